@@ -1,0 +1,67 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# What the guest scripts share: where things are, and how to enter a Debian tree.
+
+set -euo pipefail
+
+GUEST=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+CHECKOUT=$(realpath "$GUEST/../..")
+CACHE=$(realpath -m "${LOCKSTAT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/lockstat}")
+TREE_PATH=/usr/sbin:/usr/bin:/sbin:/bin
+
+die() {
+	echo "${0##*/}: $*" >&2
+	exit 1
+}
+
+as_root() {
+	if ((EUID == 0)); then
+		"$@"
+	else
+		sudo "$@"
+	fi
+}
+
+# lock NAME: wait for other runs to finish with NAME, and keep it until this shell exits.
+lock() {
+	local fd
+
+	mkdir -p "$CACHE/locks"
+	exec {fd}>"$CACHE/locks/$1"
+	flock "$fd"
+}
+
+# in_tree TREE [BWRAP_OPTION...] COMMAND...: run COMMAND with TREE as its read-only root.
+in_tree() {
+	bwrap --ro-bind "$1" / --dev /dev --proc /proc --tmpfs /tmp --die-with-parent \
+		--clearenv --setenv PATH "$TREE_PATH" --setenv LC_ALL C.UTF-8 "${@:2}"
+}
+
+# missing_packages ROOT PACKAGE...: print those that are not installed under ROOT.
+missing_packages() {
+	# shellcheck disable=SC2016
+	comm -13 <(dpkg-query --admindir="$1/var/lib/dpkg" -Wf '${db:Status-Status} ${Package}\n' |
+		sed -n 's/^installed //p' | sort -u) <(printf '%s\n' "${@:2}" | sort -u)
+}
+
+# select_kernel NAME: set RELEASE, SUITE and FLAVOUR from NAME's line in the table of kernels.
+select_kernel() {
+	local name
+
+	while read -r name RELEASE SUITE FLAVOUR; do
+		[[ $name == "$1" ]] && return
+	done <"$GUEST/kernels"
+	die "unknown kernel '$1'; choose from: $(awk '/^[^#]/ { print $1 }' "$GUEST/kernels" | xargs)"
+}
+
+# fetch_kernel_tree NAME: select_kernel, and set TREE and VERSION (as uname -r has it) too.
+fetch_kernel_tree() {
+	local packages
+
+	select_kernel "$1"
+	mapfile -t packages < <(grep -v '^#' "$GUEST/packages" | xargs -n1)
+	TREE=$("$GUEST/tree" "$RELEASE" "${packages[@]}" linux-{image,headers}-"$FLAVOUR/$SUITE")
+	# shellcheck disable=SC2016
+	VERSION=$(dpkg-query --admindir="$TREE/var/lib/dpkg" -Wf '${Depends}' \
+		"linux-headers-$FLAVOUR" | grep -oP 'linux-headers-\K[0-9][^ ,]*')
+}
