@@ -8,6 +8,8 @@ GUEST=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 CHECKOUT=$(realpath "$GUEST/../..")
 CACHE=$(realpath -m "${LOCKSTAT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/lockstat}")
 TREE_PATH=/usr/sbin:/usr/bin:/sbin:/bin
+READER_PACKAGES=(gcc make pkg-config libc6-dev
+	libbpf-dev libelf-dev libjson-c-dev libncurses-dev libnl-genl-3-dev)
 
 die() {
 	echo "${0##*/}: $*" >&2
@@ -60,8 +62,22 @@ fetch_kernel_tree() {
 
 	select_kernel "$1"
 	mapfile -t packages < <(grep -v '^#' "$GUEST/packages" | xargs -n1)
-	TREE=$("$GUEST/tree" "$RELEASE" "${packages[@]}" linux-{image,headers}-"$FLAVOUR/$SUITE")
+	TREE=$("$GUEST/tree" "$RELEASE" "${READER_PACKAGES[@]}" "${packages[@]}" \
+		linux-{image,headers}-"$FLAVOUR/$SUITE")
 	# shellcheck disable=SC2016
 	VERSION=$(dpkg-query --admindir="$TREE/var/lib/dpkg" -Wf '${Depends}' \
 		"linux-headers-$FLAVOUR" | grep -oP 'linux-headers-\K[0-9][^ ,]*')
+}
+
+# build_directory NAME: where this checkout's build of that name is kept.
+build_directory() {
+	echo "$CACHE/build/${CHECKOUT##*/}-$(md5sum <<<"$CHECKOUT" | cut -c-8)-$1"
+}
+
+# copy_checkout DIR: files are compared by content and stamped with the time of copying, so make
+# also notices one that went back to an older version. What .gitignore names is left alone.
+copy_checkout() {
+	mkdir -p "$1"
+	rsync --recursive --links --perms --checksum --delete --exclude=.git \
+		--filter=':- .gitignore' "$CHECKOUT/" "$1/"
 }

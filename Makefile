@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+
+TEST_KERNELS ?= 6.1
+ALL_KERNELS ?= $(TEST_KERNELS) newest
+
+.PHONY: all module user clean demo test test-all bench lint format help
+
+all: module user
+
+module:
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+user:
+	$(MAKE) -C user
+
+clean:
+	$(MAKE) -C user clean
+	$(MAKE) -C selftests clean
+	if [ -d $(KDIR) ]; then $(MAKE) -C $(KDIR) M=$(CURDIR) clean; fi
+
+demo:
+	@selftests/guest/run 6.1 selftests/guest/demo
+
+test:
+	@selftests/guest/test $(TEST_KERNELS)
+
+test-all:
+	@selftests/guest/test $(ALL_KERNELS)
+
+bench:
+	@selftests/bench/bench $(if $(QUICK),--quick)
+
+lint:
+	@.ci/lint $(FILES)
+
+format:
+	@.ci/lint --format $(FILES)
+
+help:
+	@echo 'all       the module and the reader (the default)'
+	@echo 'module    lockstat.ko, for the kernel in KDIR'
+	@echo 'user      user/lockstat-read; needs no kernel headers'
+	@echo 'clean     remove what was built'
+	@echo 'demo      boot a Debian kernel in QEMU and show its contended locks'
+	@echo 'test      unit tests, then selftests in QEMU on $(TEST_KERNELS) (TEST_KERNELS=...)'
+	@echo 'test-all  the same on $(ALL_KERNELS)'
+	@echo 'bench     cost beside perf lock contention (QUICK=1: only our cost per wait)'
+	@echo 'lint      style and static checks (FILES=... limits them)'
+	@echo 'format    reformat the C sources (FILES=... limits them)'
