@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Measures what a wait costs, with whatever tool is attached. Meant for QEMU's -icount, where a
+ * TSC tick is an instruction. The waits run through the kernel's own slow paths but never block,
+ * so all that varies between two measurements is the tool.
+ *
+ * In /sys/kernel/debug/lockstat_bench:
+ *   spinlock, sleeping	read: ticks per wait, in all and inside contention_end
+ *   waits		read: how many waits were made since this was last written
+ *   distinct		write N: wait once on each of N different locks
+ */
+
+#include <linux/debugfs.h>
+#include <linux/module.h>
+#include <linux/semaphore.h>
+#include <linux/seq_file.h>
+#include <linux/sort.h>
+#include <linux/spinlock.h>
+#include <linux/timex.h>
+#include <linux/tracepoint.h>
+#include <linux/vmalloc.h>
+
+/* A batch is far shorter than a timer tick, so the median batch met no interrupt. */
+#define BATCH_WAITS 32
+#define BATCHES 63
+#define MAX_DISTINCT (1 << 22)
+
+static struct dentry *directory;
+static struct tracepoint *end_tracepoint;
+static u64 waits;
+
+static struct qspinlock bench_spinlock;
+static struct semaphore bench_semaphore = __SEMAPHORE_INITIALIZER(bench_semaphore, 0);
+
+/* Ticks spent between the first and the last probe on contention_end. */
+static u64 end_ticks;
+
+/* Told that others are ahead, the slow path queues, finds the lock free and takes it. */
+static noinline void wait_on_spinlock(void)
+{
+	preempt_disable();
+	native_queued_spin_lock_slowpath(&bench_spinlock, _Q_LOCKED_VAL | _Q_PENDING_VAL);
+	native_queued_spin_unlock(&bench_spinlock);
+	preempt_enable();
+}
+
+static noinline void time_out_on(struct semaphore *held)
+{
+	WARN_ON_ONCE(down_timeout(held, 0) != -ETIME);
+}
+
+static noinline void wait_on_semaphore(void)
+{
+	time_out_on(&bench_semaphore);
+}
+
+static void first_probe(void *data, void *lock, int result)
+{
+	end_ticks -= get_cycles();
+}
+
+static void last_probe(void *data, void *lock, int result)
+{
+	end_ticks += get_cycles();
+}
+
+static void empty_probe(void *data, void *lock, int result)
+{
+}
+
+static u64 read_clock(void)
+{
+	return get_cycles();
+}
+
+static u64 read_end_ticks(void)
+{
+	return READ_ONCE(end_ticks);
+}
+
+static int compare_ticks(const void *a, const void *b)
+{
+	const u64 *left = a, *right = b;
+
+	return (*left > *right) - (*left < *right);
+}
+
+/* How far @meter advances per @wait, in the median batch. */
+static noinline u64 measure(void (*wait)(void), u64 (*meter)(void))
+{
+	u64 ticks[BATCHES];
+	int batch, i;
+
+	for (batch = 0; batch < BATCHES; batch++) {
+		u64 start = meter();
+
+		for (i = 0; i < BATCH_WAITS; i++)
+			wait();
+		ticks[batch] = meter() - start;
+		waits += BATCH_WAITS;
+	}
+	sort(ticks, BATCHES, sizeof(*ticks), compare_ticks, NULL);
+	return DIV_ROUND_CLOSEST(ticks[BATCHES / 2], BATCH_WAITS);
+}
+
+/*
+ * Prints three figures: the whole wait; the probes on contention_end alone; and the whole wait
+ * with one more, empty, probe there, which with no tool attached prices the tracepoint itself.
+ */
+static int cost_show(struct seq_file *file, void *unused)
+{
+	void (*wait)(void) = file->private;
+	int err;
+
+	seq_printf(file, "%llu", measure(wait, read_clock));
+
+	err = tracepoint_probe_register_prio(end_tracepoint, first_probe, NULL, INT_MAX);
+	if (err)
+		return err;
+	err = tracepoint_probe_register_prio(end_tracepoint, last_probe, NULL, INT_MIN);
+	if (!err) {
+		seq_printf(file, " %llu", measure(wait, read_end_ticks));
+		tracepoint_probe_unregister(end_tracepoint, last_probe, NULL);
+	}
+	tracepoint_probe_unregister(end_tracepoint, first_probe, NULL);
+
+	err = err ?: tracepoint_probe_register(end_tracepoint, empty_probe, NULL);
+	if (err)
+		return err;
+	seq_printf(file, " %llu\n", measure(wait, read_clock));
+	return tracepoint_probe_unregister(end_tracepoint, empty_probe, NULL);
+}
+DEFINE_SHOW_ATTRIBUTE(cost);
+
+static int distinct_set(void *data, u64 count)
+{
+	struct semaphore *locks;
+	u64 i;
+
+	if (!count || count > MAX_DISTINCT)
+		return -EINVAL;
+	locks = vmalloc(count * sizeof(*locks));
+	if (!locks)
+		return -ENOMEM;
+	for (i = 0; i < count; i++) {
+		sema_init(&locks[i], 1);
+		down(&locks[i]);
+		time_out_on(&locks[i]);
+		cond_resched();
+	}
+	waits += count;
+	vfree(locks);
+	return 0;
+}
+DEFINE_DEBUGFS_ATTRIBUTE(distinct_fops, NULL, distinct_set, "%llu\n");
+
+static void find_end_tracepoint(struct tracepoint *tracepoint, void *unused)
+{
+	if (!strcmp(tracepoint->name, "contention_end"))
+		end_tracepoint = tracepoint;
+}
+
+static int __init lockstat_bench_init(void)
+{
+	for_each_kernel_tracepoint(find_end_tracepoint, NULL);
+	if (!end_tracepoint)
+		return -EOPNOTSUPP;
+
+	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
+	debugfs_create_file("spinlock", 0400, directory, wait_on_spinlock, &cost_fops);
+	debugfs_create_file("sleeping", 0400, directory, wait_on_semaphore, &cost_fops);
+	debugfs_create_file_unsafe("distinct", 0200, directory, NULL, &distinct_fops);
+	debugfs_create_u64("waits", 0600, directory, &waits);
+	return 0;
+}
+
+static void __exit lockstat_bench_exit(void)
+{
+	debugfs_remove_recursive(directory);
+	tracepoint_synchronize_unregister();
+}
+
+module_init(lockstat_bench_init);
+module_exit(lockstat_bench_exit);
+MODULE_DESCRIPTION("Measures the cost of a lock wait, for lockstat's benchmark");
+MODULE_LICENSE("GPL");
