@@ -8,8 +8,7 @@ GUEST=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 CHECKOUT=$(realpath "$GUEST/../..")
 CACHE=$(realpath -m "${LOCKSTAT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/lockstat}")
 TREE_PATH=/usr/sbin:/usr/bin:/sbin:/bin
-READER_PACKAGES=(gcc make pkg-config libc6-dev
-	libbpf-dev libelf-dev libjson-c-dev libncurses-dev libnl-genl-3-dev)
+READER_PACKAGES=(gcc make pkg-config libc6-dev libelf-dev libjson-c-dev libncurses-dev libnl-genl-3-dev)
 
 die() {
 	echo "${0##*/}: $*" >&2
@@ -61,7 +60,7 @@ fetch_kernel_tree() {
 	local packages
 
 	select_kernel "$1"
-	mapfile -t packages < <(grep -v '^#' "$GUEST/packages" | xargs -n1)
+	mapfile -t packages < <(sed -En "s/^(all|$RELEASE)\s//p" "$GUEST/packages" | xargs -n1)
 	TREE=$("$GUEST/tree" "$RELEASE" "${READER_PACKAGES[@]}" "${packages[@]}" \
 		linux-{image,headers}-"$FLAVOUR/$SUITE")
 	# shellcheck disable=SC2016
