@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0
+# Each .c file here is a test program, linked with lib/. TESTS=... picks some by name.
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+# The directory with kselftest_harness.h. Only a kernel source tree has one, not its headers.
+KSELFTEST_DIR ?= $(KDIR)/tools/testing/selftests
+
+PROGRAMS := $(basename $(sort $(wildcard *.c)))
+TESTS ?= $(PROGRAMS)
+LIB_OBJECTS := $(patsubst %.c,%.o,$(wildcard lib/*.c))
+OBJECTS := $(PROGRAMS:=.o) $(LIB_OBJECTS)
+
+CFLAGS ?= -O2 -g
+override CFLAGS += -Wall -pthread -MMD -MP
+override CPPFLAGS += -D_GNU_SOURCE -I../include/uapi -isystem $(KSELFTEST_DIR)
+override LDLIBS += -pthread -ljson-c
+
+.PHONY: all modules run_tests clean
+
+all: $(PROGRAMS) $(if $(wildcard modules/Kbuild),modules)
+
+$(PROGRAMS): %: %.o $(LIB_OBJECTS)
+
+modules:
+	$(MAKE) -C $(KDIR) M=$(CURDIR)/modules modules
+
+# This builds nothing: a guest has the tree read-only, and root should own no file in it.
+run_tests:
+	@status=0; \
+	for test in $(TESTS); do \
+		echo "# selftests: $$test"; \
+		if [ -x $$test ]; then \
+			./$$test || status=1; \
+		else \
+			echo "Bail out! $$test is not built: run make -C selftests"; \
+			status=1; \
+		fi; \
+	done; \
+	exit $$status
+
+clean:
+	$(RM) $(PROGRAMS) $(OBJECTS) $(OBJECTS:.o=.d)
+	if [ -d $(KDIR) ] && [ -e modules/Kbuild ]; then \
+		$(MAKE) -C $(KDIR) M=$(CURDIR)/modules clean; \
+	fi
+
+-include $(OBJECTS:.o=.d)
