@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-# Each .c file here is a test program, linked with lib/. TESTS=... picks some by name.
+# Each .c file here is a test program, linked with lib/. Name it SUBJECT_test.c, so that git
+# ignores the program. TESTS=... picks some by name.
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 # The directory with kselftest_harness.h. Only a kernel source tree has one, not its headers.
@@ -11,7 +12,7 @@ LIB_OBJECTS := $(patsubst %.c,%.o,$(wildcard lib/*.c))
 OBJECTS := $(PROGRAMS:=.o) $(LIB_OBJECTS)
 
 CFLAGS ?= -O2 -g
-override CFLAGS += -Wall -pthread -MMD -MP
+override CFLAGS += -Wall -Wno-format-zero-length -pthread -MMD -MP
 override CPPFLAGS += -D_GNU_SOURCE -I../include/uapi -isystem $(KSELFTEST_DIR)
 override LDLIBS += -pthread -ljson-c
 

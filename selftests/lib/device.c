@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+
+#include "device.h"
+#include "require.h"
+
+int device_open(void)
+{
+	int fd = open(LOCKSTAT_DEVICE, O_RDWR | O_CLOEXEC);
+
+	REQUIRE(fd >= 0);
+	return fd;
+}
+
+int device_ioctl(int fd, unsigned long request, void *argument)
+{
+	return ioctl(fd, request, argument) ? -errno : 0;
+}
+
+int device_control(int fd, unsigned long request, enum lockstat_capture_id capture)
+{
+	struct lockstat_control control = { .size = sizeof(control), .capture = capture };
+
+	return device_ioctl(fd, request, &control);
+}
+
+struct lockstat_info device_info(int fd)
+{
+	struct lockstat_info info = { .size = sizeof(info) };
+
+	REQUIRE(!device_ioctl(fd, LOCKSTAT_IOC_INFO, &info));
+	return info;
+}
+
+struct lockstat_status device_status(int fd, enum lockstat_capture_id capture)
+{
+	struct lockstat_status status = { .size = sizeof(status), .capture = capture };
+
+	REQUIRE(!device_ioctl(fd, LOCKSTAT_IOC_STATUS, &status));
+	return status;
+}
+
+struct lockstat_symbol device_symbol(int fd, __u64 address)
+{
+	struct lockstat_symbol symbol = { .size = sizeof(symbol), .address = address };
+
+	REQUIRE(!device_ioctl(fd, LOCKSTAT_IOC_SYMBOL, &symbol));
+	return symbol;
+}
+
+struct lockstat_config device_config(__u32 keys, __u32 max_rows)
+{
+	return (struct lockstat_config){
+		.size = sizeof(struct lockstat_config),
+		.tables = { { .keys = keys, .max_rows = max_rows } },
+		.stack_depth = keys & LOCKSTAT_KEY_STACK ? 16 : 0,
+	};
+}
+
+int device_start(const struct lockstat_config *config)
+{
+	struct lockstat_config copy = *config;
+	int fd = device_open();
+
+	REQUIRE(!device_ioctl(fd, LOCKSTAT_IOC_CONFIGURE, &copy));
+	REQUIRE(!device_control(fd, LOCKSTAT_IOC_START, LOCKSTAT_CAPTURE_PRIVATE));
+	return fd;
+}
+
+unsigned int device_captures(void)
+{
+	int fd = device_open();
+	unsigned int captures = device_info(fd).nr_captures;
+
+	close(fd);
+	return captures;
+}
+
+struct snapshot snapshot_take(int fd, enum lockstat_capture_id capture, __u32 table, __u32 flags)
+{
+	struct lockstat_snapshot request = {
+		.size = sizeof(request),
+		.flags = flags,
+		.capture = capture,
+		.table = table,
+	};
+	void *memory = NULL;
+
+	REQUIRE(!device_ioctl(fd, LOCKSTAT_IOC_SNAPSHOT, &request));
+	if (request.rows.length)
+		memory = mmap(NULL, request.rows.length, PROT_READ, MAP_SHARED, fd, 0);
+	REQUIRE(memory != MAP_FAILED);
+	return (struct snapshot){ request.rows, request.duration_ns, memory };
+}
+
+void snapshot_free(struct snapshot *snapshot)
+{
+	if (snapshot->memory)
+		REQUIRE(!munmap(snapshot->memory, snapshot->records.length));
+}
+
+const struct lockstat_row *snapshot_row(const struct snapshot *snapshot, __u32 index)
+{
+	if (index >= snapshot->records.count)
+		return NULL;
+	return snapshot->memory + (size_t)index * snapshot->records.stride;
+}
+
+const struct lockstat_row *snapshot_next(const struct snapshot *snapshot,
+					 const struct lockstat_row *row)
+{
+	size_t offset = (const void *)row - snapshot->memory;
+
+	return snapshot_row(snapshot, offset / snapshot->records.stride + 1);
+}
+
+const __u64 *snapshot_frames(const struct snapshot *snapshot, const struct lockstat_row *row)
+{
+	return (const void *)row + snapshot->records.frames_offset;
+}
+
+__u64 snapshot_waits(const struct snapshot *snapshot)
+{
+	__u64 waits = 0;
+
+	for_each_snapshot_row(row, snapshot)
+		waits += row->stats.count;
+	return waits;
+}

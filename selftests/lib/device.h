@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* /dev/lockstat. A call fails the test if the module refuses it, unless it returns an error. */
+#ifndef SELFTESTS_DEVICE_H
+#define SELFTESTS_DEVICE_H
+
+#include <lockstat.h>
+
+/* One table, mapped. */
+struct snapshot {
+	struct lockstat_records records;
+	__u64 duration_ns;
+	void *memory;
+};
+
+#define for_each_snapshot_row(row, snapshot)                                  \
+	for (const struct lockstat_row *row = snapshot_row(snapshot, 0); row; \
+	     row = snapshot_next(snapshot, row))
+
+#define DEVICE_LIST(array, length) \
+	((struct lockstat_list){ .address = (unsigned long)(array), .count = (length) })
+
+int device_open(void);
+/* These two return 0 or -errno. */
+int device_ioctl(int fd, unsigned long request, void *argument);
+int device_control(int fd, unsigned long request, enum lockstat_capture_id capture);
+
+struct lockstat_info device_info(int fd);
+struct lockstat_status device_status(int fd, enum lockstat_capture_id capture);
+struct lockstat_symbol device_symbol(int fd, __u64 address);
+
+/* A configuration with one table and no filter. */
+struct lockstat_config device_config(__u32 keys, __u32 max_rows);
+/* Opens the device and starts a private capture on it. */
+int device_start(const struct lockstat_config *config);
+/* How many captures are running. */
+unsigned int device_captures(void);
+
+struct snapshot snapshot_take(int fd, enum lockstat_capture_id capture, __u32 table, __u32 flags);
+void snapshot_free(struct snapshot *snapshot);
+/* NULL past the last row. */
+const struct lockstat_row *snapshot_row(const struct snapshot *snapshot, __u32 index);
+const struct lockstat_row *snapshot_next(const struct snapshot *snapshot,
+					 const struct lockstat_row *row);
+const __u64 *snapshot_frames(const struct snapshot *snapshot, const struct lockstat_row *row);
+/* The waits in all rows, (other) included. */
+__u64 snapshot_waits(const struct snapshot *snapshot);
+
+#endif

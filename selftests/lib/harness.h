@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a test program includes in place of kselftest_harness.h. */
+#ifndef SELFTESTS_HARNESS_H
+#define SELFTESTS_HARNESS_H
+
+#include <kselftest_harness.h>
+
+#include "device.h"
+#include "module.h"
+#include "reader.h"
+#include "require.h"
+
+/* The limit is only there to end a hang, and an emulator on a busy host can be very slow. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 300
+
+#endif
