@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "known.h"
+
+#define THREAD_STACK_SIZE (64 * 1024)
+
+/* On PREEMPT_RT most locks are built on an rt-mutex, and some report only that: @rt_type. */
+static const struct {
+	const char *lock, *caller, *type, *rt_type;
+} kinds[KNOWN_NR_KINDS] = {
+#define KIND(kind, lock, caller, ...) \
+	[KNOWN_##kind] = { "known_" lock, "known_take_" caller, __VA_ARGS__ }
+	KIND(MUTEX, "mutex", "mutex", "mutex", "rt-mutex"),
+	KIND(MUTEX_KILLABLE, "killable_mutex", "killable", "mutex", "rt-mutex"),
+	KIND(MUTEX_INTERRUPTIBLE, "interruptible_mutex", "interruptible", "mutex", "rt-mutex"),
+	KIND(WW_MUTEX, "ww_mutex", "ww_mutex", "mutex", "rt-mutex"),
+	KIND(RWSEM_READ, "rwsem", "rwsem_read", "rwsem:R", "rwlock-rt:R"),
+	KIND(RWSEM_WRITE, "rwsem", "rwsem_write", "rwsem:W", "rt-mutex"),
+	KIND(RWSEM_BEHIND_READER, "rwsem", "rwsem_killable", "rwsem:W", "rwlock-rt:W"),
+	KIND(RT_MUTEX, "rt_mutex", "rt_mutex", "rt-mutex"),
+	KIND(SEMAPHORE, "semaphore", "semaphore", "semaphore"),
+	KIND(PERCPU_READ, "percpu_rwsem", "percpu_read", "pcpu-sem:R"),
+	KIND(PERCPU_WRITE, "percpu_rwsem", "percpu_write", "pcpu-sem:W"),
+	KIND(FAILED_MUTEX, "interruptible_mutex", "interruptible", "mutex", "rt-mutex"),
+	KIND(FAILED_RT_MUTEX, "rt_mutex", "rt_interruptible", "rt-mutex"),
+	KIND(FAILED_SEMAPHORE, "semaphore", "sem_interruptible", "semaphore"),
+	KIND(SPINLOCK, "spinlock", "spinlock", "spinlock"),
+	KIND(RWLOCK_READ, "rwlock", "rwlock_read", "rwlock:R", "rwlock-rt:R"),
+	KIND(RWLOCK_WRITE, "rwlock", "rwlock_write", "rwlock:W", "rwlock-rt:W"),
+	KIND(NESTED_SEMAPHORE, "semaphore", "semaphore", "semaphore"),
+	KIND(NESTED_RT_MUTEX, "rt_mutex", "rt_mutex", "rt-mutex"),
+	KIND(NESTED_RWLOCK, "rwlock", "rwlock_read", "rwlock:R"),
+	KIND(SOFTIRQ, "softirq_lock", "softirq", "spinlock"),
+	KIND(HARDIRQ, "hardirq_lock", "hardirq", "spinlock"),
+	KIND(NMI, "nmi_lock", "nmi", "spinlock"),
+	KIND(INTERRUPTED, "interrupted_lock", "interrupted", "spinlock"),
+#undef KIND
+};
+
+/* What a new thread is to do. It fills in @tid, and posts @ready once it has its name. */
+struct part {
+	int fd;
+	unsigned long request;
+	const char *name;
+	pid_t tid;
+	sem_t ready;
+};
+
+static bool kernel_is_rt(void)
+{
+	struct utsname system;
+
+	return !uname(&system) && strstr(system.version, "PREEMPT_RT");
+}
+
+struct known_names known_names(enum known_kind kind)
+{
+	struct known_names names = { kinds[kind].lock, kinds[kind].caller, kinds[kind].type };
+
+	if (kinds[kind].rt_type && kernel_is_rt())
+		names.type = kinds[kind].rt_type;
+	return names;
+}
+
+static void *play(void *argument)
+{
+	struct part *part = argument;
+	unsigned long request = part->request;
+	int fd = part->fd;
+	sigset_t all;
+
+	/* A signal meant for the test would fail an interruptible wait. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, NULL);
+	prctl(PR_SET_NAME, part->name);
+	part->tid = syscall(SYS_gettid);
+	sem_post(&part->ready);
+	ioctl(fd, request);
+	return NULL;
+}
+
+/* Returns the new thread's id, or -1. */
+static pid_t add_thread(struct known *known, unsigned long request, const char *name)
+{
+	struct part part = { .fd = known->fd, .request = request, .name = name };
+	pthread_attr_t attributes;
+	int error;
+
+	sem_init(&part.ready, 0, 0);
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, THREAD_STACK_SIZE);
+	pthread_attr_setguardsize(&attributes, 0);
+	error = pthread_create(&known->threads[known->nr_threads], &attributes, play, &part);
+	pthread_attr_destroy(&attributes);
+	if (error) {
+		errno = error;
+		return -1;
+	}
+	known->nr_threads++;
+	TEMP_FAILURE_RETRY(sem_wait(&part.ready));
+	return part.tid;
+}
+
+static int pin(pid_t tid, int cpu)
+{
+	cpu_set_t set;
+
+	CPU_ZERO(&set);
+	CPU_SET(cpu, &set);
+	return sched_setaffinity(tid, sizeof(set), &set);
+}
+
+/* The last CPU that the calling thread may use, apart from @except; -1 if there is none. */
+static int last_cpu(int except)
+{
+	cpu_set_t allowed;
+	int cpu;
+
+	if (sched_getaffinity(0, sizeof(allowed), &allowed))
+		return -1;
+	for (cpu = CPU_SETSIZE - 1; cpu >= 0; cpu--)
+		if (cpu != except && CPU_ISSET(cpu, &allowed))
+			break;
+	return cpu;
+}
+
+int known_pin_waiter(struct known *known, int cpu)
+{
+	known->waiter_cpu = cpu;
+	known->holder_cpu = last_cpu(cpu);
+	if (known->holder_cpu < 0)
+		known->holder_cpu = cpu;
+	return pin(known->waiter_tid, cpu) ?: pin(known->holder_tid, known->holder_cpu);
+}
+
+static int add_threads(struct known *known)
+{
+	const char *waiter_name = known->waiter_name ?: KNOWN_WAITER_NAME;
+
+	known->holder_tid =
+		add_thread(known, KNOWN_IOC_HOLD, known->holder_name ?: KNOWN_HOLDER_NAME);
+	known->waiter_tid = add_thread(known, KNOWN_IOC_WAIT, waiter_name);
+	if (known->holder_tid < 0 || known->waiter_tid < 0)
+		return -1;
+	while (known->nr_threads <= known->waiters)
+		if (add_thread(known, KNOWN_IOC_WAIT, waiter_name) < 0)
+			return -1;
+	return known->waiters == 1 ? known_pin_waiter(known, last_cpu(-1)) : 0;
+}
+
+int known_start(struct known *known)
+{
+	known->waiters = known->waiters ?: 1;
+	known->fd = open(KNOWN_DEVICE, O_RDWR | O_CLOEXEC);
+	if (known->fd < 0)
+		return -1;
+	known->threads = calloc(known->waiters + 1, sizeof(*known->threads));
+	if (!known->threads) {
+		close(known->fd);
+		return -1;
+	}
+	if (add_threads(known)) {
+		known_stop(known);
+		return -1;
+	}
+	return 0;
+}
+
+void known_stop(struct known *known)
+{
+	if (!known->threads)
+		return;
+	ioctl(known->fd, KNOWN_IOC_QUIT);
+	while (known->nr_threads)
+		pthread_join(known->threads[--known->nr_threads], NULL);
+	close(known->fd);
+	free(known->threads);
+	known->threads = NULL;
+}
+
+static int start_round(struct known *known, unsigned long request, enum known_kind kind)
+{
+	struct known_round round = { kind, known->waiters, known->hold_us };
+
+	if (kind >= KNOWN_SPINLOCK && known->waiter_cpu == known->holder_cpu) {
+		errno = EOPNOTSUPP;
+		return -1;
+	}
+	known->open_kind = kind;
+	return ioctl(known->fd, request, &round);
+}
+
+int known_begin(struct known *known, enum known_kind kind)
+{
+	return start_round(known, KNOWN_IOC_BEGIN, kind);
+}
+
+int known_end(struct known *known)
+{
+	struct known_measure round, *sum = &known->measures[known->open_kind];
+
+	if (ioctl(known->fd, KNOWN_IOC_END, &round))
+		return -1;
+	if (!sum->count || round.min_ns < sum->min_ns)
+		sum->min_ns = round.min_ns;
+	if (round.max_ns > sum->max_ns)
+		sum->max_ns = round.max_ns;
+	sum->count += round.count;
+	sum->failed += round.failed;
+	sum->total_ns += round.total_ns;
+	sum->least_ns += round.least_ns;
+	return 0;
+}
+
+int known_run(struct known *known, enum known_kind kind, unsigned int rounds)
+{
+	while (rounds--)
+		if (start_round(known, KNOWN_IOC_PLAY, kind) || known_end(known))
+			return -1;
+	return 0;
+}
+
+int known_make(enum known_kind kind, unsigned int rounds)
+{
+	struct known known = {};
+	int result = known_start(&known) ?: known_run(&known, kind, rounds);
+
+	known_stop(&known);
+	return result;
+}
+
+static int request_alone(unsigned long request, unsigned long argument)
+{
+	int fd = open(KNOWN_DEVICE, O_RDWR | O_CLOEXEC);
+	int result;
+
+	if (fd < 0)
+		return -1;
+	result = ioctl(fd, request, argument);
+	close(fd);
+	return result;
+}
+
+int known_time_out(unsigned long count)
+{
+	return request_alone(KNOWN_IOC_TIME_OUT, count);
+}
+
+int known_time_out_distinct(unsigned long count)
+{
+	return request_alone(KNOWN_IOC_TIME_OUT_DISTINCT, count);
+}
