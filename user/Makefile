@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0
+
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+
+LIBRARIES := json-c libelf
+VERSION := $(shell cat ../VERSION)
+
+ALL_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DLOCKSTAT_VERSION='"$(VERSION)"' \
+	-I. -I../include/uapi $(shell $(PKG_CONFIG) --cflags $(LIBRARIES)) $(CPPFLAGS)
+ALL_CFLAGS := -std=gnu11 -Wall -Wextra $(CFLAGS)
+ALL_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) $(LDLIBS)
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+SOURCES := $(filter-out tests/%,$(wildcard */*.c))
+OBJECTS := $(patsubst %.c,build/%.o,main.c $(SOURCES))
+CHECK_OBJECTS := $(SOURCES:%.c=build/check/%.o)
+TESTS := $(patsubst %.c,build/check/%,$(wildcard tests/*_test.c))
+
+.PHONY: all check clean
+
+all: lockstat-read
+
+lockstat-read: $(OBJECTS)
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
+
+build/%.o: %.c Makefile ../VERSION
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+build/check/%.o: %.c Makefile ../VERSION
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
+
+$(TESTS:=.o): ALL_CPPFLAGS += -isystem \
+	$(or $(KSELFTEST_DIR),$(error set KSELFTEST_DIR to the directory of kselftest_harness.h))
+
+$(TESTS): %: %.o $(CHECK_OBJECTS)
+	$(CC) $(ALL_CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
+
+check: $(TESTS)
+	@status=0; for test in $(TESTS); do $$test || status=1; done; exit $$status
+
+clean:
+	$(RM) -r build lockstat-read
+
+-include $(OBJECTS:.o=.d) $(CHECK_OBJECTS:.o=.d) $(TESTS:=.d)

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+#include "util/output.h"
+
+#define MAX_OPTIONS 96
+#define HELP_COLUMN 30
+
+/* getopt_long() returns a letter, or for a long option CLI_LONG_ONLY plus its index here. */
+struct parser {
+	struct {
+		const struct cli_option *option;
+		const struct cli_binding *binding;
+	} entries[MAX_OPTIONS];
+	struct option long_options[MAX_OPTIONS + 1];
+	char letters[sizeof("+:") + 2 * MAX_OPTIONS];
+	size_t count;
+};
+
+static void print_group(FILE *out, const struct cli_group *group)
+{
+	fprintf(out, "\n%s:\n", group->title);
+	for (const struct cli_option *option = group->options; option->id; option++) {
+		int width;
+
+		if (!option->help)
+			continue;
+		if (option->id < CLI_LONG_ONLY)
+			width = fprintf(out, "  -%c, ", option->id);
+		else
+			width = fprintf(out, "      ");
+		width += fprintf(out, "--%s %s", option->name, option->argument ?: "");
+		fprintf(out, "%*s %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "",
+			option->help);
+	}
+}
+
+static void apply_general(void *target, int id, const char *argument);
+
+static const struct cli_group general_group = {
+	"General",
+	(const struct cli_option[]){
+		{ 'h', "help", NULL, "show this help; 'man " PROGRAM "' has more" },
+		{ 'V', "version", NULL, "show the version" },
+		{},
+	},
+	apply_general,
+};
+
+static void print_help(FILE *out, const struct cli *cli)
+{
+	fprintf(out, "usage: %s %s\n\n%s\n", PROGRAM, cli->usage, cli->description);
+	for (const struct cli_binding *binding = cli->bindings; binding->group; binding++)
+		print_group(out, binding->group);
+	print_group(out, &general_group);
+}
+
+static void apply_general(void *target, int id, const char *argument)
+{
+	struct output output;
+
+	(void)argument;
+	output_prepare(&output, NULL);
+	if (id == 'h')
+		print_help(output_begin(&output), target);
+	else
+		fputs(PROGRAM " " LOCKSTAT_VERSION "\n", output_begin(&output));
+	output_commit(&output);
+	exit(EXIT_SUCCESS);
+}
+
+static void add_options(struct parser *parser, const struct cli_binding *binding)
+{
+	for (const struct cli_option *option = binding->group->options; option->id; option++) {
+		size_t index = parser->count++;
+
+		if (index == MAX_OPTIONS)
+			abort();
+		parser->entries[index].option = option;
+		parser->entries[index].binding = binding;
+		parser->long_options[index] = (struct option){
+			.name = option->name,
+			.has_arg = option->argument ? required_argument : no_argument,
+			.val = CLI_LONG_ONLY + index,
+		};
+		if (option->id < CLI_LONG_ONLY)
+			sprintf(strchr(parser->letters, '\0'), "%c%s", option->id,
+				option->argument ? ":" : "");
+	}
+}
+
+static size_t entry_index(const struct parser *parser, int value)
+{
+	size_t index = 0;
+
+	if (value >= CLI_LONG_ONLY)
+		return value - CLI_LONG_ONLY;
+	while (parser->entries[index].option->id != value)
+		index++;
+	return index;
+}
+
+static __noreturn void refuse_option(const struct parser *parser, int value, const char *word)
+{
+	if (value == ':')
+		usage_error("%s needs its %s", word,
+			    parser->entries[entry_index(parser, optopt)].option->argument);
+	if (optopt >= CLI_LONG_ONLY)
+		usage_error("--%s takes no value",
+			    parser->long_options[optopt - CLI_LONG_ONLY].name);
+	if (optopt)
+		usage_error("unknown option '-%c'; see --help", optopt);
+	usage_error("unknown or ambiguous option '%s'; see --help", word);
+}
+
+char **cli_parse(const struct cli *cli, int argc, char **argv)
+{
+	const struct cli_binding general = { &general_group, (void *)cli }, *binding;
+	struct parser parser = { .letters = "+:" };
+	int value;
+
+	for (binding = cli->bindings; binding->group; binding++)
+		add_options(&parser, binding);
+	add_options(&parser, &general);
+
+	optind = 0;
+	while ((value = getopt_long(argc, argv, parser.letters, parser.long_options, NULL)) != -1) {
+		size_t index;
+
+		if (value == '?' || value == ':')
+			refuse_option(&parser, value, argv[optind - 1]);
+		index = entry_index(&parser, value);
+		binding = parser.entries[index].binding;
+		binding->group->apply(binding->target, parser.entries[index].option->id, optarg);
+	}
+	if (optind < argc && !cli->takes_operands)
+		usage_error("%s takes no argument such as '%s'; see --help", argv[0], argv[optind]);
+	return optind < argc ? argv + optind : NULL;
+}

@@ -1,0 +1,353 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/options.h"
+
+#define KEY_NAMES "lock, caller, type, thread, process, owner, cgroup, cpu"
+#define FIELD_NAMES "contended, wait_total, wait_max, wait_min, avg_wait, p50, p90, p99"
+
+enum {
+	OPTION_BY = CLI_LONG_ONLY,
+	OPTION_JSON,
+	OPTION_KALLSYMS,
+	OPTION_LOCK_CGROUP,
+	OPTION_MAX_STACK,
+	OPTION_MIN_WAIT,
+	OPTION_OUTPUT,
+	OPTION_STACK_SKIP,
+	OPTION_TID,
+	OPTION_VMLINUX,
+};
+
+static u32 parse_keys(const char *list)
+{
+	struct word_list names = {};
+	u32 keys = 0;
+
+	parse_words("--by", list, &names);
+	for (size_t i = 0; i < names.count; i++) {
+		if (!key_from_name(names.words[i]))
+			usage_error("--by: unknown key '%s'; choose from " KEY_NAMES,
+				    names.words[i]);
+		keys |= key_from_name(names.words[i]);
+	}
+	free(names.words);
+	return keys;
+}
+
+static void apply_view(void *target, int id, const char *argument)
+{
+	struct options *options = target;
+
+	switch (id) {
+	case 'l':
+		options->view.keys |= KEY_LOCK;
+		break;
+	case 't':
+		options->threads = true;
+		break;
+	case 'o':
+		options->owners = true;
+		break;
+	case OPTION_LOCK_CGROUP:
+		options->view.keys |= KEY_CGROUP;
+		break;
+	case OPTION_BY:
+		options->view.keys |= parse_keys(argument);
+		break;
+	}
+}
+
+const struct cli_group view_options = {
+	"View (by caller unless one is given; they combine)",
+	(const struct cli_option[]){
+		{ 'l', "lock-addr", NULL, "by lock" },
+		{ 't', "threads", NULL, "by waiting thread" },
+		{ 'o', "lock-owner", NULL, "by the thread that held the lock" },
+		{ OPTION_LOCK_CGROUP, "lock-cgroup", NULL, "by the waiter's cgroup" },
+		{ OPTION_BY, "by", "KEY,...", KEY_NAMES },
+		{},
+	},
+	apply_view,
+};
+
+static void apply_scope(void *target, int id, const char *argument)
+{
+	struct scope *scope = &((struct options *)target)->request.scope;
+
+	switch (id) {
+	case 'd':
+		scope->duration_ns = parse_time("-d", argument, NSEC_PER_SEC);
+		if (!scope->duration_ns)
+			usage_error("-d takes a time above zero, not '%s'", argument);
+		break;
+	case 'a':
+		scope->all_cpus = true;
+		break;
+	case 'C':
+		parse_cpus("-C", argument, &scope->cpus);
+		break;
+	case 'p':
+		parse_task_ids("-p", argument, &scope->processes);
+		break;
+	case OPTION_TID:
+		parse_task_ids("--tid", argument, &scope->threads);
+		break;
+	case 'G':
+		APPEND(scope->cgroups.words, scope->cgroups.count, intern(argument));
+		break;
+	}
+}
+
+const struct cli_group scope_options = {
+	"Scope",
+	(const struct cli_option[]){
+		{ 'd', "duration", "SECONDS", "measure for this long" },
+		{ 'a', "all-cpus", NULL, "the whole machine, and not only COMMAND" },
+		{ 'C', "cpu", "CPUS", "these CPUs, such as 0,2-5" },
+		{ 'p', "pid", "PID,...", "these processes" },
+		{ OPTION_TID, "tid", "TID,...", "these threads" },
+		{ 'G', "cgroup-filter", "PATH,...", "these cgroups and their descendants" },
+		{},
+	},
+	apply_scope,
+};
+
+static void apply_filter(void *target, int id, const char *argument)
+{
+	struct filter *filter = &((struct options *)target)->request.filter;
+
+	switch (id) {
+	case 'Y':
+		filter_add_types(filter, argument);
+		break;
+	case 'L':
+		filter_add_locks(filter, argument);
+		break;
+	case 'S':
+		parse_words("-S", argument, &filter->functions);
+		break;
+	case OPTION_MIN_WAIT:
+		filter->min_wait_ns = parse_time("--min-wait", argument, 1);
+		break;
+	}
+}
+
+const struct cli_group filter_options = {
+	"Filters",
+	(const struct cli_option[]){
+		{ 'Y', "type-filter", "TYPE,...", "these lock types, such as spinlock or rwsem:W" },
+		{ 'L', "lock-filter", "LOCK,...", "these locks, by name or address" },
+		{ 'S', "callstack-filter", "TEXT", "stacks with TEXT in a function's name" },
+		{ OPTION_MIN_WAIT, "min-wait", "TIME", "waits at least this long, such as 100us" },
+		{},
+	},
+	apply_filter,
+};
+
+static enum field_id parse_field(const char *option, const char *name)
+{
+	enum field_id field = field_from_name(name);
+
+	if (field == NR_FIELDS)
+		usage_error("%s: unknown field '%s'; choose from " FIELD_NAMES, option, name);
+	return field;
+}
+
+static void show_field(struct view *view, enum field_id field)
+{
+	for (size_t i = 0; i < view->nr_fields; i++) {
+		if (view->fields[i] == field)
+			return;
+	}
+	view->fields[view->nr_fields++] = field;
+}
+
+static void parse_fields(struct view *view, const char *list)
+{
+	struct word_list names = {};
+
+	parse_words("-F", list, &names);
+	view->nr_fields = 0;
+	for (size_t i = 0; i < names.count; i++)
+		show_field(view, parse_field("-F", names.words[i]));
+	free(names.words);
+}
+
+static void apply_columns(void *target, int id, const char *argument)
+{
+	struct options *options = target;
+
+	switch (id) {
+	case 'k':
+		options->view.sort_field = parse_field("-k", argument);
+		break;
+	case 'F':
+		parse_fields(&options->view, argument);
+		break;
+	case 'E':
+		options->view.max_rows = parse_number("-E", argument, 1, INT_MAX);
+		break;
+	case 'v':
+		options->verbose = true;
+		break;
+	case 'q':
+		options->view.quiet = true;
+		break;
+	}
+}
+
+const struct cli_group column_options = {
+	"Columns (" FIELD_NAMES ")",
+	(const struct cli_option[]){
+		{ 'k', "key", "FIELD", "sort by this field (wait_total)" },
+		{ 'F', "field", "FIELD,...", "show these fields" },
+		{ 'E', "entries", "N", "show at most N rows" },
+		{ 'v', "verbose", NULL, "split rows by stack, and show the stacks" },
+		{ 'q', "quiet", NULL, "no header and no remarks" },
+		{},
+	},
+	apply_columns,
+};
+
+void options_set_format(struct options *options, const struct format *format)
+{
+	const struct format *chosen = options->view.format;
+
+	if (chosen != &format_table && chosen != format)
+		usage_error("%s and %s are different formats; give one of them", chosen->option,
+			    format->option);
+	options->view.format = format;
+}
+
+/* Numbers and \xNN escapes must never hold the separator. */
+static const char *parse_separator(const char *text)
+{
+	bool usable = *text;
+
+	if (!strcmp(text, "\\t"))
+		return "\t";
+	for (const char *at = text; *at; at++)
+		usable &= !isalnum((u8)*at) && !strchr("\\\r\n", *at);
+	if (!usable)
+		usage_error("-x takes a separator such as ',', with no letter or digit, not '%s'",
+			    text);
+	return text;
+}
+
+static void apply_format(void *target, int id, const char *argument)
+{
+	struct options *options = target;
+
+	switch (id) {
+	case 'x':
+		options->view.separator = parse_separator(argument);
+		options_set_format(options, &format_csv);
+		break;
+	case OPTION_JSON:
+		options_set_format(options, &format_json);
+		break;
+	case OPTION_OUTPUT:
+		if (!*argument)
+			usage_error("--output needs its FILE");
+		options->output = argument;
+		break;
+	}
+}
+
+const struct cli_group format_options = {
+	"Format",
+	(const struct cli_option[]){
+		{ 'x', "field-separator", "SEP", "CSV, with times in nanoseconds" },
+		{ OPTION_JSON, "json", NULL, "JSON" },
+		{ OPTION_OUTPUT, "output", "FILE", "write to FILE and not to standard output" },
+		{},
+	},
+	apply_format,
+};
+
+static void apply_capture(void *target, int id, const char *argument)
+{
+	struct capture_request *request = &((struct options *)target)->request;
+
+	switch (id) {
+	case 'M':
+		request->max_rows = parse_number("-M", argument, 1, LOCKSTAT_MAX_ROWS);
+		break;
+	case OPTION_MAX_STACK:
+		request->max_stack = parse_number("--max-stack", argument, 1, MAX_STACK);
+		break;
+	case OPTION_VMLINUX:
+		request->symbol_files.vmlinux = argument;
+		break;
+	case OPTION_KALLSYMS:
+		request->symbol_files.kallsyms = argument;
+		break;
+	case OPTION_STACK_SKIP:
+		parse_number("--stack-skip", argument, 0, INT_MAX);
+		break;
+	case 'J':
+		usage_error(
+			"-J is not supported: it delays lock holders, and lockstat only observes");
+	}
+}
+
+const struct cli_group capture_options = {
+	"Sizes and symbols",
+	(const struct cli_option[]){
+		{ 'M', "map-nr-entries", "ROWS", "rows to keep before folding (16384)" },
+		{ OPTION_MAX_STACK, "max-stack", "N", "frames to keep of a stack (8)" },
+		{ OPTION_VMLINUX, "vmlinux", "FILE", "take names from this kernel image" },
+		{ OPTION_KALLSYMS, "kallsyms", "FILE", "take names from this copy of kallsyms" },
+		{ OPTION_STACK_SKIP, "stack-skip", "N", "no effect; accepted as in perf" },
+		{ 'b', "use-bpf", NULL, "no effect; accepted as in perf" },
+		{ 'J', "inject-delay", "TIME@LOCK", NULL },
+		{},
+	},
+	apply_capture,
+};
+
+void options_init(struct options *options)
+{
+	*options = (struct options){
+		.view.sort_field = FIELD_WAIT_TOTAL,
+		.view.format = &format_table,
+	};
+	parse_fields(&options->view, "contended,wait_total,wait_max,avg_wait");
+}
+
+static u32 settle_keys(const struct options *options)
+{
+	u32 keys = options->view.keys;
+
+	if (options->owners)
+		keys |= KEY_OWNER;
+	else if (options->threads)
+		keys |= KEY_THREAD;
+	if (!options->verbose)
+		return keys ?: KEY_CALLER;
+
+	/* Under an owner's name, the waiter's stack would pass for the owner's. */
+	if (keys & KEY_OWNER && !(keys & KEY_CALLER))
+		usage_error("-v has no stacks of owners; --by owner,caller -v shows the waiters'");
+	return keys | KEY_CALLER | KEY_STACK;
+}
+
+void options_finish(struct options *options, char **command)
+{
+	struct capture_request *request = &options->request;
+	struct view *view = &options->view;
+
+	view->keys = settle_keys(options);
+	view->max_stack = request->max_stack ?: DEFAULT_MAX_STACK;
+	show_field(view, view->sort_field);
+
+	request->keys = view->keys;
+	request->scope.command = command;
+	scope_check(&request->scope);
+	if (request->symbol_files.vmlinux && request->symbol_files.kallsyms)
+		usage_error("--vmlinux and --kallsyms both name the symbols; give one of them");
+}

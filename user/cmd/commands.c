@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "cmd/commands.h"
+#include "util/util.h"
+
+static const struct {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *summary; /* NULL for an alias */
+} commands[] = {
+	{ "contention", cmd_contention, "waits for kernel locks (the default; short: con)" },
+	{ "con", cmd_contention, NULL },
+	{ "info", cmd_info, "what the module sees here; the threads or locks seen" },
+	{ "reset", cmd_reset, "zero the standing capture" },
+	{ "stop", cmd_stop, "detach the standing capture, keeping its rows" },
+	{ "start", cmd_start, "attach the standing capture" },
+};
+
+const char *commands_summary(void)
+{
+	const char *text = "Subcommands, each with its own --help:";
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (commands[i].summary)
+			text = intern_format("%s\n  %-12s%s", text, commands[i].name,
+					     commands[i].summary);
+	}
+	return text;
+}
+
+int commands_run(int argc, char **argv)
+{
+	if (argc < 2 || argv[1][0] == '-')
+		return cmd_contention(argc, argv);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		if (!strcmp(argv[1], commands[i].name))
+			return commands[i].run(argc - 1, argv + 1);
+	}
+	usage_error("unknown subcommand '%s'; see --help, or put -- before a command to measure",
+		    argv[1]);
+}

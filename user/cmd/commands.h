@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The subcommands. Each gets the arguments from its own name on, and returns the exit status. */
+#ifndef CMD_COMMANDS_H
+#define CMD_COMMANDS_H
+
+int cmd_contention(int argc, char **argv);
+int cmd_info(int argc, char **argv);
+int cmd_reset(int argc, char **argv);
+int cmd_stop(int argc, char **argv);
+int cmd_start(int argc, char **argv);
+
+/* Runs the one that the program's arguments choose. */
+int commands_run(int argc, char **argv);
+/* The list of them, for --help. */
+const char *commands_summary(void);
+
+#endif /* CMD_COMMANDS_H */

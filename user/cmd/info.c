@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+/* info: the state of the module, or the threads or locks that the standing capture has seen. */
+#include <stdlib.h>
+
+#include "cli/cli.h"
+#include "cmd/commands.h"
+#include "kernel/capture.h"
+#include "render/json.h"
+#include "render/render.h"
+#include "util/output.h"
+#include "util/text.h"
+
+#define LABEL "%-18s"
+#define MIB (1024.0 * 1024.0)
+
+enum {
+	OPTION_JSON = CLI_LONG_ONLY,
+	OPTION_OUTPUT,
+};
+
+struct info_options {
+	u32 keys;
+	bool json;
+	const char *output;
+};
+
+struct state {
+	const struct lockstat_info *info;
+	struct lockstat_status standing;
+	struct report summary;
+};
+
+static void apply_option(void *target, int id, const char *argument)
+{
+	struct info_options *options = target;
+
+	if (id == OPTION_JSON)
+		options->json = true;
+	else if (id == OPTION_OUTPUT)
+		options->output = argument;
+	else
+		options->keys |= id == 't' ? KEY_THREAD : KEY_LOCK;
+}
+
+static const struct cli_group info_group = {
+	"Options",
+	(const struct cli_option[]){
+		{ 't', "threads", NULL, "list the threads that have waited" },
+		{ 'm', "map", NULL, "list the locks that were waited for" },
+		{ OPTION_JSON, "json", NULL, "JSON" },
+		{ OPTION_OUTPUT, "output", "FILE", "write to FILE and not to standard output" },
+		{},
+	},
+	apply_option,
+};
+
+static const char *standing_state(const struct lockstat_status *status)
+{
+	if (status->flags & LOCKSTAT_STATUS_RUNNING)
+		return "running";
+	return status->tables[0].max_rows ? "stopped" : "never started";
+}
+
+static const char *clock_name(const struct lockstat_info *info)
+{
+	return info->flags & LOCKSTAT_INFO_TSC_CLOCK ? "tsc" : "kernel";
+}
+
+static void print_module(FILE *out, const struct state *state)
+{
+	const struct lockstat_info *info = state->info;
+
+	fprintf(out, LABEL "%s (reader %s)\n", "module:", info->version, LOCKSTAT_VERSION);
+	fprintf(out, LABEL "%s\n", "kernel:", state->summary.kernel);
+	fprintf(out, LABEL "%s\n", "event source:", state->summary.source);
+	fprintf(out, LABEL "%s\n", "clock:", clock_name(info));
+	fprintf(out, LABEL "%s\n",
+		"stack cache:", info->flags & LOCKSTAT_INFO_STACK_CACHE ? "on" : "off");
+	fprintf(out, LABEL "%s\n",
+		"addresses:", info->flags & LOCKSTAT_INFO_ADDRESSES_HIDDEN ? "hidden" : "shown");
+	fprintf(out, LABEL "%u\n", "max waiters:", info->max_waiters);
+	fprintf(out, LABEL "%u\n", "captures running:", info->nr_captures);
+	fprintf(out, LABEL "%.1f MiB, without captures\n", "memory:", info->memory_bytes / MIB);
+}
+
+static void print_standing(FILE *out, const struct lockstat_status *status)
+{
+	fprintf(out, "\n" LABEL "%s\n", "standing capture:", standing_state(status));
+	if (!status->tables[0].max_rows)
+		return;
+	fprintf(out, LABEL "%.1f s\n", "  duration:", (double)status->duration_ns / NSEC_PER_SEC);
+	fprintf(out, LABEL "%llu\n", "  waits:", status->waits);
+	fprintf(out, LABEL "%llu\n", "  open waits:", status->open_waits);
+	fprintf(out, LABEL "%.1f MiB\n", "  memory:", status->memory_bytes / MIB);
+	fprintf(out, LABEL, "  losses:");
+	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
+		fprintf(out, "%s%s %llu", loss ? ", " : "", loss_name(loss), status->losses[loss]);
+	fputc('\n', out);
+}
+
+static void print_coverage(FILE *out, const struct lockstat_info *info)
+{
+	fputs("\nlock types:\n", out);
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++)
+		fprintf(out, "  %-16s%s%s\n", type_name(type),
+			coverage_is_blind(info->coverage[type]) ? "unavailable: " : "",
+			coverage_reason(info->coverage[type]));
+}
+
+static void print_json(FILE *out, const struct state *state)
+{
+	struct json_object *object = json_from_summary(&state->summary), *coverage;
+	const struct lockstat_info *info = state->info;
+
+	json_add_text(object, "standing", standing_state(&state->standing));
+	json_add_u64(object, "waits", state->standing.waits);
+	json_add_u64(object, "memory_bytes", state->standing.memory_bytes);
+	json_add_u64(object, "module_memory_bytes", info->memory_bytes);
+	json_add_text(object, "module_version", info->version);
+	json_add_text(object, "reader_version", LOCKSTAT_VERSION);
+	json_add_text(object, "clock", clock_name(info));
+	json_add_bool(object, "stack_cache", info->flags & LOCKSTAT_INFO_STACK_CACHE);
+	json_add_bool(object, "addresses_hidden", info->flags & LOCKSTAT_INFO_ADDRESSES_HIDDEN);
+	json_add_u64(object, "max_waiters", info->max_waiters);
+	json_add_u64(object, "captures", info->nr_captures);
+
+	coverage = json_add_object(object, "coverage");
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++)
+		json_add_text(coverage, type_name(type), coverage_name(info->coverage[type]));
+	json_print(out, object);
+}
+
+static void show_state(struct output *output, bool json)
+{
+	struct device device;
+	struct state state = { .info = &device.info };
+	FILE *out;
+
+	device_open(&device);
+	device_status(&device, LOCKSTAT_CAPTURE_STANDING, &state.standing);
+	report_from_status(&state.summary, &device, &state.standing);
+	device_close(&device);
+
+	out = output_begin(output);
+	if (json) {
+		print_json(out, &state);
+	} else {
+		print_module(out, &state);
+		print_standing(out, &state.standing);
+		print_coverage(out, state.info);
+	}
+	output_commit(output);
+}
+
+static void print_seen(FILE *out, const struct report *report)
+{
+	bool threads = report->keys == KEY_THREAD;
+
+	fputs(threads ? "       TID: comm\n" : "         address: symbol\n", out);
+	for (size_t i = 0; i < report->nr_rows && !report->rows[i].other; i++) {
+		const struct row *row = &report->rows[i];
+		char *name = text_for_terminal(threads ? row->thread.comm : row->symbol);
+
+		if (threads)
+			fprintf(out, "%10d: %s\n", row->thread.id, name);
+		else
+			fprintf(out, "%016llx: %s (%s)\n", row->address, name,
+				type_kind_name(row->type));
+		free(name);
+	}
+}
+
+static void show_seen(struct output *output, const struct info_options *options)
+{
+	const struct capture_request request = { .keys = options->keys };
+	struct capture capture;
+	struct report report;
+
+	capture_open(&capture, &request);
+	capture_use_standing(&capture);
+	capture_read(&capture, 0, &report);
+	capture_close(&capture);
+
+	report_regroup(&report, options->keys);
+	if (options->json)
+		format_json.render(output_begin(output), &report, &(struct view){});
+	else
+		print_seen(output_begin(output), &report);
+	output_commit(output);
+	if (report.nr_rows && report.rows[report.nr_rows - 1].other)
+		note("the table was full, so those that waited least are missing");
+	report_free(&report);
+}
+
+int cmd_info(int argc, char **argv)
+{
+	struct info_options options = {};
+	const struct cli cli = {
+		.usage = "info [-t | -m] [OPTION...]",
+		.description = "Shows the event source, lock types covered, memory and losses.",
+		.bindings = (const struct cli_binding[]){ { &info_group, &options }, {} },
+	};
+	struct output output;
+
+	cli_parse(&cli, argc, argv);
+	if (options.keys == (KEY_THREAD | KEY_LOCK))
+		usage_error("-t and -m are different lists; give one of them");
+	output_prepare(&output, options.output);
+	if (options.keys)
+		show_seen(&output, &options);
+	else
+		show_state(&output, options.json);
+	return EXIT_SUCCESS;
+}

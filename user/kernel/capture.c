@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Choosing or configuring the table that answers a request. */
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "kernel/capture.h"
+#include "names/cgroups.h"
+#include "names/ranges.h"
+
+#define ADD_DURATION "add -d SECONDS for a capture of your own"
+
+static u32 table_keys(u32 keys)
+{
+	static const struct {
+		u32 in_report;
+		u32 in_table;
+	} map[] = {
+		{ KEY_LOCK, LOCKSTAT_KEY_LOCK },     { KEY_CALLER, LOCKSTAT_KEY_STACK },
+		{ KEY_THREAD, LOCKSTAT_KEY_THREAD }, { KEY_PROCESS, LOCKSTAT_KEY_PROCESS },
+		{ KEY_OWNER, LOCKSTAT_KEY_OWNER },   { KEY_CGROUP, LOCKSTAT_KEY_CGROUP },
+		{ KEY_CPU, LOCKSTAT_KEY_CPU },
+	};
+	u32 in_table = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(map); i++) {
+		if (keys & map[i].in_report)
+			in_table |= map[i].in_table;
+	}
+	return in_table;
+}
+
+void capture_open(struct capture *capture, const struct capture_request *request)
+{
+	*capture = (struct capture){ .request = request };
+	device_open(&capture->device);
+	names_init(&capture->names, &capture->device, &request->symbol_files);
+}
+
+void capture_close(struct capture *capture)
+{
+	names_free(&capture->names);
+	device_close(&capture->device);
+}
+
+static void set_late_filter(struct capture *capture, const struct filter *filter)
+{
+	u32 keys = capture->request->keys | KEY_TYPE;
+
+	capture->late_filter = *filter;
+	capture->keys = keys | filter_missing_keys(filter, keys);
+}
+
+static __noreturn void refuse_keys(const struct capture *capture, bool stopped)
+{
+	const char *names = NULL;
+
+	for (u32 key = 1; key <= capture->keys; key <<= 1) {
+		if (table_keys(capture->keys & key))
+			names = intern_format("%s%s%s", names ?: "", names ? " and " : "",
+					      key_name(key));
+	}
+	usage_error("the standing capture%s does not count by %s; " ADD_DURATION,
+		    stopped ? " is stopped, and" : "", names ?: "type");
+}
+
+/* The fewer keys a table has, the fewer of its rows have been folded. */
+static bool choose_table(struct capture *capture, const struct lockstat_status *status)
+{
+	u32 needed = table_keys(capture->keys);
+	int fewest = INT32_MAX;
+
+	for (u32 i = 0; i < LOCKSTAT_MAX_TABLES && status->tables[i].max_rows; i++) {
+		u32 keys = status->tables[i].keys;
+
+		if (!(needed & ~keys) && __builtin_popcount(keys) < fewest) {
+			fewest = __builtin_popcount(keys);
+			capture->table = i;
+		}
+	}
+	return fewest != INT32_MAX;
+}
+
+void capture_use_standing(struct capture *capture)
+{
+	const struct capture_request *request = capture->request;
+	struct lockstat_status status;
+	struct filter_ranges ranges;
+
+	capture->id = LOCKSTAT_CAPTURE_STANDING;
+	set_late_filter(capture, &request->filter);
+	device_status(&capture->device, capture->id, &status);
+
+	if (!status.tables[0].max_rows)
+		usage_error("the standing capture was never started; run '%s start', or %s",
+			    PROGRAM, ADD_DURATION);
+	if (request->filter.min_wait_ns)
+		usage_error("the standing capture cannot apply --min-wait; " ADD_DURATION);
+	if (request->max_rows)
+		usage_error("-M cannot resize the standing capture; " ADD_DURATION);
+	if (request->max_stack > DEFAULT_MAX_STACK &&
+	    request->max_stack + LOCK_FRAMES > status.stack_depth)
+		usage_error("the standing capture's stacks are too short for --max-stack %u; %s",
+			    request->max_stack, ADD_DURATION);
+	if (!choose_table(capture, &status))
+		refuse_keys(capture, !(status.flags & LOCKSTAT_STATUS_RUNNING));
+
+	/* Only so that a misspelt name is an error, and not an empty result. */
+	filter_ranges_find(&ranges, &capture->names, &request->filter);
+	filter_ranges_free(&ranges);
+}
+
+static struct lockstat_list list_of(const void *elements, size_t count)
+{
+	return (struct lockstat_list){ .address = count ? (uintptr_t)elements : 0, .count = count };
+}
+
+static void configure_filter(struct capture *capture, const struct filter_ranges *ranges,
+			     struct lockstat_config *config)
+{
+	struct filter late = capture->request->filter;
+
+	config->types = late.types;
+	config->min_wait_ns = late.min_wait_ns;
+	if (ranges->locks.usable) {
+		config->locks = list_of(ranges->locks.ranges, ranges->locks.count);
+		config->roles = ranges->roles;
+		late.nr_locks = 0;
+	}
+	if (ranges->functions.usable) {
+		config->functions = list_of(ranges->functions.ranges, ranges->functions.count);
+		late.functions.count = 0;
+	}
+	set_late_filter(capture, &late);
+}
+
+static void configure_scope(const struct scope *scope, const pid_t *command,
+			    struct cgroup_ids *cgroups, struct lockstat_config *config)
+{
+	for (size_t i = 0; i < scope->cgroups.count; i++)
+		cgroups_find(cgroups, scope->cgroups.words[i]);
+	config->cgroups = list_of(cgroups->ids, cgroups->count);
+	config->cpus = list_of(scope->cpus.ids, scope->cpus.count);
+	config->threads = list_of(scope->threads.ids, scope->threads.count);
+	config->processes = list_of(scope->processes.ids, scope->processes.count);
+	if (scope_is_command(scope)) {
+		config->processes = list_of(command, 1);
+		config->flags |= LOCKSTAT_CONFIG_DESCENDANTS;
+	}
+}
+
+void capture_configure(struct capture *capture, pid_t command, const struct lockstat_config *extras)
+{
+	const struct capture_request *request = capture->request;
+	struct lockstat_config config = extras ? *extras : (struct lockstat_config){};
+	struct cgroup_ids cgroups = {};
+	struct filter_ranges ranges;
+
+	capture->id = LOCKSTAT_CAPTURE_PRIVATE;
+	configure_scope(&request->scope, &command, &cgroups, &config);
+	filter_ranges_find(&ranges, &capture->names, &request->filter);
+	configure_filter(capture, &ranges, &config);
+	config.stack_depth = (request->max_stack ?: DEFAULT_MAX_STACK) + LOCK_FRAMES;
+	if (!(config.flags & LOCKSTAT_CONFIG_STREAM)) {
+		config.tables[0].keys = table_keys(capture->keys);
+		config.tables[0].max_rows = request->max_rows ?: DEFAULT_MAX_ROWS;
+	}
+	device_configure(&capture->device, &config);
+	filter_ranges_free(&ranges);
+	free(cgroups.ids);
+
+	/* Some may be gone by the time their waits are read. */
+	if (capture->keys & KEY_CGROUP)
+		cgroups_scan();
+}
+
+void capture_start(const struct capture *capture)
+{
+	device_control(&capture->device, LOCKSTAT_IOC_START, capture->id);
+}
+
+void capture_stop(const struct capture *capture)
+{
+	device_control(&capture->device, LOCKSTAT_IOC_STOP, capture->id);
+}

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A capture in the module, as a source of reports. */
+#ifndef KERNEL_CAPTURE_H
+#define KERNEL_CAPTURE_H
+
+#include <sys/types.h>
+
+#include "kernel/device.h"
+#include "names/names.h"
+#include "report/filter.h"
+#include "util/scope.h"
+
+#define DEFAULT_MAX_ROWS 16384
+#define DEFAULT_MAX_STACK 8
+/* Frames asked for on top of --max-stack, to make up for the lock functions that are cut. */
+#define LOCK_FRAMES 6
+#define MAX_STACK (LOCKSTAT_MAX_FRAMES - LOCK_FRAMES)
+
+struct capture_request {
+	u32 keys; /* KEY_* */
+	struct scope scope;
+	struct filter filter;
+	struct symbol_files symbol_files;
+	u32 max_rows; /* 0 for the default */
+	u32 max_stack; /* likewise */
+};
+
+struct capture {
+	struct device device;
+	struct names names;
+	const struct capture_request *request;
+	enum lockstat_capture_id id;
+	u32 table;
+	u32 keys; /* the request's, and those that @late_filter needs */
+	struct filter late_filter; /* what the module does not apply, and capture_read() does */
+};
+
+/* Then call capture_use_standing() or capture_configure(). @request must outlive @capture. */
+void capture_open(struct capture *capture, const struct capture_request *request);
+void capture_close(struct capture *capture);
+
+/* A usage error if the standing capture cannot answer the request. */
+void capture_use_standing(struct capture *capture);
+/*
+ * Sets up a private capture, stopped. @command is the held process of the scope's command.
+ * @extras is NULL, or has flags and a stream to add; a capture with a stream gets no table.
+ */
+void capture_configure(struct capture *capture, pid_t command,
+		       const struct lockstat_config *extras);
+void capture_start(const struct capture *capture);
+void capture_stop(const struct capture *capture);
+
+/* Fills a new report, filtered and not yet regrouped. @flags are LOCKSTAT_SNAPSHOT_* bits. */
+void capture_read(struct capture *capture, u32 flags, struct report *report);
+/* Gives @row the keys of one wait, from a table or from elsewhere, and no figures. */
+void capture_name_wait(struct capture *capture, const struct lockstat_wait *wait, const u64 *frames,
+		       struct row *row);
+
+/* Fills in all of a new report but its keys and rows. */
+void report_from_status(struct report *report, const struct device *device,
+			const struct lockstat_status *status);
+
+#endif /* KERNEL_CAPTURE_H */

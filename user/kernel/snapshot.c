@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From the module's rows to the report model. */
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "kernel/capture.h"
+#include "names/cgroups.h"
+
+static struct task name_task(const struct lockstat_task *task)
+{
+	switch (task->id) {
+	case LOCKSTAT_TASK_UNKNOWN:
+		return (struct task){ task->id, "Unknown" };
+	case LOCKSTAT_TASK_INTERRUPT:
+		return (struct task){ task->id, "(interrupt)" };
+	case LOCKSTAT_TASK_FOREIGN:
+		return (struct task){ task->id, "(outside)" };
+	default:
+		return (struct task){ task->id, intern(task->comm) };
+	}
+}
+
+void capture_name_wait(struct capture *capture, const struct lockstat_wait *wait, const u64 *frames,
+		       struct row *row)
+{
+	u32 keys = capture->keys;
+
+	*row = (struct row){ .type = wait->type, .cpu = wait->cpu, .address = wait->lock };
+	if (keys & KEY_LOCK)
+		row->symbol = names_lock(&capture->names, wait->lock, wait->role);
+	if (keys & KEY_CALLER) {
+		row->stack = names_stack(&capture->names, frames, wait->nr_frames,
+					 keys & KEY_STACK ? LOCKSTAT_MAX_FRAMES : 1);
+		row->caller = row->stack.depth ? row->stack.frames[0].symbol : "Unknown";
+	}
+	if (keys & KEY_THREAD)
+		row->thread = name_task(&wait->thread);
+	if (keys & KEY_PROCESS)
+		row->process = name_task(&wait->process);
+	if (keys & KEY_OWNER)
+		row->owner = name_task(&wait->owner);
+	if (keys & KEY_CGROUP)
+		row->cgroup = cgroup_path(wait->cgroup);
+}
+
+void report_from_status(struct report *report, const struct device *device,
+			const struct lockstat_status *status)
+{
+	struct utsname system;
+
+	uname(&system);
+	*report = (struct report){
+		.host = intern(system.nodename),
+		.kernel = intern(system.release),
+		.source = device->info.source == LOCKSTAT_SOURCE_PROBES ? "probes" : "tracepoints",
+		.types = ALL_TYPES,
+		.stopped = status->capture == LOCKSTAT_CAPTURE_STANDING &&
+			   !(status->flags & LOCKSTAT_STATUS_RUNNING),
+		.duration_ns = status->duration_ns,
+		.open_waits = status->open_waits,
+	};
+	memcpy(report->losses, status->losses, sizeof(report->losses));
+	memcpy(report->coverage, device->info.coverage, sizeof(report->coverage));
+}
+
+static void add_rows(struct capture *capture, const struct records *records, struct report *report)
+{
+	for (size_t i = 0; i < records->layout.count; i++) {
+		const struct lockstat_row *record = records_at(records, i);
+		struct row row = { .other = true, .type = record->wait.type };
+
+		if (!record->stats.count)
+			continue;
+		if (!(record->flags & LOCKSTAT_ROW_OTHER))
+			capture_name_wait(capture, &record->wait, records_frames(records, i), &row);
+		row.stats = record->stats;
+		report_add(report, &row);
+	}
+}
+
+void capture_read(struct capture *capture, u32 flags, struct report *report)
+{
+	struct lockstat_snapshot snapshot = {
+		.flags = flags,
+		.capture = capture->id,
+		.table = capture->table,
+	};
+	struct lockstat_status status;
+	struct records records;
+
+	device_snapshot(&capture->device, &snapshot);
+	device_status(&capture->device, capture->id, &status);
+	report_from_status(report, &capture->device, &status);
+	report->duration_ns = snapshot.duration_ns;
+	report->keys = capture->keys;
+
+	if (capture->keys & KEY_CGROUP)
+		cgroups_scan();
+	records_map(&records, &capture->device, &snapshot.rows);
+	add_rows(capture, &records, report);
+	records_unmap(&records);
+
+	report_share_lock_names(report);
+	report_filter(report, &capture->late_filter);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Names for kernel addresses. The module looks each one up in the kernel's own table, which is
+ * far cheaper than reading all of /proc/kallsyms and works when addresses are hidden.
+ */
+#ifndef NAMES_NAMES_H
+#define NAMES_NAMES_H
+
+#include "kernel/device.h"
+#include "names/symtab.h"
+#include "report/report.h"
+
+/*
+ * The run queue's lock is the only one in the first two cache lines of struct rq. It is at the
+ * very start up to Linux 6, and in the second line in 7.3.
+ */
+#define RUN_QUEUE_SYMBOL "runqueues"
+#define RUN_QUEUE_LOCK_SPAN 128
+
+/* At most one is set. Its names come before the kernel's. */
+struct symbol_files {
+	const char *vmlinux;
+	const char *kallsyms;
+};
+
+struct names {
+	const struct device *device;
+	struct symtab from_file;
+	struct symtab zero_based; /* read when a lock first needs it */
+	bool have_zero_based;
+	void *cache; /* a tsearch() tree */
+};
+
+void names_init(struct names *names, const struct device *device, const struct symbol_files *files);
+void names_free(struct names *names);
+
+/* Empty if the lock has no name. */
+const char *names_lock(struct names *names, u64 address, enum lockstat_role role);
+/* At most @max_depth frames of a stack from the kernel, beginning after its lock functions. */
+struct stack names_stack(struct names *names, const u64 *addresses, size_t count, size_t max_depth);
+
+/* NULL for LOCKSTAT_ROLE_NONE. */
+const char *role_name(unsigned int role);
+
+#endif /* NAMES_NAMES_H */

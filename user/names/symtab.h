@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Kernel symbol tables, from kallsyms or from vmlinux. A file that cannot be read is fatal. */
+#ifndef NAMES_SYMTAB_H
+#define NAMES_SYMTAB_H
+
+#include "util/util.h"
+
+#define PROC_KALLSYMS "/proc/kallsyms"
+
+struct symbol {
+	u64 address;
+	u32 size;
+	bool is_function;
+	bool is_percpu;
+	bool in_module;
+	const char *name; /* interned once it is in a table */
+};
+
+/* Sorted by address. */
+struct symtab {
+	struct symbol *symbols;
+	size_t count;
+	bool has_addresses; /* kallsyms shows zeros to those who may not see them */
+};
+
+enum symbol_verdict {
+	SYMBOL_SKIP,
+	SYMBOL_KEEP,
+	SYMBOL_STOP, /* read no further */
+};
+
+/* Chooses the symbols to keep. It sees neither @size nor @is_percpu. */
+struct symbol_selector {
+	enum symbol_verdict (*judge)(const struct symbol *symbol, const void *argument);
+	const void *argument;
+};
+
+/* Keeps every symbol if @selector is NULL. */
+void symtab_read_kallsyms(struct symtab *symtab, const char *path,
+			  const struct symbol_selector *selector);
+void symtab_read_vmlinux(struct symtab *symtab, const char *path);
+void symtab_free(struct symtab *symtab);
+
+/* Moves the kernel's symbols by @offset. Modules move on their own, so theirs are dropped. */
+void symtab_relocate(struct symtab *symtab, u64 offset);
+
+/* These return NULL if there is none. */
+const struct symbol *symtab_at(const struct symtab *symtab, u64 address);
+const struct symbol *symtab_named(const struct symtab *symtab, const char *name);
+
+/* On x86-64 before Linux 6.15, per-CPU symbols are offsets and not addresses. */
+static inline bool symbol_is_zero_based(const struct symbol *symbol)
+{
+	return !(symbol->address >> 63);
+}
+
+#endif /* NAMES_SYMTAB_H */

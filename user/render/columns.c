@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "render/columns.h"
+
+#define DEFINE_COLUMN(name, heading, width, is_number, ...) \
+	static char *name##_text(const struct row *row)     \
+	{                                                   \
+		return format_string(__VA_ARGS__);          \
+	}                                                   \
+	static const struct column name = { heading, width, is_number, name##_text }
+
+DEFINE_COLUMN(address, "address", 16, true, "%llx", row->address);
+DEFINE_COLUMN(padded_address, "address", 16, true, "%016llx", row->address);
+DEFINE_COLUMN(symbol, "symbol", 0, false, "%s", row->symbol);
+DEFINE_COLUMN(symbol_and_kind, "symbol", 0, false, "%s (%s)", row->symbol,
+	      type_kind_name(row->type));
+DEFINE_COLUMN(kind, "type", 10, false, "%s", type_kind_name(row->type));
+DEFINE_COLUMN(type, "type", 10, false, "%s", type_name(row->type));
+DEFINE_COLUMN(caller, "caller", 0, false, "%s", row->caller);
+DEFINE_COLUMN(tid, "tid", 10, true, "%d", row->thread.id);
+DEFINE_COLUMN(tid_as_pid, "pid", 10, true, "%d", row->thread.id);
+DEFINE_COLUMN(comm, "comm", 0, false, "%s", row->thread.comm);
+DEFINE_COLUMN(pid, "pid", 10, true, "%d", row->process.id);
+DEFINE_COLUMN(process, "process", 0, false, "%s", row->process.comm);
+DEFINE_COLUMN(owner_tid, "pid", 10, true, "%d", row->owner.id);
+DEFINE_COLUMN(owner, "owner", 0, false, "%s", row->owner.comm);
+DEFINE_COLUMN(cgroup, "cgroup", 0, false, "%s", row->cgroup);
+DEFINE_COLUMN(cpu, "cpu", 4, true, "%u", row->cpu);
+
+static void add(struct columns *columns, const struct column *first, const struct column *second)
+{
+	columns->at[columns->count++] = first;
+	if (second)
+		columns->at[columns->count++] = second;
+}
+
+static void add_lock(struct columns *columns, bool with_kind, enum column_style style)
+{
+	if (style == COLUMNS_FOR_TABLE) {
+		add(columns, &padded_address, with_kind ? &symbol_and_kind : &symbol);
+		return;
+	}
+	add(columns, &address, &symbol);
+	if (with_kind)
+		add(columns, &kind, NULL);
+}
+
+void columns_choose(struct columns *columns, u32 keys, enum column_style style)
+{
+	*columns = (struct columns){};
+	if (keys & KEY_LOCK)
+		add_lock(columns, !keys_have_type(keys), style);
+	if (keys_have_type(keys))
+		add(columns, &type, keys & KEY_CALLER ? &caller : NULL);
+	/* perf heads thread ids "pid", which will not do beside process ids. */
+	if (keys & KEY_THREAD)
+		add(columns, keys & KEY_PROCESS ? &tid : &tid_as_pid, &comm);
+	if (keys & KEY_PROCESS)
+		add(columns, &pid, &process);
+	if (keys & KEY_OWNER)
+		add(columns, &owner_tid, &owner);
+	if (keys & KEY_CGROUP)
+		add(columns, &cgroup, NULL);
+	if (keys & KEY_CPU)
+		add(columns, &cpu, NULL);
+
+	while (columns->label + 1 < columns->count && columns->at[columns->label]->width)
+		columns->label++;
+}
+
+char *columns_text(const struct columns *columns, size_t index, const struct row *row)
+{
+	if (row->other)
+		return format_string("%s", index == columns->label ? OTHER_LABEL : "");
+	return columns->at[index]->text(row);
+}

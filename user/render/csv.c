@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+/* perf's CSV. A space follows the separator, so quoting would not work: names are escaped. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "render/columns.h"
+#include "render/render.h"
+#include "util/text.h"
+
+static void print_header(FILE *out, const struct view *view, const struct columns *columns,
+			 bool with_stack)
+{
+	fputs("# output: ", out);
+	for (size_t i = 0; i < view->nr_fields; i++)
+		fprintf(out, "%s%s ", fields[view->fields[i]].heading, view->separator);
+	for (size_t i = 0; i < columns->count; i++) {
+		if (i)
+			fprintf(out, "%s ", view->separator);
+		fputs(columns->at[i]->heading, out);
+	}
+	if (with_stack)
+		fprintf(out, "%s stacktrace", view->separator);
+	fputc('\n', out);
+}
+
+static void print_text(FILE *out, const char *text, const char *separator)
+{
+	char *escaped = text_for_csv(text, separator);
+
+	fputs(escaped, out);
+	free(escaped);
+}
+
+static void print_stack(FILE *out, const struct stack *stack, const char *separator)
+{
+	fprintf(out, "%s ", separator);
+	for (size_t i = 0; i < stack->depth; i++) {
+		char *frame = format_string("%s0x%llx %s", i ? ": " : "", stack->frames[i].address,
+					    stack->frames[i].symbol);
+
+		print_text(out, frame, separator);
+		free(frame);
+	}
+}
+
+static void print_row(FILE *out, const struct view *view, const struct columns *columns,
+		      const struct row *row)
+{
+	for (size_t i = 0; i < view->nr_fields; i++)
+		fprintf(out, "%llu%s ", stats_field(&row->stats, view->fields[i]), view->separator);
+	for (size_t i = 0; i < columns->count; i++) {
+		char *text = columns_text(columns, i, row);
+
+		if (i)
+			fprintf(out, "%s ", view->separator);
+		if (columns->at[i]->is_number && !strpbrk(text, view->separator))
+			fputs(text, out);
+		else
+			print_text(out, text, view->separator);
+		free(text);
+	}
+}
+
+static void render_csv(FILE *out, const struct report *report, const struct view *view)
+{
+	bool with_stack = report->keys & KEY_STACK;
+	struct columns columns;
+
+	columns_choose(&columns, report->keys, COLUMNS_FOR_CSV);
+	if (!view->quiet)
+		print_header(out, view, &columns, with_stack);
+	for (size_t i = 0; i < view_nr_rows(view, report); i++) {
+		print_row(out, view, &columns, &report->rows[i]);
+		if (with_stack)
+			print_stack(out, &report->rows[i].stack, view->separator);
+		fputc('\n', out);
+	}
+}
+
+const struct format format_csv = { "-x", true, render_csv };

@@ -1,0 +1,212 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "render/json.h"
+#include "render/render.h"
+#include "util/text.h"
+
+#define JSON_STYLE (JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE)
+
+struct shown_rows {
+	const struct report *report;
+	size_t count;
+};
+
+static struct json_object *add(struct json_object *object, const char *name,
+			       struct json_object *value)
+{
+	return must(json_object_object_add(object, name, must(value)) ? NULL : value);
+}
+
+struct json_object *json_append(struct json_object *array, struct json_object *element)
+{
+	return must(json_object_array_add(array, must(element)) ? NULL : element);
+}
+
+struct json_object *json_add_object(struct json_object *object, const char *name)
+{
+	return add(object, name, json_object_new_object());
+}
+
+struct json_object *json_add_array(struct json_object *object, const char *name)
+{
+	return add(object, name, json_object_new_array());
+}
+
+void json_add_text(struct json_object *object, const char *name, const char *text)
+{
+	char *valid = text_for_json(text);
+
+	add(object, name, json_object_new_string(valid));
+	free(valid);
+}
+
+void json_add_u64(struct json_object *object, const char *name, u64 value)
+{
+	add(object, name, json_object_new_uint64(value));
+}
+
+void json_add_int(struct json_object *object, const char *name, int value)
+{
+	add(object, name, json_object_new_int(value));
+}
+
+void json_add_bool(struct json_object *object, const char *name, bool value)
+{
+	add(object, name, json_object_new_boolean(value));
+}
+
+void json_add_address(struct json_object *object, const char *name, u64 address)
+{
+	char text[sizeof("0x") + 16];
+
+	snprintf(text, sizeof(text), "0x%llx", address);
+	json_add_text(object, name, text);
+}
+
+void json_add_stack(struct json_object *object, const char *name, const struct stack *stack)
+{
+	struct json_object *frames = json_add_array(object, name);
+
+	for (size_t i = 0; i < stack->depth; i++) {
+		struct json_object *frame = json_append(frames, json_object_new_object());
+
+		json_add_address(frame, "address", stack->frames[i].address);
+		json_add_text(frame, "symbol", stack->frames[i].symbol);
+	}
+}
+
+static void add_task(struct json_object *object, const char *id_name, const char *comm_name,
+		     const struct task *task)
+{
+	json_add_int(object, id_name, task->id);
+	json_add_text(object, comm_name, task->comm);
+}
+
+void json_add_row_keys(struct json_object *object, const struct row *row, u32 keys)
+{
+	if (keys & KEY_LOCK) {
+		json_add_address(object, "address", row->address);
+		json_add_text(object, "symbol", row->symbol);
+	}
+	if (keys & KEY_LOCK || keys_have_type(keys))
+		json_add_text(object, "type", row_type_name(row, keys));
+	if (keys & KEY_CALLER)
+		json_add_text(object, "caller", row->caller);
+	if (keys & KEY_STACK)
+		json_add_stack(object, "stack", &row->stack);
+	if (keys & KEY_THREAD)
+		add_task(object, "tid", "comm", &row->thread);
+	if (keys & KEY_PROCESS)
+		add_task(object, "pid", "process", &row->process);
+	if (keys & KEY_OWNER)
+		add_task(object, "owner_tid", "owner_comm", &row->owner);
+	if (keys & KEY_CGROUP)
+		json_add_text(object, "cgroup", row->cgroup);
+	if (keys & KEY_CPU)
+		json_add_u64(object, "cpu", row->cpu);
+}
+
+static void add_stats(struct json_object *object, const struct lockstat_stats *stats)
+{
+	struct json_object *histogram, *bucket;
+
+	json_add_u64(object, "contended", stats->count);
+	json_add_u64(object, "wait_total_ns", stats->total_ns);
+	json_add_u64(object, "wait_max_ns", stats->max_ns);
+	json_add_u64(object, "wait_min_ns", stats->min_ns);
+	json_add_u64(object, "p50_ns", stats_field(stats, FIELD_P50));
+	json_add_u64(object, "p90_ns", stats_field(stats, FIELD_P90));
+	json_add_u64(object, "p99_ns", stats_field(stats, FIELD_P99));
+
+	histogram = json_add_array(object, "histogram");
+	for (int i = 0; i < LOCKSTAT_NR_BUCKETS; i++) {
+		if (!stats->histogram[i])
+			continue;
+		bucket = json_append(histogram, json_object_new_object());
+		json_add_u64(bucket, "from_ns", LOCKSTAT_BUCKET_START_NS(i));
+		json_add_u64(bucket, "count", stats->histogram[i]);
+	}
+}
+
+static const char *serialize(struct json_object *object)
+{
+	return must((char *)json_object_to_json_string_ext(object, JSON_STYLE));
+}
+
+static void append_text(struct printbuf *buffer, const char *text)
+{
+	must(printbuf_memappend(buffer, text, strlen(text)) < 0 ? NULL : buffer);
+}
+
+/* Builds one row at a time, because json-c's objects are many times the size of their text. */
+static int serialize_rows(struct json_object *array, struct printbuf *buffer, int level, int flags)
+{
+	const struct shown_rows *shown = json_object_get_userdata(array);
+
+	(void)level;
+	(void)flags;
+	append_text(buffer, "[");
+	for (size_t i = 0; i < shown->count; i++) {
+		struct json_object *object = must(json_object_new_object());
+		const struct row *row = &shown->report->rows[i];
+
+		if (row->other)
+			json_add_bool(object, "other", true);
+		else
+			json_add_row_keys(object, row, shown->report->keys);
+		add_stats(object, &row->stats);
+		append_text(buffer, i ? "," : "");
+		append_text(buffer, serialize(object));
+		json_object_put(object);
+	}
+	append_text(buffer, "]");
+	return 0;
+}
+
+struct json_object *json_from_summary(const struct report *report)
+{
+	struct json_object *object = must(json_object_new_object()), *losses, *unavailable;
+
+	json_add_int(object, "format", JSON_FORMAT);
+	json_add_text(object, "host", report->host);
+	json_add_text(object, "kernel", report->kernel);
+	json_add_text(object, "source", report->source);
+	json_add_u64(object, "duration_ns", report->duration_ns);
+	json_add_u64(object, "open_waits", report->open_waits);
+
+	losses = json_add_object(object, "losses");
+	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
+		json_add_u64(losses, loss_name(loss), report->losses[loss]);
+
+	unavailable = json_add_array(object, "unavailable");
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+		if (coverage_is_blind(report->coverage[type]))
+			json_append(unavailable, json_object_new_string(type_name(type)));
+	}
+	return object;
+}
+
+void json_print(FILE *out, struct json_object *object)
+{
+	fputs(serialize(object), out);
+	fputc('\n', out);
+	json_object_put(object);
+}
+
+static void render_json(FILE *out, const struct report *report, const struct view *view)
+{
+	struct shown_rows shown = { report, view_nr_rows(view, report) };
+	struct json_object *object = json_from_summary(report);
+	struct json_object *keys = json_add_array(object, "keys");
+
+	for (u32 key = 1; key <= report->keys; key <<= 1) {
+		if (report->keys & key && key_name(key))
+			json_append(keys, json_object_new_string(key_name(key)));
+	}
+	json_object_set_serializer(json_add_array(object, "rows"), serialize_rows, &shown, NULL);
+	json_print(out, object);
+}
+
+const struct format format_json = { "--json", true, render_json };

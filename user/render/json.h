@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Pieces for every output in JSON. docs/json.rst describes the format. */
+#ifndef RENDER_JSON_H
+#define RENDER_JSON_H
+
+#include <json.h>
+#include <stdio.h>
+
+#include "report/report.h"
+
+#define JSON_FORMAT 1
+
+/* These add a member to @object; the first two return the new, empty container. */
+struct json_object *json_add_object(struct json_object *object, const char *name);
+struct json_object *json_add_array(struct json_object *object, const char *name);
+void json_add_text(struct json_object *object, const char *name, const char *text);
+void json_add_u64(struct json_object *object, const char *name, u64 value);
+void json_add_int(struct json_object *object, const char *name, int value);
+void json_add_bool(struct json_object *object, const char *name, bool value);
+void json_add_address(struct json_object *object, const char *name, u64 address);
+void json_add_stack(struct json_object *object, const char *name, const struct stack *stack);
+void json_add_row_keys(struct json_object *object, const struct row *row, u32 keys);
+
+/* Returns @element. */
+struct json_object *json_append(struct json_object *array, struct json_object *element);
+
+/* A new object with what a report says of its machine and capture: all but keys and rows. */
+struct json_object *json_from_summary(const struct report *report);
+
+/* Prints @object as one line, and frees it. */
+void json_print(FILE *out, struct json_object *object);
+
+#endif /* RENDER_JSON_H */

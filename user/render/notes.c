@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "render/render.h"
+
+static void note_folding(const struct report *report)
+{
+	const struct row *last = report->nr_rows ? &report->rows[report->nr_rows - 1] : NULL;
+
+	if (!last || !last->other)
+		return;
+	note("the table was full: %s holds %llu wait%s%s, and rows are lower bounds; %s",
+	     OTHER_LABEL, last->stats.count, plural(last->stats.count),
+	     report->other_unfiltered ? " that may not match the filter" : "",
+	     "a capture with a larger -M keeps more");
+}
+
+static void note_losses(const struct report *report)
+{
+	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++) {
+		u64 count = report->losses[loss];
+
+		if (count)
+			note("lost %llu wait%s: %s", count, plural(count), loss_reason(loss));
+	}
+}
+
+/* A type that the kernel lacks is no blind spot, unless the user asked for it. */
+static void note_coverage(const struct report *report)
+{
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+		unsigned int coverage = report->coverage[type];
+
+		if (!(report->types & BIT(type)) || coverage == LOCKSTAT_COVERED)
+			continue;
+		if (coverage_is_blind(coverage) || report->types != ALL_TYPES)
+			note("%s waits are unavailable here: %s", type_name(type),
+			     coverage_reason(coverage));
+	}
+}
+
+void render_notes(const struct report *report)
+{
+	if (report->stopped)
+		note("the standing capture is stopped; run '%s start', or add -d SECONDS", PROGRAM);
+	note_folding(report);
+	if (report->open_waits)
+		note("%llu wait%s still open, and in no row", report->open_waits,
+		     report->open_waits == 1 ? " is" : "s are");
+	note_losses(report);
+	note_coverage(report);
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Renderers turn a report into text. They know nothing of where it came from. */
+#ifndef RENDER_RENDER_H
+#define RENDER_RENDER_H
+
+#include <stdio.h>
+
+#include "report/report.h"
+
+struct view;
+
+struct format {
+	const char *option; /* that chooses it */
+	bool for_programs; /* nothing else may share its stream */
+	void (*render)(FILE *out, const struct report *report, const struct view *view);
+};
+
+extern const struct format format_table;
+extern const struct format format_csv;
+extern const struct format format_json;
+
+/* How to show a report. */
+struct view {
+	u32 keys;
+	enum field_id sort_field;
+	enum field_id fields[NR_FIELDS];
+	size_t nr_fields;
+	size_t max_rows; /* 0 for all; the other row counts */
+	size_t max_stack;
+	bool quiet;
+	const struct format *format;
+	const char *separator;
+};
+
+/* Regroups and sorts @report, which is then ready for a format. */
+void view_arrange(const struct view *view, struct report *report);
+size_t view_nr_rows(const struct view *view, const struct report *report);
+
+/* Says on standard error what the rows of an arranged report leave out. */
+void render_notes(const struct report *report);
+
+#endif /* RENDER_RENDER_H */

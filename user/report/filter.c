@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/filter.h"
+
+/* A shorter word of the letters a to f is more likely a name. */
+#define MIN_BARE_ADDRESS_DIGITS 8
+
+void filter_add_types(struct filter *filter, const char *list)
+{
+	struct word_list names = {};
+
+	parse_words("-Y", list, &names);
+	for (size_t i = 0; i < names.count; i++) {
+		u32 types = types_from_name(names.words[i]);
+
+		if (!types)
+			usage_error(
+				"-Y: unknown lock type '%s'; choose from %s", names.words[i],
+				"spinlock, rwlock, rwsem, mutex, rt-mutex, rwlock-rt, pcpu-sem, semaphore");
+		filter->types |= types;
+	}
+	free(names.words);
+}
+
+static struct lock_pattern parse_lock(const char *text)
+{
+	const char *plus = strchr(text, '+');
+	u64 value;
+
+	if (read_number(text, 16, &value) &&
+	    (isdigit((u8)*text) || strlen(text) >= MIN_BARE_ADDRESS_DIGITS))
+		return (struct lock_pattern){ .value = value };
+	if (!plus)
+		return (struct lock_pattern){ .name = text };
+	if (plus == text || !read_number(plus + 1, 0, &value))
+		usage_error("-L: '%s' is not of the form symbol+0x10", text);
+	return (struct lock_pattern){ intern_format("%.*s", (int)(plus - text), text), true,
+				      value };
+}
+
+void filter_add_locks(struct filter *filter, const char *list)
+{
+	struct word_list locks = {};
+
+	parse_words("-L", list, &locks);
+	for (size_t i = 0; i < locks.count; i++)
+		APPEND(filter->locks, filter->nr_locks, parse_lock(locks.words[i]));
+	free(locks.words);
+}
+
+static bool splits_a_kind(u32 types)
+{
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+		if (!(types & BIT(type)) != !(types & BIT(type_kind(type))))
+			return true;
+	}
+	return false;
+}
+
+u32 filter_missing_keys(const struct filter *filter, u32 held)
+{
+	u32 needed = 0;
+
+	if (filter->types && (!(held & KEY_LOCK) || splits_a_kind(filter->types)))
+		needed |= KEY_TYPE;
+	if (filter->nr_locks)
+		needed |= KEY_LOCK;
+	if (filter->functions.count)
+		needed |= KEY_CALLER | KEY_STACK;
+	return keys_missing(held, needed);
+}
+
+static bool lock_matches(const struct lock_pattern *pattern, const struct row *row)
+{
+	const char *plus = strchrnul(row->symbol, '+');
+	size_t length = plus - row->symbol;
+
+	if (!pattern->name)
+		return row->address == pattern->value;
+	if (strlen(pattern->name) != length || memcmp(pattern->name, row->symbol, length) != 0)
+		return false;
+	return !pattern->has_offset || strtoull(plus, NULL, 16) == pattern->value;
+}
+
+static bool any_lock_matches(const struct filter *filter, const struct row *row)
+{
+	for (size_t i = 0; i < filter->nr_locks; i++) {
+		if (lock_matches(&filter->locks[i], row))
+			return true;
+	}
+	return !filter->nr_locks;
+}
+
+static bool any_function_matches(const struct word_list *parts, const struct stack *stack)
+{
+	for (size_t i = 0; i < parts->count; i++) {
+		for (size_t depth = 0; depth < stack->depth; depth++) {
+			const char *symbol = stack->frames[depth].symbol;
+
+			if (memmem(symbol, strcspn(symbol, "+"), parts->words[i],
+				   strlen(parts->words[i])))
+				return true;
+		}
+	}
+	return !parts->count;
+}
+
+bool filter_matches(const struct filter *filter, const struct row *row)
+{
+	if (filter->types && row->type != TYPE_MIXED && !(filter->types & BIT(row->type)))
+		return false;
+	/* A folded wait may have matched, and leaving it out would hide that. */
+	if (row->other)
+		return true;
+	return any_lock_matches(filter, row) &&
+	       any_function_matches(&filter->functions, &row->stack);
+}
+
+void report_filter(struct report *report, const struct filter *filter)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < report->nr_rows; i++) {
+		const struct row *row = &report->rows[i];
+
+		if (!filter_matches(filter, row))
+			continue;
+		if (row->other && (filter->nr_locks || filter->functions.count ||
+				   (filter->types && row->type == TYPE_MIXED)))
+			report->other_unfiltered = true;
+		report->rows[kept++] = *row;
+	}
+	report->nr_rows = kept;
+	if (filter->types)
+		report->types &= filter->types;
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which waits to show. Every part that is set must match; within a list, any one element. */
+#ifndef REPORT_FILTER_H
+#define REPORT_FILTER_H
+
+#include "report/report.h"
+#include "util/parse.h"
+
+/* An address, a name with everything inside that object, or one offset from a name. */
+struct lock_pattern {
+	const char *name; /* NULL for an address */
+	bool has_offset;
+	u64 value; /* the address or the offset */
+};
+
+struct filter {
+	u32 types; /* 0 for all */
+	struct lock_pattern *locks;
+	size_t nr_locks;
+	struct word_list functions; /* parts of the names of functions on the stack */
+	u64 min_wait_ns; /* only a capture can apply this */
+};
+
+/* These take the arguments of -Y and -L. */
+void filter_add_types(struct filter *filter, const char *list);
+void filter_add_locks(struct filter *filter, const char *list);
+
+/* The keys that a report with the keys @held lacks for report_filter(). */
+u32 filter_missing_keys(const struct filter *filter, u32 held);
+bool filter_matches(const struct filter *filter, const struct row *row);
+void report_filter(struct report *report, const struct filter *filter);
+
+#endif /* REPORT_FILTER_H */

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/report.h"
+
+struct order {
+	enum field_id field;
+	u32 keys;
+};
+
+static int compare_tasks(const struct task *a, const struct task *b)
+{
+	return (a->id > b->id) - (a->id < b->id) ?: strcmp(a->comm, b->comm);
+}
+
+static int compare_stacks(const struct stack *a, const struct stack *b)
+{
+	int order = compare_u64(a->depth, b->depth);
+
+	for (size_t i = 0; !order && i < a->depth; i++)
+		order = compare_u64(a->frames[i].address, b->frames[i].address);
+	return order;
+}
+
+static int compare_key(const struct row *a, const struct row *b, u32 key)
+{
+	switch (key) {
+	case KEY_LOCK:
+		return compare_u64(a->address, b->address) ?:
+			       compare_u64(type_kind(a->type), type_kind(b->type));
+	case KEY_CALLER:
+		return strcmp(a->caller, b->caller) ?: compare_u64(a->type, b->type);
+	case KEY_TYPE:
+		return compare_u64(a->type, b->type);
+	case KEY_THREAD:
+		return compare_tasks(&a->thread, &b->thread);
+	case KEY_PROCESS:
+		return compare_tasks(&a->process, &b->process);
+	case KEY_OWNER:
+		return compare_tasks(&a->owner, &b->owner);
+	case KEY_CGROUP:
+		return strcmp(a->cgroup, b->cgroup);
+	case KEY_CPU:
+		return compare_u64(a->cpu, b->cpu);
+	case KEY_STACK:
+		return compare_stacks(&a->stack, &b->stack);
+	default:
+		return 0;
+	}
+}
+
+int row_compare(const struct row *a, const struct row *b, u32 keys)
+{
+	int order = 0;
+
+	if (a->other || b->other)
+		return a->other - b->other;
+	for (u32 key = 1; !order && key <= keys; key <<= 1)
+		order = compare_key(a, b, keys & key);
+	return order;
+}
+
+static const char *const key_names[] = {
+	"lock", "caller", "type", "thread", "process", "owner", "cgroup", "cpu",
+};
+
+const char *key_name(u32 key)
+{
+	size_t bit = __builtin_ctz(key);
+
+	return bit < ARRAY_SIZE(key_names) ? key_names[bit] : NULL;
+}
+
+u32 key_from_name(const char *name)
+{
+	for (size_t bit = 0; bit < ARRAY_SIZE(key_names); bit++) {
+		if (!strcmp(name, key_names[bit]))
+			return BIT(bit);
+	}
+	return 0;
+}
+
+u32 keys_missing(u32 held, u32 wanted)
+{
+	return wanted & ~(keys_have_type(held) ? held | KEY_TYPE : held);
+}
+
+const char *row_type_name(const struct row *row, u32 keys)
+{
+	return keys_have_type(keys) ? type_name(row->type) : type_kind_name(row->type);
+}
+
+void report_add(struct report *report, const struct row *row)
+{
+	APPEND(report->rows, report->nr_rows, *row);
+}
+
+void report_copy(struct report *copy, const struct report *report)
+{
+	*copy = *report;
+	copy->rows = NULL;
+	copy->nr_rows = 0;
+	for (size_t i = 0; i < report->nr_rows; i++)
+		report_add(copy, &report->rows[i]);
+}
+
+void report_free(struct report *report)
+{
+	free(report->rows);
+	report->rows = NULL;
+	report->nr_rows = 0;
+}
+
+static void sort_rows(struct report *report, int (*compare)(const void *, const void *, void *),
+		      void *argument)
+{
+	if (report->nr_rows)
+		qsort_r(report->rows, report->nr_rows, sizeof(*report->rows), compare, argument);
+}
+
+static int by_keys(const void *a, const void *b, void *keys)
+{
+	return row_compare(a, b, *(u32 *)keys);
+}
+
+static int by_lock_named_first(const void *left, const void *right, void *keys)
+{
+	const struct row *a = left, *b = right;
+	int order = by_keys(a, b, keys);
+
+	return order || a->other ? order : strcmp(b->symbol, a->symbol);
+}
+
+void report_share_lock_names(struct report *report)
+{
+	u32 keys = KEY_LOCK;
+
+	if (!(report->keys & KEY_LOCK))
+		return;
+	sort_rows(report, by_lock_named_first, &keys);
+	for (size_t i = 1; i < report->nr_rows; i++) {
+		struct row *row = &report->rows[i];
+
+		if (!row_compare(row - 1, row, keys))
+			row->symbol = row[-1].symbol;
+	}
+}
+
+void report_limit_stacks(struct report *report, size_t depth)
+{
+	for (size_t i = 0; i < report->nr_rows; i++)
+		report->rows[i].stack.depth = min_u64(report->rows[i].stack.depth, depth);
+}
+
+/* Folded waits keep their type, so a report by type alone has a true row for each of them. */
+static void settle_other_rows(struct report *report, u32 keys)
+{
+	for (size_t i = 0; i < report->nr_rows; i++) {
+		struct row *row = &report->rows[i];
+
+		if (keys == KEY_TYPE && row->type != TYPE_MIXED && !report->other_unfiltered)
+			row->other = false;
+		if (row->other)
+			row->type = TYPE_MIXED;
+	}
+}
+
+void report_regroup(struct report *report, u32 keys)
+{
+	struct row *rows = report->rows;
+	size_t kept = 0;
+
+	settle_other_rows(report, keys);
+	sort_rows(report, by_keys, &keys);
+	for (size_t i = 0; i < report->nr_rows; i++) {
+		if (kept && !row_compare(&rows[kept - 1], &rows[i], keys))
+			stats_add(&rows[kept - 1].stats, &rows[i].stats);
+		else
+			rows[kept++] = rows[i];
+	}
+	report->nr_rows = kept;
+	report->keys = keys;
+}
+
+static int by_field(const void *left, const void *right, void *argument)
+{
+	const struct row *a = left, *b = right;
+	const struct order *order = argument;
+
+	if (a->other != b->other)
+		return a->other - b->other;
+	return compare_u64(stats_field(&b->stats, order->field), stats_field(&a->stats, order->field)) ?:
+		       row_compare(a, b, order->keys);
+}
+
+void report_sort(struct report *report, enum field_id field)
+{
+	sort_rows(report, by_field, &(struct order){ field, report->keys });
+}

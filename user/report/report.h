@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The report model: rows of waits with their names resolved. It is the same wherever it came
+ * from, and nothing here knows of the kernel or of an output format. Its strings and stacks are
+ * interned, so a row can be copied by assignment. They are not escaped.
+ */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include "report/stats.h"
+#include "report/type.h"
+
+/* What tells rows apart. */
+#define KEY_LOCK BIT(0) /* an address and a kind */
+#define KEY_CALLER BIT(1) /* a call site and a type */
+#define KEY_TYPE BIT(2)
+#define KEY_THREAD BIT(3)
+#define KEY_PROCESS BIT(4)
+#define KEY_OWNER BIT(5)
+#define KEY_CGROUP BIT(6)
+#define KEY_CPU BIT(7)
+#define KEY_STACK BIT(8) /* only with KEY_CALLER */
+
+/* Names of locks that are not symbols. */
+#define NAME_MMAP_LOCK "mmap_lock"
+#define NAME_SIGLOCK "siglock"
+#define NAME_ZONE_LOCK "zone_lock"
+#define NAME_RQ_LOCK "rq_lock"
+
+#define OTHER_LABEL "(other)"
+
+struct frame {
+	u64 address;
+	const char *symbol; /* "function+0xoffset", or the address if it has no name */
+};
+
+/* Innermost first, from the code that asked for the lock. */
+struct stack {
+	const struct frame *frames;
+	size_t depth;
+};
+
+struct task {
+	int id; /* or LOCKSTAT_TASK_* */
+	const char *comm;
+};
+
+/*
+ * Only the members for the report's keys mean anything. An @other row holds the waits that a full
+ * table folded; it has no keys, except for a @type until it is regrouped.
+ */
+struct row {
+	bool other;
+	u8 type; /* with KEY_LOCK alone, only its kind counts */
+	u32 cpu;
+	u64 address;
+	const char *symbol; /* of the lock; empty if it has no name */
+	const char *caller;
+	struct stack stack;
+	struct task thread;
+	struct task process;
+	struct task owner;
+	const char *cgroup;
+	struct lockstat_stats stats;
+};
+
+struct report {
+	const char *host;
+	const char *kernel;
+	const char *source;
+	u32 keys;
+	u32 types; /* those that were asked for */
+	bool stopped; /* it is of the standing capture, which is not running */
+	bool other_unfiltered; /* the other row holds waits that a filter could not judge */
+	u64 duration_ns;
+	u64 open_waits;
+	u64 losses[LOCKSTAT_NR_LOSSES];
+	u8 coverage[LOCKSTAT_NR_LOCK_TYPES];
+	struct row *rows;
+	size_t nr_rows;
+};
+
+/* The words of --by. KEY_STACK has none, and gives NULL; an unknown word gives 0. */
+const char *key_name(u32 key);
+u32 key_from_name(const char *name);
+/* Those of @wanted that rows with the keys @held cannot be regrouped by. */
+u32 keys_missing(u32 held, u32 wanted);
+
+static inline bool keys_have_type(u32 keys)
+{
+	return keys & (KEY_CALLER | KEY_TYPE);
+}
+
+/* With its mode if the keys tell modes apart, else the kind. */
+const char *row_type_name(const struct row *row, u32 keys);
+int row_compare(const struct row *a, const struct row *b, u32 keys);
+
+void report_add(struct report *report, const struct row *row);
+void report_copy(struct report *copy, const struct report *report);
+void report_free(struct report *report);
+
+/* A lock that has a name in one row gets it in all, as only some waiters know it by its role. */
+void report_share_lock_names(struct report *report);
+void report_limit_stacks(struct report *report, size_t depth);
+/* Merges the rows that are equal in @keys, none of which may be missing from the report. */
+void report_regroup(struct report *report, u32 keys);
+/* Largest first, and the other row last. */
+void report_sort(struct report *report, enum field_id field);
+
+#endif /* REPORT_REPORT_H */

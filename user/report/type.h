@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Names of lock types. A type is an enum lockstat_type, such as "rwsem:R"; its kind leaves out
+ * the mode, as in "rwsem". A set of types has bit N for type N.
+ */
+#ifndef REPORT_TYPE_H
+#define REPORT_TYPE_H
+
+#include <lockstat.h>
+
+#include "util/util.h"
+
+/* The type of a row that holds waits of several kinds. */
+#define TYPE_MIXED LOCKSTAT_NR_TYPES
+#define ALL_TYPES (BIT(LOCKSTAT_NR_LOCK_TYPES) - 1)
+
+const char *type_name(unsigned int type);
+const char *type_kind_name(unsigned int type);
+/* The first type of the same kind, which stands for the kind. */
+unsigned int type_kind(unsigned int type);
+/* The set that a type's or a kind's name means; empty if there is no such name. */
+u32 types_from_name(const char *name);
+
+/* An enum lockstat_coverage, as a word for programs and as a phrase for people. */
+const char *coverage_name(unsigned int coverage);
+const char *coverage_reason(unsigned int coverage);
+/* Whether waits can happen and go unseen. */
+bool coverage_is_blind(unsigned int coverage);
+
+/* The same for an enum lockstat_loss. */
+const char *loss_name(enum lockstat_loss loss);
+const char *loss_reason(enum lockstat_loss loss);
+
+#endif /* REPORT_TYPE_H */

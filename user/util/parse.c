@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <lockstat.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/parse.h"
+
+#define MAX_TIME_DAYS 36500
+
+bool read_number(const char *text, int base, u64 *value)
+{
+	char *end;
+
+	errno = 0;
+	*value = strtoull(text, &end, base);
+	return isxdigit((u8)*text) && !*end && !errno;
+}
+
+u64 parse_number(const char *option, const char *text, u64 min, u64 max)
+{
+	u64 value;
+
+	if (!read_number(text, 10, &value) || value < min || value > max)
+		usage_error("%s takes a number from %llu to %llu, not '%s'", option, min, max,
+			    text);
+	return value;
+}
+
+static u64 time_unit(const char *name)
+{
+	static const struct {
+		const char *name;
+		u64 ns;
+	} units[] = {
+		{ "ns", 1 },	       { "us", NSEC_PER_USEC },	   { "ms", NSEC_PER_MSEC },
+		{ "s", NSEC_PER_SEC }, { "m", 60 * NSEC_PER_SEC }, { "h", 3600 * NSEC_PER_SEC },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		if (!strcmp(name, units[i].name))
+			return units[i].ns;
+	}
+	return 0;
+}
+
+u64 parse_time(const char *option, const char *text, u64 bare_unit_ns)
+{
+	char *end;
+	long double value = strtold(text, &end);
+	u64 unit = *end ? time_unit(end) : bare_unit_ns;
+
+	if (end == text || end != text + strspn(text, "0123456789.") || !unit)
+		usage_error("%s takes a time such as 2.5s or 100us (ns, us, ms, s, m, h), not '%s'",
+			    option, text);
+	if (value * unit > NSEC_PER_SEC * 86400 * MAX_TIME_DAYS)
+		usage_error("%s takes at most %d days, not '%s'", option, MAX_TIME_DAYS, text);
+	return value * unit + 0.5L;
+}
+
+static void check_room(const char *option, size_t count)
+{
+	if (count >= LOCKSTAT_MAX_LIST)
+		usage_error("%s takes at most %d elements", option, LOCKSTAT_MAX_LIST);
+}
+
+void parse_words(const char *option, const char *text, struct word_list *list)
+{
+	const char *word = text;
+
+	do {
+		int length;
+
+		word += strspn(word, " ");
+		length = strcspn(word, ",");
+		if (!length)
+			usage_error("%s has an empty element in '%s'", option, text);
+		check_room(option, list->count);
+		APPEND(list->words, list->count, intern_format("%.*s", length, word));
+		word += length;
+	} while (*word++);
+}
+
+static void add_id(const char *option, u32 id, struct id_list *list)
+{
+	check_room(option, list->count);
+	APPEND(list->ids, list->count, id);
+}
+
+void parse_task_ids(const char *option, const char *text, struct id_list *list)
+{
+	struct word_list ids = {};
+
+	parse_words(option, text, &ids);
+	for (size_t i = 0; i < ids.count; i++)
+		add_id(option, parse_number(option, ids.words[i], 1, INT_MAX), list);
+	free(ids.words);
+}
+
+static void parse_cpu_range(const char *option, const char *text, struct id_list *list)
+{
+	char *from = must(strdup(text)), *to = strchr(from, '-');
+	u64 first, last;
+
+	if (to)
+		*to++ = '\0';
+	if (!read_number(from, 10, &first) || !read_number(to ?: from, 10, &last) || first > last)
+		usage_error("%s takes CPUs such as 0,2-5, not '%s'", option, text);
+	if (last >= LOCKSTAT_MAX_LIST)
+		usage_error("%s: there is no CPU %llu", option, last);
+	while (first <= last)
+		add_id(option, first++, list);
+	free(from);
+}
+
+void parse_cpus(const char *option, const char *text, struct id_list *list)
+{
+	struct word_list ranges = {};
+
+	parse_words(option, text, &ranges);
+	for (size_t i = 0; i < ranges.count; i++)
+		parse_cpu_range(option, ranges.words[i], list);
+	free(ranges.words);
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The life of a measurement. It is over when the scope's command exits, its time is up, its tasks
+ * have all ended, or on SIGINT, SIGTERM or SIGHUP. The steps are:
+ *
+ *	run_prepare(), start measuring, run_release(), run_wait() until RUN_OVER,
+ *	stop measuring, print, run_finish()
+ *
+ * Those signals are blocked from the first step on, so none can cut the result short.
+ */
+#ifndef UTIL_RUN_H
+#define UTIL_RUN_H
+
+#include <poll.h>
+#include <sys/types.h>
+
+#include "util/scope.h"
+
+#define RUN_NO_TICK (~0ULL)
+
+struct run {
+	const struct scope *scope;
+	pid_t command; /* 0 if there is none, or it has been reaped */
+	int command_socket;
+	int signal_fd;
+	int interrupted_by;
+	int status;
+	u64 start_ns; /* as monotonic_ns() */
+};
+
+enum run_event {
+	RUN_OVER,
+	RUN_TICK,
+	RUN_READY, /* see the revents */
+};
+
+/* Forks the command and holds it. With @reserve_stdout its output goes to standard error. */
+void run_prepare(struct run *run, const struct scope *scope, bool reserve_stdout);
+/* Starts the clock and the command. Exits with 127 or 126 if that cannot be executed. */
+void run_release(struct run *run);
+/* Also returns when monotonic_ns() reaches @tick_ns, or when one of @fds is ready. */
+enum run_event run_wait(struct run *run, u64 tick_ns, struct pollfd *fds, size_t nr_fds);
+/* Waits for the command, unless interrupted once more, and gives the status to exit with. */
+int run_finish(struct run *run);
+
+#endif /* UTIL_RUN_H */

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Names come from whoever created the thread or cgroup, and are any bytes. These functions return
+ * an allocated copy that is valid UTF-8, with \xNN for each byte that the destination could take
+ * for something other than text.
+ */
+#ifndef UTIL_TEXT_H
+#define UTIL_TEXT_H
+
+#include "util/util.h"
+
+char *text_for_terminal(const char *text);
+/* Also escapes quotes, the separator's characters, and what would start a formula. */
+char *text_for_csv(const char *text, const char *separator);
+/* Leaves the ASCII control characters, for a writer that has its own notation for them. */
+char *text_for_json(const char *text);
+char *text_unescape(const char *text);
+
+/* How many columns an escaped text takes. */
+size_t text_width(const char *escaped);
+
+/* As perf shows a time: "731.43 ms", "1.32 s " or "379 ns". */
+char *text_from_time(u64 ns);
+
+#endif /* UTIL_TEXT_H */

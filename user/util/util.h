@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Basic types, messages to the user, and allocation that exits when it fails. */
+#ifndef UTIL_UTIL_H
+#define UTIL_UTIL_H
+
+#include <linux/types.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef __u8 u8;
+typedef __u32 u32;
+typedef __u64 u64;
+
+#define __printf(string, first) __attribute__((format(printf, string, first)))
+#define __noreturn __attribute__((noreturn))
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+#define BIT(n) (1U << (n))
+
+#define NSEC_PER_USEC 1000ULL
+#define NSEC_PER_MSEC 1000000ULL
+#define NSEC_PER_SEC 1000000000ULL
+
+#define PROGRAM "lockstat-read"
+#define EXIT_USAGE 2
+
+/* Each prints one line on standard error, escaped, so arguments may hold any text. */
+__printf(1, 2) void note(const char *format, ...);
+__printf(1, 2) __noreturn void die(const char *format, ...);
+__printf(1, 2) __noreturn void usage_error(const char *format, ...);
+
+void *must(void *allocated);
+void *zalloc(size_t size);
+__printf(1, 2) char *format_string(const char *format, ...);
+
+/* Makes room for element @count of an array that only this function has allocated. */
+void *array_grow(void *array, size_t count, size_t element_size);
+
+#define APPEND(array, count, ...)                                     \
+	({                                                            \
+		(array) = array_grow(array, count, sizeof(*(array))); \
+		(array)[count] = (__VA_ARGS__);                       \
+		(count)++;                                            \
+	})
+
+/* The one copy of these contents, which lasts until exit. */
+const void *intern_bytes(const void *bytes, size_t size);
+const char *intern(const char *string);
+__printf(1, 2) const char *intern_format(const char *format, ...);
+
+u64 monotonic_ns(void);
+
+static inline u64 min_u64(u64 a, u64 b)
+{
+	return a < b ? a : b;
+}
+
+static inline u64 max_u64(u64 a, u64 b)
+{
+	return a > b ? a : b;
+}
+
+static inline int compare_u64(u64 a, u64 b)
+{
+	return (a > b) - (a < b);
+}
+
+static inline const char *plural(u64 count)
+{
+	return count == 1 ? "" : "s";
+}
+
+#endif /* UTIL_UTIL_H */
