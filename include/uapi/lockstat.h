@@ -8,7 +8,7 @@
  *
  * Every ioctl takes a struct that begins with its own size. Structs only ever
  * grow at the end: the module takes a larger one than it knows if the rest is
- * zero (E2BIG otherwise), and stores in @size how much of it it knows. Unknown
+ * zero (E2BIG otherwise), and stores in @size how many bytes it knows. Unknown
  * flags and reserved fields that are not zero are refused with EINVAL. Layouts
  * are the same for 32-bit and 64-bit programs.
  */

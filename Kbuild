@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0
+
+obj-m := lockstat.o
+
+lockstat-y := main.o
+lockstat-y += source.o source_tracepoints.o tracepoint.o tasks.o
+lockstat-y += wait.o slots.o owner.o filter.o ranges.o
+lockstat-y += key.o tally.o table.o capture.o control.o
+lockstat-y += records.o address.o device.o
+lockstat-y += x86/clock.o x86/stack.o x86/machine.o
+lockstat-y := $(addprefix kmod/,$(lockstat-y))
+
+ccflags-y := -I$(src)/include -I$(src)/kmod
+ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+CFLAGS_kmod/main.o := -DLOCKSTAT_VERSION='"$(shell cat $(src)/VERSION)"'
+CFLAGS_main.o := $(CFLAGS_kmod/main.o)
+
+include $(src)/kmod/compat/Kbuild.include

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The module is written for the newest kernel, and this header makes the others
+ * look like it. Each shim names the release that made it necessary.
+ */
+#ifndef LOCKSTAT_COMPAT_H
+#define LOCKSTAT_COMPAT_H
+
+#include <linux/mm.h>
+
+#include "features.h"
+
+/* 6.3 */
+#ifndef HAVE_VM_FLAGS_CLEAR
+static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
+{
+	vma->vm_flags &= ~flags;
+}
+#endif
+
+/* 7.0 */
+#ifndef HAVE_PV_OPS_LOCK
+#define pv_ops_lock pv_ops.lock
+#endif
+
+#endif

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Filling in the key of a wait as it begins. This is part of the hot path in wait.c. */
+#ifndef LOCKSTAT_DESCRIBE_H
+#define LOCKSTAT_DESCRIBE_H
+
+#include <linux/cgroup.h>
+#include <linux/sched/signal.h>
+
+#include "compat/compat.h"
+#include "control.h"
+#include "owner.h"
+
+static __always_inline enum lockstat_role lockstat_role_of(void *lock)
+{
+	/* These only work out addresses, so a NULL mm or sighand does no harm. */
+	if (lock - offsetof(struct mm_struct, mmap_lock) == current->mm)
+		return LOCKSTAT_ROLE_MMAP_LOCK;
+	if (lock - offsetof(struct sighand_struct, siglock) == rcu_access_pointer(current->sighand))
+		return LOCKSTAT_ROLE_SIGLOCK;
+	return LOCKSTAT_ROLE_NONE;
+}
+
+static __always_inline void lockstat_describe_task(struct lockstat_task *to, pid_t id,
+						   const struct task_struct *task)
+{
+	to->id = id;
+	memcpy(to->comm, task->comm, sizeof(to->comm));
+}
+
+static __always_inline void lockstat_describe_nobody(struct lockstat_task *to, s32 why)
+{
+	*to = (struct lockstat_task){ .id = why };
+}
+
+static __always_inline void lockstat_describe_owner(struct lockstat_slot *slot)
+{
+	struct task_struct *owner;
+
+	rcu_read_lock();
+	owner = lockstat_owner(slot->lock, slot->key.type);
+	if (owner)
+		lockstat_describe_task(&slot->key.owner, owner->pid, owner);
+	else
+		lockstat_describe_nobody(&slot->key.owner, LOCKSTAT_TASK_UNKNOWN);
+	rcu_read_unlock();
+}
+
+static __always_inline void lockstat_describe_waiter(struct lockstat_key *key, u32 parts)
+{
+	if (parts & LOCKSTAT_KEY_THREAD)
+		lockstat_describe_task(&key->thread, current->pid, current);
+	if (likely(!(parts & (LOCKSTAT_KEY_PROCESS | LOCKSTAT_KEY_CGROUP))))
+		return;
+
+	rcu_read_lock();
+	/* A thread that is past release_task() may have outlived its leader. */
+	lockstat_describe_task(&key->process, current->tgid,
+			       pid_alive(current) ? current->group_leader : current);
+	key->cgroup = cgroup_id(task_dfl_cgroup(current));
+	rcu_read_unlock();
+}
+
+static __always_inline void lockstat_describe_interrupt(struct lockstat_key *key)
+{
+	lockstat_describe_nobody(&key->thread, LOCKSTAT_TASK_INTERRUPT);
+	lockstat_describe_nobody(&key->process, LOCKSTAT_TASK_INTERRUPT);
+	key->cgroup = 0;
+}
+
+/* Fills in @parts of the key, which has its type and lock already. */
+static __always_inline void lockstat_describe(struct lockstat_slot *slot, u32 parts,
+					      enum lockstat_context context)
+{
+	if (parts & LOCKSTAT_KEY_CPU)
+		slot->key.cpu = smp_processor_id();
+	if (parts & LOCKSTAT_KEY_OWNER)
+		lockstat_describe_owner(slot);
+	if (likely(context == LOCKSTAT_IN_TASK))
+		lockstat_describe_waiter(&slot->key, parts);
+	else
+		lockstat_describe_interrupt(&slot->key);
+}
+
+#endif

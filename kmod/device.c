@@ -1,0 +1,324 @@
+// SPDX-License-Identifier: GPL-2.0
+/* /dev/lockstat, as include/uapi/lockstat.h describes it. */
+#include <linux/fs.h>
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/nospec.h>
+#include <linux/pid_namespace.h>
+#include <linux/security.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+#include <linux/vmalloc.h>
+
+#include "compat/compat.h"
+#include "control.h"
+#include "device.h"
+#include "records.h"
+#include "source.h"
+
+#define TASK_KEYS (LOCKSTAT_KEY_THREAD | LOCKSTAT_KEY_PROCESS | LOCKSTAT_KEY_OWNER)
+
+/*
+ * An open file. Requests run under @lock, and may fault or attach to the
+ * kernel. mmap() comes with mmap_lock held, so @records has a lock of its own.
+ */
+struct client {
+	struct lockstat_viewer viewer;
+	struct mutex lock; /* @capture */
+	struct lockstat_capture *capture;
+	struct mutex records_lock; /* @records */
+	void *records;
+};
+
+union request {
+	u32 size;
+	struct lockstat_info info;
+	struct lockstat_config config;
+	struct lockstat_control control;
+	struct lockstat_status status;
+	struct lockstat_snapshot snapshot;
+	struct lockstat_symbol symbol;
+};
+
+/* These are frozen. A struct that grows must go on accepting its first size. */
+static_assert(sizeof(struct lockstat_info) == 88);
+static_assert(sizeof(struct lockstat_config) == 168);
+static_assert(sizeof(struct lockstat_control) == 16);
+static_assert(sizeof(struct lockstat_status) == 152);
+static_assert(sizeof(struct lockstat_snapshot) == 48);
+static_assert(sizeof(struct lockstat_symbol) == 360);
+static_assert(sizeof(struct lockstat_row) == 768);
+
+static struct lockstat_capture *find_capture(struct client *client, u32 id)
+{
+	switch (id) {
+	case LOCKSTAT_CAPTURE_PRIVATE:
+		return client->capture ?: ERR_PTR(-ENODATA);
+	case LOCKSTAT_CAPTURE_STANDING:
+		return lockstat_standing() ?: ERR_PTR(-ENODATA);
+	default:
+		return ERR_PTR(-EINVAL);
+	}
+}
+
+/* Pages that are mapped hold a reference, and so outlive the vfree(). */
+static void replace_records(struct client *client, void *records)
+{
+	mutex_lock(&client->records_lock);
+	swap(client->records, records);
+	mutex_unlock(&client->records_lock);
+	vfree(records);
+}
+
+static int do_info(struct client *client, union request *request)
+{
+	struct lockstat_info *info = &request->info;
+
+	*info = (struct lockstat_info){
+		.abi = LOCKSTAT_ABI,
+		.keys = LOCKSTAT_SUPPORTED_KEYS,
+		.config_flags = LOCKSTAT_SUPPORTED_FLAGS,
+		.max_waiters = lockstat_slots_pool_size(),
+		.nr_captures = hweight_long(READ_ONCE(lockstat_running.places)),
+		.memory_bytes = lockstat_slots_bytes() + lockstat_stack_bytes(),
+	};
+	if (client->viewer.addresses_hidden)
+		info->flags |= LOCKSTAT_INFO_ADDRESSES_HIDDEN;
+	if (lockstat_stack_is_cached())
+		info->flags |= LOCKSTAT_INFO_STACK_CACHE;
+	if (lockstat_clock_is_tsc())
+		info->flags |= LOCKSTAT_INFO_TSC_CLOCK;
+	strscpy(info->version, THIS_MODULE->version, sizeof(info->version));
+	lockstat_source_describe(info);
+	return 0;
+}
+
+static int do_configure(struct client *client, union request *request)
+{
+	struct lockstat_capture *capture;
+
+	if (client->capture && lockstat_capture_is_running(client->capture))
+		return -EBUSY;
+
+	capture = lockstat_capture_create(&request->config, &client->viewer);
+	if (IS_ERR(capture))
+		return PTR_ERR(capture);
+
+	swap(client->capture, capture);
+	if (capture)
+		lockstat_capture_destroy(capture);
+	return 0;
+}
+
+/* Returns NULL for a standing capture that has never been started. */
+static struct lockstat_capture *find_controlled(struct client *client,
+						const struct lockstat_control *control)
+{
+	if (control->flags || control->reserved)
+		return ERR_PTR(-EINVAL);
+	if (control->capture == LOCKSTAT_CAPTURE_STANDING)
+		return lockstat_standing();
+	return find_capture(client, control->capture);
+}
+
+static int do_start(struct client *client, union request *request)
+{
+	struct lockstat_capture *capture = find_controlled(client, &request->control);
+
+	if (IS_ERR(capture))
+		return PTR_ERR(capture);
+	return capture ? lockstat_capture_start(capture) : lockstat_standing_start();
+}
+
+static int do_stop(struct client *client, union request *request)
+{
+	struct lockstat_capture *capture = find_controlled(client, &request->control);
+
+	if (!IS_ERR_OR_NULL(capture))
+		lockstat_capture_stop(capture);
+	return PTR_ERR_OR_ZERO(capture);
+}
+
+static int do_reset(struct client *client, union request *request)
+{
+	struct lockstat_capture *capture = find_controlled(client, &request->control);
+
+	if (!IS_ERR_OR_NULL(capture))
+		lockstat_capture_reset(capture);
+	return PTR_ERR_OR_ZERO(capture);
+}
+
+static int do_status(struct client *client, union request *request)
+{
+	const struct lockstat_control which = { .capture = request->status.capture };
+	struct lockstat_capture *capture = find_controlled(client, &which);
+
+	request->status = (struct lockstat_status){ .capture = which.capture };
+	if (!IS_ERR_OR_NULL(capture))
+		lockstat_capture_status(capture, &request->status);
+	return PTR_ERR_OR_ZERO(capture);
+}
+
+static int do_snapshot(struct client *client, union request *request)
+{
+	struct lockstat_snapshot *snapshot = &request->snapshot;
+	struct lockstat_capture *capture = find_capture(client, snapshot->capture);
+	bool standing = snapshot->capture == LOCKSTAT_CAPTURE_STANDING;
+	void *records;
+
+	if (snapshot->flags & ~(standing ? 0 : LOCKSTAT_SNAPSHOT_CLEAR) || snapshot->rows.reserved)
+		return -EINVAL;
+	if (IS_ERR(capture))
+		return PTR_ERR(capture);
+	if (snapshot->table >= capture->nr_tables)
+		return -EINVAL;
+
+	snapshot->table = array_index_nospec(snapshot->table, LOCKSTAT_MAX_TABLES);
+	if (standing && client->viewer.pid_ns != &init_pid_ns &&
+	    capture->tables[snapshot->table]->layout.keys & TASK_KEYS)
+		return -EXDEV;
+
+	records = lockstat_snapshot_take(capture, snapshot, &client->viewer);
+	if (IS_ERR(records))
+		return PTR_ERR(records);
+	replace_records(client, records);
+	return 0;
+}
+
+static int do_symbol(struct client *client, union request *request)
+{
+	return lockstat_address_name(&client->viewer, &request->symbol);
+}
+
+static const struct command {
+	unsigned int number;
+	u32 size;
+	int (*run)(struct client *client, union request *request);
+} commands[] = {
+	{ LOCKSTAT_IOC_INFO, sizeof(struct lockstat_info), do_info },
+	{ LOCKSTAT_IOC_CONFIGURE, sizeof(struct lockstat_config), do_configure },
+	{ LOCKSTAT_IOC_START, sizeof(struct lockstat_control), do_start },
+	{ LOCKSTAT_IOC_STOP, sizeof(struct lockstat_control), do_stop },
+	{ LOCKSTAT_IOC_RESET, sizeof(struct lockstat_control), do_reset },
+	{ LOCKSTAT_IOC_STATUS, sizeof(struct lockstat_status), do_status },
+	{ LOCKSTAT_IOC_SNAPSHOT, sizeof(struct lockstat_snapshot), do_snapshot },
+	{ LOCKSTAT_IOC_SYMBOL, sizeof(struct lockstat_symbol), do_symbol },
+};
+
+static int run_command(struct client *client, const struct command *command, u32 __user *arg)
+{
+	union request request;
+	u32 size;
+	int ret;
+
+	if (get_user(size, arg))
+		return -EFAULT;
+	if (size < command->size)
+		return -EINVAL;
+	if (size > PAGE_SIZE)
+		return -E2BIG;
+	ret = copy_struct_from_user(&request, command->size, arg, size);
+	if (ret)
+		return ret;
+
+	if (mutex_lock_killable(&client->lock))
+		return -EINTR;
+	ret = command->run(client, &request);
+	mutex_unlock(&client->lock);
+	if (ret)
+		return ret;
+
+	request.size = command->size;
+	return copy_to_user(arg, &request, command->size) ? -EFAULT : 0;
+}
+
+static long device_ioctl(struct file *file, unsigned int number, unsigned long arg)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(commands); i++)
+		if (commands[i].number == number)
+			return run_command(file->private_data, &commands[i], (u32 __user *)arg);
+	return -ENOTTY;
+}
+
+static int device_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	struct client *client = file->private_data;
+	int ret = -ENODATA;
+
+	if (vma->vm_flags & (VM_WRITE | VM_EXEC))
+		return -EPERM;
+	if (vma->vm_pgoff)
+		return -EINVAL;
+	vm_flags_clear(vma, VM_MAYWRITE | VM_MAYEXEC);
+
+	mutex_lock(&client->records_lock);
+	if (client->records)
+		ret = remap_vmalloc_range(vma, client->records, 0);
+	mutex_unlock(&client->records_lock);
+	return ret;
+}
+
+static int device_open(struct inode *inode, struct file *file)
+{
+	struct client *client;
+	int ret;
+
+	if (!perfmon_capable())
+		return -EPERM;
+	ret = security_locked_down(LOCKDOWN_PERF);
+	if (ret)
+		return ret;
+
+	client = kzalloc(sizeof(*client), GFP_KERNEL);
+	if (!client)
+		return -ENOMEM;
+
+	client->viewer.pid_ns = get_pid_ns(task_active_pid_ns(current));
+	client->viewer.addresses_hidden = lockstat_addresses_hidden();
+	mutex_init(&client->lock);
+	mutex_init(&client->records_lock);
+	file->private_data = client;
+	return nonseekable_open(inode, file);
+}
+
+static int device_release(struct inode *inode, struct file *file)
+{
+	struct client *client = file->private_data;
+
+	if (client->capture) {
+		lockstat_capture_stop(client->capture);
+		lockstat_capture_destroy(client->capture);
+	}
+	vfree(client->records);
+	put_pid_ns(client->viewer.pid_ns);
+	kfree(client);
+	return 0;
+}
+
+static const struct file_operations device_operations = {
+	.owner = THIS_MODULE,
+	.open = device_open,
+	.release = device_release,
+	.unlocked_ioctl = device_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.mmap = device_mmap,
+};
+
+static struct miscdevice device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = KBUILD_MODNAME,
+	.fops = &device_operations,
+	.mode = 0600,
+};
+
+int lockstat_device_init(void)
+{
+	return misc_register(&device);
+}
+
+void lockstat_device_exit(void)
+{
+	misc_deregister(&device);
+}

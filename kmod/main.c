@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+/* lockstat: which kernel lock is slow, who waits for it, and who holds it. */
+#include <linux/module.h>
+
+#include "control.h"
+#include "device.h"
+#include "source.h"
+
+static bool standing = true;
+module_param(standing, bool, 0444);
+MODULE_PARM_DESC(standing, "Start the standing capture on load (default: Y)");
+
+static int __init lockstat_init(void)
+{
+	int ret;
+
+	lockstat_clock_init();
+	lockstat_address_init();
+
+	ret = lockstat_source_init();
+	if (ret)
+		return ret;
+	ret = lockstat_stack_init();
+	if (ret)
+		return ret;
+	ret = lockstat_slots_init();
+	if (ret)
+		goto err_stack;
+	ret = lockstat_captures_init();
+	if (ret)
+		goto err_slots;
+	ret = standing ? lockstat_standing_start() : 0;
+	if (ret)
+		goto err_standing;
+	/* Last, because an open file would keep a failed load from being undone. */
+	ret = lockstat_device_init();
+	if (ret)
+		goto err_standing;
+	return 0;
+
+err_standing:
+	lockstat_standing_exit();
+	lockstat_captures_exit();
+err_slots:
+	lockstat_slots_exit();
+err_stack:
+	lockstat_stack_exit();
+	return ret;
+}
+
+static void __exit lockstat_exit(void)
+{
+	lockstat_device_exit();
+	lockstat_standing_exit();
+	lockstat_captures_exit();
+	lockstat_slots_exit();
+	lockstat_stack_exit();
+}
+
+module_init(lockstat_init);
+module_exit(lockstat_exit);
+
+MODULE_DESCRIPTION("Lock contention statistics");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(LOCKSTAT_VERSION);

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Copying a table into the records that user space maps. */
+#include <linux/vmalloc.h>
+
+#include "records.h"
+
+static void export_task(struct lockstat_task *to, const struct lockstat_task *from)
+{
+	/* The name was copied with no lock, and may have the rest of an older one behind it. */
+	to->id = from->id;
+	memcpy(to->comm, from->comm, strnlen(from->comm, sizeof(to->comm) - 1));
+}
+
+/* @wait and @frames start out zeroed, as do the parts of @key that are not in use. */
+static void export_key(struct lockstat_wait *wait, u64 *frames, const struct lockstat_key *key,
+		       const struct lockstat_viewer *viewer)
+{
+	unsigned int i;
+
+	wait->type = key->type;
+	wait->lock = lockstat_address_export(viewer, key->lock & ~LOCKSTAT_ROLE_MASK);
+	wait->role = key->lock & LOCKSTAT_ROLE_MASK;
+	wait->cpu = key->cpu;
+	wait->cgroup = key->cgroup;
+	export_task(&wait->thread, &key->thread);
+	export_task(&wait->process, &key->process);
+	export_task(&wait->owner, &key->owner);
+
+	for (i = 0; i < LOCKSTAT_MAX_FRAMES && key->frames[i]; i++)
+		frames[i] = lockstat_address_export(viewer, lockstat_frame_address(key->frames[i]));
+	wait->nr_frames = i;
+}
+
+static void export_table(void *buffer, size_t stride, const struct lockstat_table *table,
+			 const struct lockstat_viewer *viewer)
+{
+	struct lockstat_key key = {};
+	struct lockstat_row *row;
+	unsigned int i;
+
+	for (i = 0; i < table->nr_rows; i++, buffer += stride) {
+		const struct lockstat_table_row *from = lockstat_table_row(table, i);
+
+		row = buffer;
+		row->stats = from->stats;
+		lockstat_key_unpack(&table->layout, from->key, &key);
+		export_key(&row->wait, buffer + sizeof(*row), &key, viewer);
+		cond_resched();
+	}
+
+	for (i = 0; i < LOCKSTAT_NR_TYPES; i++) {
+		if (!table->other[i].count)
+			continue;
+		row = buffer;
+		row->flags = LOCKSTAT_ROW_OTHER;
+		row->wait.type = i;
+		row->stats = table->other[i];
+		buffer += stride;
+	}
+}
+
+static struct lockstat_records measure_table(const struct lockstat_table *table)
+{
+	struct lockstat_records rows = {
+		.count = table->nr_rows,
+		.stride = sizeof(struct lockstat_row) + table->layout.stack_depth * sizeof(u64),
+		.frames_offset = sizeof(struct lockstat_row),
+	};
+	unsigned int type;
+
+	for (type = 0; type < LOCKSTAT_NR_TYPES; type++)
+		rows.count += !!table->other[type].count;
+	rows.length = (u64)rows.count * rows.stride;
+	return rows;
+}
+
+/**
+ * lockstat_snapshot_take() - copy one table of a capture
+ * @capture: the capture
+ * @snapshot: the request, which has been checked; gets the answer
+ * @viewer: who will read it
+ *
+ * Return: a buffer from vmalloc_user(), NULL if there is no row, or an ERR_PTR().
+ */
+void *lockstat_snapshot_take(struct lockstat_capture *capture, struct lockstat_snapshot *snapshot,
+			     const struct lockstat_viewer *viewer)
+{
+	struct lockstat_table *table = capture->tables[snapshot->table];
+	void *buffer = NULL;
+	u64 now;
+
+	mutex_lock(&capture->lock);
+	lockstat_capture_fold(capture);
+	now = lockstat_capture_duration_ns(capture);
+	snapshot->duration_ns = now - table->emptied_ns;
+	snapshot->rows = measure_table(table);
+
+	if (snapshot->rows.count) {
+		buffer = vmalloc_user(snapshot->rows.length);
+		if (!buffer) {
+			buffer = ERR_PTR(-ENOMEM);
+			goto unlock;
+		}
+		export_table(buffer, snapshot->rows.stride, table, viewer);
+	}
+
+	if (snapshot->flags & LOCKSTAT_SNAPSHOT_CLEAR) {
+		lockstat_table_clear(table);
+		table->emptied_ns = now;
+	}
+unlock:
+	mutex_unlock(&capture->lock);
+	return buffer;
+}

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef LOCKSTAT_RECORDS_H
+#define LOCKSTAT_RECORDS_H
+
+#include "capture.h"
+
+void *lockstat_snapshot_take(struct lockstat_capture *capture, struct lockstat_snapshot *snapshot,
+			     const struct lockstat_viewer *viewer);
+
+#endif

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/log2.h>
+#include <linux/moduleparam.h>
+#include <linux/vmalloc.h>
+
+#include "slots.h"
+
+#define MIN_WAITERS 2
+#define MAX_WAITERS (1 << 20)
+
+static unsigned int max_waiters = 4096;
+module_param(max_waiters, uint, 0444);
+MODULE_PARM_DESC(max_waiters, "How many tasks can sleep on locks at once (default: 4096)");
+
+struct lockstat_slots lockstat_slots __read_mostly;
+
+/* The pool goes on this far past its last home, so that no search wraps around. */
+static unsigned int reach(void)
+{
+	return min_t(unsigned int, max_waiters, BITS_PER_LONG);
+}
+
+unsigned int lockstat_slots_pool_size(void)
+{
+	return max_waiters + reach() - 1;
+}
+
+size_t lockstat_slots_bytes(void)
+{
+	return (lockstat_slots_pool_size() + num_possible_cpus() * LOCKSTAT_NR_CONTEXTS) *
+	       sizeof(struct lockstat_slot);
+}
+
+int lockstat_slots_init(void)
+{
+	if (max_waiters < MIN_WAITERS || max_waiters > MAX_WAITERS) {
+		pr_err("max_waiters must be from %d to %d\n", MIN_WAITERS, MAX_WAITERS);
+		return -ERANGE;
+	}
+	max_waiters = roundup_pow_of_two(max_waiters);
+
+	lockstat_slots.pool_shift = 64 - ilog2(max_waiters);
+	lockstat_slots.pool = vzalloc(lockstat_slots_pool_size() * sizeof(struct lockstat_slot));
+	lockstat_slots.spinning =
+		__alloc_percpu(LOCKSTAT_NR_CONTEXTS * sizeof(struct lockstat_slot),
+			       __alignof__(struct lockstat_slot));
+	if (!lockstat_slots.pool || !lockstat_slots.spinning) {
+		lockstat_slots_exit();
+		return -ENOMEM;
+	}
+	return 0;
+}
+
+void lockstat_slots_exit(void)
+{
+	free_percpu(lockstat_slots.spinning);
+	vfree(lockstat_slots.pool);
+}
+
+struct lockstat_slot *lockstat_slot_find_displaced(struct lockstat_slot *home,
+						   struct task_struct *task)
+{
+	unsigned long displaced;
+
+	for (displaced = READ_ONCE(home->displaced); displaced; displaced &= displaced - 1) {
+		struct lockstat_slot *slot = home + __ffs(displaced);
+
+		if (READ_ONCE(slot->task) == task)
+			return slot;
+	}
+	return NULL;
+}
+
+struct lockstat_slot *lockstat_slot_take_displaced(struct lockstat_slot *home)
+{
+	struct lockstat_slot *slot;
+
+	for (slot = home + 1; slot < home + reach(); slot++) {
+		if (!READ_ONCE(slot->task) && !cmpxchg(&slot->task, NULL, current)) {
+			set_bit(slot - home, &home->displaced);
+			return slot;
+		}
+	}
+	return NULL;
+}
+
+static void visit_open(struct lockstat_slot *slots, unsigned int count,
+		       void (*visit)(struct lockstat_slot *slot, void *arg), void *arg)
+{
+	unsigned int i;
+
+	for (i = 0; i < count; i++)
+		if (READ_ONCE(slots[i].lock))
+			visit(&slots[i], arg);
+}
+
+void lockstat_slots_for_each_open(void (*visit)(struct lockstat_slot *slot, void *arg), void *arg)
+{
+	unsigned int cpu;
+
+	visit_open(lockstat_slots.pool, lockstat_slots_pool_size(), visit, arg);
+	for_each_possible_cpu(cpu)
+		visit_open(per_cpu_ptr(lockstat_slots.spinning, cpu), LOCKSTAT_NR_CONTEXTS, visit,
+			   arg);
+}
+
+static void clear_slot(struct lockstat_slot *slot, void *unused)
+{
+	if (slot >= lockstat_slots.pool && slot < lockstat_slots.pool + lockstat_slots_pool_size())
+		lockstat_slot_free(lockstat_slot_home(slot->task), slot);
+	else
+		slot->lock = NULL;
+}
+
+/* Forgets the waits whose end will not be seen. No handler may be running. */
+void lockstat_slots_clear(void)
+{
+	lockstat_slots_for_each_open(clear_slot, NULL);
+}

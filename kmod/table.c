@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The bounded table into which the per-CPU tallies are folded. */
+#include <linux/log2.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+
+#include "stats.h"
+#include "table.h"
+
+/* The size is the user's choice, so running out is an error to return, not to log. */
+#define GFP_TABLE (GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+
+struct lockstat_table *lockstat_table_alloc(const struct lockstat_table_config *config,
+					    u32 stack_depth)
+{
+	struct lockstat_table *table = kvzalloc(sizeof(*table), GFP_KERNEL);
+
+	if (!table)
+		return NULL;
+
+	lockstat_layout_init(&table->layout, config->keys, stack_depth);
+	table->max_rows = config->max_rows;
+	table->stride = sizeof(struct lockstat_table_row) + table->layout.nr_words * sizeof(u64);
+	table->hash_bits = max(order_base_2(table->max_rows), 1);
+	table->rows = kvmalloc_array(table->max_rows, table->stride, GFP_TABLE);
+	table->ranks = kvmalloc_array(table->max_rows, sizeof(*table->ranks), GFP_TABLE);
+	table->chains = kvcalloc(BIT(table->hash_bits), sizeof(*table->chains), GFP_TABLE);
+	if (!table->rows || !table->ranks || !table->chains) {
+		lockstat_table_free(table);
+		return NULL;
+	}
+	return table;
+}
+
+void lockstat_table_free(struct lockstat_table *table)
+{
+	kvfree(table->chains);
+	kvfree(table->ranks);
+	kvfree(table->rows);
+	kvfree(table);
+}
+
+size_t lockstat_table_bytes(const struct lockstat_table *table)
+{
+	return sizeof(*table) + table->max_rows * (table->stride + sizeof(*table->ranks)) +
+	       BIT(table->hash_bits) * sizeof(*table->chains);
+}
+
+void lockstat_table_clear(struct lockstat_table *table)
+{
+	memset(table->chains, 0, BIT(table->hash_bits) * sizeof(*table->chains));
+	memset(table->other, 0, sizeof(table->other));
+	table->nr_rows = 0;
+}
+
+static void sink_first_rank(struct lockstat_table *table)
+{
+	struct lockstat_table_rank *ranks = table->ranks;
+	u32 parent, child;
+
+	for (parent = 0; (child = 2 * parent + 1) < table->nr_rows; parent = child) {
+		if (child + 1 < table->nr_rows && ranks[child + 1].score < ranks[child].score)
+			child++;
+		if (ranks[parent].score <= ranks[child].score)
+			break;
+		swap(ranks[parent], ranks[child]);
+	}
+}
+
+/* The row keeps its score, for the next key to build on. */
+static struct lockstat_table_row *evict_lightest_row(struct lockstat_table *table)
+{
+	struct lockstat_table_rank *first = &table->ranks[0];
+
+	while (first->score != first->row->score) {
+		first->score = first->row->score;
+		sink_first_rank(table);
+	}
+
+	hlist_del(&first->row->node);
+	lockstat_stats_merge(&table->other[first->row->key[0]], &first->row->stats);
+	return first->row;
+}
+
+static struct lockstat_table_row *append_row(struct lockstat_table *table)
+{
+	struct lockstat_table_row *row = lockstat_table_row(table, table->nr_rows);
+
+	/* Until the first eviction every rank is zero, which is a heap already. */
+	row->score = 0;
+	table->ranks[table->nr_rows++] = (struct lockstat_table_rank){ .row = row };
+	return row;
+}
+
+/* Finds or makes @key's row, and returns its statistics for the caller to add to. */
+struct lockstat_stats *lockstat_table_charge(struct lockstat_table *table,
+					     const struct lockstat_key *key, u64 weight)
+{
+	u32 hash = lockstat_key_hash(&table->layout, key);
+	struct hlist_head *chain = &table->chains[hash >> (32 - table->hash_bits)];
+	struct lockstat_table_row *row;
+
+	hlist_for_each_entry(row, chain, node)
+		if (lockstat_key_equal(&table->layout, key, row->key))
+			break;
+
+	if (!row) {
+		if (table->nr_rows < table->max_rows)
+			row = append_row(table);
+		else
+			row = evict_lightest_row(table);
+		memset(&row->stats, 0, sizeof(row->stats));
+		lockstat_key_pack(&table->layout, key, row->key);
+		hlist_add_head(&row->node, chain);
+	}
+
+	row->score += weight;
+	return &row->stats;
+}
