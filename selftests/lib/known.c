@@ -8,14 +8,18 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "device.h"
 #include "known.h"
 
 #define THREAD_STACK_SIZE (64 * 1024)
+/* Well short of what the lockup detectors allow a holder that spins. */
+#define MAX_HOLD_US 4000000
 
 /* On PREEMPT_RT most locks are built on an rt-mutex, and some report only that: @rt_type. */
 static const struct {
@@ -137,6 +141,28 @@ static int last_cpu(int except)
 	return cpu;
 }
 
+static bool spinlocks_queue(void)
+{
+	int fd = device_open();
+	struct lockstat_info info = device_info(fd);
+
+	close(fd);
+	return info.coverage[LOCKSTAT_TYPE_SPINLOCK] != LOCKSTAT_HIDDEN_BY_HYPERVISOR;
+}
+
+const char *known_obstacle(enum known_kind kind)
+{
+	if (kind < KNOWN_SPINLOCK)
+		return NULL;
+	if (last_cpu(last_cpu(-1)) < 0)
+		return "spinning takes two CPUs";
+	if (!spinlocks_queue())
+		return "spinlocks do not queue under this hypervisor";
+	if (kind == KNOWN_NESTED_RWLOCK && kernel_is_rt())
+		return "a PREEMPT_RT rwlock has no queue lock";
+	return NULL;
+}
+
 int known_pin_waiter(struct known *known, int cpu)
 {
 	known->waiter_cpu = cpu;
@@ -231,6 +257,22 @@ int known_run(struct known *known, enum known_kind kind, unsigned int rounds)
 		if (start_round(known, KNOWN_IOC_PLAY, kind) || known_end(known))
 			return -1;
 	return 0;
+}
+
+int known_run_timed(struct known *known, enum known_kind kind, unsigned int rounds)
+{
+	const struct known_measure *sum = &known->measures[kind];
+	unsigned int hold_us = known->hold_us;
+	int result = known_run(known, kind, rounds);
+
+	while (!result && sum->least_ns * 100 < sum->total_ns * 92) {
+		__u64 lacking_ns = (sum->total_ns - sum->least_ns) * 16 - sum->least_ns;
+
+		known->hold_us = MIN(hold_us + lacking_ns / 1000, MAX_HOLD_US);
+		result = known_run(known, kind, 1);
+	}
+	known->hold_us = hold_us;
+	return result;
 }
 
 int known_make(enum known_kind kind, unsigned int rounds)

@@ -74,14 +74,21 @@ struct known {
 };
 
 struct known_names known_names(enum known_kind kind);
+/* Why this machine cannot make such a wait, or NULL if it can. lockstat must be loaded. */
+const char *known_obstacle(enum known_kind kind);
 
 int known_start(struct known *known);
 /* Ends any open waits too. It does nothing to a zeroed or stopped @known. */
 void known_stop(struct known *known);
 int known_pin_waiter(struct known *known, int cpu);
 
-/* Each waiter waits @rounds times. EOPNOTSUPP: this kernel or these CPUs allow no such wait. */
+/* Each waiter waits @rounds times. */
 int known_run(struct known *known, enum known_kind kind, unsigned int rounds);
+/*
+ * Like known_run(), then adds long waits until the module's two measures are within 8% of each
+ * other. On a busy host no fixed number of rounds is sure to get there.
+ */
+int known_run_timed(struct known *known, enum known_kind kind, unsigned int rounds);
 /* One round on a sleeping lock, whose waits are open from the first call until the second. */
 int known_begin(struct known *known, enum known_kind kind);
 int known_end(struct known *known);

@@ -89,7 +89,6 @@ struct known_stage {
 	{                                               \
 		u64 start = ktime_get_mono_fast_ns();   \
 		int error = (take);                     \
-                                                        \
 		*ns = ktime_get_mono_fast_ns() - start; \
 		if (!error)                             \
 			drop;                           \

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Waits by the thousand: a timeout of zero on a taken semaphore is a wait that needs no holder. */
-#include <linux/overflow.h>
 #include <linux/semaphore.h>
 #include <linux/vmalloc.h>
 
@@ -36,7 +35,7 @@ int known_time_out_distinct(unsigned long count)
 	if (!locks)
 		return -ENOMEM;
 	while (count-- && !error) {
-		sema_init(&locks[count], 0);
+		locks[count] = (struct semaphore)__SEMAPHORE_INITIALIZER(locks[count], 0);
 		error = known_take_timeout(&locks[count]);
 	}
 	vfree(locks);
