@@ -9,7 +9,7 @@ VERSION := $(shell cat ../VERSION)
 ALL_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DLOCKSTAT_VERSION='"$(VERSION)"' \
 	-I. -I../include/uapi $(shell $(PKG_CONFIG) --cflags $(LIBRARIES)) $(CPPFLAGS)
 ALL_CFLAGS := -std=gnu11 -Wall -Wextra $(CFLAGS)
-ALL_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) $(LDLIBS)
+ALL_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm $(LDLIBS)
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 SOURCES := $(filter-out tests/%,$(wildcard */*.c))
@@ -32,6 +32,8 @@ build/check/%.o: %.c Makefile ../VERSION
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
 
+# The harness passes every test arguments that it may not use, and compares mixed types.
+$(TESTS:=.o): ALL_CFLAGS += -Wno-unused-parameter -Wno-sign-compare
 $(TESTS:=.o): ALL_CPPFLAGS += -isystem \
 	$(or $(KSELFTEST_DIR),$(error set KSELFTEST_DIR to the directory of kselftest_harness.h))
 

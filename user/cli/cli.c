@@ -10,12 +10,14 @@
 #define MAX_OPTIONS 96
 #define HELP_COLUMN 30
 
+struct entry {
+	const struct cli_option *option;
+	const struct cli_binding *binding;
+};
+
 /* getopt_long() returns a letter, or for a long option CLI_LONG_ONLY plus its index here. */
 struct parser {
-	struct {
-		const struct cli_option *option;
-		const struct cli_binding *binding;
-	} entries[MAX_OPTIONS];
+	struct entry entries[MAX_OPTIONS];
 	struct option long_options[MAX_OPTIONS + 1];
 	char letters[sizeof("+:") + 2 * MAX_OPTIONS];
 	size_t count;
@@ -80,8 +82,7 @@ static void add_options(struct parser *parser, const struct cli_binding *binding
 
 		if (index == MAX_OPTIONS)
 			abort();
-		parser->entries[index].option = option;
-		parser->entries[index].binding = binding;
+		parser->entries[index] = (struct entry){ option, binding };
 		parser->long_options[index] = (struct option){
 			.name = option->name,
 			.has_arg = option->argument ? required_argument : no_argument,
@@ -93,25 +94,24 @@ static void add_options(struct parser *parser, const struct cli_binding *binding
 	}
 }
 
-static size_t entry_index(const struct parser *parser, int value)
+static const struct entry *find_entry(const struct parser *parser, int value)
 {
-	size_t index = 0;
-
-	if (value >= CLI_LONG_ONLY)
-		return value - CLI_LONG_ONLY;
-	while (parser->entries[index].option->id != value)
-		index++;
-	return index;
+	for (size_t i = 0; i < parser->count; i++) {
+		if (value == parser->long_options[i].val ||
+		    (value < CLI_LONG_ONLY && value == parser->entries[i].option->id))
+			return &parser->entries[i];
+	}
+	return NULL;
 }
 
-static __noreturn void refuse_option(const struct parser *parser, int value, const char *word)
+static __noreturn void refuse_option(const struct parser *parser, const char *word)
 {
-	if (value == ':')
-		usage_error("%s needs its %s", word,
-			    parser->entries[entry_index(parser, optopt)].option->argument);
-	if (optopt >= CLI_LONG_ONLY)
-		usage_error("--%s takes no value",
-			    parser->long_options[optopt - CLI_LONG_ONLY].name);
+	const struct entry *misused = find_entry(parser, optopt);
+
+	if (misused && misused->option->argument)
+		usage_error("%s needs its %s", word, misused->option->argument);
+	if (misused)
+		usage_error("--%s takes no value", misused->option->name);
 	if (optopt)
 		usage_error("unknown option '-%c'; see --help", optopt);
 	usage_error("unknown or ambiguous option '%s'; see --help", word);
@@ -129,13 +129,11 @@ char **cli_parse(const struct cli *cli, int argc, char **argv)
 
 	optind = 0;
 	while ((value = getopt_long(argc, argv, parser.letters, parser.long_options, NULL)) != -1) {
-		size_t index;
+		const struct entry *entry = find_entry(&parser, value);
 
-		if (value == '?' || value == ':')
-			refuse_option(&parser, value, argv[optind - 1]);
-		index = entry_index(&parser, value);
-		binding = parser.entries[index].binding;
-		binding->group->apply(binding->target, parser.entries[index].option->id, optarg);
+		if (!entry)
+			refuse_option(&parser, argv[optind - 1]);
+		entry->binding->group->apply(entry->binding->target, entry->option->id, optarg);
 	}
 	if (optind < argc && !cli->takes_operands)
 		usage_error("%s takes no argument such as '%s'; see --help", argv[0], argv[optind]);

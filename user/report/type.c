@@ -62,18 +62,22 @@ unsigned int type_kind(unsigned int type)
 	return type;
 }
 
+static bool names_type(const char *name, size_t type)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(types->aliases) && types[type].aliases[i]; i++) {
+		if (!strcasecmp(name, types[type].aliases[i]))
+			return true;
+	}
+	return !strcasecmp(name, types[type].name) || !strcasecmp(name, types[type].kind);
+}
+
 u32 types_from_name(const char *name)
 {
 	u32 set = 0;
 
 	for (size_t type = 0; type < ARRAY_SIZE(types); type++) {
-		const char *names[] = { types[type].name, types[type].kind, types[type].aliases[0],
-					types[type].aliases[1] };
-
-		for (size_t i = 0; i < ARRAY_SIZE(names) && names[i]; i++) {
-			if (!strcasecmp(name, names[i]))
-				set |= BIT(type);
-		}
+		if (names_type(name, type))
+			set |= BIT(type);
 	}
 	return set;
 }

@@ -89,7 +89,7 @@ void output_prepare(struct output *output, const char *path)
 
 	output->name = path;
 	exists = !stat(path, &file);
-	if (exists && is_stdout(&file) && (!S_ISCHR(file.st_mode) || !follow_links(path)))
+	if (exists && is_stdout(&file))
 		return;
 	if (exists ? faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) : errno != ENOENT)
 		fail(output);

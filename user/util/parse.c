@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <lockstat.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,7 +50,7 @@ static u64 time_unit(const char *name)
 u64 parse_time(const char *option, const char *text, u64 bare_unit_ns)
 {
 	char *end;
-	long double value = strtold(text, &end);
+	double value = strtod(text, &end);
 	u64 unit = *end ? time_unit(end) : bare_unit_ns;
 
 	if (end == text || end != text + strspn(text, "0123456789.") || !unit)
@@ -57,7 +58,7 @@ u64 parse_time(const char *option, const char *text, u64 bare_unit_ns)
 			    option, text);
 	if (value * unit > NSEC_PER_SEC * 86400 * MAX_TIME_DAYS)
 		usage_error("%s takes at most %d days, not '%s'", option, MAX_TIME_DAYS, text);
-	return value * unit + 0.5L;
+	return llround(value * unit);
 }
 
 static void check_room(const char *option, size_t count)

@@ -14,7 +14,9 @@ typedef __u64 u64;
 #define __printf(string, first) __attribute__((format(printf, string, first)))
 #define __noreturn __attribute__((noreturn))
 
+#ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+#endif
 #define BIT(n) (1U << (n))
 
 #define NSEC_PER_USEC 1000ULL

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the unit tests share. Each test runs in a process of its own. */
+#ifndef TESTS_HELPERS_H
+#define TESTS_HELPERS_H
+
+#include <ftw.h>
+#include <kselftest_harness.h>
+
+#include "report/report.h"
+
+/* How some code that may exit ended, and the start of what it said. */
+struct outcome {
+	int status;
+	char message[512];
+};
+
+static inline struct outcome collect_outcome(pid_t child, int pipe_ends[2])
+{
+	struct outcome outcome = {};
+	FILE *messages = fdopen(pipe_ends[0], "r");
+	int status;
+
+	close(pipe_ends[1]);
+	outcome.message[fread(outcome.message, 1, sizeof(outcome.message) - 1, messages)] = '\0';
+	fclose(messages);
+	waitpid(child, &status, 0);
+	outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+	return outcome;
+}
+
+/* Evaluates its arguments in a child process. */
+#define OUTCOME_OF(...)                               \
+	({                                            \
+		int ends[2];                          \
+		pid_t child = pipe(ends) ?: fork();   \
+		if (!child) {                         \
+			dup2(ends[1], STDERR_FILENO); \
+			__VA_ARGS__;                  \
+			_exit(0);                     \
+		}                                     \
+		collect_outcome(child, ends);         \
+	})
+
+/* The code exits with @expected, after exactly one line that holds @words. */
+#define EXPECT_REFUSAL(expected, words, ...)                                               \
+	do {                                                                               \
+		struct outcome ended = OUTCOME_OF(__VA_ARGS__);                            \
+		EXPECT_EQ(expected, ended.status);                                         \
+		EXPECT_STREQ("\n", strchrnul(ended.message, '\n'));                        \
+		EXPECT_STREQ(words, strstr(ended.message, words) ? words : ended.message); \
+	} while (0)
+
+/* Tests that exit() leave what they were building, and that is no leak. */
+const char *__asan_default_options(void)
+{
+	return "detect_leaks=0";
+}
+
+static inline void add_waits(struct lockstat_stats *stats, u64 count, u64 ns)
+{
+	struct lockstat_stats part = { count, count * ns, ns, ns, {} };
+	int bucket = LOCKSTAT_NR_BUCKETS - 1;
+
+	while (LOCKSTAT_BUCKET_START_NS(bucket) > ns)
+		bucket--;
+	part.histogram[bucket] = count;
+	stats_add(stats, &part);
+}
+
+static inline void add_row(struct report *report, u64 count, u64 ns, struct row row)
+{
+	add_waits(&row.stats, count, ns);
+	report_add(report, &row);
+}
+
+static inline const char *read_file(const char *path)
+{
+	static char text[4096];
+	FILE *file = fopen(path, "r");
+
+	if (!file)
+		return "(missing)";
+	text[fread(text, 1, sizeof(text) - 1, file)] = '\0';
+	fclose(file);
+	return text;
+}
+
+static inline void write_file(const char *path, const char *text)
+{
+	FILE *file = must(fopen(path, "w"));
+
+	fputs(text, file);
+	fclose(file);
+}
+
+static inline int remove_entry(const char *path, const struct stat *status, int type,
+			       struct FTW *walk)
+{
+	return remove(path);
+}
+
+/* Makes a new directory the working one, and returns its path for remove_scratch(). */
+static inline char *enter_scratch(void)
+{
+	char *path = format_string("%s/lockstat-test-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+
+	if (!mkdtemp(path) || chdir(path))
+		abort();
+	return path;
+}
+
+static inline void remove_scratch(const char *path)
+{
+	nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
+#endif /* TESTS_HELPERS_H */

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <glob.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include "tests/helpers.h"
+#include "util/output.h"
+
+FIXTURE(files)
+{
+	char *scratch;
+};
+
+FIXTURE_SETUP(files)
+{
+	self->scratch = enter_scratch();
+	write_file("old", "previous");
+	ASSERT_EQ(0, chmod("old", 0640));
+}
+
+FIXTURE_TEARDOWN(files)
+{
+	glob_t found;
+
+	EXPECT_EQ(GLOB_NOMATCH, glob(".lockstat-*", 0, NULL, &found));
+	remove_scratch(self->scratch);
+}
+
+static void save(const char *path, const char *text)
+{
+	struct output output;
+
+	output_prepare(&output, path);
+	fputs(text, output_begin(&output));
+	output_commit(&output);
+}
+
+TEST_F(files, replacing_keeps_the_mode)
+{
+	struct stat status;
+
+	save("old", "new");
+	EXPECT_STREQ("new", read_file("old"));
+	ASSERT_EQ(0, stat("old", &status));
+	EXPECT_EQ(0640, status.st_mode & 0777);
+}
+
+TEST_F(files, failed_write_keeps_the_previous_file)
+{
+	const struct rlimit tiny = { 4, 4 };
+
+	EXPECT_REFUSAL(1, "cannot write old: File too large", setrlimit(RLIMIT_FSIZE, &tiny),
+		       save("old", "longer than the limit"));
+	EXPECT_STREQ("previous", read_file("old"));
+}
+
+TEST_F(files, bad_paths_are_refused_early)
+{
+	struct output output;
+
+	EXPECT_REFUSAL(1, "nosuch/file: No such", output_prepare(&output, "nosuch/file"));
+	EXPECT_REFUSAL(1, "old/file: Not a directory", output_prepare(&output, "old/file"));
+	EXPECT_REFUSAL(1, "Is a directory", output_prepare(&output, "."));
+	output_prepare(&output, "new");
+	EXPECT_STREQ("(missing)", read_file("new"));
+}
+
+TEST_F(files, links_stay_links)
+{
+	ASSERT_EQ(0, mkdir("links", 0700));
+	ASSERT_EQ(0, symlink("../old", "links/live"));
+	ASSERT_EQ(0, symlink("../new", "links/dangling"));
+	save("links/live", "one");
+	save("links/dangling", "two");
+	EXPECT_STREQ("one", read_file("old"));
+	EXPECT_STREQ("two", read_file("new"));
+}
+
+TEST_F(files, open_files_are_written_in_place)
+{
+	int fd = open("old", O_WRONLY | O_APPEND);
+
+	save(intern_format("/dev/fd/%d", fd), ", fd");
+	EXPECT_EQ(0, OUTCOME_OF(dup2(fd, STDOUT_FILENO), save("/dev/stdout", ", stdout")).status);
+	EXPECT_STREQ("previous, fd, stdout", read_file("old"));
+}
+
+TEST_F(files, pipes_stay_pipes)
+{
+	char text[8] = {};
+	int fd;
+
+	ASSERT_EQ(0, mkfifo("pipe", 0600));
+	fd = open("pipe", O_RDONLY | O_NONBLOCK);
+	save("pipe", "text");
+	EXPECT_EQ(4, read(fd, text, sizeof(text)));
+	EXPECT_STREQ("text", text);
+}
+
+TEST_HARNESS_MAIN
