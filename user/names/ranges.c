@@ -89,6 +89,9 @@ static void find_lock_symbol(const struct search *search, const struct lock_patt
 		for (size_t i = 0; i < symtab->count; i++) {
 			if (!holds_lock(&symtab->symbols[i], lock))
 				continue;
+			if (!symtab->has_addresses && symtab->symbols[i].is_percpu)
+				die("-L: cannot recognise the per-CPU lock '%s' %s", lock->name,
+				    "while addresses are hidden; check kernel.kptr_restrict");
 			add_lock_range(&search->found->locks, &symtab->symbols[i], lock);
 			known = true;
 		}

@@ -76,9 +76,10 @@ static void finish_loading(struct loader *loader)
 		gap = next < loader->nr_addresses ? loader->addresses[next] - address : 1;
 		if (!symbol->size)
 			symbol->size = gap <= MAX_SYMBOL_SIZE ? gap : 1;
-		symbol->is_percpu =
-			symbol_is_zero_based(symbol) ||
-			(address >= loader->percpu_start && address < loader->percpu_end);
+		if (loader->symtab->has_addresses)
+			symbol->is_percpu =
+				symbol_is_zero_based(symbol) ||
+				(address >= loader->percpu_start && address < loader->percpu_end);
 	}
 	free(loader->addresses);
 }
@@ -98,6 +99,8 @@ static bool parse_kallsyms_line(char *line, struct symbol *symbol)
 	symbol->name = strtok_r(NULL, blanks, &rest);
 	symbol->in_module = strchr(rest, '[');
 	symbol->is_function = strchr("tTwW", *type);
+	/* With addresses hidden, being absolute is all that marks a zero-based symbol. */
+	symbol->is_percpu = *type == 'A';
 	return symbol->name;
 }
 

@@ -29,7 +29,7 @@ enum symbol_verdict {
 	SYMBOL_STOP, /* read no further */
 };
 
-/* Chooses the symbols to keep. It sees neither @size nor @is_percpu. */
+/* Chooses the symbols to keep. @size and @is_percpu are not settled yet. */
 struct symbol_selector {
 	enum symbol_verdict (*judge)(const struct symbol *symbol, const void *argument);
 	const void *argument;
@@ -48,7 +48,7 @@ void symtab_relocate(struct symtab *symtab, u64 offset);
 const struct symbol *symtab_at(const struct symtab *symtab, u64 address);
 const struct symbol *symtab_named(const struct symtab *symtab, const char *name);
 
-/* On x86-64 before Linux 6.15, per-CPU symbols are offsets and not addresses. */
+/* On older x86-64 kernels, such as 6.1, per-CPU symbols are offsets and not addresses. */
 static inline bool symbol_is_zero_based(const struct symbol *symbol)
 {
 	return !(symbol->address >> 63);

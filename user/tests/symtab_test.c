@@ -90,7 +90,12 @@ TEST(file_saved_on_windows_reads_the_same)
 
 TEST(hidden_addresses_are_noticed)
 {
-	EXPECT_FALSE(load("0000000000000000 T _text\n", NULL).has_addresses);
+	struct symtab symtab =
+		load("0000000000000000 A runqueues\n0000000000000000 T _text\n", NULL);
+
+	EXPECT_FALSE(symtab.has_addresses);
+	EXPECT_TRUE(symtab_named(&symtab, "runqueues")->is_percpu);
+	EXPECT_FALSE(symtab_named(&symtab, "_text")->is_percpu);
 }
 
 TEST(elf_symbols_have_their_sizes)
