@@ -111,6 +111,7 @@ void symtab_read_kallsyms(struct symtab *symtab, const char *path,
 	enum symbol_verdict verdict = SYMBOL_KEEP;
 	char buffer[MAX_KALLSYMS_LINE];
 	FILE *file = fopen(path, "re");
+	bool past_text = false;
 	struct symbol symbol;
 
 	*symtab = (struct symtab){};
@@ -125,6 +126,10 @@ void symtab_read_kallsyms(struct symtab *symtab, const char *path,
 		if (!parse_kallsyms_line(line, &symbol))
 			die("%s, line %zu: not 'ADDRESS TYPE NAME' as in %s", path, number,
 			    PROC_KALLSYMS);
+		/* 7.3 lists some data as text, tasklist_lock for one. Init code is long gone. */
+		past_text |= !strcmp(symbol.name, "_etext");
+		if (past_text && !symbol.in_module)
+			symbol.is_function = false;
 		if (selector)
 			verdict = selector->judge(&symbol, selector->argument);
 		load_symbol(&loader, symbol, verdict == SYMBOL_KEEP);

@@ -71,6 +71,19 @@ TEST(percpu_symbols_need_not_count_from_zero)
 	EXPECT_TRUE(symtab_named(&symtab, "runqueues")->is_percpu);
 }
 
+TEST(data_listed_as_text_is_no_function)
+{
+	struct symtab symtab = load("ffffffff81000000 T schedule\n"
+				    "ffffffff82000000 T _etext\n"
+				    "ffffffff83000000 T tasklist_lock\n"
+				    "ffffffffc0000000 t demo_read\t[demo]\n",
+				    NULL);
+
+	EXPECT_TRUE(symtab_named(&symtab, "schedule")->is_function);
+	EXPECT_FALSE(symtab_named(&symtab, "tasklist_lock")->is_function);
+	EXPECT_TRUE(symtab_named(&symtab, "demo_read")->is_function);
+}
+
 TEST(relocation_moves_only_the_kernel)
 {
 	struct symtab symtab = load(kallsyms, NULL);
