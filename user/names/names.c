@@ -127,6 +127,34 @@ static void name_zero_based(struct names *names, struct lockstat_symbol *answer)
 		rename_from(&names->zero_based, answer->offset, answer);
 }
 
+static bool is_class_key(const char *name)
+{
+	return !strncmp(name, "__key.", strlen("__key."));
+}
+
+static enum symbol_verdict keep_alias_of_key(const struct symbol *symbol, const void *address)
+{
+	bool is_alias = symbol->address == *(const u64 *)address && !is_class_key(symbol->name);
+
+	return is_alias ? SYMBOL_KEEP : SYMBOL_SKIP;
+}
+
+/*
+ * Without lockdep a lock class key is empty, and so has the address of the next object. The kernel
+ * tells only one name for an address; kallsyms has them all, unless it hides addresses.
+ */
+static void name_behind_key(u64 address, struct lockstat_symbol *answer)
+{
+	u64 start = address - answer->offset;
+	struct symtab aliases;
+
+	symtab_read_kallsyms(&aliases, PROC_KALLSYMS,
+			     &(struct symbol_selector){ keep_alias_of_key, &start });
+	if (!rename_from(&aliases, address, answer))
+		answer->name[0] = '\0';
+	symtab_free(&aliases);
+}
+
 static const char *lock_text(const struct lockstat_symbol *answer)
 {
 	if (role_name(answer->role))
@@ -151,6 +179,8 @@ static void resolve(struct names *names, struct name *name)
 		name_zero_based(names, &answer);
 	else
 		rename_from(&names->from_file, name->address, &answer);
+	if (is_class_key(answer.name))
+		name_behind_key(name->address, &answer);
 
 	if (!name->is_frame)
 		name->text = lock_text(&answer);
