@@ -84,15 +84,15 @@ struct known_stage {
 	} while (0)
 
 /* known_take_NAME() is the caller that a report must name. @take is 0 if it got the lock. */
-#define DEFINE_WAITER(name, take, drop)                 \
-	static noinline int known_take_##name(u64 *ns)  \
-	{                                               \
-		u64 start = ktime_get_mono_fast_ns();   \
-		int error = (take);                     \
-		*ns = ktime_get_mono_fast_ns() - start; \
-		if (!error)                             \
-			drop;                           \
-		return error;                           \
+#define DEFINE_WAITER(name, take, drop)                          \
+	static noinline __noclone int known_take_##name(u64 *ns) \
+	{                                                        \
+		u64 start = ktime_get_mono_fast_ns();            \
+		int error = (take);                              \
+		*ns = ktime_get_mono_fast_ns() - start;          \
+		if (!error)                                      \
+			drop;                                    \
+		return error;                                    \
 	}
 
 /* For DEFINE_WAITER(): a lock call that returns nothing cannot fail. */

@@ -24,15 +24,15 @@ static DEFINE_RAW_SPINLOCK(known_spinlock);
 static DEFINE_RWLOCK(known_rwlock);
 
 /* The barrier prevents a tail call, which would leave the holder without a frame. */
-#define DEFINE_HOLDER(name, take, drop)              \
-	static noinline void known_hold_##name(void) \
-	{                                            \
-		take;                                \
-		barrier();                           \
-	}                                            \
-	static void known_release_##name(void)       \
-	{                                            \
-		drop;                                \
+#define DEFINE_HOLDER(name, take, drop)                        \
+	static noinline __noclone void known_hold_##name(void) \
+	{                                                      \
+		take;                                          \
+		barrier();                                     \
+	}                                                      \
+	static void known_release_##name(void)                 \
+	{                                                      \
+		drop;                                          \
 	}
 
 #define KIND(waiter, holder, ...)                                      \

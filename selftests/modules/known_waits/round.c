@@ -31,7 +31,7 @@ void known_stage_destroy(struct known_stage *stage)
 }
 
 /* The holder of a sleeping lock sleeps here from when its waiters are queued. */
-static noinline void known_holder_sleeps(struct known_stage *stage)
+static noinline __noclone void known_holder_sleeps(struct known_stage *stage)
 {
 	if (stage->stays_open) {
 		complete(&stage->queued);

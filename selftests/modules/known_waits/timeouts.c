@@ -7,7 +7,7 @@
 
 static struct semaphore known_taken_semaphore = __SEMAPHORE_INITIALIZER(known_taken_semaphore, 0);
 
-static noinline int known_take_timeout(struct semaphore *lock)
+static noinline __noclone int known_take_timeout(struct semaphore *lock)
 {
 	if (down_timeout(lock, 0) != -ETIME)
 		return -EIO;

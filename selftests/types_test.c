@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Each kind of wait that a task can make, alone: everything that its row says about it. */
+#include "lib/accuracy.h"
+
+#define ROUNDS 5
+#define HOLD_US 2000
+
+enum owner {
+	RECORDED, /* in the lock */
+	UNRECORDED, /* so it is unknown, unless a release event names it */
+};
+
+FIXTURE(wait)
+{
+	struct known known;
+};
+
+FIXTURE_VARIANT(wait)
+{
+	enum known_kind kind;
+	enum owner owner;
+	bool fails;
+};
+
+/* clang-format off */
+FIXTURE_VARIANT_ADD(wait, mutex) { KNOWN_MUTEX, RECORDED };
+FIXTURE_VARIANT_ADD(wait, killable_mutex) { KNOWN_MUTEX_KILLABLE, RECORDED };
+FIXTURE_VARIANT_ADD(wait, interruptible_mutex) { KNOWN_MUTEX_INTERRUPTIBLE, RECORDED };
+FIXTURE_VARIANT_ADD(wait, ww_mutex) { KNOWN_WW_MUTEX, RECORDED };
+FIXTURE_VARIANT_ADD(wait, rwsem_read) { KNOWN_RWSEM_READ, RECORDED };
+FIXTURE_VARIANT_ADD(wait, rwsem_write) { KNOWN_RWSEM_WRITE, RECORDED };
+FIXTURE_VARIANT_ADD(wait, rwsem_behind_reader) { KNOWN_RWSEM_BEHIND_READER, UNRECORDED };
+FIXTURE_VARIANT_ADD(wait, rt_mutex) { KNOWN_RT_MUTEX, RECORDED };
+FIXTURE_VARIANT_ADD(wait, semaphore) { KNOWN_SEMAPHORE, UNRECORDED };
+FIXTURE_VARIANT_ADD(wait, percpu_rwsem_read) { KNOWN_PERCPU_READ, UNRECORDED };
+FIXTURE_VARIANT_ADD(wait, percpu_rwsem_write) { KNOWN_PERCPU_WRITE, UNRECORDED };
+FIXTURE_VARIANT_ADD(wait, spinlock) { KNOWN_SPINLOCK, UNRECORDED };
+FIXTURE_VARIANT_ADD(wait, rwlock_read) { KNOWN_RWLOCK_READ, UNRECORDED };
+FIXTURE_VARIANT_ADD(wait, rwlock_write) { KNOWN_RWLOCK_WRITE, UNRECORDED };
+FIXTURE_VARIANT_ADD(wait, failed_mutex) { KNOWN_FAILED_MUTEX, RECORDED, .fails = true };
+FIXTURE_VARIANT_ADD(wait, failed_rt_mutex) { KNOWN_FAILED_RT_MUTEX, RECORDED, .fails = true };
+FIXTURE_VARIANT_ADD(wait, failed_semaphore) { KNOWN_FAILED_SEMAPHORE, UNRECORDED, .fails = true };
+FIXTURE_VARIANT_ADD(wait, nested_in_semaphore) { KNOWN_NESTED_SEMAPHORE, UNRECORDED };
+FIXTURE_VARIANT_ADD(wait, nested_in_rt_mutex) { KNOWN_NESTED_RT_MUTEX, RECORDED };
+FIXTURE_VARIANT_ADD(wait, nested_in_rwlock) { KNOWN_NESTED_RWLOCK, UNRECORDED };
+/* clang-format on */
+
+FIXTURE_SETUP(wait)
+{
+	load_modules("");
+	self->known.hold_us = HOLD_US;
+	ASSERT_EQ(0, known_start(&self->known));
+}
+
+FIXTURE_TEARDOWN(wait)
+{
+	known_stop(&self->known);
+}
+
+static void expect_owner(struct __test_metadata *_metadata, json_object *row, enum owner owner,
+			 pid_t holder)
+{
+	if (owner == UNRECORDED && json_number(row, "owner_tid") == LOCKSTAT_TASK_UNKNOWN) {
+		EXPECT_STREQ("Unknown", json_text(row, "owner_comm"));
+		return;
+	}
+	EXPECT_EQ(holder, json_number(row, "owner_tid"));
+	EXPECT_STREQ(KNOWN_HOLDER_NAME, json_text(row, "owner_comm"));
+}
+
+TEST_F(wait, has_one_true_row)
+{
+	struct known *known = &self->known;
+	const struct known_measure *measure = &known->measures[variant->kind];
+	struct known_names names = known_names(variant->kind);
+	json_object *result, *row;
+	struct reader *reader;
+
+	SKIP_UNLESS_POSSIBLE(return, variant->kind);
+	reader = reader_begin("-a --json --by lock,caller,thread,owner");
+	ASSERT_EQ(0, known_run_timed(known, variant->kind, ROUNDS));
+	result = capture_result(reader);
+	ASSERT_EQ(variant->fails ? measure->count : 0, measure->failed);
+
+	/* A wait for the lock's inner spinlock would be a second row here. */
+	row = rows_one(result, "tid=%d symbol=%s*", known->waiter_tid, names.lock);
+	EXPECT_EQ(row, rows_one(result, "symbol=%s caller=%s+0x*", names.lock, names.caller));
+	EXPECT_STREQ(names.type, json_text(row, "type"));
+	EXPECT_STREQ(KNOWN_WAITER_NAME, json_text(row, "comm"));
+	expect_owner(_metadata, row, variant->owner, known->holder_tid);
+	expect_measure(_metadata, row, measure);
+	EXPECT_GE(json_number(row, "wait_min_ns"), HOLD_US * 990);
+	EXPECT_EQ(0, lost_waits(result));
+}
+
+TEST_HARNESS_MAIN
