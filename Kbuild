@@ -15,4 +15,13 @@ ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 CFLAGS_kmod/main.o := -DLOCKSTAT_VERSION='"$(shell cat $(src)/VERSION)"'
 CFLAGS_main.o := $(CFLAGS_kmod/main.o)
 
+# Distributions' bounds checks and the function tracer's hooks add a tenth to the cost of a wait.
+# A debug kernel keeps them. Before 5.4 such flags name an object without its directory.
+ifndef CONFIG_KASAN
+hot_objects := kmod/wait.o kmod/source_tracepoints.o kmod/x86/stack.o
+$(foreach object,$(hot_objects) $(notdir $(hot_objects)), \
+	$(eval UBSAN_SANITIZE_$(object) := n) \
+	$(eval CFLAGS_REMOVE_$(object) := $(CC_FLAGS_FTRACE)))
+endif
+
 include $(src)/kmod/compat/Kbuild.include

@@ -29,7 +29,7 @@ static void fold_tally(struct lockstat_capture *capture, struct lockstat_tally *
 		if (!entry->count)
 			continue;
 		capture->waits += entry->count;
-		lockstat_key_unpack(&capture->layout, entry->key, &key);
+		lockstat_key_unpack(&capture->layout, &entry->key, &key);
 		for (t = 0; t < capture->nr_tables; t++)
 			lockstat_entry_merge(lockstat_table_charge(capture->tables[t], &key,
 								   weight),
@@ -246,6 +246,9 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 	ret = lockstat_filter_init(&capture->filter, config, viewer);
 	if (ret)
 		goto err_destroy;
+	capture->plain = !capture->filter.selective && !capture->filter.functions.count &&
+			 !capture->min_wait_ns && !capture->pid_ns;
+
 	ret = alloc_tables(capture, config);
 	if (ret)
 		goto err_destroy;

@@ -40,6 +40,7 @@ struct lockstat_capture {
 	u32 serial;
 	u32 needs; /* the parts of a key that the tables and the filter use */
 	u32 stack_depth;
+	bool plain; /* it has no filter, @min_wait_ns or @pid_ns */
 	u64 min_wait_ns;
 	struct pid_namespace *pid_ns; /* NULL for the first one */
 	struct lockstat_layout layout;

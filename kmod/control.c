@@ -50,10 +50,14 @@ static void set_place(unsigned int place, struct lockstat_capture *capture)
 	WRITE_ONCE(lockstat_running.places, places);
 }
 
-/* Disowns the waits that are open: their claims carry the old serial. */
+/*
+ * Disowns the waits that are open: their claims carry the old serial, and the
+ * fold takes away the entries that they had reserved.
+ */
 static void renew_serial(struct lockstat_capture *capture)
 {
 	WRITE_ONCE(capture->serial, ++last_serial);
+	lockstat_capture_fold(capture);
 }
 
 static int start(struct lockstat_capture *capture)
@@ -150,10 +154,8 @@ void lockstat_capture_reset(struct lockstat_capture *capture)
 	mutex_lock(&control_lock);
 	mutex_lock(&capture->lock);
 
-	/* Before the fold, or an old wait could end in a tally that has been emptied. */
-	renew_serial(capture);
 	capture->started_ns = ktime_get_ns();
-	lockstat_capture_fold(capture);
+	renew_serial(capture);
 
 	for (i = 0; i < capture->nr_tables; i++) {
 		lockstat_table_clear(capture->tables[i]);

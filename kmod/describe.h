@@ -10,14 +10,16 @@
 #include "control.h"
 #include "owner.h"
 
-static __always_inline enum lockstat_role lockstat_role_of(void *lock)
+/* Returns the lock's address with its role. */
+static __always_inline u64 lockstat_describe_lock(void *lock)
 {
 	/* These only work out addresses, so a NULL mm or sighand does no harm. */
-	if (lock - offsetof(struct mm_struct, mmap_lock) == current->mm)
-		return LOCKSTAT_ROLE_MMAP_LOCK;
-	if (lock - offsetof(struct sighand_struct, siglock) == rcu_access_pointer(current->sighand))
-		return LOCKSTAT_ROLE_SIGLOCK;
-	return LOCKSTAT_ROLE_NONE;
+	if (unlikely(lock - offsetof(struct mm_struct, mmap_lock) == current->mm))
+		return (unsigned long)lock | LOCKSTAT_ROLE_MMAP_LOCK;
+	if (unlikely(lock - offsetof(struct sighand_struct, siglock) ==
+		     rcu_access_pointer(current->sighand)))
+		return (unsigned long)lock | LOCKSTAT_ROLE_SIGLOCK;
+	return (unsigned long)lock;
 }
 
 static __always_inline void lockstat_describe_task(struct lockstat_task *to, pid_t id,
@@ -36,12 +38,14 @@ static __always_inline void lockstat_describe_owner(struct lockstat_slot *slot)
 {
 	struct task_struct *owner;
 
+	lockstat_describe_nobody(&slot->key.owner, LOCKSTAT_TASK_UNKNOWN);
+	if (!(BIT(slot->key.type) & LOCKSTAT_OWNED_TYPES))
+		return;
+
 	rcu_read_lock();
 	owner = lockstat_owner(slot->lock, slot->key.type);
 	if (owner)
 		lockstat_describe_task(&slot->key.owner, owner->pid, owner);
-	else
-		lockstat_describe_nobody(&slot->key.owner, LOCKSTAT_TASK_UNKNOWN);
 	rcu_read_unlock();
 }
 
@@ -67,15 +71,32 @@ static __always_inline void lockstat_describe_interrupt(struct lockstat_key *key
 	key->cgroup = 0;
 }
 
-/* Fills in @parts of the key, which has its type and lock already. */
-static __always_inline void lockstat_describe(struct lockstat_slot *slot, u32 parts,
+static __always_inline void lockstat_describe_stack(struct lockstat_slot *slot, u32 depth)
+{
+	/* Deep enough for the other captures too, so that it is walked once. */
+	slot->stack_depth = max(depth, READ_ONCE(lockstat_running.stack_depth));
+	lockstat_stack_save(slot->origin, slot->key.frames, slot->stack_depth);
+}
+
+/* Fills in what @capture needs of the key, unless an earlier capture needed it too. */
+static __always_inline void lockstat_describe(struct lockstat_slot *slot,
+					      const struct lockstat_capture *capture,
 					      enum lockstat_context context)
 {
+	u32 parts = capture->needs & ~slot->described;
+
+	if (!parts)
+		return;
+
+	/* The stack is never marked as done, because it may yet prove too short. */
+	slot->described |= parts & ~LOCKSTAT_KEY_STACK;
+	if (parts & LOCKSTAT_KEY_STACK && capture->stack_depth > slot->stack_depth)
+		lockstat_describe_stack(slot, capture->stack_depth);
 	if (parts & LOCKSTAT_KEY_CPU)
 		slot->key.cpu = smp_processor_id();
 	if (parts & LOCKSTAT_KEY_OWNER)
 		lockstat_describe_owner(slot);
-	if (likely(context == LOCKSTAT_IN_TASK))
+	if (context == LOCKSTAT_IN_TASK)
 		lockstat_describe_waiter(&slot->key, parts);
 	else
 		lockstat_describe_interrupt(&slot->key);

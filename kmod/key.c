@@ -4,23 +4,28 @@
 
 #include "key.h"
 
-#define PART(key, member)                                         \
-	{                                                         \
-		key, offsetof(struct lockstat_key, member),       \
-			sizeof_field(struct lockstat_key, member) \
-	}
+#define OFFSET(member) offsetof(struct lockstat_key, member)
 
-static const struct {
+struct part {
 	u32 key;
 	u16 offset;
-	u16 size;
-} fixed_parts[] = {
-	PART(LOCKSTAT_KEY_LOCK, lock),	     PART(LOCKSTAT_KEY_CPU, cpu),
-	PART(LOCKSTAT_KEY_CGROUP, cgroup),   PART(LOCKSTAT_KEY_THREAD, thread),
-	PART(LOCKSTAT_KEY_PROCESS, process), PART(LOCKSTAT_KEY_OWNER, owner),
 };
 
-static void layout_append(struct lockstat_layout *layout, size_t offset, size_t size)
+/* One word each. */
+static const struct part numbers[] = {
+	{ LOCKSTAT_KEY_CPU, OFFSET(cpu) },	    { LOCKSTAT_KEY_CGROUP, OFFSET(cgroup) },
+	{ LOCKSTAT_KEY_THREAD, OFFSET(thread.id) }, { LOCKSTAT_KEY_PROCESS, OFFSET(process.id) },
+	{ LOCKSTAT_KEY_OWNER, OFFSET(owner.id) },   {},
+};
+
+static const struct part names[] = {
+	{ LOCKSTAT_KEY_THREAD, OFFSET(thread.comm) },
+	{ LOCKSTAT_KEY_PROCESS, OFFSET(process.comm) },
+	{ LOCKSTAT_KEY_OWNER, OFFSET(owner.comm) },
+	{},
+};
+
+static void append_words(struct lockstat_layout *layout, size_t offset, size_t size)
 {
 	size_t word;
 
@@ -28,42 +33,49 @@ static void layout_append(struct lockstat_layout *layout, size_t offset, size_t 
 		layout->word[layout->nr_words++] = word;
 }
 
+static void append_parts(struct lockstat_layout *layout, const struct part *part, size_t size)
+{
+	for (; part->key; part++)
+		if (layout->keys & part->key)
+			append_words(layout, part->offset, size);
+}
+
 /* @stack_depth must fill whole words. */
 void lockstat_layout_init(struct lockstat_layout *layout, u32 keys, u32 stack_depth)
 {
-	unsigned int i;
+	*layout = (struct lockstat_layout){
+		.lock_mask = keys & LOCKSTAT_KEY_LOCK ? U64_MAX : 0,
+		.keys = keys,
+		.stack_depth = keys & LOCKSTAT_KEY_STACK ? stack_depth : 0,
+	};
 
-	*layout = (struct lockstat_layout){ .keys = keys };
-	layout_append(layout, offsetof(struct lockstat_key, type), sizeof(u64));
-
-	for (i = 0; i < ARRAY_SIZE(fixed_parts); i++)
-		if (keys & fixed_parts[i].key)
-			layout_append(layout, fixed_parts[i].offset, fixed_parts[i].size);
-
-	if (keys & LOCKSTAT_KEY_STACK) {
-		layout->stack_depth = stack_depth;
-		layout_append(layout, offsetof(struct lockstat_key, frames),
-			      stack_depth * sizeof(lockstat_frame_t));
-	}
+	append_parts(layout, numbers, sizeof(u64));
+	append_words(layout, OFFSET(frames), layout->stack_depth * sizeof(lockstat_frame_t));
+	layout->nr_hashed = layout->nr_words;
+	append_parts(layout, names, LOCKSTAT_COMM_LEN);
 }
 
 void lockstat_key_pack(const struct lockstat_layout *layout, const struct lockstat_key *key,
-		       u64 *packed)
+		       struct lockstat_packed_key *packed)
 {
 	const u64 *words = (const u64 *)key;
 	unsigned int i;
 
+	packed->type = key->type;
+	packed->lock = key->lock & layout->lock_mask;
 	for (i = 0; i < layout->nr_words; i++)
-		packed[i] = words[layout->word[i]];
+		packed->words[i] = words[layout->word[i]];
 }
 
 /* Leaves the other words of @key as they are. */
-void lockstat_key_unpack(const struct lockstat_layout *layout, const u64 *packed,
-			 struct lockstat_key *key)
+void lockstat_key_unpack(const struct lockstat_layout *layout,
+			 const struct lockstat_packed_key *packed, struct lockstat_key *key)
 {
 	u64 *words = (u64 *)key;
 	unsigned int i;
 
+	key->type = packed->type;
+	key->lock = packed->lock;
 	for (i = 0; i < layout->nr_words; i++)
-		words[layout->word[i]] = packed[i];
+		words[layout->word[i]] = packed->words[i];
 }

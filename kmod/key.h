@@ -27,14 +27,20 @@ struct lockstat_key {
 
 #define LOCKSTAT_KEY_WORDS (sizeof(struct lockstat_key) / sizeof(u64))
 
-/*
- * The words of a key that one table uses. The table stores them packed, in
- * this order; the type always comes first.
- */
+/* A key as a table stores it: only the words that it uses. */
+struct lockstat_packed_key {
+	u64 type;
+	u64 lock; /* 0 unless the table has LOCKSTAT_KEY_LOCK */
+	u64 words[];
+};
+
+/* Which words of a key go into a packed one. Names come last, and are not hashed. */
 struct lockstat_layout {
+	u64 lock_mask;
 	u32 keys;
 	u32 stack_depth;
 	u32 nr_words;
+	u32 nr_hashed;
 	u8 word[LOCKSTAT_KEY_WORDS];
 };
 
@@ -44,33 +50,43 @@ struct lockstat_layout {
 
 void lockstat_layout_init(struct lockstat_layout *layout, u32 keys, u32 stack_depth);
 void lockstat_key_pack(const struct lockstat_layout *layout, const struct lockstat_key *key,
-		       u64 *packed);
-void lockstat_key_unpack(const struct lockstat_layout *layout, const u64 *packed,
-			 struct lockstat_key *key);
+		       struct lockstat_packed_key *packed);
+void lockstat_key_unpack(const struct lockstat_layout *layout,
+			 const struct lockstat_packed_key *packed, struct lockstat_key *key);
+
+static inline size_t lockstat_packed_size(const struct lockstat_layout *layout)
+{
+	return sizeof(struct lockstat_packed_key) + layout->nr_words * sizeof(u64);
+}
 
 /* Only the high bits of the result are well mixed. */
 static __always_inline u32 lockstat_key_hash(const struct lockstat_layout *layout,
 					     const struct lockstat_key *key)
 {
+	u64 hash = ((key->lock & layout->lock_mask) + key->type) * GOLDEN_RATIO_64;
 	const u64 *words = (const u64 *)key;
-	u64 hash = key->type * GOLDEN_RATIO_64;
 	size_t i;
 
-	for (i = layout->nr_words - 1; i; i--)
-		hash = (hash + words[layout->word[i]]) * GOLDEN_RATIO_64;
+	for (i = layout->nr_hashed; i; i--)
+		hash = (hash + words[layout->word[i - 1]]) * GOLDEN_RATIO_64;
 	return hash >> 32;
 }
 
 static __always_inline bool lockstat_key_equal(const struct lockstat_layout *layout,
-					       const struct lockstat_key *key, const u64 *packed)
+					       const struct lockstat_key *key,
+					       const struct lockstat_packed_key *packed)
 {
 	const u64 *words = (const u64 *)key;
-	size_t i;
+	size_t i = layout->nr_words;
 
-	for (i = layout->nr_words - 1; i; i--)
-		if (packed[i] != words[layout->word[i]])
-			return false;
-	return packed[0] == key->type;
+	if (unlikely(packed->lock != (key->lock & layout->lock_mask) || packed->type != key->type))
+		return false;
+	if (!i)
+		return true;
+	while (likely(packed->words[i - 1] == words[layout->word[i - 1]]))
+		if (!--i)
+			return true;
+	return false;
 }
 
 #endif

@@ -5,6 +5,11 @@
 #include <linux/sched.h>
 #include <uapi/lockstat.h>
 
+/* The types of lock that record their holder. */
+#define LOCKSTAT_OWNED_TYPES                                                                      \
+	(BIT(LOCKSTAT_TYPE_MUTEX) | BIT(LOCKSTAT_TYPE_RT_MUTEX) | BIT(LOCKSTAT_TYPE_RWSEM_READ) | \
+	 BIT(LOCKSTAT_TYPE_RWSEM_WRITE) | BIT(LOCKSTAT_TYPE_RWLOCK_RT_READ))
+
 struct task_struct *lockstat_owner(void *lock, enum lockstat_type type);
 
 #endif

@@ -43,7 +43,7 @@ static void export_table(void *buffer, size_t stride, const struct lockstat_tabl
 
 		row = buffer;
 		row->stats = from->stats;
-		lockstat_key_unpack(&table->layout, from->key, &key);
+		lockstat_key_unpack(&table->layout, &from->key, &key);
 		export_key(&row->wait, buffer + sizeof(*row), &key, viewer);
 		cond_resched();
 	}

@@ -34,6 +34,8 @@ struct lockstat_slot {
 	unsigned long *origin; /* how deep in the stack the wait began */
 	unsigned long captures; /* bit N: @claims[N] is set */
 	struct lockstat_stamp began;
+	u32 described; /* the parts of @key that are filled in */
+	u32 stack_depth; /* how many of its frames are */
 	struct lockstat_key key;
 	struct lockstat_claim claims[LOCKSTAT_MAX_CAPTURES];
 } ____cacheline_aligned;

@@ -20,7 +20,8 @@ struct lockstat_table *lockstat_table_alloc(const struct lockstat_table_config *
 
 	lockstat_layout_init(&table->layout, config->keys, stack_depth);
 	table->max_rows = config->max_rows;
-	table->stride = sizeof(struct lockstat_table_row) + table->layout.nr_words * sizeof(u64);
+	table->stride =
+		offsetof(struct lockstat_table_row, key) + lockstat_packed_size(&table->layout);
 	table->hash_bits = max(order_base_2(table->max_rows), 1);
 	table->rows = kvmalloc_array(table->max_rows, table->stride, GFP_TABLE);
 	table->ranks = kvmalloc_array(table->max_rows, sizeof(*table->ranks), GFP_TABLE);
@@ -78,7 +79,7 @@ static struct lockstat_table_row *evict_lightest_row(struct lockstat_table *tabl
 	}
 
 	hlist_del(&first->row->node);
-	lockstat_stats_merge(&table->other[first->row->key[0]], &first->row->stats);
+	lockstat_stats_merge(&table->other[first->row->key.type], &first->row->stats);
 	return first->row;
 }
 
@@ -101,7 +102,7 @@ struct lockstat_stats *lockstat_table_charge(struct lockstat_table *table,
 	struct lockstat_table_row *row;
 
 	hlist_for_each_entry(row, chain, node)
-		if (lockstat_key_equal(&table->layout, key, row->key))
+		if (lockstat_key_equal(&table->layout, key, &row->key))
 			break;
 
 	if (!row) {
@@ -110,7 +111,7 @@ struct lockstat_stats *lockstat_table_charge(struct lockstat_table *table,
 		else
 			row = evict_lightest_row(table);
 		memset(&row->stats, 0, sizeof(row->stats));
-		lockstat_key_pack(&table->layout, key, row->key);
+		lockstat_key_pack(&table->layout, key, &row->key);
 		hlist_add_head(&row->node, chain);
 	}
 

@@ -10,7 +10,7 @@ struct lockstat_table_row {
 	struct hlist_node node;
 	u64 score;
 	struct lockstat_stats stats;
-	u64 key[];
+	struct lockstat_packed_key key; /* must be last */
 };
 
 struct lockstat_table_rank {

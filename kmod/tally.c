@@ -18,7 +18,7 @@ struct lockstat_tally *lockstat_tally_alloc(const struct lockstat_layout *layout
 	if (!tally)
 		return NULL;
 
-	tally->stride = sizeof(struct lockstat_entry) + layout->nr_words * sizeof(u64);
+	tally->stride = offsetof(struct lockstat_entry, key) + lockstat_packed_size(layout);
 	tally->capacity = (bytes - sizeof(*tally)) / tally->stride;
 	lockstat_tally_clear(tally);
 	return tally;
@@ -77,7 +77,7 @@ static struct lockstat_entry *evict_light_entry(struct lockstat_tally *tally)
 	}
 
 	lockstat_tally_retire(tally, lightest);
-	lockstat_entry_merge(&tally->other[lightest->key[0]], lightest);
+	lockstat_entry_merge(&tally->other[lightest->key.type], lightest);
 	tally->spilled = true;
 	return lightest;
 }
@@ -97,7 +97,7 @@ struct lockstat_entry *lockstat_tally_insert(struct lockstat_tally *tally,
 	}
 
 	*entry = (struct lockstat_entry){ .next = *chain, .hash = hash, .min_ns = U64_MAX };
-	lockstat_key_pack(layout, key, entry->key);
+	lockstat_key_pack(layout, key, &entry->key);
 	*chain = entry;
 	return entry;
 }

@@ -16,7 +16,7 @@ struct lockstat_entry {
 	u64 min_ns;
 	u64 max_ns;
 	u16 histogram[LOCKSTAT_NR_BUCKETS];
-	u64 key[];
+	struct lockstat_packed_key key; /* must be last */
 };
 
 /*
@@ -72,7 +72,7 @@ lockstat_tally_find(struct lockstat_tally *tally, const struct lockstat_layout *
 	struct lockstat_entry *entry;
 
 	for (entry = *lockstat_tally_chain(tally, hash); entry; entry = entry->next)
-		if (likely(lockstat_key_equal(layout, key, entry->key)))
+		if (likely(lockstat_key_equal(layout, key, &entry->key)))
 			break;
 	return entry;
 }

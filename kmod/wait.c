@@ -15,12 +15,14 @@
 #include "describe.h"
 #include "wait.h"
 
-#define SPINNING_TYPES                                                  \
-	(BIT(LOCKSTAT_TYPE_SPINLOCK) | BIT(LOCKSTAT_TYPE_RWLOCK_READ) | \
-	 BIT(LOCKSTAT_TYPE_RWLOCK_WRITE))
-
 /* No tally has it: the high half of an epoch would have to wrap, and the low half with it. */
 #define NO_EPOCH U64_MAX
+
+static __always_inline bool type_spins(enum lockstat_type type)
+{
+	return type == LOCKSTAT_TYPE_SPINLOCK || type == LOCKSTAT_TYPE_RWLOCK_READ ||
+	       type == LOCKSTAT_TYPE_RWLOCK_WRITE;
+}
 
 /* Returns the tally for the caller's use alone, or NULL if every lane is taken. */
 static __always_inline struct lockstat_tally *take_tally(struct lockstat_capture *capture,
@@ -98,71 +100,41 @@ static noinline struct lockstat_entry *get_local_entry(struct lockstat_capture *
 	return get_entry(capture, tally, &key);
 }
 
-/* For a wait that has moved to another CPU, or outlasted a fold, or made no entry. */
-static noinline struct lockstat_entry *get_entry_late(struct lockstat_capture *capture,
-						      struct lockstat_tally *tally,
-						      const struct lockstat_slot *slot,
-						      const struct lockstat_claim *claim)
+/* Saves the end from having to look for the wait's entry, if it comes soon and on this CPU. */
+static __always_inline void reserve_entry(struct lockstat_capture *capture,
+					  struct lockstat_slot *slot, struct lockstat_claim *claim)
 {
-	if (unlikely(capture->pid_ns))
-		return get_local_entry(capture, tally, slot, claim);
-	return get_entry(capture, tally, &slot->key);
-}
-
-static __always_inline void make_claim(struct lockstat_capture *capture, struct lockstat_slot *slot,
-				       struct lockstat_claim *claim)
-{
-	struct lockstat_tally *tally;
 	struct lockstat_lane *lane;
+	struct lockstat_tally *tally = take_tally(capture, &lane);
 
-	claim->serial = READ_ONCE(capture->serial);
-	claim->epoch = NO_EPOCH;
-	if (unlikely(capture->pid_ns)) {
-		find_local_ids(claim, &slot->key, capture->pid_ns);
+	if (unlikely(!tally)) {
+		claim->epoch = NO_EPOCH;
 		return;
 	}
-	/* Most waits will prove too short, and should not use up entries. */
-	if (unlikely(capture->min_wait_ns))
-		return;
-
-	tally = take_tally(capture, &lane);
-	if (unlikely(!tally))
-		return;
 	claim->entry = get_entry(capture, tally, &slot->key);
 	claim->epoch = tally->epoch;
 	return_tally(lane, tally);
 }
 
-/*
- * Whether @capture counts the wait. If so, the key has what it needs. @known is
- * the parts that earlier captures had filled in, so that each is done once.
- */
-static __always_inline bool describe_for(struct lockstat_capture *capture,
-					 struct lockstat_slot *slot, enum lockstat_context context,
-					 u32 *known, u32 *known_depth)
+static noinline bool claim_if_wanted(struct lockstat_capture *capture, struct lockstat_slot *slot,
+				     struct lockstat_claim *claim, enum lockstat_context context)
 {
-	struct lockstat_filter *filter = &capture->filter;
-	u32 missing;
+	const struct lockstat_filter *filter = &capture->filter;
 
-	if (filter->selective && !lockstat_filter_match(filter, &slot->key, context))
+	if (!lockstat_filter_match(filter, &slot->key, context))
 		return false;
 
-	if (capture->needs & LOCKSTAT_KEY_STACK) {
-		if (capture->stack_depth > *known_depth) {
-			*known_depth =
-				max(capture->stack_depth, READ_ONCE(lockstat_running.stack_depth));
-			lockstat_stack_save(slot->origin, slot->key.frames, *known_depth);
-		}
-		if (unlikely(filter->functions.count) &&
-		    !lockstat_filter_match_stack(filter, slot->key.frames, capture->stack_depth))
-			return false;
-	}
+	lockstat_describe(slot, capture, context);
+	if (filter->functions.count &&
+	    !lockstat_filter_match_stack(filter, slot->key.frames, capture->stack_depth))
+		return false;
 
-	missing = capture->needs & ~*known;
-	if (missing) {
-		lockstat_describe(slot, missing, context);
-		*known |= missing;
-	}
+	claim->epoch = NO_EPOCH;
+	if (capture->pid_ns)
+		find_local_ids(claim, &slot->key, capture->pid_ns);
+	else if (
+		!capture->min_wait_ns) /* or most entries would be for waits that prove too short */
+		reserve_entry(capture, slot, claim);
 	return true;
 }
 
@@ -175,36 +147,33 @@ static __always_inline void open_slot(struct lockstat_slot *slot, void *lock, un
 	barrier();
 }
 
-static __always_inline void claim_wait(struct lockstat_slot *slot, enum lockstat_type type,
-				       enum lockstat_context context)
+static __always_inline void claim_wait(struct lockstat_slot *slot, void *lock,
+				       enum lockstat_type type, enum lockstat_context context)
 {
-	u32 known = LOCKSTAT_KEY_LOCK | LOCKSTAT_KEY_STACK, known_depth = 0;
 	unsigned long places;
 
-	lockstat_stamp_set(&slot->began);
 	slot->key.type = type;
-	slot->key.lock = (unsigned long)slot->lock | lockstat_role_of(slot->lock);
+	slot->key.lock = lockstat_describe_lock(lock);
+	slot->described = LOCKSTAT_KEY_LOCK;
+	slot->stack_depth = 0;
 
 	for (places = READ_ONCE(lockstat_running.places); places; places &= places - 1) {
 		unsigned long place = __ffs(places);
 		struct lockstat_capture *capture = lockstat_running_at(place);
+		struct lockstat_claim *claim = &slot->claims[place];
 
-		if (likely(capture) && describe_for(capture, slot, context, &known, &known_depth)) {
-			make_claim(capture, slot, &slot->claims[place]);
-			WRITE_ONCE(slot->captures, slot->captures | BIT(place));
+		if (unlikely(!capture))
+			continue;
+
+		claim->serial = READ_ONCE(capture->serial);
+		if (likely(capture->plain)) {
+			lockstat_describe(slot, capture, context);
+			reserve_entry(capture, slot, claim);
+		} else if (!claim_if_wanted(capture, slot, claim, context)) {
+			continue;
 		}
+		__set_bit(place, &slot->captures);
 	}
-}
-
-/* Returns the capture that made the claim at @place, if it has been running ever since. */
-static __always_inline struct lockstat_capture *claimant(const struct lockstat_slot *slot,
-							 unsigned long place)
-{
-	struct lockstat_capture *capture = lockstat_running_at(place);
-
-	if (likely(capture && READ_ONCE(capture->serial) == slot->claims[place].serial))
-		return capture;
-	return NULL;
 }
 
 static noinline void count_missed_end(const struct lockstat_slot *slot)
@@ -212,9 +181,9 @@ static noinline void count_missed_end(const struct lockstat_slot *slot)
 	unsigned long place;
 
 	for_each_set_bit(place, &slot->captures, LOCKSTAT_MAX_CAPTURES) {
-		struct lockstat_capture *capture = claimant(slot, place);
+		struct lockstat_capture *capture = lockstat_running_at(place);
 
-		if (capture)
+		if (capture && READ_ONCE(capture->serial) == slot->claims[place].serial)
 			atomic64_inc(&capture->losses[LOCKSTAT_LOSS_NO_END]);
 	}
 }
@@ -226,7 +195,7 @@ static noinline void count_no_slot(void *lock, enum lockstat_type type)
 	unsigned long place;
 
 	key.type = type;
-	key.lock = (unsigned long)lock | lockstat_role_of(lock);
+	key.lock = lockstat_describe_lock(lock);
 	for (place = 0; place < LOCKSTAT_MAX_CAPTURES; place++) {
 		struct lockstat_capture *capture = lockstat_running_at(place);
 
@@ -285,6 +254,8 @@ static __always_inline struct lockstat_slot *begin_spinning(void *lock, unsigned
 	open_slot(slot, lock, origin);
 	if (context == LOCKSTAT_IN_TASK && in_sleeping_wait(lockstat_slot_home(current), origin))
 		return NULL;
+
+	lockstat_stamp_set(&slot->began, true);
 	return slot;
 }
 
@@ -298,49 +269,86 @@ static __always_inline struct lockstat_slot *begin_sleeping(void *lock, enum loc
 		return NULL;
 
 	slot = lockstat_slot_take(home);
-	if (likely(slot))
-		open_slot(slot, lock, origin);
-	else
+	if (unlikely(!slot)) {
 		count_no_slot(lock, type);
+		return NULL;
+	}
+
+	open_slot(slot, lock, origin);
+	lockstat_stamp_set(&slot->began, false);
 	return slot;
 }
 
-void __lockstat_wait_begin(void *lock, enum lockstat_type type, unsigned long *origin)
+/* Out of line, so that the code for tasks is compiled knowing its context. */
+static noinline void begin_in_interrupt(void *lock, enum lockstat_type type, unsigned long *origin)
 {
 	enum lockstat_context context = lockstat_context();
-	struct lockstat_slot *slot;
-	unsigned long flags;
+	struct lockstat_slot *slot = begin_spinning(lock, origin, context);
 
-	local_irq_save(flags);
-	if (BIT(type) & SPINNING_TYPES || unlikely(context != LOCKSTAT_IN_TASK))
-		slot = begin_spinning(lock, origin, context);
+	if (slot)
+		claim_wait(slot, lock, type, context);
+}
+
+static __always_inline void begin_in_task(void *lock, enum lockstat_type type,
+					  unsigned long *origin)
+{
+	struct lockstat_slot *slot;
+
+	if (type_spins(type))
+		slot = begin_spinning(lock, origin, LOCKSTAT_IN_TASK);
 	else
 		slot = begin_sleeping(lock, type, origin);
 	if (likely(slot))
-		claim_wait(slot, type, context);
+		claim_wait(slot, lock, type, LOCKSTAT_IN_TASK);
+}
+
+noinline void lockstat_wait_begin(void *lock, enum lockstat_type type)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (likely(lockstat_context() == LOCKSTAT_IN_TASK))
+		begin_in_task(lock, type, __builtin_frame_address(0));
+	else
+		begin_in_interrupt(lock, type, __builtin_frame_address(0));
 	local_irq_restore(flags);
+}
+
+/* For a wait that has moved to another CPU, or outlasted a fold, or reserved no entry. */
+static noinline void settle_late(struct lockstat_capture *capture, struct lockstat_tally *tally,
+				 const struct lockstat_slot *slot,
+				 const struct lockstat_claim *claim, u64 ns)
+{
+	struct lockstat_entry *entry;
+
+	if (READ_ONCE(capture->serial) != claim->serial || ns < capture->min_wait_ns)
+		return;
+	if (unlikely(!tally)) {
+		atomic64_inc(&capture->losses[LOCKSTAT_LOSS_REENTERED]);
+		return;
+	}
+
+	if (unlikely(capture->pid_ns))
+		entry = get_local_entry(capture, tally, slot, claim);
+	else
+		entry = get_entry(capture, tally, &slot->key);
+	lockstat_tally_add(tally, entry, ns);
 }
 
 static __always_inline void settle_claim(struct lockstat_capture *capture,
 					 const struct lockstat_slot *slot,
 					 const struct lockstat_claim *claim, u64 ns)
 {
-	struct lockstat_entry *entry = claim->entry;
-	struct lockstat_tally *tally;
 	struct lockstat_lane *lane;
+	struct lockstat_tally *tally = take_tally(capture, &lane);
 
-	if (ns < capture->min_wait_ns)
-		return;
-
-	tally = take_tally(capture, &lane);
-	if (unlikely(!tally)) {
-		atomic64_inc(&capture->losses[LOCKSTAT_LOSS_REENTERED]);
-		return;
-	}
-	if (unlikely(claim->epoch != tally->epoch))
-		entry = get_entry_late(capture, tally, slot, claim);
-	lockstat_tally_add(tally, entry, ns);
-	return_tally(lane, tally);
+	/* A new serial comes with a fold, so the same epoch vouches for the serial too. */
+	if (likely(tally && claim->epoch == tally->epoch))
+		lockstat_tally_add(tally, claim->entry, ns);
+	else
+		settle_late(capture, tally, slot, claim, ns);
+	if (likely(tally))
+		return_tally(lane, tally);
 }
 
 static __always_inline void count_wait(const struct lockstat_slot *slot)
@@ -354,7 +362,7 @@ static __always_inline void count_wait(const struct lockstat_slot *slot)
 	ns = lockstat_stamp_age_ns(&slot->began);
 	do {
 		unsigned long place = __ffs(places);
-		struct lockstat_capture *capture = claimant(slot, place);
+		struct lockstat_capture *capture = lockstat_running_at(place);
 
 		if (likely(capture))
 			settle_claim(capture, slot, &slot->claims[place], ns);
@@ -362,26 +370,43 @@ static __always_inline void count_wait(const struct lockstat_slot *slot)
 	} while (unlikely(places));
 }
 
+static __always_inline bool end_spinning(void *lock, enum lockstat_context context)
+{
+	struct lockstat_slot *slot = lockstat_slot_spinning(context);
+
+	if (slot->lock != lock)
+		return false;
+	count_wait(slot);
+	WRITE_ONCE(slot->lock, NULL);
+	return true;
+}
+
+static __always_inline void end_sleeping(void *lock)
+{
+	struct lockstat_slot *home = lockstat_slot_home(current);
+	struct lockstat_slot *slot = lockstat_slot_find(home, current);
+
+	if (likely(slot && slot->lock == lock)) {
+		count_wait(slot);
+		lockstat_slot_free(home, slot);
+	}
+}
+
+static noinline void end_in_interrupt(void *lock)
+{
+	end_spinning(lock, lockstat_context());
+}
+
 /* An end that matches no open wait is of a nested one, or of one begun before we attached. */
 void lockstat_wait_end(void *lock)
 {
-	enum lockstat_context context = lockstat_context();
-	struct lockstat_slot *slot, *home;
 	unsigned long flags;
 
 	local_irq_save(flags);
-	slot = lockstat_slot_spinning(context);
-	if (slot->lock == lock) {
-		count_wait(slot);
-		WRITE_ONCE(slot->lock, NULL);
-	} else if (context == LOCKSTAT_IN_TASK) {
-		home = lockstat_slot_home(current);
-		slot = lockstat_slot_find(home, current);
-		if (likely(slot && slot->lock == lock)) {
-			count_wait(slot);
-			lockstat_slot_free(home, slot);
-		}
-	}
+	if (unlikely(lockstat_context() != LOCKSTAT_IN_TASK))
+		end_in_interrupt(lock);
+	else if (!end_spinning(lock, LOCKSTAT_IN_TASK))
+		end_sleeping(lock);
 	local_irq_restore(flags);
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The clock that times waits: the TSC while the kernel trusts it, which saves
- * a third of the cost of a wait, and otherwise the NMI-safe monotonic clock.
+ * The clock that times waits: the TSC where it can be trusted, which is
+ * cheapest, and otherwise the NMI-safe monotonic clock.
  * local_clock() would not do: with an unstable TSC it stands still while
  * interrupts are off, which is when spinlocks are waited for.
  */
@@ -18,10 +18,11 @@ struct lockstat_stamp {
 	bool tsc;
 };
 
-/* Nanoseconds per TSC cycle, times 2^32. */
+/* Nanoseconds per TSC cycle, times 2^32; 0 if the kernel could not calibrate it. */
 extern u64 lockstat_tsc_scale;
 
 void lockstat_clock_init(void);
+u64 lockstat_stamp_age_ns_slow(const struct lockstat_stamp *stamp);
 
 static inline bool lockstat_clock_is_tsc(void)
 {
@@ -29,26 +30,25 @@ static inline bool lockstat_clock_is_tsc(void)
 	return !check_tsc_unstable();
 }
 
-static __always_inline void lockstat_stamp_set(struct lockstat_stamp *stamp)
+/* A TSC is mostly distrusted for differing between CPUs, which a @pinned wait cannot see. */
+static __always_inline void lockstat_stamp_set(struct lockstat_stamp *stamp, bool pinned)
 {
-	stamp->tsc = lockstat_clock_is_tsc();
-	stamp->ticks = likely(stamp->tsc) ? rdtsc() : ktime_get_mono_fast_ns();
+	if (likely(pinned ? lockstat_tsc_scale : lockstat_clock_is_tsc()))
+		*stamp = (struct lockstat_stamp){ rdtsc(), true };
+	else
+		*stamp = (struct lockstat_stamp){ ktime_get_mono_fast_ns(), false };
 }
 
 static __always_inline u64 lockstat_stamp_age_ns(const struct lockstat_stamp *stamp)
 {
-	s64 age;
-
 	if (likely(stamp->tsc)) {
-		age = rdtsc() - stamp->ticks;
-		if (likely(age >= 0))
-			return mul_u64_u64_shr(age, lockstat_tsc_scale, 32);
-	} else {
-		age = ktime_get_mono_fast_ns() - stamp->ticks;
-	}
+		u64 cycles = rdtsc() - stamp->ticks;
 
-	/* Either clock can step back a little between CPUs, and the TSC over a suspend. */
-	return max_t(s64, age, 0);
+		/* Short enough for the product to fit, on any TSC above 63 MHz. */
+		if (likely(cycles < BIT(28)))
+			return cycles * lockstat_tsc_scale >> 32;
+	}
+	return lockstat_stamp_age_ns_slow(stamp);
 }
 
 #endif
