@@ -119,7 +119,7 @@ static u64 count_open_waits(const struct lockstat_capture *capture)
 
 	if (!lockstat_capture_is_running(capture))
 		return capture->open_at_stop;
-	lockstat_slots_for_each_open(count_if_claimed, &open);
+	lockstat_slots_visit_open(count_if_claimed, &open);
 	return open.count;
 }
 

@@ -85,7 +85,7 @@ struct lockstat_slot *lockstat_slot_take_displaced(struct lockstat_slot *home)
 }
 
 static void visit_open(struct lockstat_slot *slots, unsigned int count,
-		       void (*visit)(struct lockstat_slot *slot, void *arg), void *arg)
+		       lockstat_slot_visitor *visit, void *arg)
 {
 	unsigned int i;
 
@@ -94,7 +94,7 @@ static void visit_open(struct lockstat_slot *slots, unsigned int count,
 			visit(&slots[i], arg);
 }
 
-void lockstat_slots_for_each_open(void (*visit)(struct lockstat_slot *slot, void *arg), void *arg)
+void lockstat_slots_visit_open(lockstat_slot_visitor *visit, void *arg)
 {
 	unsigned int cpu;
 
@@ -115,5 +115,5 @@ static void clear_slot(struct lockstat_slot *slot, void *unused)
 /* Forgets the waits whose end will not be seen. No handler may be running. */
 void lockstat_slots_clear(void)
 {
-	lockstat_slots_for_each_open(clear_slot, NULL);
+	lockstat_slots_visit_open(clear_slot, NULL);
 }

@@ -56,11 +56,13 @@ struct lockstat_slots {
 
 extern struct lockstat_slots lockstat_slots;
 
+typedef void lockstat_slot_visitor(struct lockstat_slot *slot, void *arg);
+
 int lockstat_slots_init(void);
 void lockstat_slots_exit(void);
 unsigned int lockstat_slots_pool_size(void);
 size_t lockstat_slots_bytes(void);
-void lockstat_slots_for_each_open(void (*visit)(struct lockstat_slot *slot, void *arg), void *arg);
+void lockstat_slots_visit_open(lockstat_slot_visitor *visit, void *arg);
 void lockstat_slots_clear(void);
 struct lockstat_slot *lockstat_slot_find_displaced(struct lockstat_slot *home,
 						   struct task_struct *task);

@@ -162,15 +162,13 @@ static __always_inline lockstat_frame_t *walk_by_rules(unsigned long *origin,
 		}
 
 		*frame++ = ip;
-		if (frame == limit)
+		if (frame == limit || rule.size == FRAME_LAST)
 			return frame;
 
 		if (likely(rule.size > 0)) {
 			sp += rule.size;
 			if (rule.saved_bp && sp <= end)
 				bp = stack_word(sp + rule.saved_bp);
-		} else if (rule.size == FRAME_LAST) {
-			return frame;
 		} else {
 			if (bp < sp || bp > end - 2 * sizeof(long))
 				break;
