@@ -195,10 +195,11 @@ static void show_seen(struct output *output, const struct info_options *options)
 int cmd_info(int argc, char **argv)
 {
 	struct info_options options = {};
+	const struct cli_binding bindings[] = { { &info_group, &options }, {} };
 	const struct cli cli = {
 		.usage = "info [-t | -m] [OPTION...]",
 		.description = "Shows the event source, lock types covered, memory and losses.",
-		.bindings = (const struct cli_binding[]){ { &info_group, &options }, {} },
+		.bindings = bindings,
 	};
 	struct output output;
 
