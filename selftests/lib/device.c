@@ -121,6 +121,16 @@ const __u64 *snapshot_frames(const struct snapshot *snapshot, const struct locks
 	return (const void *)row + snapshot->records.frames_offset;
 }
 
+const struct lockstat_row *snapshot_lock(int fd, const struct snapshot *snapshot,
+					 const char *symbol)
+{
+	for_each_snapshot_row(row, snapshot) {
+		if (!strcmp(device_symbol(fd, row->wait.lock).name, symbol))
+			return row;
+	}
+	return NULL;
+}
+
 __u64 snapshot_waits(const struct snapshot *snapshot)
 {
 	__u64 waits = 0;

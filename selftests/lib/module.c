@@ -12,12 +12,14 @@
 
 #define MAX_MODULES 8
 
-/* In memory shared with the process that the harness forks for each test. */
-static struct module {
+struct module {
 	char name[64];
 	char parameters[192];
 	bool loaded;
-} * modules;
+};
+
+/* In memory shared with the process that the harness forks for each test. */
+static struct module *modules;
 
 static pid_t harness_pid;
 

@@ -2,32 +2,19 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stdbool.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <wordexp.h>
 
+#include "device.h"
 #include "reader.h"
 #include "require.h"
 
 #define READER_PATH "../user/lockstat-read"
 /* Says that it runs, and so that the capture does, then waits for a line. */
 #define BRACKET_COMMAND "-- /bin/sh -c 'echo >&0; read line'"
-
-/* The text that the enclosing function's variable arguments make. */
-#define FORMATTED(format)                                          \
-	({                                                         \
-		va_list list;                                      \
-		char *formatted;                                   \
-                                                                   \
-		va_start(list, format);                            \
-		REQUIRE(vasprintf(&formatted, format, list) >= 0); \
-		va_end(list);                                      \
-		formatted;                                         \
-	})
 
 void (*reader_prepare)(void);
 
@@ -58,16 +45,6 @@ static int output_file(void)
 	return fd;
 }
 
-static char *output_text(int fd)
-{
-	off_t length = lseek(fd, 0, SEEK_END);
-	char *text = calloc(length + 1, 1);
-
-	REQUIRE(text && pread(fd, text, length, 0) == length);
-	close(fd);
-	return text;
-}
-
 struct reader *reader_spawn(const char *format, ...)
 {
 	struct reader *reader = calloc(1, sizeof(*reader));
@@ -93,8 +70,8 @@ struct reader *reader_wait(struct reader *reader)
 	REQUIRE(waitpid(reader->pid, &status, 0) == reader->pid);
 	close(reader->input);
 	reader->status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
-	reader->out = output_text(reader->out_fd);
-	reader->err = output_text(reader->err_fd);
+	reader->out = text_read(reader->out_fd);
+	reader->err = text_read(reader->err_fd);
 	return reader;
 }
 
@@ -108,6 +85,25 @@ static void __attribute__((noreturn)) reader_failed(const struct reader *reader,
 	fprintf(stderr, "# lockstat-read %s (status %d):\n%s%s", why, reader->status, reader->err,
 		reader->out);
 	abort();
+}
+
+static bool has_exited(const struct reader *reader)
+{
+	siginfo_t info = {};
+
+	REQUIRE(!waitid(P_PID, reader->pid, &info, WEXITED | WNOHANG | WNOWAIT));
+	return info.si_pid;
+}
+
+struct reader *reader_start(const char *format, ...)
+{
+	unsigned int captures = device_captures();
+	struct reader *reader = reader_spawn("%s", FORMATTED(format));
+
+	WAIT_UNTIL(device_captures() > captures || has_exited(reader));
+	if (has_exited(reader))
+		reader_failed(reader_wait(reader), "ended too soon");
+	return reader;
 }
 
 struct reader *reader_begin(const char *format, ...)
@@ -126,6 +122,14 @@ struct reader *reader_end(struct reader *reader)
 	if (reader_wait(reader)->status)
 		reader_failed(reader, "failed");
 	return reader;
+}
+
+bool reader_refused(const struct reader *reader, int status, const char *pattern)
+{
+	if (reader->status != status)
+		fprintf(stderr, "# status %d, not %d: %s\n", reader->status, status, reader->err);
+	return reader->status == status && text_matches(reader->out, "\\`\\'") &&
+	       text_matches(reader->err, "\\`lockstat-read: .*%s.*\n\\'", pattern);
 }
 
 json_object *reader_json(const struct reader *reader)

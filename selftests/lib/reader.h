@@ -11,7 +11,9 @@
 
 #include <json-c/json.h>
 
-#define __printf(string, first) __attribute__((format(printf, string, first)))
+#include "text.h"
+
+#define EXIT_USAGE 2
 
 struct reader {
 	pid_t pid;
@@ -31,6 +33,8 @@ extern void (*reader_prepare)(void);
 __printf(1, 2) struct reader *reader_run(const char *format, ...);
 /* Only starts it. */
 __printf(1, 2) struct reader *reader_spawn(const char *format, ...);
+/* Returns once it has started a capture. */
+__printf(1, 2) struct reader *reader_start(const char *format, ...);
 struct reader *reader_wait(struct reader *reader);
 
 /*
@@ -40,6 +44,9 @@ struct reader *reader_wait(struct reader *reader);
 __printf(1, 2) struct reader *reader_begin(const char *format, ...);
 /* Fails the test unless the reader exits with status 0. */
 struct reader *reader_end(struct reader *reader);
+
+/* Whether it exited with @status, having printed only one line of error, which matches @pattern. */
+bool reader_refused(const struct reader *reader, int status, const char *pattern);
 
 /* Parses the standard output of a reader that must have succeeded. */
 json_object *reader_json(const struct reader *reader);
