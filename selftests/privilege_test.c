@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Who may open the device, and what they see of addresses and of other pid namespaces. */
+#include <fcntl.h>
+#include <linux/capability.h>
+#include <sched.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include "lib/harness.h"
+#include "lib/scene.h"
+
+#define KPTR_RESTRICT "/proc/sys/kernel/kptr_restrict"
+#define NOBODY 65534
+
+static char *original_kptr_restrict;
+
+/* In the harness's own process, because a test that has dropped its privileges cannot undo it. */
+static void __attribute__((constructor)) save_kptr_restrict(void)
+{
+	original_kptr_restrict = text_read(open(KPTR_RESTRICT, O_RDONLY));
+}
+
+static void __attribute__((destructor)) restore_kptr_restrict(void)
+{
+	if (original_kptr_restrict && !geteuid())
+		text_write(KPTR_RESTRICT, "%s", original_kptr_restrict);
+}
+
+/* For this thread, and for what it executes as root. */
+static void keep_capabilities(__u64 kept)
+{
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct data[2];
+
+	for (int capability = 0; prctl(PR_CAPBSET_READ, capability) >= 0; capability++)
+		REQUIRE(kept >> capability & 1 || !prctl(PR_CAPBSET_DROP, capability));
+	REQUIRE(!syscall(SYS_capget, &header, data));
+	for (int i = 0; i < 2; i++) {
+		data[i].permitted &= kept >> 32 * i;
+		data[i].effective = data[i].permitted;
+		data[i].inheritable = 0;
+	}
+	REQUIRE(!syscall(SYS_capset, &header, data));
+}
+
+static int open_error(void)
+{
+	return open(LOCKSTAT_DEVICE, O_RDWR | O_CLOEXEC) < 0 ? errno : 0;
+}
+
+static void become_nobody(void)
+{
+	REQUIRE(!setresgid(NOBODY, NOBODY, NOBODY) && !setresuid(NOBODY, NOBODY, NOBODY));
+}
+
+TEST(ordinary_user)
+{
+	struct stat device;
+
+	module_load("lockstat", "");
+	ASSERT_EQ(0, stat(LOCKSTAT_DEVICE, &device));
+	EXPECT_EQ(S_IFCHR | 0600, device.st_mode);
+	EXPECT_EQ(0, device.st_uid);
+	reader_prepare = become_nobody;
+	EXPECT_TRUE(reader_refused(reader_run("-l"), EXIT_FAILURE,
+				   "no permission.*root.*CAP_PERFMON"));
+}
+
+TEST(root_with_every_other_capability)
+{
+	module_load("lockstat", "");
+	keep_capabilities(~(1ULL << CAP_PERFMON | 1ULL << CAP_SYS_ADMIN));
+	EXPECT_EQ(EPERM, open_error());
+	EXPECT_TRUE(reader_refused(reader_run("stop"), EXIT_FAILURE, "no permission.*CAP_PERFMON"));
+}
+
+TEST(root_of_a_user_namespace)
+{
+	module_load("lockstat", "");
+	/* It has every capability there, and is still the device's owner. */
+	ASSERT_EQ(0, unshare(CLONE_NEWUSER));
+	EXPECT_EQ(EPERM, open_error());
+}
+
+TEST(cap_sys_admin_alone)
+{
+	module_load("lockstat", "");
+	keep_capabilities(1ULL << CAP_SYS_ADMIN);
+	EXPECT_EQ(0, open_error());
+}
+
+FIXTURE(seeing)
+{
+	struct scene scene;
+};
+
+FIXTURE_SETUP(seeing)
+{
+	text_write(KPTR_RESTRICT, "1");
+	scene_start(&self->scene);
+}
+
+FIXTURE_TEARDOWN(seeing)
+{
+	scene_stop(&self->scene);
+}
+
+/* Modules are there too. An opaque id is random, and falls in it once in eight billion times. */
+static bool is_in_kernel_image(const char *text)
+{
+	return strtoull(text, NULL, 16) >= 0xffffffff80000000;
+}
+
+/* Whether the reader is shown real addresses. It must get the same names either way. */
+static bool reader_sees_addresses(struct scene *scene)
+{
+	struct reader *reader = reader_begin("--json -a -l -v");
+	json_object *row;
+	bool real;
+
+	scene_play(scene);
+	row = rows_one(reader_json(reader_end(reader)),
+		       "symbol=known_semaphore caller=known_take_semaphore+0x* contended=%d",
+		       ALICE_SEMAPHORE);
+	real = strtoull(json_text(row, "address"), NULL, 16) == scene->semaphore_address;
+	REQUIRE(real == is_in_kernel_image(json_text(row, "address")));
+	REQUIRE(real == is_in_kernel_image(json_text(row, "stack/0/address")));
+	REQUIRE(real == is_in_kernel_image(json_text(row, "stack/1/address")));
+	return real;
+}
+
+static void keep_perfmon(void)
+{
+	keep_capabilities(1ULL << CAP_PERFMON);
+}
+
+static void keep_perfmon_and_syslog(void)
+{
+	keep_capabilities(1ULL << CAP_PERFMON | 1ULL << CAP_SYSLOG);
+}
+
+TEST_F(seeing, cap_perfmon_alone_gets_names_but_no_addresses)
+{
+	reader_prepare = keep_perfmon;
+	EXPECT_FALSE(reader_sees_addresses(&self->scene));
+	reader_prepare = keep_perfmon_and_syslog;
+	EXPECT_TRUE(reader_sees_addresses(&self->scene));
+}
+
+TEST_F(seeing, kptr_restrict_2_hides_addresses_from_root)
+{
+	text_write(KPTR_RESTRICT, "2");
+	EXPECT_FALSE(reader_sees_addresses(&self->scene));
+	EXPECT_TRUE(text_matches(reader_run("info")->out, "^addresses: +hidden$"));
+}
+
+TEST_F(seeing, filters_take_names_and_ids_while_addresses_are_hidden)
+{
+	struct reader *by_name, *by_id;
+	json_object *row;
+
+	text_write(KPTR_RESTRICT, "2");
+	row = rows_one(reader_json(reader_run("--json -l")), "symbol=known_rt_mutex");
+	by_id = reader_begin("--json -a -t -L %s", json_text(row, "address"));
+	by_name = reader_begin("--json -a -t -L known_semaphore");
+	scene_play(&self->scene);
+	EXPECT_EQ(RT_MUTEX_WAITS, rows_waits(reader_json(reader_end(by_id)), ""));
+	EXPECT_EQ(ALICE_SEMAPHORE, rows_waits(reader_json(reader_end(by_name)), ""));
+}
+
+/* Otherwise a guess at the kernel's placement could be confirmed. */
+TEST_F(seeing, real_address_means_nothing_while_addresses_are_hidden)
+{
+	struct reader *reader;
+
+	text_write(KPTR_RESTRICT, "2");
+	EXPECT_STREQ("", device_symbol(device_open(), self->scene.semaphore_address).name);
+	reader = reader_begin("--json -a %s", self->scene.only);
+	scene_play(&self->scene);
+	EXPECT_EQ(0, rows_count(reader_json(reader_end(reader)), ""));
+}
+
+static void look_from_inside(struct scene *outside)
+{
+	struct known inside = {};
+	struct reader *all, *scoped;
+	json_object *result;
+
+	REQUIRE(!known_start(&inside));
+	all = reader_begin("--json -a --by thread,process,owner %s", outside->only);
+	scoped = reader_begin("--json -p 1 %s", outside->only);
+	REQUIRE(!known_run(&inside, KNOWN_RT_MUTEX, 8));
+	scene_play(outside);
+
+	result = reader_json(reader_end(all));
+	REQUIRE(rows_waits(result, "pid=1 tid=%d owner_tid=%d", inside.waiter_tid,
+			   inside.holder_tid) == 8);
+	REQUIRE(rows_waits(result, "pid=%d tid=%d", LOCKSTAT_TASK_FOREIGN, LOCKSTAT_TASK_FOREIGN) ==
+		SCENE_WAITS);
+	REQUIRE(!strstr(all->out, "alice"));
+	REQUIRE(rows_waits(reader_json(reader_end(scoped)), "") == 8);
+
+	REQUIRE(reader_refused(reader_run("-t"), EXIT_FAILURE, "first pid namespace; add -d"));
+	REQUIRE(reader_refused(reader_run("-o"), EXIT_FAILURE, "first pid namespace; add -d"));
+	REQUIRE(rows_waits(reader_json(reader_run("--json -l")), "symbol=known_rt_mutex") >= 8);
+	known_stop(&inside);
+}
+
+TEST_F(seeing, pid_namespace)
+{
+	int status;
+	pid_t init;
+
+	ASSERT_EQ(0, unshare(CLONE_NEWPID));
+	init = fork();
+	if (!init) {
+		look_from_inside(&self->scene);
+		_exit(0);
+	}
+	ASSERT_EQ(init, waitpid(init, &status, 0));
+	EXPECT_EQ(0, status);
+}
+
+TEST_HARNESS_MAIN

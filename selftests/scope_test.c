@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Whose waits a capture counts, and when it ends. Counts are powers of two, so sums tell apart. */
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <sched.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#include "lib/harness.h"
+#include "lib/scene.h"
+
+#define CGROUP_ROOT "/sys/fs/cgroup"
+#define PARENT "/lockstat-test"
+#define CHILD PARENT "/child"
+#define SIBLING "/lockstat-test-sibling"
+#define AS_COMMAND "--wait-then-exec"
+
+#define TIME_OUTS "caller=" KNOWN_TIMEOUT_CALLER "+*"
+#define SCENE "caller=known_take_[rs]*"
+
+static const char *const cgroups[] = { CGROUP_ROOT CHILD, CGROUP_ROOT PARENT, CGROUP_ROOT SIBLING };
+
+/* A process that waits @count times once it is released, and then exits. */
+struct child {
+	pid_t pid;
+	int release;
+};
+
+static struct child child_fork(unsigned int count)
+{
+	int ends[2];
+	pid_t pid;
+	char go;
+
+	REQUIRE(!pipe2(ends, O_CLOEXEC));
+	pid = fork();
+	REQUIRE(pid >= 0);
+	if (!pid) {
+		close(ends[1]);
+		_exit(read(ends[0], &go, 1) != 1 || known_time_out(count));
+	}
+	close(ends[0]);
+	return (struct child){ pid, ends[1] };
+}
+
+static void child_run(struct child child)
+{
+	int status;
+
+	REQUIRE(write(child.release, "", 1) == 1);
+	REQUIRE(waitpid(child.pid, &status, 0) == child.pid && !status);
+	close(child.release);
+}
+
+/* The grandchild waits only once it is an orphan, and so no longer below its ancestors. */
+static void wait_in_orphan(unsigned int count)
+{
+	int ends[2];
+	pid_t parent;
+	char none;
+
+	REQUIRE(!pipe(ends));
+	if (!fork()) {
+		parent = getpid();
+		if (!fork()) {
+			WAIT_UNTIL(getppid() != parent);
+			known_time_out(count);
+		}
+		_exit(0);
+	}
+	close(ends[1]);
+	REQUIRE(!read(ends[0], &none, 1));
+}
+
+/* "scope_test AS_COMMAND -- COMMAND..." is a COMMAND that waits. It must precede the harness. */
+static void __attribute__((constructor(101))) run_as_command(int argc, char **argv)
+{
+	if (argc < 4 || strcmp(argv[1], AS_COMMAND))
+		return;
+	REQUIRE(!known_time_out(1));
+	child_run(child_fork(2));
+	wait_in_orphan(4);
+	REQUIRE(!execv(argv[3], argv + 3));
+}
+
+static bool make_cgroups(void)
+{
+	struct statfs root;
+
+	if (statfs(CGROUP_ROOT, &root) || root.f_type != CGROUP2_SUPER_MAGIC)
+		return false;
+	for (int i = ARRAY_SIZE(cgroups) - 1; i >= 0; i--)
+		REQUIRE(!mkdir(cgroups[i], 0755) || errno == EEXIST);
+	return true;
+}
+
+/* Not in the teardown, which a test that aborts never reaches. */
+static void __attribute__((destructor)) remove_cgroups(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(cgroups); i++)
+		rmdir(cgroups[i]);
+}
+
+static void wait_in_each_cgroup(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(cgroups); i++) {
+		struct child child = child_fork(1 << i);
+		char path[128];
+
+		snprintf(path, sizeof(path), "%s/cgroup.procs", cgroups[i]);
+		text_write(path, "%d", child.pid);
+		child_run(child);
+	}
+	REQUIRE(!known_time_out(8));
+}
+
+FIXTURE(scope)
+{
+	struct scene scene;
+};
+
+FIXTURE_SETUP(scope)
+{
+	scene_start(&self->scene);
+}
+
+FIXTURE_TEARDOWN(scope)
+{
+	scene_stop(&self->scene);
+}
+
+static json_object *play_and_end(struct scene *scene, struct reader *reader)
+{
+	scene_play(scene);
+	return reader_json(reader_end(reader));
+}
+
+TEST_F(scope, command_and_its_descendants)
+{
+	struct reader *reader = reader_begin("--json -- ./scope_test " AS_COMMAND);
+
+	ASSERT_EQ(0, known_time_out(8));
+	EXPECT_EQ(1 + 2 + 4, rows_waits(reader_json(reader_end(reader)), TIME_OUTS));
+}
+
+TEST_F(scope, all_cpus_widens_a_command)
+{
+	struct reader *reader = reader_begin("--json --all-cpus -- ./scope_test " AS_COMMAND);
+
+	ASSERT_EQ(0, known_time_out(8));
+	EXPECT_EQ(1 + 2 + 4 + 8, rows_waits(reader_json(reader_end(reader)), TIME_OUTS));
+}
+
+TEST_F(scope, cpus)
+{
+	int cpu = self->scene.alice.waiter_cpu, other_cpu = self->scene.alice.holder_cpu;
+	struct reader *one, *both;
+
+	if (cpu == other_cpu)
+		SKIP(return, "cpus needs two CPUs");
+	ASSERT_EQ(0, known_pin_waiter(&self->scene.bob, other_cpu));
+	one = reader_begin("--json -C %d", other_cpu);
+	both = reader_begin("--json --cpu %d-%d", other_cpu, cpu);
+	EXPECT_EQ(BOB_RT_MUTEX, rows_waits(play_and_end(&self->scene, one), SCENE));
+	EXPECT_EQ(SCENE_WAITS, rows_waits(reader_json(reader_end(both)), SCENE));
+}
+
+TEST_F(scope, process_with_threads_born_later_but_not_its_children)
+{
+	struct reader *reader = reader_begin("--json -p %d", getpid());
+	json_object *result;
+
+	ASSERT_EQ(0, known_make(KNOWN_RT_MUTEX, 8));
+	child_run(child_fork(1));
+	result = play_and_end(&self->scene, reader);
+	EXPECT_EQ(SCENE_WAITS + 8, rows_waits(result, SCENE));
+	EXPECT_EQ(0, rows_waits(result, TIME_OUTS));
+}
+
+TEST_F(scope, processes_until_the_last_has_exited)
+{
+	struct child first = child_fork(1), second = child_fork(2);
+	struct reader *reader = reader_start("--json --pid %d,%d", first.pid, second.pid);
+
+	child_run(first);
+	ASSERT_EQ(0, known_time_out(4));
+	child_run(second);
+	EXPECT_EQ(1 + 2, rows_waits(reader_json(reader_wait(reader)), TIME_OUTS));
+}
+
+TEST_F(scope, threads_until_the_last_has_exited)
+{
+	struct scene *scene = &self->scene;
+	struct reader *reader =
+		reader_start("--json --tid %d,%d", scene->bob.holder_tid, scene->alice.waiter_tid);
+
+	scene_play(scene);
+	scene_stop(scene);
+	EXPECT_EQ(ALICE_WAITS, rows_waits(reader_json(reader_wait(reader)), SCENE));
+}
+
+TEST_F(scope, scopes_must_all_match)
+{
+	struct child child = child_fork(1);
+	struct reader *reader = reader_begin("--json -p %d --tid %d,%d", getpid(),
+					     self->scene.bob.waiter_tid, child.pid);
+
+	child_run(child);
+	EXPECT_EQ(BOB_RT_MUTEX,
+		  rows_waits(play_and_end(&self->scene, reader), "caller=known_take_*"));
+}
+
+TEST_F(scope, cgroups_and_their_descendants)
+{
+	struct reader *parent, *list;
+
+	if (!make_cgroups())
+		SKIP(return, "cgroups needs cgroup v2 on " CGROUP_ROOT);
+	parent = reader_begin("--json -G " PARENT);
+	list = reader_begin("--json --cgroup-filter " CGROUP_ROOT CHILD "," SIBLING);
+	wait_in_each_cgroup();
+	EXPECT_EQ(1 + 2, rows_waits(reader_json(reader_end(parent)), TIME_OUTS));
+	EXPECT_EQ(1 + 4, rows_waits(reader_json(reader_end(list)), TIME_OUTS));
+}
+
+TEST_F(scope, cgroup_view_prints_paths_that_the_filter_takes)
+{
+	struct reader *reader;
+	json_object *result;
+
+	if (!make_cgroups())
+		SKIP(return, "cgroup_view needs cgroup v2 on " CGROUP_ROOT);
+	reader = reader_begin("--json -a --lock-cgroup -Y semaphore");
+	wait_in_each_cgroup();
+	result = reader_json(reader_end(reader));
+	EXPECT_EQ(1, rows_waits(result, "cgroup=" CHILD));
+	EXPECT_EQ(2, rows_waits(result, "cgroup=" PARENT));
+	EXPECT_EQ(4, rows_waits(result, "cgroup=" SIBLING));
+}
+
+TEST_F(scope, duration_ends_the_capture)
+{
+	json_object *result = reader_json(reader_run("con --json -d 0.1"));
+
+	EXPECT_LE(100000000, json_number(result, "duration_ns"));
+	/* The set-up's waits, which the standing capture has, came before it. */
+	EXPECT_EQ(0, rows_waits(result, SCENE));
+}
+
+TEST_HARNESS_MAIN
