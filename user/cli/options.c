@@ -66,7 +66,7 @@ const struct cli_group view_options = {
 	(const struct cli_option[]){
 		{ 'l', "lock-addr", NULL, "by lock" },
 		{ 't', "threads", NULL, "by waiting thread" },
-		{ 'o', "lock-owner", NULL, "by the thread that held the lock" },
+		{ 'o', "lock-owner", NULL, "by the thread that held the lock; with -v, its stack" },
 		{ OPTION_LOCK_CGROUP, "lock-cgroup", NULL, "by the waiter's cgroup" },
 		{ OPTION_BY, "by", "KEY,...", KEY_NAMES },
 		{},
@@ -330,10 +330,9 @@ static u32 settle_keys(const struct options *options)
 	if (!options->verbose)
 		return keys ?: KEY_CALLER;
 
-	/* Under an owner's name, the waiter's stack would pass for the owner's. */
-	if (keys & KEY_OWNER && !(keys & KEY_CALLER))
-		usage_error("-v has no stacks of owners; --by owner,caller -v shows the waiters'");
-	return keys | KEY_CALLER | KEY_STACK;
+	if (!(keys & KEY_OWNER))
+		return keys | KEY_CALLER | KEY_STACK;
+	return keys | KEY_OWNER_STACK | (keys & KEY_CALLER ? KEY_STACK : 0);
 }
 
 void options_finish(struct options *options, char **command)

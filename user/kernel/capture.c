@@ -18,7 +18,7 @@ static u32 table_keys(u32 keys)
 		{ KEY_LOCK, LOCKSTAT_KEY_LOCK },     { KEY_CALLER, LOCKSTAT_KEY_STACK },
 		{ KEY_THREAD, LOCKSTAT_KEY_THREAD }, { KEY_PROCESS, LOCKSTAT_KEY_PROCESS },
 		{ KEY_OWNER, LOCKSTAT_KEY_OWNER },   { KEY_CGROUP, LOCKSTAT_KEY_CGROUP },
-		{ KEY_CPU, LOCKSTAT_KEY_CPU },
+		{ KEY_CPU, LOCKSTAT_KEY_CPU },	     { KEY_OWNER_STACK, LOCKSTAT_KEY_OWNER_STACK },
 	};
 	u32 in_table = 0;
 
@@ -95,6 +95,8 @@ void capture_use_standing(struct capture *capture)
 			    PROGRAM, ADD_DURATION);
 	if (request->filter.min_wait_ns)
 		usage_error("the standing capture cannot apply --min-wait; " ADD_DURATION);
+	if (request->keys & KEY_OWNER_STACK)
+		usage_error("the standing capture keeps no stacks of owners; " ADD_DURATION);
 	if (request->max_rows)
 		usage_error("-M cannot resize the standing capture; " ADD_DURATION);
 	if (request->max_stack > DEFAULT_MAX_STACK &&
@@ -159,6 +161,8 @@ void capture_configure(struct capture *capture, pid_t command, const struct lock
 	configure_scope(&request->scope, &command, &cgroups, &config);
 	filter_ranges_find(&ranges, &capture->names, &request->filter);
 	configure_filter(capture, &ranges, &config);
+	if (capture->keys & KEY_OWNER)
+		config.flags |= capture->device.info.config_flags & LOCKSTAT_CONFIG_RELEASES;
 	config.stack_depth = (request->max_stack ?: DEFAULT_MAX_STACK) + LOCK_FRAMES;
 	if (!(config.flags & LOCKSTAT_CONFIG_STREAM)) {
 		config.tables[0].keys = table_keys(capture->keys);

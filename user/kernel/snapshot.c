@@ -39,6 +39,12 @@ void capture_name_wait(struct capture *capture, const struct lockstat_wait *wait
 		row->process = name_task(&wait->process);
 	if (keys & KEY_OWNER)
 		row->owner = name_task(&wait->owner);
+	if (keys & KEY_OWNER_STACK) {
+		row->owner_stack = names_owner_stack(&capture->names, frames + wait->nr_frames,
+						     wait->nr_owner_frames);
+		row->owner_origin = wait->owner_origin;
+		row->owner_state = wait->owner_state;
+	}
 	if (keys & KEY_CGROUP)
 		row->cgroup = cgroup_path(wait->cgroup);
 }

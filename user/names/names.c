@@ -6,11 +6,13 @@
 
 #include "names/lock_functions.h"
 #include "names/names.h"
+#include "names/owner_functions.h"
 
 struct name {
 	u64 address;
 	bool is_frame;
 	bool in_lock_function;
+	bool in_owner_plumbing;
 	const char *text;
 };
 
@@ -174,6 +176,7 @@ static void resolve(struct names *names, struct name *name)
 	name->in_lock_function = answer.flags & LOCKSTAT_SYMBOL_LOCK_TEXT ||
 				 !strcmp(answer.module, "lockstat") ||
 				 (name->is_frame && is_lock_function(answer.name));
+	name->in_owner_plumbing = name->is_frame && is_owner_plumbing(answer.name);
 
 	if (answer.flags & LOCKSTAT_SYMBOL_PERCPU && !answer.name[0])
 		name_zero_based(names, &answer);
@@ -228,4 +231,15 @@ struct stack names_stack(struct names *names, const u64 *addresses, size_t count
 		frames[i].symbol = look_up(names, frames[i].address, true)->text;
 	}
 	return (struct stack){ intern_bytes(frames, depth * sizeof(*frames)), depth };
+}
+
+struct stack names_owner_stack(struct names *names, const u64 *addresses, size_t count)
+{
+	for (; count > 1; addresses++, count--) {
+		const struct name *name = look_up(names, *addresses, true);
+
+		if (!name->in_lock_function && !name->in_owner_plumbing)
+			break;
+	}
+	return names_stack(names, addresses, count, LOCKSTAT_MAX_FRAMES);
 }

@@ -38,6 +38,8 @@ void names_free(struct names *names);
 const char *names_lock(struct names *names, u64 address, enum lockstat_role role);
 /* At most @max_depth frames of a stack from the kernel, beginning after its lock functions. */
 struct stack names_stack(struct names *names, const u64 *addresses, size_t count, size_t max_depth);
+/* Likewise, but it also leaves out how the task was switched out, or how it unlocked. */
+struct stack names_owner_stack(struct names *names, const u64 *addresses, size_t count);
 
 /* NULL for LOCKSTAT_ROLE_NONE. */
 const char *role_name(unsigned int role);

@@ -23,6 +23,8 @@ DEFINE_COLUMN(pid, "pid", 10, true, "%d", row->process.id);
 DEFINE_COLUMN(process, "process", 0, false, "%s", row->process.comm);
 DEFINE_COLUMN(owner_tid, "pid", 10, true, "%d", row->owner.id);
 DEFINE_COLUMN(owner, "owner", 0, false, "%s", row->owner.comm);
+DEFINE_COLUMN(state, "state", 0, false, "%s", owner_state_name(row->owner_state));
+DEFINE_COLUMN(origin, "origin", 0, false, "%s", owner_origin_name(row->owner_origin));
 DEFINE_COLUMN(cgroup, "cgroup", 0, false, "%s", row->cgroup);
 DEFINE_COLUMN(cpu, "cpu", 4, true, "%u", row->cpu);
 
@@ -58,6 +60,8 @@ void columns_choose(struct columns *columns, u32 keys, enum column_style style)
 		add(columns, &pid, &process);
 	if (keys & KEY_OWNER)
 		add(columns, &owner_tid, &owner);
+	if (keys & KEY_OWNER_STACK)
+		add(columns, &state, style == COLUMNS_FOR_CSV ? &origin : NULL);
 	if (keys & KEY_CGROUP)
 		add(columns, &cgroup, NULL);
 	if (keys & KEY_CPU)

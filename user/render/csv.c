@@ -8,7 +8,7 @@
 #include "util/text.h"
 
 static void print_header(FILE *out, const struct view *view, const struct columns *columns,
-			 bool with_stack)
+			 u32 keys)
 {
 	fputs("# output: ", out);
 	for (size_t i = 0; i < view->nr_fields; i++)
@@ -18,8 +18,10 @@ static void print_header(FILE *out, const struct view *view, const struct column
 			fprintf(out, "%s ", view->separator);
 		fputs(columns->at[i]->heading, out);
 	}
-	if (with_stack)
+	if (keys & KEY_STACK)
 		fprintf(out, "%s stacktrace", view->separator);
+	if (keys & KEY_OWNER_STACK)
+		fprintf(out, "%s owner stacktrace", view->separator);
 	fputc('\n', out);
 }
 
@@ -63,16 +65,17 @@ static void print_row(FILE *out, const struct view *view, const struct columns *
 
 static void render_csv(FILE *out, const struct report *report, const struct view *view)
 {
-	bool with_stack = report->keys & KEY_STACK;
 	struct columns columns;
 
 	columns_choose(&columns, report->keys, COLUMNS_FOR_CSV);
 	if (!view->quiet)
-		print_header(out, view, &columns, with_stack);
+		print_header(out, view, &columns, report->keys);
 	for (size_t i = 0; i < view_nr_rows(view, report); i++) {
 		print_row(out, view, &columns, &report->rows[i]);
-		if (with_stack)
+		if (report->keys & KEY_STACK)
 			print_stack(out, &report->rows[i].stack, view->separator);
+		if (report->keys & KEY_OWNER_STACK)
+			print_stack(out, &report->rows[i].owner_stack, view->separator);
 		fputc('\n', out);
 	}
 }

@@ -102,6 +102,11 @@ void json_add_row_keys(struct json_object *object, const struct row *row, u32 ke
 		add_task(object, "pid", "process", &row->process);
 	if (keys & KEY_OWNER)
 		add_task(object, "owner_tid", "owner_comm", &row->owner);
+	if (keys & KEY_OWNER_STACK) {
+		json_add_text(object, "owner_state", owner_state_name(row->owner_state));
+		json_add_text(object, "owner_origin", owner_origin_name(row->owner_origin));
+		json_add_stack(object, "owner_stack", &row->owner_stack);
+	}
 	if (keys & KEY_CGROUP)
 		json_add_text(object, "cgroup", row->cgroup);
 	if (keys & KEY_CPU)

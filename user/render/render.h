@@ -36,6 +36,9 @@ struct view {
 void view_arrange(const struct view *view, struct report *report);
 size_t view_nr_rows(const struct view *view, const struct report *report);
 
+/* The lines under a table's row: the waiter's stack and the owner's, as far as @keys has them. */
+void render_stacks(FILE *out, const struct row *row, u32 keys);
+
 /* Says on standard error what the rows of an arranged report leave out. */
 void render_notes(const struct report *report);
 

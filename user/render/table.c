@@ -96,6 +96,16 @@ static void print_stack(FILE *out, const struct stack *stack)
 	}
 }
 
+void render_stacks(FILE *out, const struct row *row, u32 keys)
+{
+	if (keys & KEY_STACK)
+		print_stack(out, &row->stack);
+	if (!(keys & KEY_OWNER_STACK) || row->other || row->owner.id == LOCKSTAT_TASK_UNKNOWN)
+		return;
+	fprintf(out, "\t\t\t%s\n", owner_stack_label(row->owner_origin, row->owner_state));
+	print_stack(out, &row->owner_stack);
+}
+
 static void render_table(FILE *out, const struct report *report, const struct view *view)
 {
 	struct table table = { .out = out, .view = view };
@@ -107,8 +117,7 @@ static void render_table(FILE *out, const struct report *report, const struct vi
 		print_header(&table);
 	for (size_t i = 0; i < nr_rows; i++) {
 		print_row(&table, &report->rows[i]);
-		if (report->keys & KEY_STACK)
-			print_stack(out, &report->rows[i].stack);
+		render_stacks(out, &report->rows[i], report->keys);
 	}
 }
 

@@ -23,6 +23,13 @@ static int compare_stacks(const struct stack *a, const struct stack *b)
 	return order;
 }
 
+static int compare_owner_stacks(const struct row *a, const struct row *b)
+{
+	int order = a->owner_state - b->owner_state ?: a->owner_origin - b->owner_origin;
+
+	return order ?: compare_stacks(&a->owner_stack, &b->owner_stack);
+}
+
 static int compare_key(const struct row *a, const struct row *b, u32 key)
 {
 	switch (key) {
@@ -45,6 +52,8 @@ static int compare_key(const struct row *a, const struct row *b, u32 key)
 		return compare_u64(a->cpu, b->cpu);
 	case KEY_STACK:
 		return compare_stacks(&a->stack, &b->stack);
+	case KEY_OWNER_STACK:
+		return compare_owner_stacks(a, b);
 	default:
 		return 0;
 	}
@@ -149,8 +158,12 @@ void report_share_lock_names(struct report *report)
 
 void report_limit_stacks(struct report *report, size_t depth)
 {
-	for (size_t i = 0; i < report->nr_rows; i++)
-		report->rows[i].stack.depth = min_u64(report->rows[i].stack.depth, depth);
+	for (size_t i = 0; i < report->nr_rows; i++) {
+		struct row *row = &report->rows[i];
+
+		row->stack.depth = min_u64(row->stack.depth, depth);
+		row->owner_stack.depth = min_u64(row->owner_stack.depth, depth);
+	}
 }
 
 /* Folded waits keep their type, so a report by type alone has a true row for each of them. */

@@ -7,6 +7,7 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
+#include "report/owner.h"
 #include "report/stats.h"
 #include "report/type.h"
 
@@ -20,6 +21,7 @@
 #define KEY_CGROUP BIT(6)
 #define KEY_CPU BIT(7)
 #define KEY_STACK BIT(8) /* only with KEY_CALLER */
+#define KEY_OWNER_STACK BIT(9) /* only with KEY_OWNER; with its origin and the owner's state */
 
 /* Names of locks that are not symbols. */
 #define NAME_MMAP_LOCK "mmap_lock"
@@ -60,6 +62,9 @@ struct row {
 	struct task thread;
 	struct task process;
 	struct task owner;
+	struct stack owner_stack;
+	u8 owner_state; /* enum lockstat_owner_state */
+	u8 owner_origin; /* enum lockstat_owner_origin */
 	const char *cgroup;
 	struct lockstat_stats stats;
 };
@@ -80,7 +85,7 @@ struct report {
 	size_t nr_rows;
 };
 
-/* The words of --by. KEY_STACK has none, and gives NULL; an unknown word gives 0. */
+/* The words of --by. The stacks have none, and give NULL; an unknown word gives 0. */
 const char *key_name(u32 key);
 u32 key_from_name(const char *name);
 /* Those of @wanted that rows with the keys @held cannot be regrouped by. */

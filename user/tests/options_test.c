@@ -33,6 +33,7 @@ TEST(views_combine)
 	EXPECT_EQ(KEY_CALLER | KEY_STACK, parse("-v")->view.keys);
 	EXPECT_EQ(KEY_LOCK | KEY_THREAD, parse("-lt")->view.keys);
 	EXPECT_EQ(KEY_OWNER, parse("-t -o")->view.keys);
+	EXPECT_EQ(KEY_OWNER | KEY_OWNER_STACK, parse("-o -v")->view.keys);
 	EXPECT_EQ(KEY_OWNER | KEY_THREAD, parse("--by owner,thread")->view.keys);
 	EXPECT_EQ(KEY_CGROUP | KEY_CPU, parse("--lock-cgroup --by=cpu")->view.keys);
 }
