@@ -4,8 +4,6 @@
 
 #define ROUNDS 5
 
-static const enum known_kind contexts[] = { KNOWN_SOFTIRQ, KNOWN_HARDIRQ, KNOWN_NMI };
-
 FIXTURE(interrupt)
 {
 	struct known known;
@@ -30,25 +28,39 @@ static json_object *row_of(json_object *result, enum known_kind kind)
 	return rows_one(result, "symbol=%s caller=%s+0x* type=spinlock", names.lock, names.caller);
 }
 
-TEST_F(interrupt, waits_in_each_context)
+static void expect_own_row(struct __test_metadata *_metadata, struct known *known,
+			   enum known_kind kind)
 {
-	struct reader *reader;
-	json_object *result;
+	struct reader *all, *task;
+	json_object *result, *row;
 
-	SKIP_UNLESS_POSSIBLE(return, KNOWN_HARDIRQ);
-	reader = reader_begin("-a --json --by lock,caller,thread,cpu");
-	for (size_t i = 0; i < ARRAY_SIZE(contexts); i++)
-		ASSERT_EQ(0, known_run_timed(&self->known, contexts[i], ROUNDS));
-	result = capture_result(reader);
+	SKIP_UNLESS_POSSIBLE(return, kind);
+	all = reader_begin("-a --json --by lock,caller,thread,cpu");
+	task = reader_begin("--tid %d --json -l", known->waiter_tid);
+	ASSERT_EQ(0, known_run_timed(known, kind, ROUNDS));
+	EXPECT_EQ(0, rows_count(capture_result(task), "symbol=known_*"));
+	result = capture_result(all);
+	row = row_of(result, kind);
 
-	for (size_t i = 0; i < ARRAY_SIZE(contexts); i++) {
-		json_object *row = row_of(result, contexts[i]);
-
-		expect_measure(_metadata, row, &self->known.measures[contexts[i]]);
-		EXPECT_EQ(LOCKSTAT_TASK_INTERRUPT, json_number(row, "tid"));
-		EXPECT_EQ(self->known.waiter_cpu, json_number(row, "cpu"));
-	}
+	expect_measure(_metadata, row, &known->measures[kind]);
+	EXPECT_EQ(LOCKSTAT_TASK_INTERRUPT, json_number(row, "tid"));
+	EXPECT_EQ(known->waiter_cpu, json_number(row, "cpu"));
 	EXPECT_EQ(0, lost_waits(result));
+}
+
+TEST_F(interrupt, softirq)
+{
+	expect_own_row(_metadata, &self->known, KNOWN_SOFTIRQ);
+}
+
+TEST_F(interrupt, hardirq)
+{
+	expect_own_row(_metadata, &self->known, KNOWN_HARDIRQ);
+}
+
+TEST_F(interrupt, nmi)
+{
+	expect_own_row(_metadata, &self->known, KNOWN_NMI);
 }
 
 TEST_F(interrupt, waits_on_top_of_other_waits)
@@ -75,15 +87,13 @@ TEST_F(interrupt, waits_on_top_of_other_waits)
 	EXPECT_EQ(0, lost_waits(result));
 }
 
-TEST_F(interrupt, is_outside_the_scope_of_its_task)
+TEST_F(interrupt, leaves_the_interrupted_wait_in_scope)
 {
 	struct reader *reader;
 	json_object *result;
 
 	SKIP_UNLESS_POSSIBLE(return, KNOWN_INTERRUPTED);
 	reader = reader_begin("--tid %d --json -l", self->known.waiter_tid);
-	for (size_t i = 0; i < ARRAY_SIZE(contexts); i++)
-		ASSERT_EQ(0, known_run(&self->known, contexts[i], 1));
 	ASSERT_EQ(0, known_run(&self->known, KNOWN_INTERRUPTED, ROUNDS));
 	result = capture_result(reader);
 

@@ -20,6 +20,7 @@ FIXTURE_VARIANT(wait)
 	enum known_kind kind;
 	enum owner owner;
 	bool fails;
+	bool nests;
 };
 
 /* clang-format off */
@@ -40,9 +41,9 @@ FIXTURE_VARIANT_ADD(wait, rwlock_write) { KNOWN_RWLOCK_WRITE, UNRECORDED };
 FIXTURE_VARIANT_ADD(wait, failed_mutex) { KNOWN_FAILED_MUTEX, RECORDED, .fails = true };
 FIXTURE_VARIANT_ADD(wait, failed_rt_mutex) { KNOWN_FAILED_RT_MUTEX, RECORDED, .fails = true };
 FIXTURE_VARIANT_ADD(wait, failed_semaphore) { KNOWN_FAILED_SEMAPHORE, UNRECORDED, .fails = true };
-FIXTURE_VARIANT_ADD(wait, nested_in_semaphore) { KNOWN_NESTED_SEMAPHORE, UNRECORDED };
-FIXTURE_VARIANT_ADD(wait, nested_in_rt_mutex) { KNOWN_NESTED_RT_MUTEX, RECORDED };
-FIXTURE_VARIANT_ADD(wait, nested_in_rwlock) { KNOWN_NESTED_RWLOCK, UNRECORDED };
+FIXTURE_VARIANT_ADD(wait, nested_semaphore) { KNOWN_NESTED_SEMAPHORE, UNRECORDED, .nests = true };
+FIXTURE_VARIANT_ADD(wait, nested_rt_mutex) { KNOWN_NESTED_RT_MUTEX, RECORDED, .nests = true };
+FIXTURE_VARIANT_ADD(wait, nested_rwlock) { KNOWN_NESTED_RWLOCK, UNRECORDED, .nests = true };
 /* clang-format on */
 
 FIXTURE_SETUP(wait)
@@ -82,9 +83,11 @@ TEST_F(wait, has_one_true_row)
 	result = capture_result(reader);
 	ASSERT_EQ(variant->fails ? measure->count : 0, measure->failed);
 
-	/* A wait for the lock's inner spinlock would be a second row here. */
-	row = rows_one(result, "tid=%d symbol=%s*", known->waiter_tid, names.lock);
-	EXPECT_EQ(row, rows_one(result, "symbol=%s caller=%s+0x*", names.lock, names.caller));
+	row = rows_one(result, "symbol=%s caller=%s+0x*", names.symbol, names.caller);
+	/* The wait for the inner spinlock would be a second row. */
+	if (variant->nests)
+		rows_one(result, "tid=%d symbol=%s*", known->waiter_tid, names.lock);
+	EXPECT_EQ(known->waiter_tid, json_number(row, "tid"));
 	EXPECT_STREQ(names.type, json_text(row, "type"));
 	EXPECT_STREQ(KNOWN_WAITER_NAME, json_text(row, "comm"));
 	expect_owner(_metadata, row, variant->owner, known->holder_tid);

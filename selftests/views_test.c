@@ -81,12 +81,12 @@ TEST_F(view, by_caller_without_the_stack_cache)
 	expect_callers(_metadata, capture_result(reader), &self->known);
 }
 
-static int waits_for(const char *lock)
+static int waits_for(const char *symbol)
 {
 	int waits = 0;
 
 	for_each_share(share)
-		if (!strcmp(known_names(share->kind).lock, lock))
+		if (!strcmp(known_names(share->kind).symbol, symbol))
 			waits += share->waits;
 	return waits;
 }
@@ -106,8 +106,8 @@ TEST_F(view, by_lock)
 		struct known_names names = known_names(share->kind);
 		int kind_length = strcspn(names.type, ":");
 
-		rows_one(result, "symbol=%s type=%.*s", names.lock, kind_length, names.type);
-		EXPECT_EQ(waits_for(names.lock), rows_waits(result, "symbol=%s", names.lock));
+		rows_one(result, "symbol=%s type=%.*s", names.symbol, kind_length, names.type);
+		EXPECT_EQ(waits_for(names.symbol), rows_waits(result, "symbol=%s", names.symbol));
 	}
 }
 
@@ -161,7 +161,7 @@ TEST_F(view, owner_is_the_holder_when_the_wait_began)
 	result = capture_result(reader);
 
 	EXPECT_EQ(12, rows_waits(result, "symbol=known_mutex owner_tid=%d", queue.holder_tid));
-	EXPECT_EQ(8, rows_waits(result, "symbol=known_rwsem owner_tid=%d", queue.holder_tid));
+	EXPECT_EQ(8, rows_waits(result, "symbol=known_rwsem* owner_tid=%d", queue.holder_tid));
 }
 
 TEST_HARNESS_MAIN

@@ -72,10 +72,20 @@ static bool kernel_is_rt(void)
 
 struct known_names known_names(enum known_kind kind)
 {
-	struct known_names names = { kinds[kind].lock, kinds[kind].caller, kinds[kind].type };
+	struct known_names names = {
+		.lock = kinds[kind].lock,
+		.caller = kinds[kind].caller,
+		.type = kinds[kind].type,
+		.symbol = kinds[kind].lock,
+	};
 
-	if (kinds[kind].rt_type && kernel_is_rt())
+	if (!kernel_is_rt())
+		return names;
+	if (kinds[kind].rt_type)
 		names.type = kinds[kind].rt_type;
+	/* One writer waits for another on the rwsem's rt-mutex. */
+	if (kind == KNOWN_RWSEM_WRITE)
+		names.symbol = "known_rwsem+0x8";
 	return names;
 }
 
@@ -160,6 +170,8 @@ const char *known_obstacle(enum known_kind kind)
 		return "spinlocks do not queue under this hypervisor";
 	if (kind == KNOWN_NESTED_RWLOCK && kernel_is_rt())
 		return "a PREEMPT_RT rwlock has no queue lock";
+	if (kind == KNOWN_SOFTIRQ && kernel_is_rt())
+		return "a PREEMPT_RT softirq runs in a thread";
 	return NULL;
 }
 

@@ -32,11 +32,13 @@
  * @lock: the lock's symbol
  * @caller: the function that waits, without an offset
  * @type: with its :R or :W
+ * @symbol: @lock, with an offset if the kernel reports a part of it
  */
 struct known_names {
 	const char *lock;
 	const char *caller;
 	const char *type;
+	const char *symbol;
 };
 
 /**
