@@ -3,11 +3,11 @@
 obj-m := lockstat.o
 
 lockstat-y := main.o
-lockstat-y += source.o source_tracepoints.o tracepoint.o tasks.o
+lockstat-y += source.o source_tracepoints.o source_probes.o tracepoint.o tasks.o
 lockstat-y += wait.o slots.o owner.o filter.o ranges.o
 lockstat-y += key.o tally.o table.o capture.o control.o
 lockstat-y += records.o address.o device.o
-lockstat-y += x86/clock.o x86/stack.o x86/machine.o
+lockstat-y += x86/clock.o x86/stack.o x86/machine.o x86/wrapper.o
 lockstat-y := $(addprefix kmod/,$(lockstat-y))
 
 ccflags-y := -I$(src)/include -I$(src)/kmod
@@ -18,7 +18,7 @@ CFLAGS_main.o := $(CFLAGS_kmod/main.o)
 # Distributions' bounds checks and the function tracer's hooks add a tenth to the cost of a wait.
 # A debug kernel keeps them. Before 5.4 such flags name an object without its directory.
 ifndef CONFIG_KASAN
-hot_objects := kmod/wait.o kmod/source_tracepoints.o kmod/x86/stack.o
+hot_objects := kmod/wait.o kmod/source_tracepoints.o kmod/x86/stack.o kmod/x86/wrapper.o
 $(foreach object,$(hot_objects) $(notdir $(hot_objects)), \
 	$(eval UBSAN_SANITIZE_$(object) := n) \
 	$(eval CFLAGS_REMOVE_$(object) := $(CC_FLAGS_FTRACE)))

@@ -35,6 +35,7 @@ static void set_place(unsigned int place, struct lockstat_capture *capture)
 	unsigned long places = 0;
 	u32 depth = 0;
 
+	lockstat_source_count_missed();
 	rcu_assign_pointer(lockstat_running.captures[place], capture);
 
 	for (place = 0; place < LOCKSTAT_MAX_CAPTURES; place++) {
@@ -161,6 +162,7 @@ void lockstat_capture_reset(struct lockstat_capture *capture)
 		lockstat_table_clear(capture->tables[i]);
 		capture->tables[i]->emptied_ns = 0;
 	}
+	lockstat_source_count_missed();
 	for (i = 0; i < LOCKSTAT_NR_LOSSES; i++)
 		atomic64_set(&capture->losses[i], 0);
 	capture->waits = 0;
@@ -189,6 +191,7 @@ void lockstat_capture_status(struct lockstat_capture *capture, struct lockstat_s
 	status->duration_ns = lockstat_capture_duration_ns(capture);
 	status->waits = capture->waits;
 	status->open_waits = count_open_waits(capture);
+	lockstat_source_count_missed();
 	for (i = 0; i < LOCKSTAT_NR_LOSSES; i++)
 		status->losses[i] = atomic64_read(&capture->losses[i]);
 	status->memory_bytes = lockstat_capture_bytes(capture);

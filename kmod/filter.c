@@ -228,7 +228,7 @@ static bool match_cgroup(const struct lockstat_filter *filter)
 static bool match_task(const struct lockstat_filter *filter, enum lockstat_context context)
 {
 	if (context != LOCKSTAT_IN_TASK)
-		return !filter->processes && !filter->threads && !filter->cgroups;
+		return !lockstat_filter_picks_tasks(filter);
 
 	return (!filter->processes || test_bit(current->tgid, filter->processes)) &&
 	       (!filter->threads || test_bit(current->pid, filter->threads)) &&

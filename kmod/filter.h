@@ -35,4 +35,9 @@ bool lockstat_filter_match(const struct lockstat_filter *filter, const struct lo
 bool lockstat_filter_match_stack(const struct lockstat_filter *filter,
 				 const lockstat_frame_t *frames, unsigned int depth);
 
+static inline bool lockstat_filter_picks_tasks(const struct lockstat_filter *filter)
+{
+	return filter->processes || filter->threads || filter->cgroups;
+}
+
 #endif

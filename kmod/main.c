@@ -22,7 +22,7 @@ static int __init lockstat_init(void)
 		return ret;
 	ret = lockstat_stack_init();
 	if (ret)
-		return ret;
+		goto err_source;
 	ret = lockstat_slots_init();
 	if (ret)
 		goto err_stack;
@@ -45,6 +45,8 @@ err_slots:
 	lockstat_slots_exit();
 err_stack:
 	lockstat_stack_exit();
+err_source:
+	lockstat_source_exit();
 	return ret;
 }
 
@@ -55,6 +57,7 @@ static void __exit lockstat_exit(void)
 	lockstat_captures_exit();
 	lockstat_slots_exit();
 	lockstat_stack_exit();
+	lockstat_source_exit();
 }
 
 module_init(lockstat_init);

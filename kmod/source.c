@@ -1,27 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Choosing the event source, and attaching to the kernel while any capture runs. */
+/* Attaching the event source to the kernel while any capture runs, and what it cannot see. */
+#include "control.h"
 #include "slots.h"
 #include "source.h"
 #include "tasks.h"
+#include "x86/machine.h"
 
-static const struct lockstat_event_source *const sources[] = {
-	&lockstat_tracepoint_source,
-};
-
-static const struct lockstat_event_source *source __ro_after_init;
+static const struct lockstat_event_source *const source = &lockstat_event_source;
 
 int lockstat_source_init(void)
 {
-	unsigned int i;
+	return source->init();
+}
 
-	for (i = 0; i < ARRAY_SIZE(sources); i++) {
-		if (sources[i]->available()) {
-			source = sources[i];
-			return 0;
-		}
-	}
-	pr_err("this kernel has no lock contention tracepoints\n");
-	return -ENODEV;
+void lockstat_source_exit(void)
+{
+	if (source->exit)
+		source->exit();
 }
 
 static void finish_detach(void)
@@ -51,12 +46,58 @@ void lockstat_source_detach(void)
 	finish_detach();
 }
 
+/*
+ * Charges the waits that the source has missed to the captures now running. They were made
+ * where RCU was not watching, and so could not look at a capture, and by no task of interest.
+ */
+void lockstat_source_count_missed(void)
+{
+	unsigned long missed = source->take_missed ? source->take_missed() : 0;
+	unsigned int place;
+
+	rcu_read_lock_sched();
+	for (place = 0; missed && place < LOCKSTAT_MAX_CAPTURES; place++) {
+		struct lockstat_capture *capture = lockstat_running_at(place);
+
+		if (capture && !lockstat_filter_picks_tasks(&capture->filter))
+			atomic64_add(missed, &capture->losses[LOCKSTAT_LOSS_MISSED_PROBE]);
+	}
+	rcu_read_unlock_sched();
+}
+
+static bool type_in_kernel(enum lockstat_type type)
+{
+	switch (type) {
+	case LOCKSTAT_TYPE_RWLOCK_READ:
+	case LOCKSTAT_TYPE_RWLOCK_WRITE:
+	case LOCKSTAT_TYPE_RWSEM_READ:
+	case LOCKSTAT_TYPE_RWSEM_WRITE:
+	case LOCKSTAT_TYPE_MUTEX:
+		return !IS_ENABLED(CONFIG_PREEMPT_RT);
+	case LOCKSTAT_TYPE_RWLOCK_RT_READ:
+	case LOCKSTAT_TYPE_RWLOCK_RT_WRITE:
+		return IS_ENABLED(CONFIG_PREEMPT_RT);
+	default:
+		return type < LOCKSTAT_NR_LOCK_TYPES;
+	}
+}
+
+static enum lockstat_coverage coverage(enum lockstat_type type)
+{
+	if (!type_in_kernel(type))
+		return LOCKSTAT_NOT_IN_KERNEL;
+	/* Test-and-set spins inside the slow path, but before its tracepoint. */
+	if (type == LOCKSTAT_TYPE_SPINLOCK && !lockstat_spinlocks_queue() &&
+	    source->id == LOCKSTAT_SOURCE_TRACEPOINTS)
+		return LOCKSTAT_HIDDEN_BY_HYPERVISOR;
+	return source->coverage ? source->coverage(type) : LOCKSTAT_COVERED;
+}
+
 void lockstat_source_describe(struct lockstat_info *info)
 {
 	unsigned int type;
 
 	info->source = source->id;
 	for (type = 0; type < LOCKSTAT_NR_TYPES; type++)
-		info->coverage[type] = type < LOCKSTAT_NR_LOCK_TYPES ? source->coverage(type) :
-								       LOCKSTAT_NOT_IN_KERNEL;
+		info->coverage[type] = coverage(type);
 }

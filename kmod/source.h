@@ -7,24 +7,31 @@
 /**
  * struct lockstat_event_source - a way to learn of waits, which it passes to wait.h
  * @id: its name to user space
- * @available: whether it can work on this kernel
+ * @init: finds what it will attach to
+ * @exit: waits until nothing can return into it; optional
  * @attach: begins passing waits
  * @detach: stops; its handlers must be over after the next RCU and tracepoint grace period
- * @coverage: whether it sees waits of a type
+ * @coverage: whether it sees waits of a type that this machine has; optional if it sees all
+ * @take_missed: how many waits it could not pass on since it was last asked; optional
  */
 struct lockstat_event_source {
 	enum lockstat_source id;
-	bool (*available)(void);
+	int (*init)(void);
+	void (*exit)(void);
 	int (*attach)(void);
 	void (*detach)(void);
 	enum lockstat_coverage (*coverage)(enum lockstat_type type);
+	unsigned long (*take_missed)(void);
 };
 
-extern const struct lockstat_event_source lockstat_tracepoint_source;
+/* The tracepoints if the kernel has them, and otherwise the probes. */
+extern const struct lockstat_event_source lockstat_event_source;
 
 int lockstat_source_init(void);
+void lockstat_source_exit(void);
 int lockstat_source_attach(void);
 void lockstat_source_detach(void);
+void lockstat_source_count_missed(void);
 void lockstat_source_describe(struct lockstat_info *info);
 
 #endif

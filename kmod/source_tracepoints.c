@@ -4,7 +4,8 @@
 #include "source.h"
 #include "tracepoint.h"
 #include "wait.h"
-#include "x86/machine.h"
+
+#ifdef HAVE_CONTENTION_TRACEPOINTS
 
 /* The flags of contention_begin. They are ABI, but not every kernel's headers have them. */
 #define SPIN BIT(0)
@@ -62,9 +63,12 @@ static const struct lockstat_hook hooks[] = {
 	{},
 };
 
-static bool tracepoints_available(void)
+static int tracepoints_init(void)
 {
-	return lockstat_hooks_exist(hooks);
+	if (lockstat_hooks_exist(hooks))
+		return 0;
+	pr_err("this kernel lacks the lock contention tracepoints that its headers declare\n");
+	return -ENODEV;
 }
 
 static int tracepoints_attach(void)
@@ -77,30 +81,11 @@ static void tracepoints_detach(void)
 	lockstat_hooks_detach(hooks);
 }
 
-static enum lockstat_coverage tracepoints_coverage(enum lockstat_type type)
-{
-	switch (type) {
-	case LOCKSTAT_TYPE_SPINLOCK:
-		return lockstat_spinlocks_queue() ? LOCKSTAT_COVERED :
-						    LOCKSTAT_HIDDEN_BY_HYPERVISOR;
-	case LOCKSTAT_TYPE_RWLOCK_READ:
-	case LOCKSTAT_TYPE_RWLOCK_WRITE:
-	case LOCKSTAT_TYPE_RWSEM_READ:
-	case LOCKSTAT_TYPE_RWSEM_WRITE:
-	case LOCKSTAT_TYPE_MUTEX:
-		return IS_ENABLED(CONFIG_PREEMPT_RT) ? LOCKSTAT_NOT_IN_KERNEL : LOCKSTAT_COVERED;
-	case LOCKSTAT_TYPE_RWLOCK_RT_READ:
-	case LOCKSTAT_TYPE_RWLOCK_RT_WRITE:
-		return IS_ENABLED(CONFIG_PREEMPT_RT) ? LOCKSTAT_COVERED : LOCKSTAT_NOT_IN_KERNEL;
-	default:
-		return LOCKSTAT_COVERED;
-	}
-}
-
-const struct lockstat_event_source lockstat_tracepoint_source = {
+const struct lockstat_event_source lockstat_event_source = {
 	.id = LOCKSTAT_SOURCE_TRACEPOINTS,
-	.available = tracepoints_available,
+	.init = tracepoints_init,
 	.attach = tracepoints_attach,
 	.detach = tracepoints_detach,
-	.coverage = tracepoints_coverage,
 };
+
+#endif

@@ -10,6 +10,11 @@
 
 #include "features.h"
 
+/* 5.15 */
+#ifndef HAVE_RT_MUTEX_BASE
+#define rt_mutex_base rt_mutex
+#endif
+
 /* 6.3 */
 #ifndef HAVE_VM_FLAGS_CLEAR
 static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
