@@ -33,6 +33,7 @@ static void load_symbol(struct loader *loader, struct symbol symbol, bool keep)
 		loader->percpu_end = symbol.address;
 	if (keep) {
 		symbol.name = intern(symbol.name);
+		symbol.module = symbol.module ? intern(symbol.module) : NULL;
 		APPEND(loader->symtab->symbols, loader->symtab->count, symbol);
 	}
 }
@@ -98,6 +99,7 @@ static bool parse_kallsyms_line(char *line, struct symbol *symbol)
 		return false;
 	symbol->name = strtok_r(NULL, blanks, &rest);
 	symbol->in_module = strchr(rest, '[');
+	symbol->module = symbol->in_module ? strtok_r(NULL, blanks, &rest) : NULL;
 	symbol->is_function = strchr("tTwW", *type);
 	/* With addresses hidden, being absolute is all that marks a zero-based symbol. */
 	symbol->is_percpu = *type == 'A';
@@ -161,30 +163,36 @@ static void load_elf_symbols(struct loader *loader, Elf *elf, Elf_Data *data, si
 	}
 }
 
-void symtab_read_vmlinux(struct symtab *symtab, const char *path)
+void symtab_read_elf(struct symtab *symtab, struct Elf *elf, u32 section_type)
 {
 	struct loader loader = { .symtab = symtab };
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
-	Elf *elf;
 
 	*symtab = (struct symtab){};
+	while ((section = elf_nextscn(elf, section))) {
+		if (gelf_getshdr(section, &header) && header.sh_type == section_type)
+			load_elf_symbols(&loader, elf, elf_getdata(section, NULL), header.sh_link);
+	}
+	finish_loading(&loader);
+}
+
+void symtab_read_vmlinux(struct symtab *symtab, const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	Elf *elf;
+
 	if (fd < 0)
 		die("cannot read %s: %s", path, strerror(errno));
 	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 	if (elf_kind(elf) != ELF_K_ELF)
 		die("%s is not an ELF file; --vmlinux takes the uncompressed kernel", path);
-	while ((section = elf_nextscn(elf, section))) {
-		if (gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
-			load_elf_symbols(&loader, elf, elf_getdata(section, NULL), header.sh_link);
-	}
+	symtab_read_elf(symtab, elf, SHT_SYMTAB);
 	elf_end(elf);
 	close(fd);
 	if (!symtab->count)
 		die("%s has no symbols; use the one in the kernel's debug package", path);
-	finish_loading(&loader);
 }
 
 void symtab_free(struct symtab *symtab)

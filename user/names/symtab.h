@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Kernel symbol tables, from kallsyms or from vmlinux. A file that cannot be read is fatal. */
+/* Symbol tables, from kallsyms or from an ELF file. A file that cannot be read is fatal. */
 #ifndef NAMES_SYMTAB_H
 #define NAMES_SYMTAB_H
 
 #include "util/util.h"
 
 #define PROC_KALLSYMS "/proc/kallsyms"
+
+struct Elf;
 
 struct symbol {
 	u64 address;
@@ -14,6 +16,7 @@ struct symbol {
 	bool is_percpu;
 	bool in_module;
 	const char *name; /* interned once it is in a table */
+	const char *module; /* likewise: "[xfs]" if kallsyms says so, or else NULL */
 };
 
 /* Sorted by address. */
@@ -39,6 +42,8 @@ struct symbol_selector {
 void symtab_read_kallsyms(struct symtab *symtab, const char *path,
 			  const struct symbol_selector *selector);
 void symtab_read_vmlinux(struct symtab *symtab, const char *path);
+/* From the sections of that type in any ELF file. The table may come out empty. */
+void symtab_read_elf(struct symtab *symtab, struct Elf *elf, u32 section_type);
 void symtab_free(struct symtab *symtab);
 
 /* Moves the kernel's symbols by @offset. Modules move on their own, so theirs are dropped. */

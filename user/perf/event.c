@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "perf/event.h"
+
+#define ONLINE_CPUS "/sys/devices/system/cpu/online"
+#define MAX_SYSFS_SIZE 4096
+
+const char *pmu_directory = "/sys/bus/event_source/devices";
+
+static const char *first_line(const char *path)
+{
+	char line[MAX_SYSFS_SIZE] = "";
+	FILE *file = fopen(path, "re");
+	bool found;
+
+	if (!file)
+		return NULL;
+	found = fgets(line, sizeof(line), file);
+	fclose(file);
+	*strchrnul(line, '\n') = '\0';
+	return found ? intern(line) : NULL;
+}
+
+const char *pmu_attribute(const char *pmu, const char *name)
+{
+	return first_line(intern_format("%s/%s/%s", pmu_directory, pmu, name));
+}
+
+bool pmu_find(const char *pmu, struct perf_event_attr *attr)
+{
+	const char *text = pmu_attribute(pmu, "type");
+	u64 type;
+
+	if (!text || !read_number(text, 10, &type))
+		return false;
+	*attr = (struct perf_event_attr){ .type = type, .size = sizeof(*attr) };
+	return true;
+}
+
+static u64 *config_word(struct perf_event_attr *attr, const char *format)
+{
+	if (!strncmp(format, "config:", strlen("config:")))
+		return &attr->config;
+	if (!strncmp(format, "config1:", strlen("config1:")))
+		return &attr->config1;
+	if (!strncmp(format, "config2:", strlen("config2:")))
+		return &attr->config2;
+	return NULL;
+}
+
+/* A term's format, such as "config:0-7,32-35", lists the bits that take its value, lowest first. */
+static bool set_term(const char *pmu, const char *term, u64 value, struct perf_event_attr *attr)
+{
+	const char *format = pmu_attribute(pmu, intern_format("format/%s", term));
+	u64 *word = format ? config_word(attr, format) : NULL;
+	char *rest;
+
+	if (!word)
+		return false;
+	rest = strchr(format, ':');
+	do {
+		u64 first = strtoul(rest + 1, &rest, 10);
+		u64 last = *rest == '-' ? strtoul(rest + 1, &rest, 10) : first;
+
+		for (u64 bit = first; bit <= last && bit < 64; bit++, value >>= 1)
+			*word |= (value & 1) << bit;
+	} while (*rest == ',');
+	return !value;
+}
+
+bool pmu_find_event(const char *pmu, const char *event, struct perf_event_attr *attr)
+{
+	const char *text = pmu_attribute(pmu, intern_format("events/%s", event));
+	char *terms, *rest;
+	bool known = true;
+
+	if (!text || !pmu_find(pmu, attr))
+		return false;
+	rest = must(strdup(text));
+	terms = rest;
+	while (known && rest) {
+		char *value = strsep(&rest, ","), *term = strsep(&value, "=");
+
+		known = set_term(pmu, term, value ? strtoull(value, NULL, 0) : 1, attr);
+	}
+	free(terms);
+	return known;
+}
+
+/* Events per thread and CPU soon pass the usual 1024 files. */
+static bool raise_file_limit(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur == limit.rlim_max)
+		return false;
+	limit.rlim_cur = limit.rlim_max;
+	return !setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+int event_open(const struct perf_event_attr *attr, pid_t task, int cpu, int leader)
+{
+	struct perf_event_attr sized = *attr;
+	int fd;
+
+	sized.size = sizeof(sized);
+	do {
+		fd = syscall(SYS_perf_event_open, &sized, task, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+	} while (fd < 0 && errno == EMFILE && raise_file_limit());
+	return fd < 0 ? -errno : fd;
+}
+
+int event_open_group(const struct perf_event_attr *attrs, size_t count, pid_t task, int cpu,
+		     int *fds)
+{
+	for (size_t i = 0; i < count; i++) {
+		int fd = event_open(&attrs[i], task, cpu, i ? fds[0] : -1);
+
+		if (fd < 0) {
+			while (i--)
+				close(fds[i]);
+			return fd;
+		}
+		fds[i] = fd;
+	}
+	return 0;
+}
+
+const char *event_strerror(int error)
+{
+	switch (-error) {
+	case EACCES:
+	case EPERM:
+		return "permission denied; run as root, or see kernel.perf_event_paranoid";
+	case ENOENT:
+		return "the kernel has no such event";
+	case ENODEV:
+		return "the CPU is offline, or lacks the event";
+	default:
+		return strerror(-error);
+	}
+}
+
+void online_cpus(struct id_list *cpus)
+{
+	const char *text = first_line(ONLINE_CPUS);
+
+	if (!text)
+		die("cannot read %s: %s", ONLINE_CPUS, strerror(errno));
+	*cpus = (struct id_list){};
+	parse_cpus(ONLINE_CPUS, text, cpus);
+}

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <gelf.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "perf/object.h"
+
+#define MAX_BUILD_ID 64
+
+struct object {
+	const char *path;
+	const char *name;
+	u64 inode;
+	bool was_read;
+	GElf_Phdr *code; /* its executable segments */
+	size_t nr_code;
+	struct symtab symtab;
+};
+
+const char *debug_directory = "/usr/lib/debug";
+
+static void *objects;
+
+static int compare_objects(const void *left, const void *right)
+{
+	const struct object *a = left, *b = right;
+
+	return compare_u64(a->inode, b->inode) ?: strcmp(a->path, b->path);
+}
+
+struct object *object_get(const char *path, u64 inode)
+{
+	struct object key = { .path = intern(path), .inode = inode };
+	struct object **node = must(tsearch(&key, &objects, compare_objects));
+
+	if (*node == &key) {
+		key.name = intern(strcmp(path, ANONYMOUS_PATH) ? basename(path) : "[anon]");
+		*node = memcpy(zalloc(sizeof(key)), &key, sizeof(key));
+	}
+	return *node;
+}
+
+const char *object_name(const struct object *object)
+{
+	return object->name;
+}
+
+/* Takes any regular file if @inode is 0. Overlayfs may set the upper half of an inode number. */
+static Elf *open_elf(char *path, u64 inode)
+{
+	struct stat status;
+	Elf *elf = NULL;
+	int fd = -1;
+
+	if (!stat(path, &status) && S_ISREG(status.st_mode) &&
+	    (!inode || (u32)status.st_ino == (u32)inode))
+		fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	free(path);
+	if (fd < 0)
+		return NULL;
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	if (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD)) {
+		elf_end(elf);
+		elf = NULL;
+	}
+	close(fd);
+	return elf;
+}
+
+/* The path may be a container's, or that of a file deleted since. */
+static Elf *open_mapped(const struct mapping *mapping, u32 pid)
+{
+	const struct object *object = mapping->object;
+	Elf *elf = open_elf(format_string("%s", object->path), object->inode);
+
+	if (!elf)
+		elf = open_elf(format_string("/proc/%u/root%s", pid, object->path), object->inode);
+	if (!elf)
+		elf = open_elf(format_string("/proc/%u/map_files/%llx-%llx", pid, mapping->start,
+					     mapping->end),
+			       object->inode);
+	return elf;
+}
+
+static Elf_Data *section_data(Elf *elf, const char *name)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return NULL;
+	while ((section = elf_nextscn(elf, section))) {
+		if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
+		    !strcmp(elf_strptr(elf, names, header.sh_name) ?: "", name))
+			return elf_getdata(section, NULL);
+	}
+	return NULL;
+}
+
+/* In hexadecimal and interned; "" if it has none. */
+static const char *build_id(Elf *elf)
+{
+	Elf_Data *data = section_data(elf, ".note.gnu.build-id");
+	char text[2 * MAX_BUILD_ID + 1] = "";
+	size_t name, id;
+	GElf_Nhdr note;
+
+	if (data && gelf_getnote(data, 0, &note, &name, &id) && note.n_descsz <= MAX_BUILD_ID) {
+		for (size_t i = 0; i < note.n_descsz; i++)
+			sprintf(text + 2 * i, "%02x", ((const u8 *)data->d_buf)[id + i]);
+	}
+	return intern(text);
+}
+
+static bool read_debug_file(struct object *object, char *path, const char *id)
+{
+	Elf *elf = open_elf(path, 0);
+
+	if (elf && build_id(elf) == id)
+		symtab_read_elf(&object->symtab, elf, SHT_SYMTAB);
+	elf_end(elf);
+	return object->symtab.count;
+}
+
+/* Looks where gdb does: by build id, and then by the name in .gnu_debuglink. */
+static bool read_debug_symbols(struct object *object, Elf *elf)
+{
+	const char *id = build_id(elf), *path = object->path, *root = debug_directory, *name;
+	Elf_Data *link = section_data(elf, ".gnu_debuglink");
+	int length = basename(path) - path;
+
+	if (*id &&
+	    read_debug_file(object, format_string("%s/.build-id/%.2s/%s.debug", root, id, id + 2),
+			    id))
+		return true;
+	if (!link || !link->d_size || !memchr(link->d_buf, '\0', link->d_size))
+		return false;
+	name = link->d_buf;
+	return read_debug_file(object, format_string("%.*s%s", length, path, name), id) ||
+	       read_debug_file(object, format_string("%.*s.debug/%s", length, path, name), id) ||
+	       read_debug_file(object, format_string("%s%.*s%s", root, length, path, name), id);
+}
+
+static void read_object(const struct mapping *mapping, u32 pid)
+{
+	struct object *object = mapping->object;
+	Elf *elf = object->inode ? open_mapped(mapping, pid) : NULL;
+	GElf_Phdr segment;
+
+	object->was_read = true;
+	if (!elf)
+		return;
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X))
+			APPEND(object->code, object->nr_code, segment);
+	}
+	symtab_read_elf(&object->symtab, elf, SHT_SYMTAB);
+	if (!object->symtab.count && !read_debug_symbols(object, elf))
+		symtab_read_elf(&object->symtab, elf, SHT_DYNSYM);
+	elf_end(elf);
+}
+
+static const GElf_Phdr *mapped_segment(const struct mapping *mapping)
+{
+	for (size_t i = 0; i < mapping->object->nr_code; i++) {
+		const GElf_Phdr *segment = &mapping->object->code[i];
+
+		if (mapping->offset < segment->p_offset + segment->p_filesz &&
+		    segment->p_offset < mapping->offset + (mapping->end - mapping->start))
+			return segment;
+	}
+	return NULL;
+}
+
+const struct symbol *mapping_symbol(const struct mapping *mapping, u32 pid, u64 address,
+				    u64 *offset)
+{
+	const struct symbol *symbol;
+	const GElf_Phdr *segment;
+
+	if (!mapping->object->was_read)
+		read_object(mapping, pid);
+	segment = mapped_segment(mapping);
+	if (!segment)
+		return NULL;
+	/* The loader moves all segments by the same amount, so any one of them tells it. */
+	address += (segment->p_vaddr - segment->p_offset) - (mapping->start - mapping->offset);
+	symbol = symtab_at(&mapping->object->symtab, address);
+	if (symbol)
+		*offset = address - symbol->address;
+	return symbol;
+}

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "perf/record.h"
+
+u64 record_time(const struct perf_event_header *record)
+{
+	const struct record_origin *end = (const void *)((const u8 *)record + record->size);
+
+	if (record->type == PERF_RECORD_SAMPLE)
+		return ((const struct sample_record *)record)->origin.time;
+	return end[-1].time;
+}
+
+bool record_parse_sample(const struct perf_event_header *record, u64 sample_type,
+			 struct sample *sample)
+{
+	const struct sample_record *fixed = (const void *)record;
+	const u64 *next = fixed->rest;
+	size_t words;
+
+	if (record->size < sizeof(*fixed))
+		return false;
+	words = (record->size - sizeof(*fixed)) / sizeof(u64);
+	*sample = (struct sample){
+		.ip = fixed->ip,
+		.time = fixed->origin.time,
+		.pid = fixed->origin.pid,
+		.tid = fixed->origin.tid,
+		.cpu = fixed->origin.cpu,
+	};
+	if (sample_type & PERF_SAMPLE_READ) {
+		if (!words || *next >= words)
+			return false;
+		sample->nr_counts = *next;
+		sample->counts = next + 1;
+		next += 1 + sample->nr_counts;
+		words -= 1 + sample->nr_counts;
+	}
+	if (sample_type & PERF_SAMPLE_RAW) {
+		const u32 *size = (const u32 *)next;
+
+		if (!words || *size > words * sizeof(u64) - sizeof(*size))
+			return false;
+		sample->raw_size = *size;
+		sample->raw = size + 1;
+	}
+	return true;
+}

@@ -1,0 +1,369 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "perf/object.h"
+#include "perf/record.h"
+#include "perf/tasks.h"
+
+/* A task runs on for a while after its exit record, to free its memory and files. */
+#define EXIT_GRACE_NS (5 * NSEC_PER_SEC)
+#define END_OF_TIME (~0ULL)
+#define MAX_COMM 64
+
+/* The executable mappings that a process's threads share. A later one hides an earlier one. */
+struct memory {
+	struct mapping *mappings;
+	size_t count;
+	size_t users;
+};
+
+struct task {
+	u32 tid;
+	bool is_first; /* of its process, whose id finds the memory */
+	bool is_followed;
+	const char *comm;
+	struct memory *memory;
+	u64 exit_time; /* if not 0, the list of exited tasks owns it */
+	struct task *next_exited;
+};
+
+static int compare_tasks(const void *a, const void *b)
+{
+	return compare_u64(((const struct task *)a)->tid, ((const struct task *)b)->tid);
+}
+
+static struct task *find_task(const struct tasks *tasks, u32 tid)
+{
+	struct task **node = tfind(&(struct task){ .tid = tid }, &tasks->tree, compare_tasks);
+
+	return node ? *node : NULL;
+}
+
+static void set_memory(struct task *task, struct memory *memory)
+{
+	if (memory)
+		memory->users++;
+	if (task->memory && !--task->memory->users) {
+		free(task->memory->mappings);
+		free(task->memory);
+	}
+	task->memory = memory;
+}
+
+static void free_task(void *task)
+{
+	set_memory(task, NULL);
+	free(task);
+}
+
+static void remove_task(struct tasks *tasks, struct task *task)
+{
+	tdelete(task, &tasks->tree, compare_tasks);
+	if (!task->exit_time)
+		free_task(task);
+}
+
+static struct task *get_task(struct tasks *tasks, u32 pid, u32 tid)
+{
+	struct task *task = find_task(tasks, tid);
+
+	if (task)
+		return task;
+	task = zalloc(sizeof(*task));
+	task->tid = tid;
+	task->is_first = pid == tid;
+	set_memory(task,
+		   pid == tid ? zalloc(sizeof(struct memory)) : get_task(tasks, pid, pid)->memory);
+	must(tsearch(task, &tasks->tree, compare_tasks));
+	return task;
+}
+
+static struct task *replace_task(struct tasks *tasks, u32 pid, u32 tid)
+{
+	struct task *old = find_task(tasks, tid);
+
+	if (old)
+		remove_task(tasks, old);
+	return get_task(tasks, pid, tid);
+}
+
+static void add_mapping(struct memory *memory, struct mapping added)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < memory->count; i++) {
+		if (memory->mappings[i].start < added.start || memory->mappings[i].end > added.end)
+			memory->mappings[kept++] = memory->mappings[i];
+	}
+	memory->count = kept;
+	APPEND(memory->mappings, memory->count, added);
+}
+
+static void on_mmap(struct tasks *tasks, const struct mmap2_record *record)
+{
+	add_mapping(get_task(tasks, record->pid, record->tid)->memory,
+		    (struct mapping){ record->start, record->start + record->size, record->offset,
+				      object_get(record->path, record->inode) });
+}
+
+static void on_comm(struct tasks *tasks, const struct comm_record *record)
+{
+	struct task *task = get_task(tasks, record->pid, record->tid);
+
+	/* A thread that execs takes over the id of the first, which has exited by then. */
+	if (record->header.misc & PERF_RECORD_MISC_COMM_EXEC) {
+		bool is_followed = task->is_followed;
+
+		task = replace_task(tasks, record->pid, record->tid);
+		task->is_followed = is_followed;
+	}
+	task->comm = intern(record->comm);
+}
+
+static void on_fork(struct tasks *tasks, const struct task_record *record)
+{
+	struct task *child = replace_task(tasks, record->pid, record->tid);
+	struct task *parent = get_task(tasks, record->parent_pid, record->parent_tid);
+
+	child->comm = parent->comm;
+	child->is_followed = parent->is_followed;
+	if (child->memory == parent->memory)
+		return;
+	for (size_t i = 0; i < parent->memory->count; i++)
+		APPEND(child->memory->mappings, child->memory->count, parent->memory->mappings[i]);
+}
+
+static void list_as_exited(struct tasks *tasks, struct task *task, u64 time)
+{
+	task->exit_time = time;
+	task->next_exited = NULL;
+	if (tasks->first_exited)
+		tasks->last_exited->next_exited = task;
+	else
+		tasks->first_exited = task;
+	tasks->last_exited = task;
+}
+
+static void forget_exited(struct tasks *tasks, u64 now)
+{
+	while (tasks->first_exited && tasks->first_exited->exit_time + EXIT_GRACE_NS < now) {
+		struct task *task = tasks->first_exited;
+		bool has_its_id = find_task(tasks, task->tid) == task;
+
+		tasks->first_exited = task->next_exited;
+		if (has_its_id && task->is_first && task->memory->users > 1 && now != END_OF_TIME) {
+			list_as_exited(tasks, task, now);
+			continue;
+		}
+		if (has_its_id)
+			tdelete(task, &tasks->tree, compare_tasks);
+		free_task(task);
+	}
+}
+
+static void on_exit_record(struct tasks *tasks, const struct task_record *record)
+{
+	struct task *task;
+
+	forget_exited(tasks, record->time);
+	task = find_task(tasks, record->tid);
+	if (task && !task->exit_time)
+		list_as_exited(tasks, task, record->time);
+}
+
+void tasks_update(struct tasks *tasks, const struct perf_event_header *record)
+{
+	switch (record->type) {
+	case PERF_RECORD_MMAP2:
+		on_mmap(tasks, (const void *)record);
+		break;
+	case PERF_RECORD_COMM:
+		on_comm(tasks, (const void *)record);
+		break;
+	case PERF_RECORD_FORK:
+		on_fork(tasks, (const void *)record);
+		break;
+	case PERF_RECORD_EXIT:
+		on_exit_record(tasks, (const void *)record);
+		break;
+	}
+}
+
+void tasks_free(struct tasks *tasks)
+{
+	forget_exited(tasks, END_OF_TIME);
+	tdestroy(tasks->tree, free_task);
+	symtab_free(&tasks->kernel);
+	*tasks = (struct tasks){};
+}
+
+static void list_ids(const char *path, struct id_list *list)
+{
+	DIR *directory = opendir(path);
+	struct dirent *entry;
+	u64 id;
+
+	if (!directory)
+		return;
+	while ((entry = readdir(directory))) {
+		if (read_number(entry->d_name, 10, &id))
+			APPEND(list->ids, list->count, id);
+	}
+	closedir(directory);
+}
+
+void list_threads(u32 pid, struct id_list *threads)
+{
+	char *path = format_string("/proc/%u/task", pid);
+
+	list_ids(path, threads);
+	free(path);
+}
+
+static FILE *open_proc(u32 id, const char *name)
+{
+	char *path = format_string("/proc/%u/%s", id, name);
+	FILE *file = fopen(path, "re");
+
+	free(path);
+	return file;
+}
+
+static void read_comm(struct task *task)
+{
+	FILE *file = open_proc(task->tid, "comm");
+	char comm[MAX_COMM];
+	size_t length;
+
+	if (!file)
+		return;
+	length = fread(comm, 1, sizeof(comm), file);
+	if (length)
+		task->comm = intern_format("%.*s", (int)length - 1, comm);
+	fclose(file);
+}
+
+static void read_mappings(struct task *task)
+{
+	FILE *file = open_proc(task->tid, "maps");
+	char *line = NULL, executable;
+	struct mapping mapping;
+	size_t size;
+	u64 inode;
+	int path;
+
+	if (!file)
+		return;
+	while (getline(&line, &size, file) > 0) {
+		*strchrnul(line, '\n') = '\0';
+		if (sscanf(line, "%llx-%llx %*2c%c%*c %llx %*s %llu %n", &mapping.start,
+			   &mapping.end, &executable, &mapping.offset, &inode, &path) != 5 ||
+		    executable != 'x')
+			continue;
+		mapping.object = object_get(line[path] ? line + path : ANONYMOUS_PATH, inode);
+		add_mapping(task->memory, mapping);
+	}
+	free(line);
+	fclose(file);
+}
+
+void tasks_read_process(struct tasks *tasks, u32 pid)
+{
+	struct id_list threads = {};
+
+	list_threads(pid, &threads);
+	for (size_t i = 0; i < threads.count; i++)
+		read_comm(get_task(tasks, pid, threads.ids[i]));
+	read_mappings(get_task(tasks, pid, pid));
+	free(threads.ids);
+}
+
+void tasks_read_all(struct tasks *tasks)
+{
+	struct id_list processes = {};
+
+	list_ids("/proc", &processes);
+	for (size_t i = 0; i < processes.count; i++)
+		tasks_read_process(tasks, processes.ids[i]);
+	get_task(tasks, 0, 0)->comm = intern("swapper");
+	free(processes.ids);
+}
+
+void tasks_read_kernel(struct tasks *tasks, const char *kallsyms)
+{
+	symtab_read_kallsyms(&tasks->kernel, kallsyms, NULL);
+	if (!tasks->kernel.has_addresses)
+		note("%s hides its addresses, so the kernel's symbols are unknown; see kernel.kptr_restrict",
+		     kallsyms);
+}
+
+void tasks_follow(struct tasks *tasks, u32 tid)
+{
+	get_task(tasks, tid, tid)->is_followed = true;
+}
+
+bool tasks_is_followed(const struct tasks *tasks, u32 tid)
+{
+	const struct task *task = find_task(tasks, tid);
+
+	return task && task->is_followed;
+}
+
+const char *tasks_comm(const struct tasks *tasks, u32 tid)
+{
+	const struct task *task = find_task(tasks, tid);
+
+	return task ? task->comm : NULL;
+}
+
+static struct location locate_in_kernel(const struct tasks *tasks, u64 address)
+{
+	const struct symbol *symbol = symtab_at(&tasks->kernel, address);
+
+	if (!symbol)
+		return (struct location){ .object = intern(KERNEL_OBJECT) };
+	return (struct location){ symbol->module ?: intern(KERNEL_OBJECT), symbol->name,
+				  address - symbol->address };
+}
+
+static struct location locate_by_mapping(const struct mapping *mapping, u32 pid, u64 address)
+{
+	struct location location = {};
+	const struct symbol *symbol;
+
+	if (!mapping)
+		return location;
+	symbol = mapping_symbol(mapping, pid, address, &location.offset);
+	if (symbol)
+		location.symbol = symbol->name;
+	if (symbol || (address >= mapping->start && address < mapping->end))
+		location.object = object_name(mapping->object);
+	return location;
+}
+
+struct location tasks_locate(const struct tasks *tasks, u32 pid, u64 address)
+{
+	const struct mapping *below = NULL, *above = NULL;
+	const struct task *task = find_task(tasks, pid);
+	struct location location;
+
+	if (is_kernel_address(address))
+		return locate_in_kernel(tasks, address);
+	for (size_t i = task ? task->memory->count : 0; i--;) {
+		const struct mapping *mapping = &task->memory->mappings[i];
+
+		if (address < mapping->start)
+			above = above && above->start <= mapping->start ? above : mapping;
+		else if (address >= mapping->end)
+			below = below && below->end >= mapping->end ? below : mapping;
+		else
+			return locate_by_mapping(mapping, pid, address);
+	}
+	/* An object's variables lie next to its code. */
+	location = locate_by_mapping(below, pid, address);
+	return location.symbol ? location : locate_by_mapping(above, pid, address);
+}
