@@ -3,7 +3,7 @@
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-LIBRARIES := json-c libelf
+LIBRARIES := json-c libelf libnl-genl-3.0
 VERSION := $(shell cat ../VERSION)
 
 ALL_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DLOCKSTAT_VERSION='"$(VERSION)"' \

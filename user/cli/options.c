@@ -310,6 +310,22 @@ const struct cli_group capture_options = {
 	apply_capture,
 };
 
+static void apply_single_wait(void *target, int id, const char *argument)
+{
+	(id == OPTION_MAX_STACK ? apply_capture : apply_format)(target, id, argument);
+}
+
+const struct cli_group single_wait_options = {
+	"Format",
+	(const struct cli_option[]){
+		{ OPTION_JSON, "json", NULL, "JSON" },
+		{ OPTION_OUTPUT, "output", "FILE", "write to FILE and not to standard output" },
+		{ OPTION_MAX_STACK, "max-stack", "N", "frames to show of a stack (8)" },
+		{},
+	},
+	apply_single_wait,
+};
+
 void options_init(struct options *options)
 {
 	*options = (struct options){

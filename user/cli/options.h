@@ -22,6 +22,8 @@ extern const struct cli_group filter_options;
 extern const struct cli_group column_options;
 extern const struct cli_group format_options;
 extern const struct cli_group capture_options;
+/* For subcommands that show single waits: --json, --output and --max-stack. */
+extern const struct cli_group single_wait_options;
 
 void options_init(struct options *options);
 /* Choosing two formats is a usage error. */

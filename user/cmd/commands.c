@@ -12,6 +12,8 @@ static const struct {
 	{ "contention", cmd_contention, "waits for kernel locks (the default; short: con)" },
 	{ "con", cmd_contention, NULL },
 	{ "info", cmd_info, "what the module sees here; the threads or locks seen" },
+	{ "waiters", cmd_waiters, "who is waiting right now, and behind whom" },
+	{ "watch", cmd_watch, "each slow wait, as it ends" },
 	{ "reset", cmd_reset, "zero the standing capture" },
 	{ "stop", cmd_stop, "detach the standing capture, keeping its rows" },
 	{ "start", cmd_start, "attach the standing capture" },

@@ -132,6 +132,12 @@ void device_snapshot(const struct device *device, struct lockstat_snapshot *snap
 	call(device, LOCKSTAT_IOC_SNAPSHOT, snapshot, "read the capture");
 }
 
+void device_waiters(const struct device *device, struct lockstat_waiters *waiters)
+{
+	waiters->size = sizeof(*waiters);
+	call(device, LOCKSTAT_IOC_WAITERS, waiters, "list the open waits");
+}
+
 void device_symbol(const struct device *device, u64 address, bool is_return_address,
 		   struct lockstat_symbol *symbol)
 {

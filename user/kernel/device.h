@@ -33,6 +33,7 @@ void device_control(const struct device *device, unsigned long request,
 void device_status(const struct device *device, enum lockstat_capture_id capture,
 		   struct lockstat_status *status);
 void device_snapshot(const struct device *device, struct lockstat_snapshot *snapshot);
+void device_waiters(const struct device *device, struct lockstat_waiters *waiters);
 void device_symbol(const struct device *device, u64 address, bool is_return_address,
 		   struct lockstat_symbol *symbol);
 

@@ -91,7 +91,10 @@ static void print_stack(FILE *out, const struct stack *stack)
 	for (size_t i = 0; i < stack->depth; i++) {
 		char *symbol = text_for_terminal(stack->frames[i].symbol);
 
-		fprintf(out, "\t\t\t0x%llx  %s\n", stack->frames[i].address, symbol);
+		fputs("\t\t\t", out);
+		if (stack->frames[i].address)
+			fprintf(out, "0x%llx  ", stack->frames[i].address);
+		fprintf(out, "%s\n", symbol);
 		free(symbol);
 	}
 }

@@ -156,14 +156,16 @@ void report_share_lock_names(struct report *report)
 	}
 }
 
+void row_limit_stacks(struct row *row, size_t depth)
+{
+	row->stack.depth = min_u64(row->stack.depth, depth);
+	row->owner_stack.depth = min_u64(row->owner_stack.depth, depth);
+}
+
 void report_limit_stacks(struct report *report, size_t depth)
 {
-	for (size_t i = 0; i < report->nr_rows; i++) {
-		struct row *row = &report->rows[i];
-
-		row->stack.depth = min_u64(row->stack.depth, depth);
-		row->owner_stack.depth = min_u64(row->owner_stack.depth, depth);
-	}
+	for (size_t i = 0; i < report->nr_rows; i++)
+		row_limit_stacks(&report->rows[i], depth);
 }
 
 /* Folded waits keep their type, so a report by type alone has a true row for each of them. */

@@ -99,6 +99,7 @@ static inline bool keys_have_type(u32 keys)
 /* With its mode if the keys tell modes apart, else the kind. */
 const char *row_type_name(const struct row *row, u32 keys);
 int row_compare(const struct row *a, const struct row *b, u32 keys);
+void row_limit_stacks(struct row *row, size_t depth);
 
 void report_add(struct report *report, const struct row *row);
 void report_copy(struct report *copy, const struct report *report);

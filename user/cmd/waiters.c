@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-2.0
+/* waiters: who is waiting right now, for what and behind whom. */
+#include <stdlib.h>
+
+#include "cli/options.h"
+#include "cmd/commands.h"
+#include "kernel/waiters.h"
+#include "render/waiters.h"
+#include "util/output.h"
+
+static const char description[] =
+	"Shows every wait for a kernel lock that is open now, oldest first, with the lock's owner.\n"
+	"Chains of waits and deadlocks follow the table.";
+
+static void apply_option(void *target, int id, const char *argument)
+{
+	column_options.apply(target, id, argument);
+}
+
+static const struct cli_group waiters_options = {
+	"Options",
+	(const struct cli_option[]){
+		{ 'v', "verbose", NULL, "show the stacks of waiters and owners" },
+		{},
+	},
+	apply_option,
+};
+
+int cmd_waiters(int argc, char **argv)
+{
+	struct options options;
+	const struct cli_binding bindings[] = {
+		{ &waiters_options, &options },
+		{ &single_wait_options, &options },
+		{},
+	};
+	const struct cli cli = { "waiters [OPTION...]", description, bindings, false };
+	struct capture capture;
+	struct waiters waiters;
+	struct report summary;
+	struct output output;
+
+	options_init(&options);
+	options_finish(&options, cli_parse(&cli, argc, argv));
+	output_prepare(&output, options.output);
+	capture_open(&capture, &options.request);
+	waiters_read_all(&capture, &waiters);
+	waiters_limit_stacks(&waiters, options.view.max_stack);
+	report_from_status(&summary, &capture.device, &(struct lockstat_status){});
+
+	if (options.view.format == &format_json)
+		render_waiters_json(output_begin(&output), &waiters, &summary, options.verbose);
+	else
+		render_waiters(output_begin(&output), &waiters, options.verbose);
+	output_commit(&output);
+	if (!capture.device.info.nr_captures)
+		note("no capture is running, so waits have no age, lock or owner; run '%s start'",
+		     PROGRAM);
+	render_notes(&summary);
+	waiters_free(&waiters);
+	capture_close(&capture);
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+/* watch: each slow wait, as it ends. */
+#include <stdlib.h>
+
+#include "cli/options.h"
+#include "cmd/commands.h"
+#include "kernel/stream.h"
+#include "render/waiters.h"
+#include "util/output.h"
+#include "util/run.h"
+
+#define DEFAULT_MIN_WAIT_NS NSEC_PER_MSEC
+#define DEFAULT_RATE 1000
+/* So that a flood cannot keep Ctrl-C or the end of the run from being noticed. */
+#define BATCH 256
+
+static const char description[] =
+	"Prints each wait of at least --min-wait (1ms unless given) as it ends. It runs until\n"
+	"the COMMAND or the scope ends, or until Ctrl-C.";
+
+struct watch {
+	struct options options;
+	u32 rate;
+	struct capture capture;
+	struct stream stream;
+	struct output output;
+	u64 delivered;
+	u64 drops_told;
+	u64 drops_told_ns;
+};
+
+static void apply_rate(void *target, int id, const char *argument)
+{
+	(void)id;
+	*(u32 *)target = parse_number("--rate", argument, 1, MAX_STREAM_RATE);
+}
+
+static const struct cli_group rate_options = {
+	"Limit",
+	(const struct cli_option[]){
+		{ CLI_LONG_ONLY, "rate", "N", "drop and count waits past N a second (1000)" },
+		{},
+	},
+	apply_rate,
+};
+
+static void parse_arguments(struct watch *watch, int argc, char **argv)
+{
+	struct options *options = &watch->options;
+	const struct cli_binding bindings[] = {
+		{ &scope_options, options },
+		{ &filter_options, options },
+		{ &single_wait_options, options },
+		{ &rate_options, &watch->rate },
+		{},
+	};
+	const struct cli cli = { "watch [OPTION...] [[--] COMMAND...]", description, bindings,
+				 true };
+
+	options_init(options);
+	options->request.filter.min_wait_ns = DEFAULT_MIN_WAIT_NS;
+	options_finish(options, cli_parse(&cli, argc, argv));
+	options->request.keys = EVENT_KEYS;
+}
+
+static void note_drops(struct watch *watch, u64 dropped)
+{
+	if (dropped <= watch->drops_told || monotonic_ns() - watch->drops_told_ns < NSEC_PER_SEC)
+		return;
+	output_flush(&watch->output);
+	note("%llu wait%s dropped so far", dropped, plural(dropped));
+	watch->drops_told = dropped;
+	watch->drops_told_ns = monotonic_ns();
+}
+
+static void show_events(struct watch *watch, u64 limit)
+{
+	const struct view *view = &watch->options.view;
+	struct event event;
+
+	while (limit-- && stream_read(&watch->stream, &event)) {
+		note_drops(watch, event.dropped);
+		if (!filter_matches(&watch->capture.late_filter, &event.row))
+			continue;
+		row_limit_stacks(&event.row, view->max_stack);
+		if (view->format == &format_json)
+			render_event_json(watch->output.stream, &event);
+		else
+			render_event(watch->output.stream, &event);
+		watch->delivered++;
+	}
+	output_flush(&watch->output);
+}
+
+static void note_totals(const struct watch *watch)
+{
+	struct lockstat_status status;
+	struct report summary;
+
+	device_status(&watch->capture.device, watch->capture.id, &status);
+	note("%llu wait%s delivered, %llu dropped%s", watch->delivered, plural(watch->delivered),
+	     status.stream_drops,
+	     status.stream_drops ? "; raise --min-wait or --rate, or read faster" : "");
+	report_from_status(&summary, &watch->capture.device, &status);
+	summary.types = watch->options.request.filter.types ?: ALL_TYPES;
+	render_notes(&summary);
+}
+
+int cmd_watch(int argc, char **argv)
+{
+	struct watch watch = { .rate = DEFAULT_RATE };
+	struct pollfd arrivals = { .events = POLLIN };
+	struct run run;
+
+	parse_arguments(&watch, argc, argv);
+	output_prepare(&watch.output, watch.options.output);
+	capture_open(&watch.capture, &watch.options.request);
+	run_prepare(&run, &watch.options.request.scope,
+		    watch.options.view.format->for_programs && output_is_stdout(&watch.output));
+	stream_open(&watch.stream, &watch.capture, run.command, watch.rate);
+	arrivals.fd = stream_fd(&watch.stream);
+	output_begin(&watch.output);
+
+	capture_start(&watch.capture);
+	run_release(&run);
+	while (run_wait(&run, RUN_NO_TICK, &arrivals, 1) != RUN_OVER)
+		show_events(&watch, BATCH);
+	/* Once it has stopped, every wait is in the socket or counted as dropped. */
+	capture_stop(&watch.capture);
+	show_events(&watch, ~0ULL);
+
+	output_commit(&watch.output);
+	note_totals(&watch);
+	stream_close(&watch.stream);
+	capture_close(&watch.capture);
+	return run_finish(&run);
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The sleeping tasks and their stacks, from /proc. Nothing here takes a task's mmap_lock, or waits
+ * for the lock that guards its exec.
+ */
+#ifndef KERNEL_SLEEPERS_H
+#define KERNEL_SLEEPERS_H
+
+#include <sys/types.h>
+
+#include "report/report.h"
+
+struct sleeper {
+	pid_t pid;
+	pid_t tid;
+	bool uninterruptible;
+	u64 sleeps; /* its voluntary context switches, from before @stack was read */
+	struct stack stack; /* without addresses; empty if it could not be read */
+};
+
+struct sleepers {
+	struct sleeper *all;
+	size_t count;
+};
+
+/* Says on standard error which stacks it could not read. */
+void sleepers_read(struct sleepers *sleepers);
+void sleepers_free(struct sleepers *sleepers);
+
+bool sleeper_has_not_run(const struct sleeper *sleeper);
+/* Interned; empty if the task is gone. */
+const char *sleeper_comm(pid_t tid);
+
+#endif /* KERNEL_SLEEPERS_H */

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The single waits that a capture sends over generic netlink. Any failure is fatal. */
+#ifndef KERNEL_STREAM_H
+#define KERNEL_STREAM_H
+
+#include "kernel/capture.h"
+#include "report/event.h"
+
+#define MAX_STREAM_RATE 1000000
+
+struct stream {
+	struct capture *capture;
+	struct nl_sock *socket;
+	int family;
+	u64 cgroups_scanned_ns;
+};
+
+/* Sets up @capture, whose request has EVENT_KEYS, as capture_configure() does. */
+void stream_open(struct stream *stream, struct capture *capture, pid_t command, u32 rate);
+void stream_close(struct stream *stream);
+/* To poll. */
+int stream_fd(const struct stream *stream);
+/* Returns false if none has arrived. The capture's late filter is left to the caller. */
+bool stream_read(struct stream *stream, struct event *event);
+
+#endif /* KERNEL_STREAM_H */

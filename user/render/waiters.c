@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "render/json.h"
+#include "render/render.h"
+#include "render/waiters.h"
+#include "util/text.h"
+
+#define STACK_KEYS (KEY_STACK | KEY_OWNER_STACK)
+#define NOT_KNOWN "-"
+
+enum {
+	AGE,
+	WAITER,
+	TYPE,
+	LOCK,
+	CALLER,
+	OWNER,
+	STATE,
+	NR_COLUMNS
+};
+
+/* Its cells are allocated and escaped. */
+struct line {
+	char *cells[NR_COLUMNS];
+};
+
+static const struct line headings = {
+	{ "age", "waiter", "type", "lock", "caller", "owner", "owner is" },
+};
+
+/* Frees @text. */
+static char *escaped(char *text)
+{
+	char *safe = text_for_terminal(text);
+
+	free(text);
+	return safe;
+}
+
+static char *task_text(const struct task *task)
+{
+	if (task->id < 0)
+		return text_for_terminal(task->comm);
+	return escaped(format_string("%s (%d)", task->comm, task->id));
+}
+
+static char *lock_text(const struct row *row)
+{
+	if (*row->symbol || !row->address)
+		return text_for_terminal(row->address ? row->symbol : NOT_KNOWN);
+	return format_string("%llx", row->address);
+}
+
+static void print_and_free(FILE *out, const char *before, char *text)
+{
+	fprintf(out, "%s%s", before, text);
+	free(text);
+}
+
+static const char *state_text(const struct waiter *waiter)
+{
+	if (waiter->deadlocked)
+		return "deadlocked";
+	if (waiter->blocker)
+		return "waiting";
+	return waiter->row.owner_state ? owner_state_name(waiter->row.owner_state) : NOT_KNOWN;
+}
+
+static struct line make_line(const struct waiter *waiter)
+{
+	const struct row *row = &waiter->row;
+
+	return (struct line){ {
+		[AGE] = waiter_has_age(waiter) ? text_from_time(waiter->age_ns) :
+						 text_for_terminal(NOT_KNOWN),
+		[WAITER] = task_text(&row->thread),
+		[TYPE] = text_for_terminal(type_name(row->type)),
+		[LOCK] = lock_text(row),
+		[CALLER] = text_for_terminal(row->caller),
+		[OWNER] = task_text(&row->owner),
+		[STATE] = text_for_terminal(state_text(waiter)),
+	} };
+}
+
+static void widen(size_t *widths, const struct line *line)
+{
+	for (int column = 0; column < NR_COLUMNS; column++)
+		widths[column] = max_u64(widths[column], text_width(line->cells[column]));
+}
+
+static void print_line(FILE *out, const struct line *line, const size_t *widths)
+{
+	fprintf(out, "%10s", line->cells[AGE]);
+	for (int column = WAITER; column < STATE; column++)
+		fprintf(out, "   %s%*s", line->cells[column],
+			(int)(widths[column] - text_width(line->cells[column])), "");
+	fprintf(out, "   %s\n", line->cells[STATE]);
+}
+
+static void print_table(FILE *out, const struct waiters *waiters, bool with_stacks)
+{
+	struct line *lines = zalloc((waiters->count + 1) * sizeof(*lines));
+	size_t widths[NR_COLUMNS] = {};
+
+	widen(widths, &headings);
+	for (size_t i = 0; i < waiters->count; i++) {
+		lines[i] = make_line(&waiters->all[i]);
+		widen(widths, &lines[i]);
+	}
+	print_line(out, &headings, widths);
+	fputc('\n', out);
+	for (size_t i = 0; i < waiters->count; i++) {
+		print_line(out, &lines[i], widths);
+		render_stacks(out, &waiters->all[i].row, with_stacks ? STACK_KEYS : 0);
+		for (int column = 0; column < NR_COLUMNS; column++)
+			free(lines[i].cells[column]);
+	}
+	free(lines);
+}
+
+/* How many owners there are from @waiter on, until one does not wait or would come again. */
+static size_t chain_length(const struct waiters *waiters, const struct waiter *waiter)
+{
+	bool *seen = zalloc(waiters->count);
+	size_t length = 0;
+
+	for (; waiter && !seen[waiter - waiters->all]; waiter = waiter->blocker) {
+		seen[waiter - waiters->all] = true;
+		length += waiter->row.owner.id != LOCKSTAT_TASK_UNKNOWN;
+	}
+	free(seen);
+	return length;
+}
+
+static void print_chain(FILE *out, const struct waiters *waiters, const struct waiter *waiter,
+			size_t companions)
+{
+	size_t length = chain_length(waiters, waiter);
+
+	print_and_free(out, waiter->deadlocked ? "\ndeadlock: " : "\nchain: ",
+		       task_text(&waiter->row.thread));
+	if (companions)
+		fprintf(out, ", like %zu more,", companions);
+	for (size_t i = 0; i < length; i++) {
+		if (i)
+			waiter = waiter->blocker;
+		print_and_free(out, i ? ",\n    who waits for " : "\n    waits for ",
+			       lock_text(&waiter->row));
+		print_and_free(out, " behind ", task_text(&waiter->row.owner));
+	}
+	if (!waiter->deadlocked && (waiter->blocker || waiter->row.owner_state))
+		fprintf(out, ",\n    who is %s", state_text(waiter));
+	fputc('\n', out);
+}
+
+/* A deadlock is told from its oldest wait. */
+static bool begins_deadlock(const struct waiter *waiter)
+{
+	const struct waiter *next = waiter->blocker;
+
+	if (!waiter->deadlocked)
+		return false;
+	while (next > waiter)
+		next = next->blocker;
+	return next == waiter;
+}
+
+static bool begins_chain(const struct waiter *waiter)
+{
+	return waiter->blocker && !waiter->blocks_others;
+}
+
+/* All who queue behind one owner share a chain, which is told from the oldest of them. */
+static void print_chains(FILE *out, const struct waiters *waiters)
+{
+	const struct waiter *end = waiters->all + waiters->count, *waiter;
+	size_t *behind = zalloc(waiters->count * sizeof(*behind));
+
+	for (waiter = waiters->all; waiter < end; waiter++) {
+		if (begins_deadlock(waiter))
+			print_chain(out, waiters, waiter, 0);
+		if (begins_chain(waiter))
+			behind[waiter->blocker - waiters->all]++;
+	}
+	for (waiter = waiters->all; waiter < end; waiter++) {
+		if (begins_chain(waiter) && behind[waiter->blocker - waiters->all]) {
+			print_chain(out, waiters, waiter,
+				    behind[waiter->blocker - waiters->all] - 1);
+			behind[waiter->blocker - waiters->all] = 0;
+		}
+	}
+	free(behind);
+}
+
+void render_waiters(FILE *out, const struct waiters *waiters, bool with_stacks)
+{
+	print_table(out, waiters, with_stacks);
+	if (waiters->count)
+		print_chains(out, waiters);
+}
+
+static void add_waiter(struct json_object *rows, const struct waiters *waiters,
+		       const struct waiter *waiter, bool with_stacks)
+{
+	struct json_object *object = json_append(rows, json_object_new_object()), *chain;
+	u32 keys = with_stacks ? WAITER_KEYS : WAITER_KEYS & ~STACK_KEYS;
+
+	if (waiter_has_age(waiter))
+		json_add_u64(object, "age_ns", waiter->age_ns);
+	json_add_row_keys(object, &waiter->row, waiter_has_age(waiter) ? keys : keys & ~KEY_LOCK);
+	json_add_text(object, "owner_state", owner_state_name(waiter->row.owner_state));
+	json_add_bool(object, "deadlock", waiter->deadlocked);
+	chain = json_add_array(object, "chain");
+	for (size_t left = chain_length(waiters, waiter); left; left--, waiter = waiter->blocker)
+		json_append(chain, json_object_new_int(waiter->row.owner.id));
+}
+
+void render_waiters_json(FILE *out, const struct waiters *waiters, const struct report *summary,
+			 bool with_stacks)
+{
+	struct json_object *object = json_from_summary(summary);
+	struct json_object *rows = json_add_array(object, "rows");
+
+	json_add_u64(object, "open_waits", waiters->count);
+	for (size_t i = 0; i < waiters->count; i++)
+		add_waiter(rows, waiters, &waiters->all[i], with_stacks);
+	json_print(out, object);
+}
+
+void render_event(FILE *out, const struct event *event)
+{
+	time_t seconds = event->time_ns / NSEC_PER_SEC;
+	const struct row *row = &event->row;
+	char clock[sizeof("23:59:59")];
+
+	strftime(clock, sizeof(clock), "%T", localtime(&seconds));
+	fprintf(out, "%s.%06llu", clock, event->time_ns % NSEC_PER_SEC / NSEC_PER_USEC);
+	print_and_free(out, "  ", text_from_time(event->wait_ns));
+	fprintf(out, "  %s", type_name(row->type));
+	print_and_free(out, " ", lock_text(row));
+	print_and_free(out, "  waiter ", task_text(&row->thread));
+	print_and_free(out, "  owner ", task_text(&row->owner));
+	print_and_free(out, "  cgroup ", text_for_terminal(row->cgroup));
+	fputc('\n', out);
+	render_stacks(out, row, KEY_STACK);
+}
+
+void render_event_json(FILE *out, const struct event *event)
+{
+	struct json_object *object = must(json_object_new_object());
+
+	json_add_u64(object, "time_ns", event->time_ns);
+	json_add_u64(object, "wait_ns", event->wait_ns);
+	json_add_row_keys(object, &event->row, EVENT_KEYS);
+	json_add_u64(object, "dropped", event->dropped);
+	json_print(out, object);
+}
