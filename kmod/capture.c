@@ -7,14 +7,14 @@
 #include <linux/vmalloc.h>
 
 #include "capture.h"
-
-#define KNOWN_KEYS (2 * LOCKSTAT_KEY_CLASS - 1)
-#define KNOWN_FLAGS (2 * LOCKSTAT_CONFIG_STREAM - 1)
+#include "config.h"
+#include "holds.h"
+#include "stream.h"
 
 /* Two tallies a lane keep a capture under 512 KiB a CPU. */
 static const size_t tally_bytes[LOCKSTAT_NR_LANES] = { 216 * SZ_1K, 28 * SZ_1K };
 
-static struct workqueue_struct *fold_queue;
+struct workqueue_struct *lockstat_workqueue;
 static enum cpuhp_state hotplug_state;
 
 static void fold_tally(struct lockstat_capture *capture, struct lockstat_tally *tally)
@@ -97,7 +97,7 @@ static void queue_fold(struct irq_work *kick)
 {
 	struct lockstat_capture_cpu *cpu = container_of(kick, struct lockstat_capture_cpu, kick);
 
-	queue_work(fold_queue, &cpu->capture->fold_work);
+	queue_work(lockstat_workqueue, &cpu->capture->fold_work);
 }
 
 static int prepare_lane(struct lockstat_lane *lane, const struct lockstat_layout *layout,
@@ -149,7 +149,7 @@ static int alloc_cpus(struct lockstat_capture *capture)
 		per_cpu_ptr(capture->cpus, cpu)->capture = capture;
 		init_irq_work(&per_cpu_ptr(capture->cpus, cpu)->kick, queue_fold);
 	}
-	return cpuhp_state_add_instance(hotplug_state, &capture->hotplug);
+	return capture->nr_tables ? cpuhp_state_add_instance(hotplug_state, &capture->hotplug) : 0;
 }
 
 static void free_cpus(struct lockstat_capture *capture)
@@ -175,35 +175,6 @@ static void free_cpus(struct lockstat_capture *capture)
 	free_percpu(capture->cpus);
 }
 
-/* Returns the keys of all the tables together, or an error. */
-static int check_config(const struct lockstat_config *config)
-{
-	u32 keys = 0;
-	u64 rows = 0;
-	int i;
-
-	for (i = 0; i < LOCKSTAT_MAX_TABLES; i++) {
-		const struct lockstat_table_config *table = &config->tables[i];
-
-		if (table->max_rows ? i && !table[-1].max_rows : table->keys)
-			return -EINVAL;
-		keys |= table->keys;
-		rows += table->max_rows;
-	}
-
-	if (config->reserved || config->flags & ~KNOWN_FLAGS || keys & ~KNOWN_KEYS)
-		return -EINVAL;
-	if (config->flags & ~LOCKSTAT_SUPPORTED_FLAGS || keys & ~LOCKSTAT_SUPPORTED_KEYS)
-		return -EOPNOTSUPP;
-	if (rows > LOCKSTAT_MAX_ROWS || config->stack_depth > LOCKSTAT_MAX_FRAMES)
-		return -ERANGE;
-	if (!rows || config->stream_port || config->stream_rate)
-		return -EINVAL;
-	if (!config->stack_depth && (keys & LOCKSTAT_KEY_STACK || config->functions.count))
-		return -EINVAL;
-	return keys;
-}
-
 static int alloc_tables(struct lockstat_capture *capture, const struct lockstat_config *config)
 {
 	unsigned int i;
@@ -217,12 +188,36 @@ static int alloc_tables(struct lockstat_capture *capture, const struct lockstat_
 	return 0;
 }
 
+static int alloc_extras(struct lockstat_capture *capture, const struct lockstat_config *config,
+			const struct lockstat_viewer *viewer)
+{
+	struct lockstat_stream *stream;
+
+	if (capture->needs & LOCKSTAT_KEY_OWNER_STACK || config->flags & LOCKSTAT_CONFIG_RELEASES) {
+		capture->holds = kvzalloc(sizeof(*capture->holds), GFP_KERNEL);
+		if (!capture->holds)
+			return -ENOMEM;
+	}
+	/* A waiter's stack is where it took the lock, once it has become the owner. */
+	if (capture->needs & LOCKSTAT_KEY_OWNER_STACK)
+		capture->needs |= LOCKSTAT_KEY_STACK;
+
+	if (config->flags & LOCKSTAT_CONFIG_STREAM) {
+		stream = lockstat_stream_create(config, viewer, capture->stack_depth);
+		if (IS_ERR(stream))
+			return PTR_ERR(stream);
+		capture->stream = stream;
+		capture->needs |= LOCKSTAT_STREAM_KEYS;
+	}
+	return 0;
+}
+
 /* The lists in @config are in the current task's memory. The capture is stopped. */
 struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *config,
 						 const struct lockstat_viewer *viewer)
 {
 	struct lockstat_capture *capture;
-	int keys = check_config(config);
+	int keys = lockstat_config_check(config);
 	int ret;
 
 	if (keys < 0)
@@ -235,6 +230,7 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 	mutex_init(&capture->lock);
 	INIT_WORK(&capture->fold_work, fold_filling_tallies);
 	capture->place = -1;
+	capture->flags = config->flags;
 	capture->min_wait_ns = config->min_wait_ns;
 	capture->needs = keys | (config->functions.count ? LOCKSTAT_KEY_STACK : 0);
 	capture->stack_depth =
@@ -246,15 +242,19 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 	ret = lockstat_filter_init(&capture->filter, config, viewer);
 	if (ret)
 		goto err_destroy;
-	capture->plain = !capture->filter.selective && !capture->filter.functions.count &&
-			 !capture->min_wait_ns && !capture->pid_ns;
-
+	ret = alloc_extras(capture, config, viewer);
+	if (ret)
+		goto err_destroy;
 	ret = alloc_tables(capture, config);
 	if (ret)
 		goto err_destroy;
 	ret = alloc_cpus(capture);
 	if (ret)
 		goto err_destroy;
+
+	capture->plain = !capture->filter.selective && !capture->filter.functions.count &&
+			 !capture->min_wait_ns && !capture->pid_ns && !capture->holds &&
+			 !capture->stream;
 	return capture;
 
 err_destroy:
@@ -268,6 +268,9 @@ void lockstat_capture_destroy(struct lockstat_capture *capture)
 	free_cpus(capture);
 	while (capture->nr_tables)
 		lockstat_table_free(capture->tables[--capture->nr_tables]);
+	if (capture->stream)
+		lockstat_stream_destroy(capture->stream);
+	kvfree(capture->holds);
 	lockstat_filter_free(&capture->filter);
 	if (capture->pid_ns)
 		put_pid_ns(capture->pid_ns);
@@ -280,6 +283,10 @@ size_t lockstat_capture_bytes(const struct lockstat_capture *capture)
 	size_t bytes = sizeof(*capture) + lockstat_filter_bytes(&capture->filter);
 	unsigned int cpu, i;
 
+	if (capture->holds)
+		bytes += sizeof(*capture->holds);
+	if (capture->stream)
+		bytes += sizeof(*capture->stream);
 	for (i = 0; i < capture->nr_tables; i++)
 		bytes += lockstat_table_bytes(capture->tables[i]);
 	for_each_possible_cpu(cpu)
@@ -294,13 +301,13 @@ int lockstat_captures_init(void)
 	int ret;
 
 	/* Unbound, because the CPU whose tally is filling is the one with no time to fold it. */
-	fold_queue = alloc_workqueue("lockstat", WQ_UNBOUND | WQ_HIGHPRI, 0);
-	if (!fold_queue)
+	lockstat_workqueue = alloc_workqueue("lockstat", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	if (!lockstat_workqueue)
 		return -ENOMEM;
 
 	ret = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, "lockstat:prepare", prepare_cpu, NULL);
 	if (ret < 0) {
-		destroy_workqueue(fold_queue);
+		destroy_workqueue(lockstat_workqueue);
 		return ret;
 	}
 	hotplug_state = ret;
@@ -310,5 +317,5 @@ int lockstat_captures_init(void)
 void lockstat_captures_exit(void)
 {
 	cpuhp_remove_multi_state(hotplug_state);
-	destroy_workqueue(fold_queue);
+	destroy_workqueue(lockstat_workqueue);
 }

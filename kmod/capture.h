@@ -38,11 +38,14 @@ struct lockstat_capture {
 	/* Read by handlers. Only @serial changes, at each start and reset. */
 	struct lockstat_capture_cpu __percpu *cpus;
 	u32 serial;
+	u32 flags;
 	u32 needs; /* the parts of a key that the tables and the filter use */
 	u32 stack_depth;
-	bool plain; /* it has no filter, @min_wait_ns or @pid_ns */
+	bool plain; /* it has no filter, and none of the next four */
 	u64 min_wait_ns;
 	struct pid_namespace *pid_ns; /* NULL for the first one */
+	struct lockstat_holds *holds;
+	struct lockstat_stream *stream;
 	struct lockstat_layout layout;
 	struct lockstat_filter filter;
 
@@ -58,9 +61,10 @@ struct lockstat_capture {
 	u64 open_at_stop;
 	u64 earlier_ns; /* time run before @started_ns */
 	u64 started_ns;
+	u64 started_local_ns; /* the same moment by lockdep's clock; handlers read it */
 };
 
-#define LOCKSTAT_SUPPORTED_FLAGS LOCKSTAT_CONFIG_DESCENDANTS
+extern struct workqueue_struct *lockstat_workqueue;
 
 int lockstat_captures_init(void);
 void lockstat_captures_exit(void);

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Starting, stopping and resetting captures, and the standing one. */
 #include <linux/pid_namespace.h>
+#include <linux/sched/clock.h>
 
 #include "compat/compat.h"
 #include "control.h"
 #include "source.h"
+#include "stream.h"
 
 #define STANDING_PLACE 0
 
@@ -28,7 +30,13 @@ struct lockstat_running lockstat_running __read_mostly;
 /* Guards changes to lockstat_running and the event source. Taken before a capture's lock. */
 static DEFINE_MUTEX(control_lock);
 static struct lockstat_capture *standing;
+static unsigned long taken_places;
 static u32 last_serial;
+
+unsigned int lockstat_nr_running(void)
+{
+	return hweight_long(READ_ONCE(taken_places));
+}
 
 static void set_place(unsigned int place, struct lockstat_capture *capture)
 {
@@ -37,11 +45,12 @@ static void set_place(unsigned int place, struct lockstat_capture *capture)
 
 	lockstat_source_count_missed();
 	rcu_assign_pointer(lockstat_running.captures[place], capture);
+	assign_bit(place, &taken_places, capture);
 
 	for (place = 0; place < LOCKSTAT_MAX_CAPTURES; place++) {
 		capture = rcu_dereference_protected(lockstat_running.captures[place],
 						    lockdep_is_held(&control_lock));
-		if (!capture)
+		if (!capture || capture->flags & LOCKSTAT_CONFIG_LOCKDEP)
 			continue;
 		places |= BIT(place);
 		if (capture->needs & LOCKSTAT_KEY_STACK)
@@ -58,6 +67,7 @@ static void set_place(unsigned int place, struct lockstat_capture *capture)
 static void renew_serial(struct lockstat_capture *capture)
 {
 	WRITE_ONCE(capture->serial, ++last_serial);
+	WRITE_ONCE(capture->started_local_ns, local_clock());
 	lockstat_capture_fold(capture);
 }
 
@@ -70,15 +80,13 @@ static int start(struct lockstat_capture *capture)
 		return 0;
 
 	if (capture != standing)
-		place = ffz(lockstat_running.places | BIT(STANDING_PLACE));
+		place = ffz(taken_places | BIT(STANDING_PLACE));
 	if (place >= LOCKSTAT_MAX_CAPTURES)
 		return -EBUSY;
 
-	if (!lockstat_running.places) {
-		ret = lockstat_source_attach();
-		if (ret)
-			return ret;
-	}
+	ret = lockstat_source_get(capture->flags);
+	if (ret)
+		return ret;
 
 	mutex_lock(&capture->lock);
 	renew_serial(capture);
@@ -104,7 +112,7 @@ struct open_count {
 	u64 count;
 };
 
-static void count_if_claimed(struct lockstat_slot *slot, void *arg)
+static void count_if_claimed(struct lockstat_slot *slot, enum lockstat_context context, void *arg)
 {
 	struct open_count *open = arg;
 	int place = open->capture->place;
@@ -133,11 +141,9 @@ static void stop(struct lockstat_capture *capture)
 	capture->place = -1;
 	mutex_unlock(&capture->lock);
 
-	/* Either way, no handler is left that could still see the capture. */
-	if (lockstat_running.places)
-		synchronize_rcu();
-	else
-		lockstat_source_detach();
+	lockstat_source_put(capture->flags);
+	if (capture->stream)
+		lockstat_stream_flush(capture->stream);
 }
 
 void lockstat_capture_stop(struct lockstat_capture *capture)
@@ -165,6 +171,8 @@ void lockstat_capture_reset(struct lockstat_capture *capture)
 	lockstat_source_count_missed();
 	for (i = 0; i < LOCKSTAT_NR_LOSSES; i++)
 		atomic64_set(&capture->losses[i], 0);
+	if (capture->stream)
+		atomic64_set(&capture->stream->drops, 0);
 	capture->waits = 0;
 	capture->open_at_stop = 0;
 	capture->earlier_ns = 0;
@@ -194,6 +202,8 @@ void lockstat_capture_status(struct lockstat_capture *capture, struct lockstat_s
 	lockstat_source_count_missed();
 	for (i = 0; i < LOCKSTAT_NR_LOSSES; i++)
 		status->losses[i] = atomic64_read(&capture->losses[i]);
+	if (capture->stream)
+		status->stream_drops = atomic64_read(&capture->stream->drops);
 	status->memory_bytes = lockstat_capture_bytes(capture);
 
 	mutex_unlock(&capture->lock);

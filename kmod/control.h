@@ -9,7 +9,7 @@
  * makes them RCU readers. They may find a place empty although its bit is set.
  */
 struct lockstat_running {
-	unsigned long places; /* bit N: @captures[N] is set */
+	unsigned long places; /* bit N: @captures[N] is set, and counts contention events */
 	u32 stack_depth; /* the deepest that any of them asks for */
 	struct lockstat_capture __rcu *captures[LOCKSTAT_MAX_CAPTURES];
 };
@@ -21,6 +21,7 @@ static __always_inline struct lockstat_capture *lockstat_running_at(unsigned lon
 	return rcu_dereference_sched(lockstat_running.captures[place]);
 }
 
+unsigned int lockstat_nr_running(void);
 int lockstat_capture_start(struct lockstat_capture *capture);
 void lockstat_capture_stop(struct lockstat_capture *capture);
 void lockstat_capture_reset(struct lockstat_capture *capture);

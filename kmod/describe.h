@@ -4,6 +4,7 @@
 #define LOCKSTAT_DESCRIBE_H
 
 #include <linux/cgroup.h>
+#include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 
 #include "compat/compat.h"
@@ -22,6 +23,14 @@ static __always_inline u64 lockstat_describe_lock(void *lock)
 	return (unsigned long)lock;
 }
 
+/* Turns a global id into @ns's. The caller holds rcu_read_lock(). */
+static inline s32 lockstat_local_id(s32 id, struct pid_namespace *ns)
+{
+	if (id <= 0 || ns == &init_pid_ns)
+		return id;
+	return pid_nr_ns(find_pid_ns(id, &init_pid_ns), ns) ?: LOCKSTAT_TASK_FOREIGN;
+}
+
 static __always_inline void lockstat_describe_task(struct lockstat_task *to, pid_t id,
 						   const struct task_struct *task)
 {
@@ -32,6 +41,14 @@ static __always_inline void lockstat_describe_task(struct lockstat_task *to, pid
 static __always_inline void lockstat_describe_nobody(struct lockstat_task *to, s32 why)
 {
 	*to = (struct lockstat_task){ .id = why };
+}
+
+/* A task from outside the namespace keeps its name to itself, too. */
+static inline void lockstat_set_local_id(struct lockstat_task *task, s32 id)
+{
+	if (id == LOCKSTAT_TASK_FOREIGN)
+		lockstat_describe_nobody(task, id);
+	task->id = id;
 }
 
 static __always_inline void lockstat_describe_owner(struct lockstat_slot *slot)
@@ -88,8 +105,8 @@ static __always_inline void lockstat_describe(struct lockstat_slot *slot,
 	if (!parts)
 		return;
 
-	/* The stack is never marked as done, because it may yet prove too short. */
-	slot->described |= parts & ~LOCKSTAT_KEY_STACK;
+	/* The stack may yet prove too short, and the owner's is left to the caller. */
+	slot->described |= parts & ~LOCKSTAT_STACK_KEYS;
 	if (parts & LOCKSTAT_KEY_STACK && capture->stack_depth > slot->stack_depth)
 		lockstat_describe_stack(slot, capture->stack_depth);
 	if (parts & LOCKSTAT_KEY_CPU)

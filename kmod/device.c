@@ -11,10 +11,12 @@
 #include <linux/vmalloc.h>
 
 #include "compat/compat.h"
+#include "config.h"
 #include "control.h"
 #include "device.h"
 #include "records.h"
 #include "source.h"
+#include "waiters.h"
 
 #define TASK_KEYS (LOCKSTAT_KEY_THREAD | LOCKSTAT_KEY_PROCESS | LOCKSTAT_KEY_OWNER)
 
@@ -38,6 +40,7 @@ union request {
 	struct lockstat_status status;
 	struct lockstat_snapshot snapshot;
 	struct lockstat_symbol symbol;
+	struct lockstat_waiters waiters;
 };
 
 /* These are frozen. A struct that grows must go on accepting its first size. */
@@ -47,7 +50,9 @@ static_assert(sizeof(struct lockstat_control) == 16);
 static_assert(sizeof(struct lockstat_status) == 152);
 static_assert(sizeof(struct lockstat_snapshot) == 48);
 static_assert(sizeof(struct lockstat_symbol) == 360);
+static_assert(sizeof(struct lockstat_waiters) == 32);
 static_assert(sizeof(struct lockstat_row) == 768);
+static_assert(sizeof(struct lockstat_waiter) == 160);
 
 static struct lockstat_capture *find_capture(struct client *client, u32 id)
 {
@@ -62,12 +67,16 @@ static struct lockstat_capture *find_capture(struct client *client, u32 id)
 }
 
 /* Pages that are mapped hold a reference, and so outlive the vfree(). */
-static void replace_records(struct client *client, void *records)
+static int replace_records(struct client *client, void *records)
 {
+	if (IS_ERR(records))
+		return PTR_ERR(records);
+
 	mutex_lock(&client->records_lock);
 	swap(client->records, records);
 	mutex_unlock(&client->records_lock);
 	vfree(records);
+	return 0;
 }
 
 static int do_info(struct client *client, union request *request)
@@ -76,10 +85,10 @@ static int do_info(struct client *client, union request *request)
 
 	*info = (struct lockstat_info){
 		.abi = LOCKSTAT_ABI,
-		.keys = LOCKSTAT_SUPPORTED_KEYS,
-		.config_flags = LOCKSTAT_SUPPORTED_FLAGS,
+		.keys = lockstat_config_keys(),
+		.config_flags = lockstat_config_flags(),
 		.max_waiters = lockstat_slots_pool_size(),
-		.nr_captures = hweight_long(READ_ONCE(lockstat_running.places)),
+		.nr_captures = lockstat_nr_running(),
 		.memory_bytes = lockstat_slots_bytes() + lockstat_stack_bytes(),
 	};
 	if (client->viewer.addresses_hidden)
@@ -164,7 +173,6 @@ static int do_snapshot(struct client *client, union request *request)
 	struct lockstat_snapshot *snapshot = &request->snapshot;
 	struct lockstat_capture *capture = find_capture(client, snapshot->capture);
 	bool standing = snapshot->capture == LOCKSTAT_CAPTURE_STANDING;
-	void *records;
 
 	if (snapshot->flags & ~(standing ? 0 : LOCKSTAT_SNAPSHOT_CLEAR) || snapshot->rows.reserved)
 		return -EINVAL;
@@ -178,11 +186,16 @@ static int do_snapshot(struct client *client, union request *request)
 	    capture->tables[snapshot->table]->layout.keys & TASK_KEYS)
 		return -EXDEV;
 
-	records = lockstat_snapshot_take(capture, snapshot, &client->viewer);
-	if (IS_ERR(records))
-		return PTR_ERR(records);
-	replace_records(client, records);
-	return 0;
+	return replace_records(client, lockstat_snapshot_take(capture, snapshot, &client->viewer));
+}
+
+static int do_waiters(struct client *client, union request *request)
+{
+	struct lockstat_records *waiters = &request->waiters.waiters;
+
+	if (request->waiters.flags || waiters->reserved)
+		return -EINVAL;
+	return replace_records(client, lockstat_waiters_take(waiters, &client->viewer));
 }
 
 static int do_symbol(struct client *client, union request *request)
@@ -203,6 +216,7 @@ static const struct command {
 	{ LOCKSTAT_IOC_STATUS, sizeof(struct lockstat_status), do_status },
 	{ LOCKSTAT_IOC_SNAPSHOT, sizeof(struct lockstat_snapshot), do_snapshot },
 	{ LOCKSTAT_IOC_SYMBOL, sizeof(struct lockstat_symbol), do_symbol },
+	{ LOCKSTAT_IOC_WAITERS, sizeof(struct lockstat_waiters), do_waiters },
 };
 
 static int run_command(struct client *client, const struct command *command, u32 __user *arg)

@@ -13,15 +13,30 @@ struct part {
 
 /* One word each. */
 static const struct part numbers[] = {
-	{ LOCKSTAT_KEY_CPU, OFFSET(cpu) },	    { LOCKSTAT_KEY_CGROUP, OFFSET(cgroup) },
-	{ LOCKSTAT_KEY_THREAD, OFFSET(thread.id) }, { LOCKSTAT_KEY_PROCESS, OFFSET(process.id) },
-	{ LOCKSTAT_KEY_OWNER, OFFSET(owner.id) },   {},
+	{ .key = LOCKSTAT_KEY_CPU, .offset = OFFSET(cpu) },
+	{ .key = LOCKSTAT_KEY_CGROUP, .offset = OFFSET(cgroup) },
+	{ .key = LOCKSTAT_KEY_THREAD, .offset = OFFSET(thread.id) },
+	{ .key = LOCKSTAT_KEY_PROCESS, .offset = OFFSET(process.id) },
+	{ .key = LOCKSTAT_KEY_OWNER, .offset = OFFSET(owner.id) },
+	{ .key = LOCKSTAT_KEY_OWNER_STACK, .offset = OFFSET(owner_state) },
+	{},
+};
+
+static const struct part stacks[] = {
+	{ .key = LOCKSTAT_KEY_STACK, .offset = OFFSET(frames) },
+	{ .key = LOCKSTAT_KEY_OWNER_STACK, .offset = OFFSET(owner_frames) },
+	{},
+};
+
+static const struct part classes[] = {
+	{ .key = LOCKSTAT_KEY_CLASS, .offset = OFFSET(class_name) },
+	{},
 };
 
 static const struct part names[] = {
-	{ LOCKSTAT_KEY_THREAD, OFFSET(thread.comm) },
-	{ LOCKSTAT_KEY_PROCESS, OFFSET(process.comm) },
-	{ LOCKSTAT_KEY_OWNER, OFFSET(owner.comm) },
+	{ .key = LOCKSTAT_KEY_THREAD, .offset = OFFSET(thread.comm) },
+	{ .key = LOCKSTAT_KEY_PROCESS, .offset = OFFSET(process.comm) },
+	{ .key = LOCKSTAT_KEY_OWNER, .offset = OFFSET(owner.comm) },
 	{},
 };
 
@@ -46,11 +61,12 @@ void lockstat_layout_init(struct lockstat_layout *layout, u32 keys, u32 stack_de
 	*layout = (struct lockstat_layout){
 		.lock_mask = keys & LOCKSTAT_KEY_LOCK ? U64_MAX : 0,
 		.keys = keys,
-		.stack_depth = keys & LOCKSTAT_KEY_STACK ? stack_depth : 0,
+		.nr_frames = hweight32(keys & LOCKSTAT_STACK_KEYS) * stack_depth,
 	};
 
 	append_parts(layout, numbers, sizeof(u64));
-	append_words(layout, OFFSET(frames), layout->stack_depth * sizeof(lockstat_frame_t));
+	append_parts(layout, stacks, stack_depth * sizeof(lockstat_frame_t));
+	append_parts(layout, classes, LOCKSTAT_CLASS_LEN);
 	layout->nr_hashed = layout->nr_words;
 	append_parts(layout, names, LOCKSTAT_COMM_LEN);
 }
@@ -78,4 +94,16 @@ void lockstat_key_unpack(const struct lockstat_layout *layout,
 	key->lock = packed->lock;
 	for (i = 0; i < layout->nr_words; i++)
 		words[layout->word[i]] = packed->words[i];
+}
+
+/* Copies only the layout's words: another capture's may be there too, or an earlier wait's. */
+void lockstat_key_copy(const struct lockstat_layout *layout, const struct lockstat_key *from,
+		       struct lockstat_key *to)
+{
+	unsigned int i;
+
+	to->type = from->type;
+	to->lock = from->lock & layout->lock_mask;
+	for (i = 0; i < layout->nr_words; i++)
+		((u64 *)to)[layout->word[i]] = ((const u64 *)from)[layout->word[i]];
 }

@@ -23,8 +23,13 @@ struct lockstat_key {
 	struct lockstat_task process;
 	struct lockstat_task owner;
 	lockstat_frame_t frames[LOCKSTAT_MAX_FRAMES]; /* padded with zeroes */
+	u32 owner_state;
+	u32 owner_origin;
+	lockstat_frame_t owner_frames[LOCKSTAT_MAX_FRAMES];
+	char class_name[LOCKSTAT_CLASS_LEN];
 };
 
+#define LOCKSTAT_STACK_KEYS (LOCKSTAT_KEY_STACK | LOCKSTAT_KEY_OWNER_STACK)
 #define LOCKSTAT_KEY_WORDS (sizeof(struct lockstat_key) / sizeof(u64))
 
 /* A key as a table stores it: only the words that it uses. */
@@ -38,19 +43,17 @@ struct lockstat_packed_key {
 struct lockstat_layout {
 	u64 lock_mask;
 	u32 keys;
-	u32 stack_depth;
+	u32 nr_frames; /* the waiter's and the owner's together */
 	u32 nr_words;
 	u32 nr_hashed;
 	u8 word[LOCKSTAT_KEY_WORDS];
 };
 
-#define LOCKSTAT_SUPPORTED_KEYS                                                                \
-	(LOCKSTAT_KEY_LOCK | LOCKSTAT_KEY_STACK | LOCKSTAT_KEY_THREAD | LOCKSTAT_KEY_PROCESS | \
-	 LOCKSTAT_KEY_OWNER | LOCKSTAT_KEY_CGROUP | LOCKSTAT_KEY_CPU)
-
 void lockstat_layout_init(struct lockstat_layout *layout, u32 keys, u32 stack_depth);
 void lockstat_key_pack(const struct lockstat_layout *layout, const struct lockstat_key *key,
 		       struct lockstat_packed_key *packed);
+void lockstat_key_copy(const struct lockstat_layout *layout, const struct lockstat_key *from,
+		       struct lockstat_key *to);
 void lockstat_key_unpack(const struct lockstat_layout *layout,
 			 const struct lockstat_packed_key *packed, struct lockstat_key *key);
 

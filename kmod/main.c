@@ -5,6 +5,7 @@
 #include "control.h"
 #include "device.h"
 #include "source.h"
+#include "stream.h"
 
 static bool standing = true;
 module_param(standing, bool, 0444);
@@ -29,6 +30,9 @@ static int __init lockstat_init(void)
 	ret = lockstat_captures_init();
 	if (ret)
 		goto err_slots;
+	ret = lockstat_streams_init();
+	if (ret)
+		goto err_captures;
 	ret = standing ? lockstat_standing_start() : 0;
 	if (ret)
 		goto err_standing;
@@ -40,6 +44,8 @@ static int __init lockstat_init(void)
 
 err_standing:
 	lockstat_standing_exit();
+	lockstat_streams_exit();
+err_captures:
 	lockstat_captures_exit();
 err_slots:
 	lockstat_slots_exit();
@@ -54,6 +60,7 @@ static void __exit lockstat_exit(void)
 {
 	lockstat_device_exit();
 	lockstat_standing_exit();
+	lockstat_streams_exit();
 	lockstat_captures_exit();
 	lockstat_slots_exit();
 	lockstat_stack_exit();

@@ -3,7 +3,8 @@
 #define LOCKSTAT_OWNER_H
 
 #include <linux/sched.h>
-#include <uapi/lockstat.h>
+
+#include "key.h"
 
 /* The types of lock that record their holder. */
 #define LOCKSTAT_OWNED_TYPES                                                                      \
@@ -11,5 +12,7 @@
 	 BIT(LOCKSTAT_TYPE_RWSEM_WRITE) | BIT(LOCKSTAT_TYPE_RWLOCK_RT_READ))
 
 struct task_struct *lockstat_owner(void *lock, enum lockstat_type type);
+void lockstat_owner_observe(struct lockstat_key *key, struct task_struct *owner);
+struct task_struct *lockstat_task_if_alive(struct task_struct *task);
 
 #endif

@@ -11,12 +11,20 @@ static void export_task(struct lockstat_task *to, const struct lockstat_task *fr
 	memcpy(to->comm, from->comm, strnlen(from->comm, sizeof(to->comm) - 1));
 }
 
-/* @wait and @frames start out zeroed, as do the parts of @key that are not in use. */
-static void export_key(struct lockstat_wait *wait, u64 *frames, const struct lockstat_key *key,
-		       const struct lockstat_viewer *viewer)
+static unsigned int export_stack(u64 *to, const lockstat_frame_t *from,
+				 const struct lockstat_viewer *viewer)
 {
 	unsigned int i;
 
+	for (i = 0; i < LOCKSTAT_MAX_FRAMES && from[i]; i++)
+		to[i] = lockstat_address_export(viewer, lockstat_frame_address(from[i]));
+	return i;
+}
+
+/* @wait starts out zeroed, as do the parts of @key that are not in use. */
+void lockstat_key_export(struct lockstat_wait *wait, u64 *frames, const struct lockstat_key *key,
+			 const struct lockstat_viewer *viewer)
+{
 	wait->type = key->type;
 	wait->lock = lockstat_address_export(viewer, key->lock & ~LOCKSTAT_ROLE_MASK);
 	wait->role = key->lock & LOCKSTAT_ROLE_MASK;
@@ -25,10 +33,11 @@ static void export_key(struct lockstat_wait *wait, u64 *frames, const struct loc
 	export_task(&wait->thread, &key->thread);
 	export_task(&wait->process, &key->process);
 	export_task(&wait->owner, &key->owner);
-
-	for (i = 0; i < LOCKSTAT_MAX_FRAMES && key->frames[i]; i++)
-		frames[i] = lockstat_address_export(viewer, lockstat_frame_address(key->frames[i]));
-	wait->nr_frames = i;
+	wait->owner_state = key->owner_state;
+	wait->owner_origin = key->owner_origin;
+	wait->nr_frames = export_stack(frames, key->frames, viewer);
+	wait->nr_owner_frames = export_stack(frames + wait->nr_frames, key->owner_frames, viewer);
+	memcpy(wait->class_name, key->class_name, sizeof(wait->class_name));
 }
 
 static void export_table(void *buffer, size_t stride, const struct lockstat_table *table,
@@ -44,7 +53,7 @@ static void export_table(void *buffer, size_t stride, const struct lockstat_tabl
 		row = buffer;
 		row->stats = from->stats;
 		lockstat_key_unpack(&table->layout, &from->key, &key);
-		export_key(&row->wait, buffer + sizeof(*row), &key, viewer);
+		lockstat_key_export(&row->wait, buffer + sizeof(*row), &key, viewer);
 		cond_resched();
 	}
 
@@ -63,7 +72,7 @@ static struct lockstat_records measure_table(const struct lockstat_table *table)
 {
 	struct lockstat_records rows = {
 		.count = table->nr_rows,
-		.stride = sizeof(struct lockstat_row) + table->layout.stack_depth * sizeof(u64),
+		.stride = sizeof(struct lockstat_row) + table->layout.nr_frames * sizeof(u64),
 		.frames_offset = sizeof(struct lockstat_row),
 	};
 	unsigned int type;

@@ -84,27 +84,27 @@ struct lockstat_slot *lockstat_slot_take_displaced(struct lockstat_slot *home)
 	return NULL;
 }
 
-static void visit_open(struct lockstat_slot *slots, unsigned int count,
-		       lockstat_slot_visitor *visit, void *arg)
-{
-	unsigned int i;
-
-	for (i = 0; i < count; i++)
-		if (READ_ONCE(slots[i].lock))
-			visit(&slots[i], arg);
-}
-
 void lockstat_slots_visit_open(lockstat_slot_visitor *visit, void *arg)
 {
-	unsigned int cpu;
+	struct lockstat_slot *slot;
+	unsigned int cpu, i;
 
-	visit_open(lockstat_slots.pool, lockstat_slots_pool_size(), visit, arg);
-	for_each_possible_cpu(cpu)
-		visit_open(per_cpu_ptr(lockstat_slots.spinning, cpu), LOCKSTAT_NR_CONTEXTS, visit,
-			   arg);
+	for (i = 0; i < lockstat_slots_pool_size(); i++) {
+		slot = &lockstat_slots.pool[i];
+		if (READ_ONCE(slot->lock))
+			visit(slot, LOCKSTAT_IN_TASK, arg);
+	}
+
+	for_each_possible_cpu(cpu) {
+		for (i = 0; i < LOCKSTAT_NR_CONTEXTS; i++) {
+			slot = per_cpu_ptr(lockstat_slots.spinning, cpu) + i;
+			if (READ_ONCE(slot->lock))
+				visit(slot, i, arg);
+		}
+	}
 }
 
-static void clear_slot(struct lockstat_slot *slot, void *unused)
+static void clear_slot(struct lockstat_slot *slot, enum lockstat_context context, void *unused)
 {
 	if (slot >= lockstat_slots.pool && slot < lockstat_slots.pool + lockstat_slots_pool_size())
 		lockstat_slot_free(lockstat_slot_home(slot->task), slot);

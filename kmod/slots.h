@@ -15,7 +15,7 @@ struct lockstat_claim {
 	u64 epoch; /* of the tally that holds @entry */
 	struct lockstat_entry *entry;
 	u32 serial; /* of the capture */
-	s32 local_ids[3]; /* thread, process and owner, in the capture's pid namespace */
+	s32 local_thread, local_process, local_owner; /* ids in its pid namespace */
 };
 
 /*
@@ -56,7 +56,8 @@ struct lockstat_slots {
 
 extern struct lockstat_slots lockstat_slots;
 
-typedef void lockstat_slot_visitor(struct lockstat_slot *slot, void *arg);
+typedef void lockstat_slot_visitor(struct lockstat_slot *slot, enum lockstat_context context,
+				   void *arg);
 
 int lockstat_slots_init(void);
 void lockstat_slots_exit(void);

@@ -1,12 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Attaching the event source to the kernel while any capture runs, and what it cannot see. */
+#include "compat/compat.h"
 #include "control.h"
+#include "holds.h"
+#include "lockdep.h"
 #include "slots.h"
 #include "source.h"
 #include "tasks.h"
 #include "x86/machine.h"
 
 static const struct lockstat_event_source *const source = &lockstat_event_source;
+static unsigned int users;
+
+/* Events that cost too much to be attached for a capture that has not asked for them. */
+static struct {
+	u32 flag;
+	const struct lockstat_hook *hooks;
+	unsigned int users;
+} extras[] = {
+	{ LOCKSTAT_CONFIG_RELEASES, lockstat_release_hooks },
+	{ LOCKSTAT_CONFIG_LOCKDEP, lockstat_lockdep_hooks },
+};
 
 int lockstat_source_init(void)
 {
@@ -26,7 +40,7 @@ static void finish_detach(void)
 	lockstat_slots_clear();
 }
 
-int lockstat_source_attach(void)
+static int attach(void)
 {
 	int ret = lockstat_hooks_attach(lockstat_task_hooks);
 
@@ -39,9 +53,57 @@ int lockstat_source_attach(void)
 	return ret;
 }
 
-/* When this returns, no handler is running. */
-void lockstat_source_detach(void)
+/* The LOCKSTAT_CONFIG_* flags that need more events, and that this kernel has them for. */
+u32 lockstat_source_flags(void)
 {
+	u32 flags = 0;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(extras); i++)
+		if (lockstat_hooks_exist(extras[i].hooks))
+			flags |= extras[i].flag;
+	return flags;
+}
+
+/* Attaches what a capture with @flags needs. The caller serialises this and the next. */
+int lockstat_source_get(u32 flags)
+{
+	unsigned int i;
+	u32 got = 0;
+	int ret;
+
+	ret = users ? 0 : attach();
+	if (ret)
+		return ret;
+	users++;
+
+	for (i = 0; i < ARRAY_SIZE(extras); i++) {
+		if (!(flags & extras[i].flag))
+			continue;
+		ret = extras[i].users ? 0 : lockstat_hooks_attach(extras[i].hooks);
+		if (ret) {
+			lockstat_source_put(got);
+			return ret;
+		}
+		extras[i].users++;
+		got |= extras[i].flag;
+	}
+	return 0;
+}
+
+/* Returns once the handlers that were running, and could see the stopped capture, are over. */
+void lockstat_source_put(u32 flags)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(extras); i++)
+		if (flags & extras[i].flag && !--extras[i].users)
+			lockstat_hooks_detach(extras[i].hooks);
+
+	if (--users) {
+		synchronize_rcu();
+		return;
+	}
 	source->detach();
 	finish_detach();
 }

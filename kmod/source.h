@@ -29,8 +29,9 @@ extern const struct lockstat_event_source lockstat_event_source;
 
 int lockstat_source_init(void);
 void lockstat_source_exit(void);
-int lockstat_source_attach(void);
-void lockstat_source_detach(void);
+u32 lockstat_source_flags(void);
+int lockstat_source_get(u32 flags);
+void lockstat_source_put(u32 flags);
 void lockstat_source_count_missed(void);
 void lockstat_source_describe(struct lockstat_info *info);
 

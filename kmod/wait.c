@@ -10,13 +10,9 @@
  * readers, and leaves only an NMI, which has a slot and a lane of its own, to
  * land in the middle.
  */
-#include <linux/pid_namespace.h>
-
+#include "claim.h"
 #include "describe.h"
 #include "wait.h"
-
-/* No tally has it: the high half of an epoch would have to wrap, and the low half with it. */
-#define NO_EPOCH U64_MAX
 
 static __always_inline bool type_spins(enum lockstat_type type)
 {
@@ -24,124 +20,11 @@ static __always_inline bool type_spins(enum lockstat_type type)
 	       type == LOCKSTAT_TYPE_RWLOCK_WRITE;
 }
 
-/* Returns the tally for the caller's use alone, or NULL if every lane is taken. */
-static __always_inline struct lockstat_tally *take_tally(struct lockstat_capture *capture,
-							 struct lockstat_lane **lane)
-{
-	struct lockstat_tally *tally;
-
-	*lane = this_cpu_ptr(capture->cpus)->lanes;
-	tally = xchg(&(*lane)->live, NULL);
-	if (unlikely(!tally))
-		tally = xchg(&(++*lane)->live, NULL);
-	return tally;
-}
-
-static __always_inline void return_tally(struct lockstat_lane *lane, struct lockstat_tally *tally)
-{
-	/* Our additions come before the cmpxchg() with which the fold takes the tally. */
-	smp_store_release(&lane->live, tally);
-}
-
-static noinline struct lockstat_entry *new_entry(struct lockstat_capture *capture,
-						 struct lockstat_tally *tally,
-						 const struct lockstat_key *key, u32 hash)
-{
-	bool kicked = lockstat_tally_wants_fold(tally);
-	struct lockstat_entry *entry = lockstat_tally_insert(tally, &capture->layout, key, hash);
-
-	if (!kicked && lockstat_tally_wants_fold(tally))
-		irq_work_queue(&this_cpu_ptr(capture->cpus)->kick);
-	return entry;
-}
-
-static __always_inline struct lockstat_entry *get_entry(struct lockstat_capture *capture,
-							struct lockstat_tally *tally,
-							const struct lockstat_key *key)
-{
-	u32 hash = lockstat_key_hash(&capture->layout, key);
-	struct lockstat_entry *entry = lockstat_tally_find(tally, &capture->layout, key, hash);
-
-	return likely(entry) ? entry : new_entry(capture, tally, key, hash);
-}
-
-/* At the begin, since the owner may be gone by the end. */
-static noinline void find_local_ids(struct lockstat_claim *claim, const struct lockstat_key *key,
-				    struct pid_namespace *ns)
-{
-	const struct lockstat_task *tasks[] = { &key->thread, &key->process, &key->owner };
-	unsigned int i;
-
-	rcu_read_lock();
-	for (i = 0; i < ARRAY_SIZE(tasks); i++) {
-		s32 id = tasks[i]->id;
-
-		if (id > 0)
-			id = pid_nr_ns(find_pid_ns(id, &init_pid_ns), ns) ?: LOCKSTAT_TASK_FOREIGN;
-		claim->local_ids[i] = id;
-	}
-	rcu_read_unlock();
-}
-
-static noinline struct lockstat_entry *get_local_entry(struct lockstat_capture *capture,
-						       struct lockstat_tally *tally,
-						       const struct lockstat_slot *slot,
-						       const struct lockstat_claim *claim)
-{
-	struct lockstat_key key = slot->key;
-	struct lockstat_task *tasks[] = { &key.thread, &key.process, &key.owner };
-	unsigned int i;
-
-	for (i = 0; i < ARRAY_SIZE(tasks); i++) {
-		if (claim->local_ids[i] == LOCKSTAT_TASK_FOREIGN)
-			lockstat_describe_nobody(tasks[i], LOCKSTAT_TASK_FOREIGN);
-		tasks[i]->id = claim->local_ids[i];
-	}
-	return get_entry(capture, tally, &key);
-}
-
-/* Saves the end from having to look for the wait's entry, if it comes soon and on this CPU. */
-static __always_inline void reserve_entry(struct lockstat_capture *capture,
-					  struct lockstat_slot *slot, struct lockstat_claim *claim)
-{
-	struct lockstat_lane *lane;
-	struct lockstat_tally *tally = take_tally(capture, &lane);
-
-	if (unlikely(!tally)) {
-		claim->epoch = NO_EPOCH;
-		return;
-	}
-	claim->entry = get_entry(capture, tally, &slot->key);
-	claim->epoch = tally->epoch;
-	return_tally(lane, tally);
-}
-
-static noinline bool claim_if_wanted(struct lockstat_capture *capture, struct lockstat_slot *slot,
-				     struct lockstat_claim *claim, enum lockstat_context context)
-{
-	const struct lockstat_filter *filter = &capture->filter;
-
-	if (!lockstat_filter_match(filter, &slot->key, context))
-		return false;
-
-	lockstat_describe(slot, capture, context);
-	if (filter->functions.count &&
-	    !lockstat_filter_match_stack(filter, slot->key.frames, capture->stack_depth))
-		return false;
-
-	claim->epoch = NO_EPOCH;
-	if (capture->pid_ns)
-		find_local_ids(claim, &slot->key, capture->pid_ns);
-	else if (
-		!capture->min_wait_ns) /* or most entries would be for waits that prove too short */
-		reserve_entry(capture, slot, claim);
-	return true;
-}
-
 static __always_inline void open_slot(struct lockstat_slot *slot, void *lock, unsigned long *origin)
 {
 	slot->origin = origin;
 	WRITE_ONCE(slot->captures, 0);
+	WRITE_ONCE(slot->described, 0);
 	/* From here on, a lock that this handler waits for counts as nested. */
 	WRITE_ONCE(slot->lock, lock);
 	barrier();
@@ -154,8 +37,9 @@ static __always_inline void claim_wait(struct lockstat_slot *slot, void *lock,
 
 	slot->key.type = type;
 	slot->key.lock = lockstat_describe_lock(lock);
-	slot->described = LOCKSTAT_KEY_LOCK;
 	slot->stack_depth = 0;
+	/* Tells lockstat_waiters_take() that the stamp and the type are this wait's. */
+	smp_store_release(&slot->described, LOCKSTAT_KEY_LOCK);
 
 	for (places = READ_ONCE(lockstat_running.places); places; places &= places - 1) {
 		unsigned long place = __ffs(places);
@@ -168,8 +52,8 @@ static __always_inline void claim_wait(struct lockstat_slot *slot, void *lock,
 		claim->serial = READ_ONCE(capture->serial);
 		if (likely(capture->plain)) {
 			lockstat_describe(slot, capture, context);
-			reserve_entry(capture, slot, claim);
-		} else if (!claim_if_wanted(capture, slot, claim, context)) {
+			lockstat_claim_reserve(capture, slot, claim);
+		} else if (!lockstat_claim_if_wanted(capture, slot, claim, context)) {
 			continue;
 		}
 		__set_bit(place, &slot->captures);
@@ -192,11 +76,11 @@ static noinline void count_missed_end(const struct lockstat_slot *slot)
 static noinline void count_no_slot(void *lock, enum lockstat_type type)
 {
 	struct lockstat_key key;
-	unsigned long place;
+	unsigned long place, places = READ_ONCE(lockstat_running.places);
 
 	key.type = type;
 	key.lock = lockstat_describe_lock(lock);
-	for (place = 0; place < LOCKSTAT_MAX_CAPTURES; place++) {
+	for_each_set_bit(place, &places, LOCKSTAT_MAX_CAPTURES) {
 		struct lockstat_capture *capture = lockstat_running_at(place);
 
 		if (capture && lockstat_filter_match(&capture->filter, &key, LOCKSTAT_IN_TASK))
@@ -314,43 +198,6 @@ noinline void lockstat_wait_begin(void *lock, enum lockstat_type type)
 	local_irq_restore(flags);
 }
 
-/* For a wait that has moved to another CPU, or outlasted a fold, or reserved no entry. */
-static noinline void settle_late(struct lockstat_capture *capture, struct lockstat_tally *tally,
-				 const struct lockstat_slot *slot,
-				 const struct lockstat_claim *claim, u64 ns)
-{
-	struct lockstat_entry *entry;
-
-	if (READ_ONCE(capture->serial) != claim->serial || ns < capture->min_wait_ns)
-		return;
-	if (unlikely(!tally)) {
-		atomic64_inc(&capture->losses[LOCKSTAT_LOSS_REENTERED]);
-		return;
-	}
-
-	if (unlikely(capture->pid_ns))
-		entry = get_local_entry(capture, tally, slot, claim);
-	else
-		entry = get_entry(capture, tally, &slot->key);
-	lockstat_tally_add(tally, entry, ns);
-}
-
-static __always_inline void settle_claim(struct lockstat_capture *capture,
-					 const struct lockstat_slot *slot,
-					 const struct lockstat_claim *claim, u64 ns)
-{
-	struct lockstat_lane *lane;
-	struct lockstat_tally *tally = take_tally(capture, &lane);
-
-	/* A new serial comes with a fold, so the same epoch vouches for the serial too. */
-	if (likely(tally && claim->epoch == tally->epoch))
-		lockstat_tally_add(tally, claim->entry, ns);
-	else
-		settle_late(capture, tally, slot, claim, ns);
-	if (likely(tally))
-		return_tally(lane, tally);
-}
-
 static __always_inline void count_wait(const struct lockstat_slot *slot)
 {
 	unsigned long places = slot->captures;
@@ -365,7 +212,7 @@ static __always_inline void count_wait(const struct lockstat_slot *slot)
 		struct lockstat_capture *capture = lockstat_running_at(place);
 
 		if (likely(capture))
-			settle_claim(capture, slot, &slot->claims[place], ns);
+			lockstat_claim_settle(capture, slot, &slot->claims[place], ns);
 		places &= places - 1;
 	} while (unlikely(places));
 }

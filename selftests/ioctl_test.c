@@ -21,6 +21,7 @@ static const struct request {
 	REQUEST(START, lockstat_control),     REQUEST(STOP, lockstat_control),
 	REQUEST(RESET, lockstat_control),     REQUEST(STATUS, lockstat_status),
 	REQUEST(SNAPSHOT, lockstat_snapshot), REQUEST(SYMBOL, lockstat_symbol),
+	REQUEST(WAITERS, lockstat_waiters),
 };
 
 #define for_each_request(request)                                                                 \

@@ -29,6 +29,7 @@
 #define LOCKSTAT_MAX_FRAMES 48
 #define LOCKSTAT_MAX_LIST (1 << 16) /* elements in one filter list */
 #define LOCKSTAT_MAX_CGROUPS 64
+#define LOCKSTAT_MAX_RATE 1000000
 
 enum lockstat_type {
 	LOCKSTAT_TYPE_SPINLOCK,
@@ -198,8 +199,8 @@ struct lockstat_range {
  * @locks: struct lockstat_range; a lock matches if it is in one, or in @roles
  * @functions: struct lockstat_range; some frame kept must lie in one
  * @roles: bit N selects enum lockstat_role N
- * @stream_port: generic netlink port in the opener's network namespace
- * @stream_rate: most messages to send in a second
+ * @stream_port: generic netlink port in the caller's network namespace
+ * @stream_rate: most messages to send in a second, from 1 to LOCKSTAT_MAX_RATE
  * @reserved: zero
  *
  * A wait is counted if it passes every filter that is set. Task ids are those
@@ -253,7 +254,7 @@ struct lockstat_control {
  * @stack_depth: frames kept of a stack; an odd request is rounded up
  * @tables: as configured
  * @duration_ns: how long it has run since it was configured or reset
- * @waits: how many waits it has counted in that time
+ * @waits: how many waits its tables have counted in that time
  * @open_waits: waits begun and not yet ended; once stopped, as of the stop
  * @losses: waits lost in that time, for each enum lockstat_loss
  * @stream_drops: waits that were not sent to the stream's port

@@ -10,6 +10,11 @@
 
 #include "features.h"
 
+/* 5.14 */
+#ifndef task_is_running
+#define task_is_running(task) (READ_ONCE((task)->state) == TASK_RUNNING)
+#endif
+
 /* 5.15 */
 #ifndef HAVE_RT_MUTEX_BASE
 #define rt_mutex_base rt_mutex

@@ -16,6 +16,7 @@
 #include <linux/sched/task_stack.h>
 #include <asm/unwind.h>
 
+#include "ruler.h"
 #include "stack.h"
 
 static bool stack_cache = true;
@@ -53,14 +54,7 @@ static union rule rules[NR_RULES];
 /* Learned from the unwinder, since the kernel does not export it. */
 static DEFINE_PER_CPU(unsigned long, irq_stack_end);
 
-/*
- * ORC entries are private to the kernel, so we measure them instead: the
- * unwinder is made to take one step on this stack, in which each word holds its
- * own index. The registers that come out show where it looked.
- */
-#define RULER_WORDS 1024
-#define RULER_BP 768
-static unsigned long ruler[RULER_WORDS] __ro_after_init;
+unsigned long lockstat_ruler[RULER_WORDS] __ro_after_init;
 
 static union rule *rule_place(lockstat_frame_t ip, unsigned int way)
 {
@@ -82,27 +76,22 @@ static void rule_store(union rule rule)
 /* Returns false for a frame that no rule can describe, such as a realigned one. */
 static bool rule_measure(const struct unwind_state *frame, union rule *rule)
 {
-	const unsigned long bp = (unsigned long)&ruler[RULER_BP];
 	struct unwind_state state = *frame;
 	long words;
 
-	state.stack_info.begin = ruler;
-	state.stack_info.end = ruler + RULER_WORDS;
-	state.sp = (unsigned long)ruler;
-	state.bp = bp;
-	if (!unwind_next_frame(&state) || unwind_error(&state))
+	if (!ruler_step(&state))
 		return false;
 
-	words = (unsigned long *)state.sp - ruler;
+	words = ruler_index(state.sp);
 	if (words == RULER_BP + 2) {
 		rule->size = FRAME_POINTER;
 		return state.bp == RULER_BP;
 	}
-	if (words < 1 || words >= RULER_BP || (state.bp != bp && state.bp >= words))
+	if (words < 1 || words >= RULER_BP || (ruler_saved_bp(&state) && state.bp >= words))
 		return false;
 
 	rule->size = words * sizeof(long);
-	rule->saved_bp = state.bp == bp ? 0 : (state.bp - words) * sizeof(long);
+	rule->saved_bp = ruler_saved_bp(&state) ? (state.bp - words) * sizeof(long) : 0;
 	return true;
 }
 
@@ -196,7 +185,7 @@ int lockstat_stack_init(void)
 	unsigned int i;
 
 	for (i = 0; i < RULER_WORDS; i++)
-		ruler[i] = i;
+		lockstat_ruler[i] = i;
 	return register_module_notifier(&module_notifier);
 }
 
@@ -207,7 +196,7 @@ void lockstat_stack_exit(void)
 
 size_t lockstat_stack_bytes(void)
 {
-	return sizeof(rules) + sizeof(ruler);
+	return sizeof(rules) + sizeof(lockstat_ruler);
 }
 
 #else /* Following frame pointers is cheap enough as it is. */

@@ -2,7 +2,7 @@
 #ifndef LOCKSTAT_X86_STACK_H
 #define LOCKSTAT_X86_STACK_H
 
-#include <linux/types.h>
+#include <linux/sched.h>
 
 /* All kernel text lies in the top 2 GiB, so a return address sign-extends from this. */
 typedef s32 lockstat_frame_t;
@@ -17,5 +17,6 @@ void lockstat_stack_exit(void);
 bool lockstat_stack_is_cached(void);
 size_t lockstat_stack_bytes(void);
 void lockstat_stack_save(unsigned long *origin, lockstat_frame_t *frames, unsigned int depth);
+bool lockstat_sleeper_stack(struct task_struct *task, lockstat_frame_t *frames, unsigned int depth);
 
 #endif
