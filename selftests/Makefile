@@ -18,9 +18,12 @@ override LDLIBS += -pthread -ljson-c
 
 .PHONY: all modules run_tests clean
 
-all: $(PROGRAMS) $(if $(wildcard modules/Kbuild),modules)
+all: $(PROGRAMS) example $(if $(wildcard modules/Kbuild),modules)
 
 $(PROGRAMS): %: %.o $(LIB_OBJECTS)
+
+example: ../docs/example.c
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $<
 
 modules:
 	$(MAKE) -C $(KDIR) M=$(CURDIR)/modules modules
@@ -40,7 +43,7 @@ run_tests:
 	exit $$status
 
 clean:
-	$(RM) $(PROGRAMS) $(OBJECTS) $(OBJECTS:.o=.d)
+	$(RM) $(PROGRAMS) example example.d $(OBJECTS) $(OBJECTS:.o=.d)
 	if [ -d $(KDIR) ] && [ -e modules/Kbuild ]; then \
 		$(MAKE) -C $(KDIR) M=$(CURDIR)/modules clean; \
 	fi

@@ -35,6 +35,21 @@ TEST(counts_from_insmod_and_reading_takes_nothing_away)
 	EXPECT_EQ(1 + 2, standing_time_outs());
 }
 
+TEST(example_program_reads_it)
+{
+	static char output[1 << 20];
+	FILE *example;
+
+	module_load("known_waits", "");
+	ASSERT_EQ(0, module_try_load("lockstat", ""));
+	ASSERT_EQ(0, known_time_out(5));
+
+	example = popen("./example", "r");
+	ASSERT_GT(fread(output, 1, sizeof(output) - 1, example), 0);
+	EXPECT_EQ(0, pclose(example));
+	EXPECT_TRUE(text_matches(output, "^5 waits, .* " KNOWN_TIMEOUT_LOCK "$"));
+}
+
 FIXTURE(standing)
 {
 	struct scene scene;
