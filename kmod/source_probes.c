@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The event source of kernels without the contention tracepoints: it wraps the lock slow paths. */
-#include <linux/kprobes.h>
-#include <linux/slab.h>
+#include <linux/kallsyms.h>
+#include <linux/sched.h>
+#include <linux/semaphore.h>
+#include <linux/sizes.h>
 
 #include "compat/compat.h"
 #include "source.h"
 #include "x86/wrapper.h"
 
 #ifndef HAVE_CONTENTION_TRACEPOINTS
+
+/* Many times the size of the locking code, and far quicker to search than the whole kernel. */
+#define SEARCH_RADIUS SZ_256K
 
 /**
  * struct probe - a slow path that we look for
@@ -64,49 +69,46 @@ static u32 types_of(const struct probe *probe)
 	return BIT(probe->path.type) | BIT(probe->path.reader_type);
 }
 
-static bool register_unarmed(struct kprobe *kprobe, const char *name)
+static bool is_called(const struct probe *probe, const char *name)
 {
-	*kprobe = (struct kprobe){ .symbol_name = name, .flags = KPROBE_FLAG_DISABLED };
-	return name && !register_kprobe(kprobe);
+	return !strcmp(name, probe->name) ||
+	       (probe->other_name && !strcmp(name, probe->other_name));
 }
 
-/* ftrace finds a function by name, but does not say where. A kprobe does, and is never armed. */
-static int find_addresses(void)
+/* Modules cannot look a name up, but they can ask what lies at an address, and how long it is. */
+static void find_slow_paths_near(const void *neighbour)
 {
-	struct kprobe *kprobes = kcalloc(ARRAY_SIZE(probes), sizeof(*kprobes), GFP_KERNEL);
-	struct kprobe *registered[ARRAY_SIZE(probes)];
-	struct probe *probe;
-	int count = 0;
+	unsigned long address = (unsigned long)neighbour - SEARCH_RADIUS;
+	char text[KSYM_SYMBOL_LEN];
 
-	if (!kprobes)
-		return -ENOMEM;
+	while (address < (unsigned long)neighbour + SEARCH_RADIUS) {
+		unsigned long offset, size;
+		struct probe *probe;
+		char *rest = text;
 
-	for_each_probe(probe)
-	{
-		struct kprobe *kprobe = &kprobes[count];
-
-		if (register_unarmed(kprobe, probe->name) ||
-		    register_unarmed(kprobe, probe->other_name)) {
-			probe->path.address = (unsigned long)kprobe->addr;
-			registered[count++] = kprobe;
+		sprint_symbol(text, address);
+		strsep(&rest, "+");
+		if (!rest || sscanf(rest, "%lx/%lx", &offset, &size) != 2 || offset >= size) {
+			address += SZ_256;
+			continue;
 		}
+		for_each_probe(probe)
+			if (is_called(probe, text))
+				probe->path.address = address - offset;
+		address += size - offset;
 	}
-	unregister_kprobes(registered, count);
-	kfree(kprobes);
-	return 0;
 }
 
 static int probes_init(void)
 {
 	u32 found_types = 0;
 	struct probe *probe;
-	int ret = find_addresses();
 
-	if (ret)
-		return ret;
+	/* The locking code is in two places: among ordinary text, and with the scheduler's. */
+	find_slow_paths_near(down_trylock);
+	find_slow_paths_near(schedule);
 
-	for_each_probe(probe)
-	{
+	for_each_probe(probe) {
 		if (probe->path.address && !lockstat_wrapper_add(&probe->path))
 			found_types |= types_of(probe);
 		else if (probe->path.address || !probe->optional)
@@ -123,8 +125,7 @@ static int wrap(u32 types)
 	int ret;
 
 	lockstat_wrapper_clear();
-	for_each_probe(probe)
-	{
+	for_each_probe(probe) {
 		if (!probe->path.address || !(types_of(probe) & types))
 			continue;
 		ret = lockstat_wrapper_add(&probe->path);

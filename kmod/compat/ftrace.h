@@ -10,9 +10,6 @@
 #if !defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS) || !defined(CC_USING_FENTRY)
 #error "Without the contention tracepoints of 5.19, lockstat needs CONFIG_DYNAMIC_FTRACE_WITH_REGS"
 #endif
-#ifndef CONFIG_KPROBES
-#error "Without the contention tracepoints of 5.19, lockstat needs CONFIG_KPROBES"
-#endif
 /* The wrapper calls into the middle of a function. */
 #ifdef CONFIG_X86_KERNEL_IBT
 #error "Without the contention tracepoints of 5.19, lockstat needs CONFIG_X86_KERNEL_IBT off"
