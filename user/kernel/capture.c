@@ -177,9 +177,11 @@ void capture_configure(struct capture *capture, pid_t command, const struct lock
 		cgroups_scan();
 }
 
-void capture_start(const struct capture *capture)
+void capture_start(struct capture *capture)
 {
 	device_control(&capture->device, LOCKSTAT_IOC_START, capture->id);
+	/* The probes learn only as they attach which slow paths a live patch holds. */
+	device_refresh_info(&capture->device);
 }
 
 void capture_stop(const struct capture *capture)

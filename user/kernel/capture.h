@@ -47,7 +47,7 @@ void capture_use_standing(struct capture *capture);
  */
 void capture_configure(struct capture *capture, pid_t command,
 		       const struct lockstat_config *extras);
-void capture_start(const struct capture *capture);
+void capture_start(struct capture *capture);
 void capture_stop(const struct capture *capture);
 
 /* Fills a new report, filtered and not yet regrouped. @flags are LOCKSTAT_SNAPSHOT_* bits. */

@@ -82,16 +82,21 @@ static void call(const struct device *device, unsigned long request, void *argum
 		die("cannot %s: %s", purpose, explain(request, errno));
 }
 
+void device_refresh_info(struct device *device)
+{
+	device->info = (struct lockstat_info){ .size = sizeof(device->info) };
+	call(device, LOCKSTAT_IOC_INFO, &device->info, "use " LOCKSTAT_DEVICE);
+}
+
 void device_open(struct device *device)
 {
-	struct lockstat_info *info = &device->info;
+	const struct lockstat_info *info = &device->info;
 
 	device->fd = open(LOCKSTAT_DEVICE, O_RDWR | O_CLOEXEC);
 	if (device->fd < 0)
 		fail_to_open(errno);
 
-	*info = (struct lockstat_info){ .size = sizeof(*info) };
-	call(device, LOCKSTAT_IOC_INFO, info, "use " LOCKSTAT_DEVICE);
+	device_refresh_info(device);
 	if (info->abi != LOCKSTAT_ABI)
 		die(MISMATCH " (interface versions %u and %u); " MISMATCH_CURE, info->abi,
 		    LOCKSTAT_ABI);

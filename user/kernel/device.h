@@ -19,6 +19,7 @@ struct records {
 };
 
 void device_open(struct device *device);
+void device_refresh_info(struct device *device);
 void device_close(struct device *device);
 
 static inline bool device_hides_addresses(const struct device *device)
