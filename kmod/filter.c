@@ -2,6 +2,7 @@
 /* Building a capture's filter from its configuration, and applying it. */
 #include <linux/cgroup.h>
 #include <linux/mmzone.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 

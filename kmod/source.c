@@ -7,7 +7,6 @@
 #include "slots.h"
 #include "source.h"
 #include "tasks.h"
-#include "x86/machine.h"
 
 static const struct lockstat_event_source *const source = &lockstat_event_source;
 static unsigned int users;
@@ -144,22 +143,12 @@ static bool type_in_kernel(enum lockstat_type type)
 	}
 }
 
-static enum lockstat_coverage coverage(enum lockstat_type type)
-{
-	if (!type_in_kernel(type))
-		return LOCKSTAT_NOT_IN_KERNEL;
-	/* Test-and-set spins inside the slow path, but before its tracepoint. */
-	if (type == LOCKSTAT_TYPE_SPINLOCK && !lockstat_spinlocks_queue() &&
-	    source->id == LOCKSTAT_SOURCE_TRACEPOINTS)
-		return LOCKSTAT_HIDDEN_BY_HYPERVISOR;
-	return source->coverage ? source->coverage(type) : LOCKSTAT_COVERED;
-}
-
 void lockstat_source_describe(struct lockstat_info *info)
 {
 	unsigned int type;
 
 	info->source = source->id;
 	for (type = 0; type < LOCKSTAT_NR_TYPES; type++)
-		info->coverage[type] = coverage(type);
+		info->coverage[type] =
+			type_in_kernel(type) ? source->coverage(type) : LOCKSTAT_NOT_IN_KERNEL;
 }

@@ -11,7 +11,7 @@
  * @exit: waits until nothing can return into it; optional
  * @attach: begins passing waits
  * @detach: stops; its handlers must be over after the next RCU and tracepoint grace period
- * @coverage: whether it sees waits of a type that this machine has; optional if it sees all
+ * @coverage: whether it sees waits of a type that this kernel has
  * @take_missed: how many waits it could not pass on since it was last asked; optional
  */
 struct lockstat_event_source {

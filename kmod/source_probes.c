@@ -50,7 +50,8 @@ static struct probe probes[] = {
 	PROBE(RWSEM_READ, "rwsem_down_read_failed_killable", .optional = true),
 	PROBE(RWSEM_WRITE, "rwsem_down_write_slowpath", "rwsem_down_write_failed"),
 	PROBE(RWSEM_WRITE, "rwsem_down_write_failed_killable", .optional = true),
-	PROBE(RT_MUTEX, "rt_mutex_slowlock"),
+	/* That clone lacks only constant arguments, and the lock is not one. */
+	PROBE(RT_MUTEX, "rt_mutex_slowlock", "rt_mutex_slowlock.constprop.0"),
 	PROBE(SEMAPHORE, "__down"),
 	PROBE(SEMAPHORE, "__down_killable"),
 	PROBE(SEMAPHORE, "__down_interruptible"),

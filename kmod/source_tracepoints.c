@@ -4,6 +4,7 @@
 #include "source.h"
 #include "tracepoint.h"
 #include "wait.h"
+#include "x86/machine.h"
 
 #ifdef HAVE_CONTENTION_TRACEPOINTS
 
@@ -81,11 +82,19 @@ static void tracepoints_detach(void)
 	lockstat_hooks_detach(hooks);
 }
 
+static enum lockstat_coverage tracepoints_coverage(enum lockstat_type type)
+{
+	if (type == LOCKSTAT_TYPE_SPINLOCK && !lockstat_spinlocks_queue())
+		return LOCKSTAT_HIDDEN_BY_HYPERVISOR;
+	return LOCKSTAT_COVERED;
+}
+
 const struct lockstat_event_source lockstat_event_source = {
 	.id = LOCKSTAT_SOURCE_TRACEPOINTS,
 	.init = tracepoints_init,
 	.attach = tracepoints_attach,
 	.detach = tracepoints_detach,
+	.coverage = tracepoints_coverage,
 };
 
 #endif

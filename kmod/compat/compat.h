@@ -9,6 +9,7 @@
 #include <linux/mm.h>
 
 #include "features.h"
+#include "linux4.h"
 
 /* 5.14 */
 #ifndef task_is_running
@@ -17,6 +18,9 @@
 
 /* 5.15 */
 #ifndef HAVE_RT_MUTEX_BASE
+#if defined(CONFIG_PREEMPT_RT) || defined(CONFIG_PREEMPT_RT_FULL)
+#error "Before 5.15, lockstat needs CONFIG_PREEMPT_RT off"
+#endif
 #define rt_mutex_base rt_mutex
 #endif
 

@@ -2,6 +2,8 @@
 /* Never linked: Kbuild.include compiles one section at a time, and compat.h uses the answers. */
 #include <linux/types.h>
 
+#include "options.h"
+
 #ifdef PROBE_VM_FLAGS_CLEAR
 #include <linux/mm.h>
 void probe(struct vm_area_struct *vma)
@@ -38,4 +40,39 @@ int probe = sizeof(struct ftrace_regs);
 #ifdef PROBE_FTRACE_RECURSION_SAFE
 #include <linux/ftrace.h>
 int probe = FTRACE_OPS_FL_RECURSION_SAFE;
+#endif
+
+#ifdef PROBE_SYNCHRONIZE_SCHED
+#include <linux/rcupdate.h>
+void *probe = synchronize_sched;
+#endif
+
+#ifdef PROBE_SECURITY_LOCKED_DOWN
+#include <linux/security.h>
+int probe = sizeof(security_locked_down(LOCKDOWN_PERF));
+#endif
+
+#ifdef PROBE_COPY_STRUCT_FROM_USER
+#include <linux/uaccess.h>
+void *probe = copy_struct_from_user;
+#endif
+
+#ifdef PROBE_COMPAT_PTR_IOCTL
+#include <linux/fs.h>
+void *probe = compat_ptr_ioctl;
+#endif
+
+#ifdef PROBE_CGROUP_ID
+#include <linux/cgroup.h>
+void *probe = cgroup_id;
+#endif
+
+#ifdef PROBE_COPY_FROM_KERNEL_NOFAULT
+#include <linux/uaccess.h>
+void *probe = copy_from_kernel_nofault;
+#endif
+
+#ifdef PROBE_MMAP_LOCK
+#include <linux/mm_types.h>
+int probe = offsetof(struct mm_struct, mmap_lock);
 #endif

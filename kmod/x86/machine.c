@@ -8,6 +8,9 @@
 #include "compat/compat.h"
 #include "machine.h"
 
+/* The probes see a spinlock however it spins. */
+#ifdef HAVE_CONTENTION_TRACEPOINTS
+
 static bool guest_chose_queueing(void)
 {
 #ifdef CONFIG_PARAVIRT_SPINLOCKS
@@ -28,6 +31,8 @@ bool lockstat_spinlocks_queue(void)
 	return !IS_ENABLED(CONFIG_PARAVIRT) || !boot_cpu_has(X86_FEATURE_HYPERVISOR) ||
 	       guest_chose_queueing();
 }
+
+#endif
 
 /* Modules' per-CPU variables follow the kernel's own, so this lies past all of those. */
 static DEFINE_PER_CPU(char, past_static_percpu);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <cpuid.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -17,6 +18,7 @@
 #include "device.h"
 #include "known.h"
 
+#define CPUID_HYPERVISOR (1U << 31)
 #define THREAD_STACK_SIZE (64 * 1024)
 /* Well short of what the lockup detectors allow a holder that spins. */
 #define MAX_HOLD_US 4000000
@@ -70,6 +72,23 @@ static bool kernel_is_rt(void)
 	return !uname(&system) && strstr(system.version, "PREEMPT_RT");
 }
 
+static struct lockstat_info module_info(void)
+{
+	int fd = device_open();
+	struct lockstat_info info = device_info(fd);
+
+	close(fd);
+	return info;
+}
+
+/* Old kernels make a percpu-rwsem's waiters wait on an ordinary rwsem inside it. */
+static bool waits_on_inner_rwsem(enum known_kind kind)
+{
+	return (kind == KNOWN_PERCPU_READ || kind == KNOWN_PERCPU_WRITE) &&
+	       module_info().coverage[LOCKSTAT_TYPE_PERCPU_RWSEM_READ] ==
+		       LOCKSTAT_SLOW_PATH_MISSING;
+}
+
 struct known_names known_names(enum known_kind kind)
 {
 	struct known_names names = {
@@ -79,6 +98,10 @@ struct known_names known_names(enum known_kind kind)
 		.symbol = kinds[kind].lock,
 	};
 
+	if (waits_on_inner_rwsem(kind)) {
+		names.type = kind == KNOWN_PERCPU_READ ? "rwsem:R" : "rwsem:W";
+		names.symbol = "known_percpu_rwsem+0x*";
+	}
 	if (!kernel_is_rt())
 		return names;
 	if (kinds[kind].rt_type)
@@ -153,11 +176,14 @@ static int last_cpu(int except)
 
 static bool spinlocks_queue(void)
 {
-	int fd = device_open();
-	struct lockstat_info info = device_info(fd);
+	struct lockstat_info info = module_info();
+	unsigned int eax, ebx, ecx, edx;
 
-	close(fd);
-	return info.coverage[LOCKSTAT_TYPE_SPINLOCK] != LOCKSTAT_HIDDEN_BY_HYPERVISOR;
+	if (info.source != LOCKSTAT_SOURCE_PROBES)
+		return info.coverage[LOCKSTAT_TYPE_SPINLOCK] != LOCKSTAT_HIDDEN_BY_HYPERVISOR;
+	/* The probes see spins of either kind and do not tell them apart, so assume the worst. */
+	__cpuid(1, eax, ebx, ecx, edx);
+	return !(ecx & CPUID_HYPERVISOR);
 }
 
 const char *known_obstacle(enum known_kind kind)

@@ -19,7 +19,7 @@ static int count_get(char *buffer, const struct kernel_param *parameter)
 	unsigned int count = 0;
 
 	for_each_kernel_tracepoint(count_handlers, &count);
-	return sysfs_emit(buffer, "%u\n", count);
+	return sprintf(buffer, "%u\n", count);
 }
 
 static const struct kernel_param_ops count_ops = { .get = count_get };

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The part of compat.h that only kernels before 5.10 need, RHEL 8's among them. */
+#ifndef LOCKSTAT_COMPAT_LINUX4_H
+#define LOCKSTAT_COMPAT_LINUX4_H
+
+#include <linux/capability.h>
+#include <linux/cgroup.h>
+#include <linux/fs.h>
+#include <linux/mm.h>
+#include <linux/rcupdate.h>
+#include <linux/security.h>
+#include <linux/uaccess.h>
+
+#include "features.h"
+
+/* 4.20: before it, a preemptible kernel's grace period ignored code with interrupts off. */
+#ifdef HAVE_SYNCHRONIZE_SCHED
+#include <linux/rcupdate_wait.h>
+#define synchronize_rcu() synchronize_rcu_mult(call_rcu, call_rcu_sched)
+#endif
+
+/* 5.1 */
+#ifndef static_assert
+#define static_assert(condition) _Static_assert(condition, #condition)
+#endif
+
+/* 5.4. Vendors had a lockdown of their own before it, with a single level. */
+#ifndef HAVE_SECURITY_LOCKED_DOWN
+#ifdef CONFIG_LOCK_DOWN_KERNEL
+#define security_locked_down(reason) (kernel_is_locked_down(KBUILD_MODNAME) ? -EPERM : 0)
+#else
+#define security_locked_down(reason) 0
+#endif
+#endif
+
+/* 5.4. Only for a user's struct that is no smaller than ours. */
+#ifndef HAVE_COPY_STRUCT_FROM_USER
+static inline int copy_struct_from_user(void *to, size_t size, const void __user *from,
+					size_t user_size)
+{
+	while (user_size > size) {
+		u8 byte;
+
+		if (get_user(byte, (const u8 __user *)from + --user_size))
+			return -EFAULT;
+		if (byte)
+			return -E2BIG;
+	}
+	return copy_from_user(to, from, size) ? -EFAULT : 0;
+}
+#endif
+
+/* 5.5. On x86 a 32-bit pointer needs no conversion. */
+#ifndef HAVE_COMPAT_PTR_IOCTL
+static inline long lockstat_compat_ioctl(struct file *file, unsigned int number, unsigned long arg)
+{
+	return file->f_op->unlocked_ioctl(file, number, (u32)arg);
+}
+#define compat_ptr_ioctl lockstat_compat_ioctl
+#endif
+
+/* 5.5 */
+#ifndef HAVE_CGROUP_ID
+#define cgroup_id(cgroup) ((cgroup)->kn->id.id)
+#endif
+
+/* 5.8 */
+#ifndef CAP_PERFMON
+#define perfmon_capable() capable(CAP_SYS_ADMIN)
+#endif
+
+/* 5.8 */
+#ifndef HAVE_COPY_FROM_KERNEL_NOFAULT
+#define copy_from_kernel_nofault probe_kernel_read
+#endif
+
+/* 5.8 */
+#ifndef HAVE_MMAP_LOCK
+#define mmap_lock mmap_sem
+#endif
+
+#endif
