@@ -61,8 +61,13 @@ fetch_kernel_tree() {
 
 	select_kernel "$1"
 	mapfile -t packages < <(sed -En "s/^(all|$RELEASE)\s//p" "$GUEST/packages" | xargs -n1)
-	TREE=$("$GUEST/tree" "$RELEASE" "${READER_PACKAGES[@]}" "${packages[@]}" \
-		linux-{image,headers}-"$FLAVOUR/$SUITE")
+	packages+=("${READER_PACKAGES[@]}")
+	if [[ $FLAVOUR == debug ]]; then
+		TREE=$("$GUEST/tree" "$RELEASE" "${packages[@]}" bc bison flex libssl-dev)
+		VERSION=$("$GUEST/debug-kernel" "$TREE")
+		return
+	fi
+	TREE=$("$GUEST/tree" "$RELEASE" "${packages[@]}" linux-{image,headers}-"$FLAVOUR/$SUITE")
 	# shellcheck disable=SC2016
 	VERSION=$(dpkg-query --admindir="$TREE/var/lib/dpkg" -Wf '${Depends}' \
 		"linux-headers-$FLAVOUR" | grep -oP 'linux-headers-\K[0-9][^ ,]*')
