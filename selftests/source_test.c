@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The event source among others: stack traces, a live patch, and unloading under its waiters. */
+#include <fcntl.h>
+#include <stdatomic.h>
+
+#include "lib/accuracy.h"
+
+/* LOCKSTAT_CYCLES in the environment asks for a longer soak. */
+#define DEFAULT_CYCLES "5"
+#define SOAK_TIMEOUT 1500
+#define WAITS_PER_CYCLE 20
+#define LONG_SPIN_US 500000
+
+/* Makes waits of one kind in threads of its own, round after round, until it is stopped. */
+struct storm {
+	enum known_kind kind;
+	struct known known;
+	pthread_t thread;
+	atomic_bool over;
+};
+
+static void *blow(void *argument)
+{
+	struct storm *storm = argument;
+
+	while (!storm->over)
+		REQUIRE(!known_run(&storm->known, storm->kind, 1));
+	return NULL;
+}
+
+static void storm_start(struct storm *storm)
+{
+	REQUIRE(!known_start(&storm->known));
+	REQUIRE(!pthread_create(&storm->thread, NULL, blow, storm));
+}
+
+/* Returns how many waits it made. */
+static __u64 storm_stop(struct storm *storm)
+{
+	storm->over = true;
+	pthread_join(storm->thread, NULL);
+	known_stop(&storm->known);
+	return storm->known.measures[storm->kind].count;
+}
+
+static bool uses_probes(void)
+{
+	int fd = device_open();
+	struct lockstat_info info = device_info(fd);
+
+	close(fd);
+	return info.source == LOCKSTAT_SOURCE_PROBES;
+}
+
+static struct lockstat_status standing_status(void)
+{
+	int fd = device_open();
+	struct lockstat_status status = device_status(fd, LOCKSTAT_CAPTURE_STANDING);
+
+	close(fd);
+	return status;
+}
+
+static bool is_loaded(void)
+{
+	return !access("/sys/module/lockstat", F_OK);
+}
+
+static bool stack_shows(pid_t tid, const char *function)
+{
+	char path[64], stack[4096] = "";
+	int fd;
+
+	snprintf(path, sizeof(path), "/proc/%d/stack", tid);
+	fd = open(path, O_RDONLY);
+	REQUIRE(fd >= 0 && read(fd, stack, sizeof(stack) - 1) >= 0);
+	close(fd);
+	return strstr(stack, function);
+}
+
+static _Atomic pid_t unloader_tid;
+
+static void *unload(void *unused)
+{
+	unloader_tid = gettid();
+	module_unload("lockstat");
+	return NULL;
+}
+
+FIXTURE(source)
+{
+	struct known known;
+};
+
+FIXTURE_SETUP(source)
+{
+	load_modules("");
+	ASSERT_EQ(0, known_start(&self->known));
+}
+
+FIXTURE_TEARDOWN(source)
+{
+	known_stop(&self->known);
+}
+
+/* A kretprobe would leave one bogus frame, here and in hung-task reports. */
+TEST_F(source, sleepers_keep_their_stacks)
+{
+	static const enum known_kind kinds[] = { KNOWN_MUTEX, KNOWN_RWSEM_READ, KNOWN_RT_MUTEX,
+						 KNOWN_SEMAPHORE, KNOWN_PERCPU_READ };
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		ASSERT_EQ(0, known_begin(&self->known, kinds[i]));
+		EXPECT_TRUE(stack_shows(self->known.waiter_tid, known_names(kinds[i]).caller));
+		EXPECT_TRUE(stack_shows(self->known.waiter_tid, "do_syscall_64"));
+		ASSERT_EQ(0, known_end(&self->known));
+	}
+}
+
+/* The probes lose that type alone, and say so. The tracepoints lose nothing. */
+TEST_F(source, live_patch_on_a_slow_path)
+{
+	struct reader *reader;
+	json_object *result;
+	bool probes;
+
+	module_load("lockstat", "standing=0");
+	module_load("rival", "");
+	probes = uses_probes();
+	reader = reader_begin("--json -l --tid %d", self->known.waiter_tid);
+	ASSERT_EQ(0, known_run(&self->known, KNOWN_SEMAPHORE, 2));
+	ASSERT_EQ(0, known_run(&self->known, KNOWN_MUTEX, 3));
+	result = capture_result(reader);
+	module_unload("rival");
+
+	EXPECT_EQ(3, rows_waits(result, "symbol=known_mutex"));
+	EXPECT_EQ(probes ? 0 : 2, rows_waits(result, "symbol=known_semaphore"));
+	EXPECT_EQ(probes, !!strstr(reader->err, "semaphore"));
+	EXPECT_EQ(probes, !!strstr(reader->err, "live patch"));
+	EXPECT_EQ(probes, !!strstr(reader_run("info")->out, "live patch"));
+
+	reader = reader_begin("--json -l --tid %d", self->known.waiter_tid);
+	ASSERT_EQ(0, known_run(&self->known, KNOWN_SEMAPHORE, 2));
+	EXPECT_EQ(2, rows_waits(capture_result(reader), "symbol=known_semaphore"));
+	EXPECT_EQ(NULL, strstr(reader->err, "live patch"));
+}
+
+/* A waiter will return into the probes, so they stay until it has. */
+TEST_F(source, unload_during_long_sleep)
+{
+	bool probes = uses_probes();
+	pthread_t unloader;
+
+	ASSERT_EQ(0, known_begin(&self->known, KNOWN_MUTEX));
+	ASSERT_EQ(0, pthread_create(&unloader, NULL, unload, NULL));
+	if (probes) {
+		WAIT_UNTIL(unloader_tid && stack_shows(unloader_tid, "lockstat_wrapper_drain"));
+		EXPECT_TRUE(stack_shows(self->known.waiter_tid, "lockstat_timed_wait"));
+	} else {
+		WAIT_UNTIL(!is_loaded());
+	}
+	ASSERT_EQ(0, known_end(&self->known));
+	pthread_join(unloader, NULL);
+
+	EXPECT_FALSE(is_loaded());
+	EXPECT_EQ(1, self->known.measures[KNOWN_MUTEX].count);
+}
+
+TEST_F(source, unload_during_long_spin)
+{
+	struct storm storm = { KNOWN_SPINLOCK, { .hold_us = LONG_SPIN_US } };
+	struct lockstat_config config = device_config(LOCKSTAT_KEY_LOCK, 16);
+	int fd;
+
+	SKIP_UNLESS_POSSIBLE(return, KNOWN_SPINLOCK);
+	if (sysconf(_SC_NPROCESSORS_ONLN) < 3)
+		SKIP(return, "unloading beside a spin takes three CPUs");
+
+	/* Until a spin is open. Each is followed at once by the next. */
+	storm_start(&storm);
+	config.types = 1 << LOCKSTAT_TYPE_SPINLOCK;
+	config.threads = DEVICE_LIST(&storm.known.waiter_tid, 1);
+	fd = device_start(&config);
+	WAIT_UNTIL(device_status(fd, LOCKSTAT_CAPTURE_PRIVATE).open_waits);
+	close(fd);
+	WAIT_UNTIL(standing_status().open_waits);
+	module_unload("lockstat");
+
+	EXPECT_FALSE(is_loaded());
+	EXPECT_GT(storm_stop(&storm), 0);
+}
+
+TEST_F_TIMEOUT(source, load_and_unload_under_contention, SOAK_TIMEOUT)
+{
+	struct storm storms[] = {
+		{ KNOWN_MUTEX, { .waiters = 4 } },
+		{ KNOWN_RWSEM_WRITE, { .waiters = 4 } },
+		{ KNOWN_SEMAPHORE, { .waiters = 4 } },
+		{ KNOWN_SPINLOCK },
+	};
+	int cycles = atoi(getenv("LOCKSTAT_CYCLES") ?: DEFAULT_CYCLES);
+
+	ASSERT_GT(cycles, 0);
+	SKIP_UNLESS_POSSIBLE(return, KNOWN_SPINLOCK);
+	for (size_t i = 0; i < ARRAY_SIZE(storms); i++)
+		storm_start(&storms[i]);
+	while (cycles--) {
+		ASSERT_EQ(0, module_try_load("lockstat", ""));
+		WAIT_UNTIL(standing_status().waits >= WAITS_PER_CYCLE);
+	}
+	module_unload("lockstat");
+	for (size_t i = 0; i < ARRAY_SIZE(storms); i++)
+		EXPECT_GT(storm_stop(&storms[i]), 0);
+}
+
+TEST_HARNESS_MAIN
