@@ -85,6 +85,26 @@ struct known_round {
 	__u32 hold_us;
 };
 
+enum known_link_lock {
+	KNOWN_LINK_NONE,
+	KNOWN_LINK_MUTEX,
+	KNOWN_LINK_RWSEM, /* for writing */
+	KNOWN_LINK_EXEC, /* the one that the task itself would hold in exec */
+	KNOWN_NR_LINK_LOCKS,
+};
+
+/**
+ * struct known_link - KNOWN_IOC_LINK
+ * @holds: an enum known_link_lock to take first
+ * @wants: one to ask for next, as soon as another task has it
+ * @runs: with both in hand it keeps running, and does not sleep
+ */
+struct known_link {
+	__u32 holds;
+	__u32 wants;
+	__u32 runs;
+};
+
 #define KNOWN_IOC_MAGIC 0xBC
 /* Hold, or wait, in every round until KNOWN_IOC_QUIT. */
 #define KNOWN_IOC_HOLD _IO(KNOWN_IOC_MAGIC, 0)
@@ -100,5 +120,11 @@ struct known_round {
 #define KNOWN_IOC_TIME_OUT _IO(KNOWN_IOC_MAGIC, 6)
 /* ...or on a different one each time. */
 #define KNOWN_IOC_TIME_OUT_DISTINCT _IO(KNOWN_IOC_MAGIC, 7)
+/* The calling thread is a link in a chain of waits until it is killed. */
+#define KNOWN_IOC_LINK _IOW(KNOWN_IOC_MAGIC, 16, struct known_link)
+/* Returns how often a link has been about to ask for what it wants, or has had all it wants. */
+#define KNOWN_IOC_LINK_STEPS _IO(KNOWN_IOC_MAGIC, 17)
+/* The calling thread takes a mutex, naps and lets go. */
+#define KNOWN_IOC_HOLD_BRIEFLY _IO(KNOWN_IOC_MAGIC, 18)
 
 #endif

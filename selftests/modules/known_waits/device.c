@@ -44,6 +44,13 @@ static int ioctl_end(struct known_stage *stage, void __user *to)
 	return copy_to_user(to, &stage->measure, sizeof(stage->measure)) ? -EFAULT : 0;
 }
 
+static int ioctl_link(struct known_stage *stage, const void __user *from)
+{
+	struct known_link link;
+
+	return copy_from_user(&link, from, sizeof(link)) ? -EFAULT : known_link(stage, &link);
+}
+
 static long known_ioctl(struct file *file, unsigned int command, unsigned long argument)
 {
 	struct known_stage *stage = file->private_data;
@@ -61,6 +68,12 @@ static long known_ioctl(struct file *file, unsigned int command, unsigned long a
 		return ioctl_start(stage, (void __user *)argument, command == KNOWN_IOC_BEGIN);
 	case KNOWN_IOC_END:
 		return ioctl_end(stage, (void __user *)argument);
+	case KNOWN_IOC_LINK:
+		return ioctl_link(stage, (void __user *)argument);
+	case KNOWN_IOC_LINK_STEPS:
+		return atomic_read(&stage->link_steps);
+	case KNOWN_IOC_HOLD_BRIEFLY:
+		return known_hold_briefly();
 	case KNOWN_IOC_TIME_OUT:
 		return known_time_out(argument);
 	case KNOWN_IOC_TIME_OUT_DISTINCT:

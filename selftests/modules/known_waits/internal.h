@@ -57,6 +57,7 @@ struct known_waiter {
  * @served: one waiter's lock call has returned
  * @ended: the round is over, and @measure is its account
  * @measure: see @ended
+ * @link_steps: see KNOWN_IOC_LINK_STEPS
  * @arrivals: how many of @waiters are taken
  * @waiters: in order of arrival
  */
@@ -72,6 +73,7 @@ struct known_stage {
 	struct completion served;
 	struct completion ended;
 	struct known_measure measure;
+	atomic_t link_steps;
 	atomic_t arrivals;
 	struct known_waiter waiters[KNOWN_MAX_WAITERS];
 };
@@ -131,6 +133,10 @@ extern const struct known_ops known_softirq_ops, known_hardirq_ops, known_nmi_op
 extern const struct known_ops known_interrupted_ops;
 int known_interrupts_init(void);
 void known_interrupts_exit(void);
+
+/* links.c */
+int known_link(struct known_stage *stage, const struct known_link *link);
+int known_hold_briefly(void);
 
 /* timeouts.c */
 int known_time_out(unsigned long count);
