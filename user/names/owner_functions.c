@@ -36,9 +36,8 @@ static const char *const patterns[] = {
 	/* Unlocking */
 	"_raw_*_unlock*",
 	"do_raw_*_unlock",
-	"queued_*_unlock*",
-	"queued_*_release*",
-	"__queued_*_unlock*",
+	"*queued_*_unlock*",
+	"*queued_*_release*",
 	"raw_spin_rq_unlock",
 	"mutex_unlock",
 	"__mutex_unlock_slowpath",
