@@ -11,6 +11,8 @@ struct options {
 	struct capture_request request;
 	struct view view;
 	const char *output;
+	const char *input; /* -i */
+	u32 implied_keys; /* those of the view that no option asked for */
 	bool verbose;
 	bool threads; /* -t, which means nothing beside -o */
 	bool owners;

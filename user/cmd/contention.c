@@ -2,8 +2,10 @@
 /* The default subcommand: waits, from the standing capture or from a private one. */
 #include <stdlib.h>
 
-#include "cli/options.h"
+#include "cli/display.h"
 #include "cmd/commands.h"
+#include "kernel/status_line.h"
+#include "saved/saved.h"
 #include "util/output.h"
 #include "util/run.h"
 
@@ -24,6 +26,7 @@ static void parse_arguments(struct options *options, int argc, char **argv)
 				{ &filter_options, options },
 				{ &column_options, options },
 				{ &format_options, options },
+				{ &display_options, options },
 				{ &capture_options, options },
 				{},
 			},
@@ -31,29 +34,92 @@ static void parse_arguments(struct options *options, int argc, char **argv)
 	};
 
 	options_init(options);
-	options_finish(options, cli_parse(&cli, argc, argv));
+	display_finish(options, cli_parse(&cli, argc, argv));
 }
 
-static void show(struct capture *capture, const struct view *view, struct output *output)
+/* Prints the whole result or its last interval, and frees @report. */
+static void show(struct report *report, const struct view *view, struct output *output, FILE *out)
+{
+	view_arrange(view, report);
+	view->format->render(out, report, view);
+	output_commit(output);
+	if (!view->quiet)
+		render_notes(report);
+	report_free(report);
+}
+
+/* Open waits and blind spots are told once, after the last interval. */
+static void show_interval(struct report *report, const struct view *view, struct output *output)
+{
+	view_arrange(view, report);
+	view->format->render(output->stream, report, view);
+	output_flush(output);
+	report->open_waits = 0;
+	report->types = 0;
+	if (!view->quiet)
+		render_notes(report);
+	report_free(report);
+}
+
+static void measure_intervals(struct capture *capture, struct run *run, const struct view *view,
+			      struct output *output)
+{
+	FILE *out = output_begin(output);
+	u64 number = 0, start_ns = 0;
+	struct report report;
+
+	for (;;) {
+		u64 tick_ns = run_next_tick(run, run->scope->interval_ns);
+		bool last = status_line_wait(run, tick_ns, capture, view->quiet) == RUN_OVER;
+
+		if (last)
+			capture_stop(capture);
+		capture_read_interval(capture, &report);
+		report.interval = ++number;
+		report.start_ns = start_ns;
+		start_ns += report.duration_ns;
+		if (last)
+			break;
+		show_interval(&report, view, output);
+	}
+	show(&report, view, output, out);
+}
+
+static void show_capture(struct capture *capture, const struct view *view, struct output *output)
 {
 	struct report report;
 
 	capture_read(capture, 0, &report);
-	view_arrange(view, &report);
-	view->format->render(output_begin(output), &report, view);
-	output_commit(output);
-	if (!view->quiet)
-		render_notes(&report);
-	report_free(&report);
+	show(&report, view, output, output_begin(output));
 }
 
-static void measure(struct capture *capture, struct run *run)
+static int measure(struct capture *capture, const struct view *view, struct output *output)
 {
-	capture_configure(capture, run->command, NULL);
+	const struct scope *scope = &capture->request->scope;
+	struct run run;
+
+	run_prepare(&run, scope, view->format->for_programs && output_is_stdout(output));
+	capture_configure(capture, run.command, NULL);
 	capture_start(capture);
-	run_release(run);
-	run_wait(run, RUN_NO_TICK, NULL, 0);
-	capture_stop(capture);
+	run_release(&run);
+	if (scope->interval_ns) {
+		measure_intervals(capture, &run, view, output);
+	} else {
+		status_line_wait(&run, RUN_NO_TICK, capture, view->quiet);
+		capture_stop(capture);
+		show_capture(capture, view, output);
+	}
+	return run_finish(&run);
+}
+
+static void show_saved(struct options *options, struct output *output)
+{
+	struct report report;
+
+	saved_read(options->input, &report);
+	display_fit_saved(options, report.keys, saved_name(options->input));
+	report_filter(&report, &options->request.filter);
+	show(&report, &options->view, output, output_begin(output));
 }
 
 int cmd_contention(int argc, char **argv)
@@ -62,20 +128,20 @@ int cmd_contention(int argc, char **argv)
 	struct options options;
 	struct capture capture;
 	struct output output;
-	struct run run;
 
 	parse_arguments(&options, argc, argv);
 	output_prepare(&output, options.output);
+	if (options.input) {
+		show_saved(&options, &output);
+		return status;
+	}
+
 	capture_open(&capture, &options.request);
 	if (scope_is_set(&options.request.scope)) {
-		run_prepare(&run, &options.request.scope,
-			    options.view.format->for_programs && output_is_stdout(&output));
-		measure(&capture, &run);
-		show(&capture, &options.view, &output);
-		status = run_finish(&run);
+		status = measure(&capture, &options.view, &output);
 	} else {
 		capture_use_standing(&capture);
-		show(&capture, &options.view, &output);
+		show_capture(&capture, &options.view, &output);
 	}
 	capture_close(&capture);
 	return status;

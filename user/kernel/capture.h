@@ -32,6 +32,7 @@ struct capture {
 	enum lockstat_capture_id id;
 	u32 table;
 	u32 keys; /* the request's, and those that @late_filter needs */
+	u64 losses_read[LOCKSTAT_NR_LOSSES]; /* by capture_read_interval() */
 	struct filter late_filter; /* what the module does not apply, and capture_read() does */
 };
 
@@ -52,6 +53,8 @@ void capture_stop(const struct capture *capture);
 
 /* Fills a new report, filtered and not yet regrouped. @flags are LOCKSTAT_SNAPSHOT_* bits. */
 void capture_read(struct capture *capture, u32 flags, struct report *report);
+/* The same for the waits and losses since the previous call. The capture must be private. */
+void capture_read_interval(struct capture *capture, struct report *report);
 /* Gives @row the keys of one wait, from a table or from elsewhere, and no figures. */
 void capture_name_wait(struct capture *capture, const struct lockstat_wait *wait, const u64 *frames,
 		       struct row *row);

@@ -109,3 +109,12 @@ void capture_read(struct capture *capture, u32 flags, struct report *report)
 	report_share_lock_names(report);
 	report_filter(report, &capture->late_filter);
 }
+
+void capture_read_interval(struct capture *capture, struct report *report)
+{
+	capture_read(capture, LOCKSTAT_SNAPSHOT_CLEAR, report);
+	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++) {
+		report->losses[loss] -= capture->losses_read[loss];
+		capture->losses_read[loss] += report->losses[loss];
+	}
+}

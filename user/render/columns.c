@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
 #include "render/columns.h"
+#include "util/text.h"
 
 #define DEFINE_COLUMN(name, heading, width, is_number, ...) \
 	static char *name##_text(const struct row *row)     \
@@ -46,6 +49,17 @@ static void add_lock(struct columns *columns, bool with_kind, enum column_style 
 		add(columns, &kind, NULL);
 }
 
+static void keep_names(struct columns *columns)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < columns->count; i++) {
+		if (!columns->at[i]->is_number || columns->at[i] == &cpu)
+			columns->at[kept++] = columns->at[i];
+	}
+	columns->count = kept;
+}
+
 void columns_choose(struct columns *columns, u32 keys, enum column_style style)
 {
 	*columns = (struct columns){};
@@ -66,7 +80,12 @@ void columns_choose(struct columns *columns, u32 keys, enum column_style style)
 		add(columns, &cgroup, NULL);
 	if (keys & KEY_CPU)
 		add(columns, &cpu, NULL);
+	if (style == COLUMNS_OF_NAMES)
+		keep_names(columns);
 
+	for (size_t i = 0; i < columns->count; i++)
+		columns->widths[i] =
+			max_u64(columns->at[i]->width, text_width(columns->at[i]->heading));
 	while (columns->label + 1 < columns->count && columns->at[columns->label]->width)
 		columns->label++;
 }
@@ -76,4 +95,48 @@ char *columns_text(const struct columns *columns, size_t index, const struct row
 	if (row->other)
 		return format_string("%s", index == columns->label ? OTHER_LABEL : "");
 	return columns->at[index]->text(row);
+}
+
+static char *cell_text(const struct columns *columns, size_t index, const struct row *row)
+{
+	char *text = row ? columns_text(columns, index, row) : NULL;
+	char *escaped = text_for_terminal(text ?: columns->at[index]->heading);
+
+	free(text);
+	return escaped;
+}
+
+void columns_fit(struct columns *columns, const struct row *row)
+{
+	for (size_t i = 0; i < columns->count; i++) {
+		char *text = cell_text(columns, i, row);
+
+		columns->widths[i] = max_u64(columns->widths[i], text_width(text));
+		free(text);
+	}
+}
+
+void columns_print(FILE *out, const struct columns *columns, const struct row *row)
+{
+	for (size_t i = 0; i < columns->count; i++) {
+		char *text = cell_text(columns, i, row);
+		int padding = columns->widths[i] - min_u64(columns->widths[i], text_width(text));
+
+		fputs(i ? "   " : "  ", out);
+		if (columns->at[i]->width)
+			fprintf(out, "%*s%s", padding, "", text);
+		else
+			fprintf(out, "%s%*s", text, i + 1 == columns->count ? 0 : padding, "");
+		free(text);
+	}
+}
+
+char *columns_line(const struct columns *columns, const struct row *row)
+{
+	size_t size;
+	char *text;
+	FILE *memory = must(open_memstream(&text, &size));
+
+	columns_print(memory, columns, row);
+	return must(fclose(memory) ? NULL : text);
 }

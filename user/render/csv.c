@@ -8,7 +8,7 @@
 #include "util/text.h"
 
 static void print_header(FILE *out, const struct view *view, const struct columns *columns,
-			 u32 keys)
+			 const struct report *report)
 {
 	fputs("# output: ", out);
 	for (size_t i = 0; i < view->nr_fields; i++)
@@ -18,10 +18,12 @@ static void print_header(FILE *out, const struct view *view, const struct column
 			fprintf(out, "%s ", view->separator);
 		fputs(columns->at[i]->heading, out);
 	}
-	if (keys & KEY_STACK)
+	if (report->keys & KEY_STACK)
 		fprintf(out, "%s stacktrace", view->separator);
-	if (keys & KEY_OWNER_STACK)
+	if (report->keys & KEY_OWNER_STACK)
 		fprintf(out, "%s owner stacktrace", view->separator);
+	if (report->interval)
+		fprintf(out, "%s interval end", view->separator);
 	fputc('\n', out);
 }
 
@@ -68,14 +70,17 @@ static void render_csv(FILE *out, const struct report *report, const struct view
 	struct columns columns;
 
 	columns_choose(&columns, report->keys, COLUMNS_FOR_CSV);
-	if (!view->quiet)
-		print_header(out, view, &columns, report->keys);
+	if (!view->quiet && report->interval <= 1)
+		print_header(out, view, &columns, report);
 	for (size_t i = 0; i < view_nr_rows(view, report); i++) {
 		print_row(out, view, &columns, &report->rows[i]);
 		if (report->keys & KEY_STACK)
 			print_stack(out, &report->rows[i].stack, view->separator);
 		if (report->keys & KEY_OWNER_STACK)
 			print_stack(out, &report->rows[i].owner_stack, view->separator);
+		if (report->interval)
+			fprintf(out, "%s %llu", view->separator,
+				report->start_ns + report->duration_ns);
 		fputc('\n', out);
 	}
 }

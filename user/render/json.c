@@ -52,6 +52,11 @@ void json_add_int(struct json_object *object, const char *name, int value)
 	add(object, name, json_object_new_int(value));
 }
 
+void json_add_double(struct json_object *object, const char *name, double value)
+{
+	add(object, name, json_object_new_double(value));
+}
+
 void json_add_bool(struct json_object *object, const char *name, bool value)
 {
 	add(object, name, json_object_new_boolean(value));
@@ -111,6 +116,16 @@ void json_add_row_keys(struct json_object *object, const struct row *row, u32 ke
 		json_add_text(object, "cgroup", row->cgroup);
 	if (keys & KEY_CPU)
 		json_add_u64(object, "cpu", row->cpu);
+}
+
+void json_add_keys(struct json_object *object, u32 keys)
+{
+	struct json_object *names = json_add_array(object, "keys");
+
+	for (u32 key = 1; key <= keys; key <<= 1) {
+		if (keys & key && key_name(key))
+			json_append(names, json_object_new_string(key_name(key)));
+	}
 }
 
 static void add_stats(struct json_object *object, const struct lockstat_stats *stats)
@@ -204,11 +219,14 @@ static void render_json(FILE *out, const struct report *report, const struct vie
 {
 	struct shown_rows shown = { report, view_nr_rows(view, report) };
 	struct json_object *object = json_from_summary(report);
-	struct json_object *keys = json_add_array(object, "keys");
+	u64 omitted = report->omitted_rows + report->nr_rows - shown.count;
 
-	for (u32 key = 1; key <= report->keys; key <<= 1) {
-		if (report->keys & key && key_name(key))
-			json_append(keys, json_object_new_string(key_name(key)));
+	json_add_keys(object, report->keys);
+	if (omitted)
+		json_add_u64(object, "omitted_rows", omitted);
+	if (report->interval) {
+		json_add_u64(object, "interval", report->interval);
+		json_add_u64(object, "start_ns", report->start_ns);
 	}
 	json_object_set_serializer(json_add_array(object, "rows"), serialize_rows, &shown, NULL);
 	json_print(out, object);

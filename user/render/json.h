@@ -16,9 +16,11 @@ struct json_object *json_add_array(struct json_object *object, const char *name)
 void json_add_text(struct json_object *object, const char *name, const char *text);
 void json_add_u64(struct json_object *object, const char *name, u64 value);
 void json_add_int(struct json_object *object, const char *name, int value);
+void json_add_double(struct json_object *object, const char *name, double value);
 void json_add_bool(struct json_object *object, const char *name, bool value);
 void json_add_address(struct json_object *object, const char *name, u64 address);
 void json_add_stack(struct json_object *object, const char *name, const struct stack *stack);
+void json_add_keys(struct json_object *object, u32 keys);
 void json_add_row_keys(struct json_object *object, const struct row *row, u32 keys);
 
 /* Returns @element. */

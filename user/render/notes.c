@@ -42,6 +42,9 @@ void render_notes(const struct report *report)
 	if (report->stopped)
 		note("the standing capture is stopped; run '%s start', or add -d SECONDS", PROGRAM);
 	note_folding(report);
+	if (report->omitted_rows)
+		note("the file was saved with -E, and lacks %llu row%s", report->omitted_rows,
+		     plural(report->omitted_rows));
 	if (report->open_waits)
 		note("%llu wait%s still open, and in no row", report->open_waits,
 		     report->open_waits == 1 ? " is" : "s are");

@@ -18,6 +18,8 @@ struct format {
 extern const struct format format_table;
 extern const struct format format_csv;
 extern const struct format format_json;
+extern const struct format format_folded;
+extern const struct format format_flamegraph;
 
 /* How to show a report. */
 struct view {
@@ -28,6 +30,7 @@ struct view {
 	size_t max_rows; /* 0 for all; the other row counts */
 	size_t max_stack;
 	bool quiet;
+	bool histogram;
 	const struct format *format;
 	const char *separator;
 };

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "render/columns.h"
+#include "render/histogram.h"
 #include "render/render.h"
 #include "util/text.h"
 
@@ -10,48 +11,11 @@ struct table {
 	FILE *out;
 	const struct view *view;
 	struct columns columns;
-	size_t widths[MAX_KEY_COLUMNS];
 };
 
 static int field_width(enum field_id field)
 {
 	return fields[field].is_time ? 12 : 10;
-}
-
-static char *cell_text(const struct table *table, size_t column, const struct row *row)
-{
-	char *text = columns_text(&table->columns, column, row);
-	char *escaped = text_for_terminal(text);
-
-	free(text);
-	return escaped;
-}
-
-static void measure(struct table *table, const struct row *rows, size_t nr_rows)
-{
-	for (size_t i = 0; i < table->columns.count; i++) {
-		const struct column *column = table->columns.at[i];
-
-		table->widths[i] = max_u64(column->width, text_width(column->heading));
-		for (size_t row = 0; row < nr_rows; row++) {
-			char *text = cell_text(table, i, &rows[row]);
-
-			table->widths[i] = max_u64(table->widths[i], text_width(text));
-			free(text);
-		}
-	}
-}
-
-static void print_cell(const struct table *table, size_t column, const char *text)
-{
-	int padding = table->widths[column] - text_width(text);
-	bool last = column + 1 == table->columns.count;
-
-	fputs(column ? "   " : "  ", table->out);
-	if (table->columns.at[column]->width)
-		fprintf(table->out, "%*s%s", padding, "", text);
-	else
-		fprintf(table->out, "%s%*s", text, last ? 0 : padding, "");
 }
 
 static void print_header(const struct table *table)
@@ -61,8 +25,7 @@ static void print_header(const struct table *table)
 
 		fprintf(table->out, "%*s ", field_width(field), fields[field].heading);
 	}
-	for (size_t i = 0; i < table->columns.count; i++)
-		print_cell(table, i, table->columns.at[i]->heading);
+	columns_print(table->out, &table->columns, NULL);
 	fputs("\n\n", table->out);
 }
 
@@ -78,11 +41,7 @@ static void print_row(const struct table *table, const struct row *row)
 		fprintf(table->out, "%*s ", field_width(field), text);
 		free(text);
 	}
-	for (size_t i = 0; i < table->columns.count; i++) {
-		text = cell_text(table, i, row);
-		print_cell(table, i, text);
-		free(text);
-	}
+	columns_print(table->out, &table->columns, row);
 	fputc('\n', table->out);
 }
 
@@ -109,18 +68,31 @@ void render_stacks(FILE *out, const struct row *row, u32 keys)
 	print_stack(out, &row->owner_stack);
 }
 
+static void print_interval(FILE *out, const struct report *report)
+{
+	fprintf(out, "%s# interval %llu: %.3f s to %.3f s\n", report->interval > 1 ? "\n" : "",
+		report->interval, (double)report->start_ns / NSEC_PER_SEC,
+		(double)(report->start_ns + report->duration_ns) / NSEC_PER_SEC);
+}
+
 static void render_table(FILE *out, const struct report *report, const struct view *view)
 {
 	struct table table = { .out = out, .view = view };
 	size_t nr_rows = view_nr_rows(view, report);
 
 	columns_choose(&table.columns, report->keys, COLUMNS_FOR_TABLE);
-	measure(&table, report->rows, nr_rows);
+	for (size_t i = 0; i < nr_rows; i++)
+		columns_fit(&table.columns, &report->rows[i]);
+	if (!view->quiet && report->interval)
+		print_interval(out, report);
 	if (!view->quiet)
 		print_header(&table);
 	for (size_t i = 0; i < nr_rows; i++) {
 		print_row(&table, &report->rows[i]);
-		render_stacks(out, &report->rows[i], report->keys);
+		if (view->histogram)
+			render_histogram(out, &report->rows[i], report->keys);
+		else
+			render_stacks(out, &report->rows[i], report->keys);
 	}
 }
 

@@ -14,12 +14,19 @@ static int compare_tasks(const struct task *a, const struct task *b)
 	return (a->id > b->id) - (a->id < b->id) ?: strcmp(a->comm, b->comm);
 }
 
+/* Where addresses have been zeroed, as for a comparison across boots, the names decide. */
+static int compare_places(u64 a, const char *a_name, u64 b, const char *b_name)
+{
+	return a || b ? compare_u64(a, b) : strcmp(a_name ?: "", b_name ?: "");
+}
+
 static int compare_stacks(const struct stack *a, const struct stack *b)
 {
 	int order = compare_u64(a->depth, b->depth);
 
 	for (size_t i = 0; !order && i < a->depth; i++)
-		order = compare_u64(a->frames[i].address, b->frames[i].address);
+		order = compare_places(a->frames[i].address, a->frames[i].symbol,
+				       b->frames[i].address, b->frames[i].symbol);
 	return order;
 }
 
@@ -34,7 +41,7 @@ static int compare_key(const struct row *a, const struct row *b, u32 key)
 {
 	switch (key) {
 	case KEY_LOCK:
-		return compare_u64(a->address, b->address) ?:
+		return compare_places(a->address, a->symbol, b->address, b->symbol) ?:
 			       compare_u64(type_kind(a->type), type_kind(b->type));
 	case KEY_CALLER:
 		return strcmp(a->caller, b->caller) ?: compare_u64(a->type, b->type);
@@ -90,6 +97,20 @@ u32 key_from_name(const char *name)
 	return 0;
 }
 
+const char *keys_text(u32 keys)
+{
+	const char *text = "";
+
+	for (u32 key = 1; key <= keys; key <<= 1) {
+		const char *stack = key == KEY_STACK ? "stack (-v)" : "owner's stack (-o -v)";
+
+		if (keys & key)
+			text = intern_format("%s%s%s", text, *text ? ", " : "",
+					     key_name(key) ?: stack);
+	}
+	return text;
+}
+
 u32 keys_missing(u32 held, u32 wanted)
 {
 	return wanted & ~(keys_have_type(held) ? held | KEY_TYPE : held);
@@ -114,11 +135,32 @@ void report_copy(struct report *copy, const struct report *report)
 		report_add(copy, &report->rows[i]);
 }
 
+void report_append(struct report *report, const struct report *next)
+{
+	report->duration_ns += next->duration_ns;
+	report->open_waits = next->open_waits;
+	report->omitted_rows += next->omitted_rows;
+	report->other_unfiltered |= next->other_unfiltered;
+	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
+		report->losses[loss] += next->losses[loss];
+	for (size_t i = 0; i < next->nr_rows; i++)
+		report_add(report, &next->rows[i]);
+}
+
 void report_free(struct report *report)
 {
 	free(report->rows);
 	report->rows = NULL;
 	report->nr_rows = 0;
+}
+
+u64 report_lost_waits(const struct report *report)
+{
+	u64 lost = 0;
+
+	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
+		lost += report->losses[loss];
+	return lost;
 }
 
 static void sort_rows(struct report *report, int (*compare)(const void *, const void *, void *),

@@ -81,6 +81,9 @@ struct report {
 	u64 open_waits;
 	u64 losses[LOCKSTAT_NR_LOSSES];
 	u8 coverage[LOCKSTAT_NR_LOCK_TYPES];
+	u64 interval; /* with -I its number, from 1; otherwise 0 */
+	u64 start_ns; /* of the interval, since the capture began */
+	u64 omitted_rows; /* that -E left out of the file it came from */
 	struct row *rows;
 	size_t nr_rows;
 };
@@ -88,6 +91,8 @@ struct report {
 /* The words of --by. The stacks have none, and give NULL; an unknown word gives 0. */
 const char *key_name(u32 key);
 u32 key_from_name(const char *name);
+/* For messages: "lock, caller, stack (-v)". */
+const char *keys_text(u32 keys);
 /* Those of @wanted that rows with the keys @held cannot be regrouped by. */
 u32 keys_missing(u32 held, u32 wanted);
 
@@ -103,7 +108,10 @@ void row_limit_stacks(struct row *row, size_t depth);
 
 void report_add(struct report *report, const struct row *row);
 void report_copy(struct report *copy, const struct report *report);
+/* Extends @report by the time that follows it. Equal rows stay apart until they are regrouped. */
+void report_append(struct report *report, const struct report *next);
 void report_free(struct report *report);
+u64 report_lost_waits(const struct report *report);
 
 /* A lock that has a name in one row gets it in all, as only some waiters know it by its role. */
 void report_share_lock_names(struct report *report);

@@ -45,6 +45,15 @@ u64 stats_field(const struct lockstat_stats *stats, enum field_id field)
 	}
 }
 
+double stats_rate(const struct lockstat_stats *stats, enum field_id field, u64 duration_ns)
+{
+	double value = stats_field(stats, field);
+
+	if (!field_is_sum(field))
+		return value;
+	return duration_ns ? value * NSEC_PER_SEC / duration_ns : 0;
+}
+
 void stats_add(struct lockstat_stats *sum, const struct lockstat_stats *part)
 {
 	if (!part->count)

@@ -30,6 +30,13 @@ extern const struct field fields[NR_FIELDS];
 /* NR_FIELDS if there is none. */
 enum field_id field_from_name(const char *name);
 u64 stats_field(const struct lockstat_stats *stats, enum field_id field);
+/* Like stats_field(), but a sum is given per second of @duration_ns. */
+double stats_rate(const struct lockstat_stats *stats, enum field_id field, u64 duration_ns);
+
+static inline bool field_is_sum(enum field_id field)
+{
+	return field == FIELD_CONTENDED || field == FIELD_WAIT_TOTAL;
+}
 
 void stats_add(struct lockstat_stats *sum, const struct lockstat_stats *part);
 /* The shortest time that @percent of the waits do not exceed, to within 25%. */

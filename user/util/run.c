@@ -206,6 +206,11 @@ enum run_event run_wait(struct run *run, u64 tick_ns, struct pollfd *fds, size_t
 	return RUN_OVER;
 }
 
+u64 run_next_tick(const struct run *run, u64 period_ns)
+{
+	return run->start_ns + ((monotonic_ns() - run->start_ns) / period_ns + 1) * period_ns;
+}
+
 int run_finish(struct run *run)
 {
 	/* One interrupt may come twice: timeout(1) signals its child and then the whole group. */

@@ -15,7 +15,7 @@ static bool has_target(const struct scope *scope)
 
 bool scope_is_set(const struct scope *scope)
 {
-	return has_target(scope) || scope->duration_ns || scope->command;
+	return has_target(scope) || scope->duration_ns || scope->interval_ns || scope->command;
 }
 
 bool scope_is_command(const struct scope *scope)

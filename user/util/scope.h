@@ -12,6 +12,7 @@ struct scope {
 	struct id_list threads;
 	struct word_list cgroups; /* each argument of -G as given, since a path may hold commas */
 	u64 duration_ns; /* 0 for no limit */
+	u64 interval_ns; /* 0 for one result at the end */
 	char **command; /* NULL for none */
 };
 

@@ -115,6 +115,19 @@ size_t text_width(const char *escaped)
 	return width;
 }
 
+void text_truncate(char *escaped, size_t width)
+{
+	while (*escaped) {
+		struct character character = next_character(escaped);
+
+		if ((size_t)character.width > width)
+			break;
+		width -= character.width;
+		escaped += character.length;
+	}
+	*escaped = '\0';
+}
+
 char *text_from_time(u64 ns)
 {
 	static const struct {

@@ -18,6 +18,8 @@ char *text_unescape(const char *text);
 
 /* How many columns an escaped text takes. */
 size_t text_width(const char *escaped);
+/* Cuts it to at most @width columns. */
+void text_truncate(char *escaped, size_t width);
 
 /* As perf shows a time: "731.43 ms", "1.32 s " or "379 ns". */
 char *text_from_time(u64 ns);

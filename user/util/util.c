@@ -16,6 +16,8 @@ struct interned {
 
 static void *interned_tree;
 
+void (*before_message)(void);
+
 void *must(void *allocated)
 {
 	if (!allocated) {
@@ -37,7 +39,7 @@ void *array_grow(void *array, size_t count, size_t element_size)
 	return must(reallocarray(array, count ? 2 * count : 1, element_size));
 }
 
-static __printf(1, 0) char *format_arguments(const char *format, va_list arguments)
+char *format_arguments(const char *format, va_list arguments)
 {
 	char *string;
 
@@ -64,6 +66,8 @@ static void say(char *message)
 {
 	char *escaped = text_for_terminal(message);
 
+	if (before_message)
+		before_message();
 	fprintf(stderr, PROGRAM ": %s\n", escaped);
 	free(escaped);
 	free(message);

@@ -4,6 +4,7 @@
 #define UTIL_UTIL_H
 
 #include <linux/types.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -30,10 +31,13 @@ typedef __u64 u64;
 __printf(1, 2) void note(const char *format, ...);
 __printf(1, 2) __noreturn void die(const char *format, ...);
 __printf(1, 2) __noreturn void usage_error(const char *format, ...);
+/* If set, they call it first. It lets a full-screen view get out of the way. */
+extern void (*before_message)(void);
 
 void *must(void *allocated);
 void *zalloc(size_t size);
 __printf(1, 2) char *format_string(const char *format, ...);
+__printf(1, 0) char *format_arguments(const char *format, va_list arguments);
 
 /* Makes room for element @count of an array that only this function has allocated. */
 void *array_grow(void *array, size_t count, size_t element_size);

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A flame graph in SVG. It has no script and refers to no other file, so any page can show it. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "render/paths.h"
+#include "util/text.h"
+
+/* In pixels. */
+#define IMAGE_WIDTH 1200
+#define MARGIN 10
+#define HEADER_HEIGHT 56
+#define BOX_HEIGHT 17
+#define TEXT_INSET 3
+#define CHARACTER_WIDTH 6.7
+#define MIN_BOX_WIDTH 0.1
+#define GRAPH_WIDTH (IMAGE_WIDTH - 2 * MARGIN)
+
+static const char style[] = "text { font: 11px monospace; fill: #111; pointer-events: none }\n"
+			    "#heading { font: bold 16px sans-serif }\n"
+			    "#about { font: 12px sans-serif; fill: #555 }\n"
+			    "g rect { stroke: #fff; stroke-width: 0.5 }\n"
+			    "g:hover rect { stroke: #000 }\n";
+
+struct graph {
+	FILE *out;
+	u64 total_ns;
+	int root_y;
+};
+
+/* The neighbouring paths that share their first @depth steps, the last of which is @step. */
+struct box {
+	struct step step;
+	const struct path *first, *end;
+	size_t depth;
+	u64 left_ns; /* of all paths before @first */
+	u64 waits;
+	u64 wait_ns;
+};
+
+static void print_xml(FILE *out, const char *text, size_t max_width)
+{
+	char *escaped = text_for_terminal(text);
+	bool cut = text_width(escaped) > max_width;
+
+	if (cut)
+		text_truncate(escaped, max_width - strlen(".."));
+	for (const char *at = escaped; *at; at++) {
+		if (strchr("<>&\"'", *at))
+			fprintf(out, "&#%d;", *at);
+		else
+			fputc(*at, out);
+	}
+	fputs(cut ? ".." : "", out);
+	free(escaped);
+}
+
+static const char *time_text(u64 ns)
+{
+	char *text = text_from_time(ns);
+	int length = strlen(text);
+	const char *trimmed = intern_format("%.*s", length - (text[length - 1] == ' '), text);
+
+	free(text);
+	return trimmed;
+}
+
+/* A name has the same shade in every graph. Functions are warm, locks blue, and the rest grey. */
+static void print_colour(FILE *out, const struct step *step)
+{
+	static const struct {
+		u8 base[3], spread[3];
+	} palettes[] = {
+		[STEP_GROUP] = { { 200, 200, 200 }, { 20, 20, 20 } },
+		[STEP_FUNCTION] = { { 240, 130, 70 }, { 15, 90, 40 } },
+		[STEP_LOCK] = { { 110, 170, 235 }, { 50, 40, 20 } },
+	};
+	unsigned int shade = 0;
+
+	for (const char *at = step->name; *at; at++)
+		shade = (shade * 31 + (u8)*at) % 251;
+	fputc('#', out);
+	for (int i = 0; i < 3; i++)
+		fprintf(out, "%02x",
+			palettes[step->kind].base[i] +
+				palettes[step->kind].spread[i] * shade / 250);
+}
+
+static double share(const struct graph *graph, u64 ns)
+{
+	return (double)ns / graph->total_ns;
+}
+
+static void print_box(const struct graph *graph, const struct box *box)
+{
+	double x = MARGIN + GRAPH_WIDTH * share(graph, box->left_ns);
+	double width = GRAPH_WIDTH * share(graph, box->wait_ns);
+	int y = graph->root_y - box->depth * BOX_HEIGHT;
+	int characters = (width - 2 * TEXT_INSET) / CHARACTER_WIDTH;
+	FILE *out = graph->out;
+
+	fputs("<g><title>", out);
+	print_xml(out, box->step.name, -1);
+	fprintf(out, ": %s in %llu wait%s, %.2f%%</title>", time_text(box->wait_ns), box->waits,
+		plural(box->waits), 100 * share(graph, box->wait_ns));
+	fprintf(out, "<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" fill=\"", x, y, width,
+		BOX_HEIGHT);
+	print_colour(out, &box->step);
+	fputs("\"/>", out);
+	if (characters > 3) {
+		fprintf(out, "<text x=\"%.1f\" y=\"%d\">", x + TEXT_INSET, y + BOX_HEIGHT - 5);
+		print_xml(out, box->step.name, characters);
+		fputs("</text>", out);
+	}
+	fputs("</g>\n", out);
+}
+
+static void box_take_next(struct box *box)
+{
+	box->waits += box->end->waits;
+	box->wait_ns += box->end->wait_ns;
+	box->end++;
+}
+
+static bool same_prefix(const struct path *a, const struct path *b, size_t depth)
+{
+	if (b->depth < depth)
+		return false;
+	while (depth && !strcmp(a->steps[depth - 1].name, b->steps[depth - 1].name))
+		depth--;
+	return !depth;
+}
+
+static void print_level(const struct graph *graph, const struct paths *paths, size_t depth)
+{
+	const struct path *end = paths->at + paths->count;
+	struct box box = { .end = paths->at };
+
+	while (box.end < end) {
+		box = (struct box){ .first = box.end,
+				    .end = box.end,
+				    .depth = depth,
+				    .left_ns = box.left_ns + box.wait_ns };
+		box_take_next(&box);
+		if (box.first->depth < depth)
+			continue;
+		while (box.end < end && same_prefix(box.first, box.end, depth))
+			box_take_next(&box);
+		box.step = depth ? box.first->steps[depth - 1] : (struct step){ "all", STEP_GROUP };
+		if (GRAPH_WIDTH * share(graph, box.wait_ns) >= MIN_BOX_WIDTH)
+			print_box(graph, &box);
+	}
+}
+
+static void print_header(const struct graph *graph, const struct report *report, u64 waits)
+{
+	int height = graph->root_y + BOX_HEIGHT + MARGIN;
+	FILE *out = graph->out;
+
+	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
+	fprintf(out, "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" ",
+		IMAGE_WIDTH, height);
+	fprintf(out, "viewBox=\"0 0 %d %d\">\n<style>\n%s</style>\n", IMAGE_WIDTH, height, style);
+	fputs("<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n", out);
+	fprintf(out,
+		"<text id=\"heading\" x=\"%d\" y=\"24\">Time waited for kernel locks%s</text>\n",
+		MARGIN, report->keys & KEY_OWNER ? ", by holder" : "");
+	fprintf(out, "<text id=\"about\" x=\"%d\" y=\"43\">", MARGIN);
+	print_xml(out,
+		  intern_format("%s in %llu wait%s, over %s on %s (Linux %s)",
+				time_text(graph->total_ns), waits, plural(waits),
+				time_text(report->duration_ns), report->host, report->kernel),
+		  -1);
+	fputs("</text>\n", out);
+}
+
+static void render_flamegraph(FILE *out, const struct report *report, const struct view *view)
+{
+	struct graph graph = { .out = out };
+	u64 waits = 0, deepest = 0;
+	struct paths paths;
+
+	paths_from_report(&paths, report, view);
+	for (size_t i = 0; i < paths.count; i++) {
+		waits += paths.at[i].waits;
+		graph.total_ns += paths.at[i].wait_ns;
+		deepest = max_u64(deepest, paths.at[i].depth);
+	}
+	graph.root_y = HEADER_HEIGHT + deepest * BOX_HEIGHT;
+
+	print_header(&graph, report, waits);
+	for (size_t depth = 0; graph.total_ns && depth <= deepest; depth++)
+		print_level(&graph, &paths, depth);
+	fputs("</svg>\n", out);
+	paths_free(&paths);
+}
+
+const struct format format_flamegraph = { "--flamegraph", true, render_flamegraph };

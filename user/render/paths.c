@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "render/paths.h"
+#include "report/stable.h"
+
+static void add_step(struct path *path, enum step_kind kind, const char *name)
+{
+	APPEND(path->steps, path->depth, (struct step){ *name ? name : UNNAMED_LABEL, kind });
+}
+
+static void add_stack(struct path *path, const struct stack *stack)
+{
+	for (size_t i = stack->depth; i--;)
+		add_step(path, STEP_FUNCTION, stable_function(stack->frames[i].symbol));
+}
+
+static void add_waiter(struct path *path, const struct row *row, u32 keys)
+{
+	if (keys & KEY_CPU)
+		add_step(path, STEP_GROUP, intern_format("cpu%u", row->cpu));
+	if (keys & KEY_CGROUP)
+		add_step(path, STEP_GROUP, row->cgroup);
+	if (keys & KEY_PROCESS)
+		add_step(path, STEP_GROUP, row->process.comm);
+	if (keys & KEY_THREAD)
+		add_step(path, STEP_GROUP, row->thread.comm);
+	if (keys & KEY_STACK && row->stack.depth)
+		add_stack(path, &row->stack);
+	else if (keys & KEY_CALLER)
+		add_step(path, STEP_FUNCTION, stable_function(row->caller));
+}
+
+static void add_owner(struct path *path, const struct row *row, u32 keys)
+{
+	const char *label = owner_stack_label(row->owner_origin, row->owner_state);
+
+	add_step(path, STEP_GROUP, row->owner.comm);
+	if (!(keys & KEY_OWNER_STACK) || row->owner.id == LOCKSTAT_TASK_UNKNOWN)
+		return;
+	add_step(path, STEP_GROUP, intern_format("%.*s", (int)strcspn(label, ":"), label));
+	add_stack(path, &row->owner_stack);
+}
+
+/* Locks without a name are known by their type alone: thousands of addresses would be slivers. */
+static void add_lock(struct path *path, const struct row *row, u32 keys)
+{
+	const char *type = row_type_name(row, keys);
+
+	if (keys & KEY_LOCK && *row->symbol)
+		add_step(path, STEP_LOCK, intern_format("%s (%s)", row->symbol, type));
+	else if (keys & KEY_LOCK || keys_have_type(keys))
+		add_step(path, STEP_LOCK, intern_format("(%s)", type));
+}
+
+static struct path path_of(const struct row *row, u32 keys)
+{
+	struct path path = { .waits = row->stats.count, .wait_ns = row->stats.total_ns };
+
+	if (row->other) {
+		add_step(&path, STEP_GROUP, OTHER_LABEL);
+		return path;
+	}
+	add_waiter(&path, row, keys);
+	if (keys & KEY_OWNER)
+		add_owner(&path, row, keys);
+	add_lock(&path, row, keys);
+	return path;
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+	const struct path *a = left, *b = right;
+	int order = 0;
+
+	for (size_t i = 0; !order && i < a->depth && i < b->depth; i++)
+		order = strcmp(a->steps[i].name, b->steps[i].name);
+	return order ?: compare_u64(a->depth, b->depth);
+}
+
+void paths_from_report(struct paths *paths, const struct report *report, const struct view *view)
+{
+	size_t nr_rows = view_nr_rows(view, report), count = 0;
+	struct path *at = zalloc((nr_rows + 1) * sizeof(*at));
+
+	for (size_t i = 0; i < nr_rows; i++)
+		at[i] = path_of(&report->rows[i], report->keys);
+	qsort(at, nr_rows, sizeof(*at), compare_paths);
+
+	for (size_t i = 0; i < nr_rows; i++) {
+		if (!count || compare_paths(&at[count - 1], &at[i])) {
+			at[count++] = at[i];
+			continue;
+		}
+		at[count - 1].waits += at[i].waits;
+		at[count - 1].wait_ns += at[i].wait_ns;
+		free(at[i].steps);
+	}
+	*paths = (struct paths){ at, count };
+}
+
+void paths_free(struct paths *paths)
+{
+	for (size_t i = 0; i < paths->count; i++)
+		free(paths->at[i].steps);
+	free(paths->at);
+}
