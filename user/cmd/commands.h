@@ -4,6 +4,7 @@
 #define CMD_COMMANDS_H
 
 int cmd_contention(int argc, char **argv);
+int cmd_diff(int argc, char **argv);
 int cmd_info(int argc, char **argv);
 int cmd_waiters(int argc, char **argv);
 int cmd_watch(int argc, char **argv);

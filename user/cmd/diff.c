@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+/* diff: what changed between two saved results. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/display.h"
+#include "cmd/commands.h"
+#include "render/diff.h"
+#include "saved/saved.h"
+#include "util/output.h"
+
+static const char description[] =
+	"Compares two files saved with --json, largest change first. Rows are matched by name,\n"
+	"and counts and total waits are compared per second of capture. - is standard input.";
+
+static void apply_column(void *target, int id, const char *argument)
+{
+	column_options.apply(target, id, argument);
+}
+
+static const struct cli_group diff_columns = {
+	"Columns",
+	(const struct cli_option[]){
+		{ 'k', "key", "FIELD", "compare this field (wait_total), such as p99" },
+		{ 'E', "entries", "N", "show at most N rows" },
+		{ 'v', "verbose", NULL, "split rows by stack, and show the stacks" },
+		{ 'q', "quiet", NULL, "no header and no remarks" },
+		{},
+	},
+	apply_column,
+};
+
+/* Options may also follow the files: each file's name stands as argv[0] of what is left. */
+static void parse_arguments(struct options *options, const char **paths, int argc, char **argv)
+{
+	const struct cli cli = {
+		.usage = "diff [OPTION...] BEFORE AFTER",
+		.description = description,
+		.bindings =
+			(const struct cli_binding[]){
+				{ &view_options, options },
+				{ &filter_options, options },
+				{ &diff_columns, options },
+				{ &format_options, options },
+				{},
+			},
+		.takes_operands = true,
+	};
+	char **rest = argv;
+	int count = 0;
+
+	options_init(options);
+	while (count <= NR_SIDES && (rest = cli_parse(&cli, argc - (rest - argv), rest))) {
+		if (count < NR_SIDES)
+			paths[count] = *rest;
+		count++;
+	}
+	if (count != NR_SIDES)
+		usage_error("diff takes two files saved with --json; see --help");
+	if (!strcmp(paths[BEFORE], "-") && !strcmp(paths[AFTER], "-"))
+		usage_error("only one of the two files can be standard input");
+	if (options->view.separator && strpbrk(options->view.separator, ".-"))
+		usage_error("-x: the figures of diff hold '.' and '-'; choose another separator");
+	options->input = paths[BEFORE];
+	display_finish(options, NULL);
+}
+
+static void choose_keys(struct options *options, const struct report *reports, const char **paths)
+{
+	u32 before = reports[BEFORE].keys, after = reports[AFTER].keys;
+	u32 shared = (before | after) & ~keys_missing(before, after) & ~keys_missing(after, before);
+
+	if (!shared)
+		usage_error("%s holds rows by %s, and %s by %s; save both with the same view",
+			    saved_name(paths[BEFORE]), keys_text(before), saved_name(paths[AFTER]),
+			    keys_text(after));
+	display_fit_saved(options, shared, "the pair of files");
+}
+
+static void note_gaps(const struct report *report, const char *name)
+{
+	bool folded = report->nr_rows && report->rows[report->nr_rows - 1].other;
+
+	if (folded || report->omitted_rows)
+		note("%s lacks some rows (%s), so a row may only seem to be new or to have vanished",
+		     name, folded ? "its table was full" : "it was saved with -E");
+	if (report_lost_waits(report))
+		note("the capture in %s lost %llu of its waits", name, report_lost_waits(report));
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+		if (report->types & BIT(type) && coverage_is_blind(report->coverage[type]))
+			note("%s waits were unavailable in %s", type_name(type), name);
+	}
+}
+
+int cmd_diff(int argc, char **argv)
+{
+	struct comparison comparison = {};
+	struct report *reports = comparison.reports;
+	const char *paths[NR_SIDES];
+	struct options options;
+	struct output output;
+
+	parse_arguments(&options, paths, argc, argv);
+	output_prepare(&output, options.output);
+	for (int side = 0; side < NR_SIDES; side++) {
+		saved_read(paths[side], &reports[side]);
+		if (!reports[side].duration_ns)
+			die("%s has a duration of zero, and so no rates", saved_name(paths[side]));
+	}
+	choose_keys(&options, reports, paths);
+	for (int side = 0; side < NR_SIDES; side++)
+		report_filter(&reports[side], &options.request.filter);
+
+	comparison.field = options.view.sort_field;
+	comparison_make(&comparison, options.view.keys);
+	render_diff(output_begin(&output), &comparison, &options.view);
+	output_commit(&output);
+	for (int side = 0; !options.view.quiet && side < NR_SIDES; side++)
+		note_gaps(&reports[side], saved_name(paths[side]));
+	comparison_free(&comparison);
+	return EXIT_SUCCESS;
+}

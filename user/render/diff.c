@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+#include <stdlib.h>
+
+#include "render/columns.h"
+#include "render/diff.h"
+#include "render/json.h"
+#include "util/text.h"
+
+#define FIGURES "%12s %12s %12s %12s %12s %9s "
+
+struct diff {
+	FILE *out;
+	const struct comparison *comparison;
+	const struct view *view;
+	const struct change *first, *end;
+};
+
+static const char *const side_names[NR_SIDES] = { "before", "after" };
+
+static const char *change_status(const struct change *change)
+{
+	if (!change->rows[BEFORE])
+		return "new";
+	return change->rows[AFTER] ? "both" : "vanished";
+}
+
+static double waits_per_second(const struct diff *diff, const struct change *change, enum side side)
+{
+	return comparison_value(diff->comparison, change, side, FIELD_CONTENDED);
+}
+
+static double value(const struct diff *diff, const struct change *change, enum side side)
+{
+	return comparison_value(diff->comparison, change, side, diff->comparison->field);
+}
+
+static const char *field_heading(enum field_id field)
+{
+	return intern_format("%s%s", fields[field].heading, field_is_sum(field) ? "/s" : "");
+}
+
+static void print_value(const struct diff *diff, const char *sign, double figure)
+{
+	char *text = fields[diff->comparison->field].is_time ?
+			     text_from_time(fmin(round(figure), 0x1p63)) :
+			     format_string("%.2f", figure);
+
+	fprintf(diff->out, "%12s ", intern_format("%s%s", sign, text));
+	free(text);
+}
+
+static void print_figures(const struct diff *diff, const struct change *change)
+{
+	double before = value(diff, change, BEFORE);
+	const char *relative = "";
+
+	if (!change->rows[BEFORE] || !change->rows[AFTER])
+		relative = change_status(change);
+	else if (before)
+		relative = intern_format("%+.1f%%", 100 * change->delta / before);
+
+	for (int side = 0; side < NR_SIDES; side++)
+		fprintf(diff->out, "%12.2f ", waits_per_second(diff, change, side));
+	for (int side = 0; side < NR_SIDES; side++) {
+		if (change->rows[side])
+			print_value(diff, "", value(diff, change, side));
+		else
+			fprintf(diff->out, "%12s ", "-");
+	}
+	print_value(diff, change->delta < 0 ? "-" : "+", fabs(change->delta));
+	fprintf(diff->out, "%9s ", relative);
+}
+
+static void print_functions(FILE *out, const struct stack *stack)
+{
+	for (size_t i = 0; i < stack->depth; i++) {
+		char *function = text_for_terminal(stack->frames[i].symbol);
+
+		fprintf(out, "\t\t\t%s\n", function);
+		free(function);
+	}
+}
+
+static void print_stacks(FILE *out, const struct row *row, u32 keys)
+{
+	if (keys & KEY_STACK)
+		print_functions(out, &row->stack);
+	if (!(keys & KEY_OWNER_STACK) || row->other || row->owner.id == LOCKSTAT_TASK_UNKNOWN)
+		return;
+	fprintf(out, "\t\t\t%s\n", owner_stack_label(row->owner_origin, row->owner_state));
+	print_functions(out, &row->owner_stack);
+}
+
+static void print_table(const struct diff *diff, struct columns *columns)
+{
+	FILE *out = diff->out;
+
+	for (const struct change *change = diff->first; change < diff->end; change++)
+		columns_fit(columns, change_row(change));
+	if (!diff->view->quiet) {
+		fprintf(out, "%25s %25s\n", field_heading(FIELD_CONTENDED),
+			field_heading(diff->comparison->field));
+		fprintf(out, FIGURES, "before", "after", "before", "after", "change", "");
+		columns_print(out, columns, NULL);
+		fputs("\n\n", out);
+	}
+	for (const struct change *change = diff->first; change < diff->end; change++) {
+		print_figures(diff, change);
+		columns_print(out, columns, change_row(change));
+		fputc('\n', out);
+		print_stacks(out, change_row(change), diff->view->keys);
+	}
+}
+
+static void print_csv_text(const struct diff *diff, const char *before, const char *text)
+{
+	char *escaped = text_for_csv(text, diff->view->separator);
+
+	fprintf(diff->out, "%s %s", before, escaped);
+	free(escaped);
+}
+
+static void print_csv_stack(const struct diff *diff, const struct stack *stack)
+{
+	fputs(diff->view->separator, diff->out);
+	for (size_t i = 0; i < stack->depth; i++)
+		print_csv_text(diff, "", stack->frames[i].symbol);
+}
+
+static void print_csv_header(const struct diff *diff, const struct columns *columns)
+{
+	const char *separator = diff->view->separator;
+	const char *heading = field_heading(diff->comparison->field);
+
+	fputs("# output: ", diff->out);
+	for (int side = 0; side < NR_SIDES; side++)
+		fprintf(diff->out, "contended/s %s%s ", side_names[side], separator);
+	for (int side = 0; side < NR_SIDES; side++)
+		fprintf(diff->out, "%s %s%s ", heading, side_names[side], separator);
+	fprintf(diff->out, "change%s status", separator);
+	for (size_t i = 0; i < columns->count; i++)
+		print_csv_text(diff, separator, columns->at[i]->heading);
+	if (diff->view->keys & KEY_STACK)
+		print_csv_text(diff, separator, "stacktrace");
+	if (diff->view->keys & KEY_OWNER_STACK)
+		print_csv_text(diff, separator, "owner stacktrace");
+	fputc('\n', diff->out);
+}
+
+static void print_csv_row(const struct diff *diff, const struct columns *columns,
+			  const struct change *change)
+{
+	const char *separator = diff->view->separator;
+	const struct row *row = change_row(change);
+
+	for (int side = 0; side < NR_SIDES; side++)
+		fprintf(diff->out, "%.3f%s ", waits_per_second(diff, change, side), separator);
+	for (int side = 0; side < NR_SIDES; side++)
+		fprintf(diff->out, "%.3f%s ", value(diff, change, side), separator);
+	fprintf(diff->out, "%.3f%s %s", change->delta, separator, change_status(change));
+	for (size_t i = 0; i < columns->count; i++) {
+		char *text = columns_text(columns, i, row);
+
+		print_csv_text(diff, separator, text);
+		free(text);
+	}
+	if (diff->view->keys & KEY_STACK)
+		print_csv_stack(diff, &row->stack);
+	if (diff->view->keys & KEY_OWNER_STACK)
+		print_csv_stack(diff, &row->owner_stack);
+	fputc('\n', diff->out);
+}
+
+static void print_csv(const struct diff *diff, const struct columns *columns)
+{
+	if (!diff->view->quiet)
+		print_csv_header(diff, columns);
+	for (const struct change *change = diff->first; change < diff->end; change++)
+		print_csv_row(diff, columns, change);
+}
+
+static void add_json_names(struct json_object *object, const struct row *row, u32 keys)
+{
+	static const char *const zeroed[] = { "address", "tid", "pid", "owner_tid" };
+
+	if (row->other)
+		json_add_bool(object, "other", true);
+	else
+		json_add_row_keys(object, row, keys);
+	for (size_t i = 0; i < ARRAY_SIZE(zeroed); i++)
+		json_object_object_del(object, zeroed[i]);
+}
+
+static void add_json_change(const struct diff *diff, struct json_object *object,
+			    const struct change *change)
+{
+	add_json_names(object, change_row(change), diff->view->keys);
+	json_add_text(object, "status", change_status(change));
+	for (int side = 0; side < NR_SIDES; side++) {
+		struct json_object *figures = json_add_object(object, side_names[side]);
+
+		json_add_double(figures, "contended_per_second",
+				waits_per_second(diff, change, side));
+		json_add_double(figures, "value", value(diff, change, side));
+	}
+	json_add_double(object, "change", change->delta);
+}
+
+static void print_json(const struct diff *diff)
+{
+	struct json_object *object = must(json_object_new_object()), *changes;
+
+	json_add_int(object, "format", JSON_FORMAT);
+	for (int side = 0; side < NR_SIDES; side++)
+		json_object_object_add(object, side_names[side],
+				       json_from_summary(&diff->comparison->reports[side]));
+	json_add_keys(object, diff->view->keys);
+	json_add_text(object, "field", fields[diff->comparison->field].name);
+	changes = json_add_array(object, "changes");
+	for (const struct change *change = diff->first; change < diff->end; change++)
+		add_json_change(diff, json_append(changes, json_object_new_object()), change);
+	json_print(diff->out, object);
+}
+
+void render_diff(FILE *out, const struct comparison *comparison, const struct view *view)
+{
+	size_t count = min_u64(view->max_rows ?: comparison->count, comparison->count);
+	struct diff diff = { out, comparison, view, comparison->changes,
+			     comparison->changes + count };
+	struct columns columns;
+
+	columns_choose(&columns, view->keys, COLUMNS_OF_NAMES);
+	if (view->format == &format_json)
+		print_json(&diff);
+	else if (view->format == &format_csv)
+		print_csv(&diff, &columns);
+	else
+		print_table(&diff, &columns);
+}
