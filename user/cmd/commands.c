@@ -15,6 +15,7 @@ static const struct {
 	{ "waiters", cmd_waiters, "who is waiting right now, and behind whom" },
 	{ "watch", cmd_watch, "each slow wait, as it ends" },
 	{ "diff", cmd_diff, "what changed between two saved results" },
+	{ "metrics", cmd_metrics, "the standing capture, for Prometheus" },
 	{ "reset", cmd_reset, "zero the standing capture" },
 	{ "stop", cmd_stop, "detach the standing capture, keeping its rows" },
 	{ "start", cmd_start, "attach the standing capture" },

@@ -5,6 +5,7 @@
 
 int cmd_contention(int argc, char **argv);
 int cmd_diff(int argc, char **argv);
+int cmd_metrics(int argc, char **argv);
 int cmd_info(int argc, char **argv);
 int cmd_waiters(int argc, char **argv);
 int cmd_watch(int argc, char **argv);

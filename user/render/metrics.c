@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Prometheus's text format. docs/metrics.rst lists the metrics. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "render/metrics.h"
+#include "report/stable.h"
+#include "util/text.h"
+
+/* Each bound is four times the one before, and is the edge of one of the module's buckets. */
+#define FIRST_BOUND_NS (1ULL << 8)
+#define LAST_BOUND_NS (1ULL << 34)
+
+struct type_total {
+	const char *labels; /* NULL if the type has no series */
+	struct lockstat_stats stats;
+};
+
+struct metrics {
+	FILE *out;
+	const char *family; /* whose samples are being printed */
+	struct type_total types[TYPE_MIXED + 1];
+};
+
+static const char *label(const char *name, const char *value)
+{
+	char *text = text_for_terminal(value), *quoted = zalloc(2 * strlen(text) + 1);
+	const char *pair;
+	size_t length = 0;
+
+	for (const char *at = text; *at; at++) {
+		if (*at == '"' || *at == '\\')
+			quoted[length++] = '\\';
+		quoted[length++] = *at;
+	}
+	pair = intern_format("%s=\"%s\"", name, quoted);
+	free(quoted);
+	free(text);
+	return pair;
+}
+
+static const char *whole(u64 count)
+{
+	return intern_format("%llu", count);
+}
+
+static const char *seconds(u64 ns)
+{
+	return intern_format("%llu.%09llu", ns / NSEC_PER_SEC, ns % NSEC_PER_SEC);
+}
+
+static const char *figure(const struct lockstat_stats *stats, enum field_id field)
+{
+	return (fields[field].is_time ? seconds : whole)(stats_field(stats, field));
+}
+
+static void begin_family(struct metrics *metrics, const char *name, const char *type,
+			 const char *help)
+{
+	metrics->family = name;
+	fprintf(metrics->out, "# HELP lockstat_%s %s\n# TYPE lockstat_%s %s\n", name, help, name,
+		type);
+}
+
+static void sample(const struct metrics *metrics, const char *suffix, const char *labels,
+		   const char *value)
+{
+	fprintf(metrics->out, "lockstat_%s%s", metrics->family, suffix);
+	if (labels)
+		fprintf(metrics->out, "{%s}", labels);
+	fprintf(metrics->out, " %s\n", value);
+}
+
+/* A type that cannot be seen here has no series, since a zero would pass for no contention. */
+static void add_up_types(struct metrics *metrics, const struct report *report)
+{
+	for (size_t i = 0; i < report->nr_rows; i++)
+		stats_add(&metrics->types[report->rows[i].type].stats, &report->rows[i].stats);
+	for (unsigned int type = 0; type <= TYPE_MIXED; type++) {
+		if (metrics->types[type].stats.count ||
+		    (type < LOCKSTAT_NR_LOCK_TYPES && report->coverage[type] == LOCKSTAT_COVERED))
+			metrics->types[type].labels = label("type", type_name(type));
+	}
+}
+
+static void sample_types(const struct metrics *metrics, enum field_id field)
+{
+	for (unsigned int type = 0; type <= TYPE_MIXED; type++) {
+		const struct type_total *total = &metrics->types[type];
+
+		if (total->labels)
+			sample(metrics, "", total->labels, figure(&total->stats, field));
+	}
+}
+
+static void sample_histogram(const struct metrics *metrics, const struct type_total *total)
+{
+	const struct lockstat_stats *stats = &total->stats;
+	u64 shorter = 0;
+	int bucket = 0;
+
+	for (u64 bound = FIRST_BOUND_NS; bound <= LAST_BOUND_NS; bound *= 4) {
+		for (; LOCKSTAT_BUCKET_START_NS(bucket) < bound; bucket++)
+			shorter += stats->histogram[bucket];
+		sample(metrics, "_bucket",
+		       intern_format("%s,le=\"%.12g\"", total->labels,
+				     (double)bound / NSEC_PER_SEC),
+		       whole(shorter));
+	}
+	sample(metrics, "_bucket", intern_format("%s,le=\"+Inf\"", total->labels),
+	       whole(stats->count));
+	sample(metrics, "_sum", total->labels, seconds(stats->total_ns));
+	sample(metrics, "_count", total->labels, whole(stats->count));
+}
+
+static void print_types(struct metrics *metrics, const struct report *report)
+{
+	add_up_types(metrics, report);
+	begin_family(metrics, "waits_total", "counter", "Waits for kernel locks that have ended.");
+	sample_types(metrics, FIELD_CONTENDED);
+	begin_family(metrics, "wait_seconds_total", "counter", "Time that those waits took.");
+	sample_types(metrics, FIELD_WAIT_TOTAL);
+
+	begin_family(metrics, "wait_duration_seconds", "histogram", "The length of each wait.");
+	for (unsigned int type = 0; type <= TYPE_MIXED; type++) {
+		if (metrics->types[type].labels)
+			sample_histogram(metrics, &metrics->types[type]);
+	}
+
+	begin_family(metrics, "type_available", "gauge",
+		     "0 if this kernel or hypervisor hides the waits of a lock type.");
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+		if (report->coverage[type] != LOCKSTAT_NOT_IN_KERNEL)
+			sample(metrics, "", label("type", type_name(type)),
+			       whole(report->coverage[type] == LOCKSTAT_COVERED));
+	}
+}
+
+static void print_capture(struct metrics *metrics, const struct report *report)
+{
+	begin_family(metrics, "info", "gauge", "The kernel, and where its events come from.");
+	sample(metrics, "",
+	       intern_format("%s,%s", label("kernel", report->kernel),
+			     label("source", report->source)),
+	       "1");
+	begin_family(metrics, "capture_running", "gauge", "0 if the standing capture is stopped.");
+	sample(metrics, "", NULL, whole(!report->stopped));
+	begin_family(metrics, "capture_seconds_total", "counter", "Time that it has run.");
+	sample(metrics, "", NULL, seconds(report->duration_ns));
+	begin_family(metrics, "open_waits", "gauge", "Waits that have begun and not ended.");
+	sample(metrics, "", NULL, whole(report->open_waits));
+
+	begin_family(metrics, "lost_waits_total", "counter", "Waits that could not be counted.");
+	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
+		sample(metrics, "", label("reason", loss_name(loss)), whole(report->losses[loss]));
+}
+
+static void sample_locks(const struct metrics *metrics, const struct report *report,
+			 size_t max_locks, enum field_id field)
+{
+	for (size_t i = 0; i < min_u64(max_locks, report->nr_rows); i++) {
+		const struct row *row = &report->rows[i];
+
+		if (!row->other)
+			sample(metrics, "",
+			       intern_format("%s,%s", label("lock", row->symbol),
+					     label("kind", type_kind_name(row->type))),
+			       figure(&row->stats, field));
+	}
+}
+
+/* By name, since an address would make a new series with each boot and each allocation. */
+static void print_top_locks(struct metrics *metrics, struct report *report, size_t max_locks)
+{
+	report_keep_stable_names(report);
+	report_regroup(report, KEY_LOCK);
+	report_sort(report, FIELD_WAIT_TOTAL);
+
+	begin_family(metrics, "top_lock_wait_seconds", "gauge",
+		     "Time waited for each of the locks with the most; a lower bound.");
+	sample_locks(metrics, report, max_locks, FIELD_WAIT_TOTAL);
+	begin_family(metrics, "top_lock_waits", "gauge", "Waits for those locks; a lower bound.");
+	sample_locks(metrics, report, max_locks, FIELD_CONTENDED);
+}
+
+void render_metrics(FILE *out, struct report *report, size_t max_locks)
+{
+	struct metrics metrics = { .out = out };
+
+	print_capture(&metrics, report);
+	print_types(&metrics, report);
+	if (max_locks && report->keys & KEY_LOCK)
+		print_top_locks(&metrics, report, max_locks);
+}

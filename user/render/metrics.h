@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef RENDER_METRICS_H
+#define RENDER_METRICS_H
+
+#include <stdio.h>
+
+#include "report/report.h"
+
+/*
+ * Prints Prometheus text, with gauges for at most @max_locks locks. @report must have types and
+ * not have been regrouped, so that its other rows still have theirs. This regroups it.
+ */
+void render_metrics(FILE *out, struct report *report, size_t max_locks);
+
+#endif /* RENDER_METRICS_H */
