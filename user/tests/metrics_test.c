@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "render/metrics.h"
+#include "tests/command.h"
+
+#define BUCKET "lockstat_wait_duration_seconds_bucket{type=\"rwsem:W\",le="
+
+static const char *metrics_of(struct report *report, size_t max_locks)
+{
+	FILE *out = must(fopen("out", "w"));
+
+	render_metrics(out, report, max_locks);
+	fclose(out);
+	return whole_file("out");
+}
+
+TEST_F(files, folded_waits_stay_with_their_type)
+{
+	struct report report = new_report(KEY_LOCK | KEY_TYPE, 1);
+	const char *text;
+
+	add_row(&report, 2, 1023, row_named("big_lock"));
+	add_row(&report, 3, 1024, (struct row){ .other = true, .type = LOCKSTAT_TYPE_RWSEM_WRITE });
+	add_waits(&report.rows->stats, 1, 20 * NSEC_PER_SEC);
+	text = metrics_of(&report, 10);
+	EXPECT_HOLDS(text, "lockstat_waits_total{type=\"rwsem:W\"} 6\n");
+	EXPECT_HOLDS(text, "lockstat_wait_seconds_total{type=\"rwsem:W\"} 20.000005118\n");
+	EXPECT_HOLDS(text, BUCKET "\"1.024e-06\"} 2\n" BUCKET "\"4.096e-06\"} 5\n");
+	EXPECT_HOLDS(text, BUCKET "\"17.179869184\"} 5\n" BUCKET "\"+Inf\"} 6\n");
+	EXPECT_HOLDS(text, "lockstat_top_lock_waits{lock=\"big_lock\",kind=\"rwsem\"} 3\n");
+}
+
+TEST_F(files, hidden_type_is_not_zero)
+{
+	struct report report = new_report(KEY_LOCK | KEY_TYPE, 1);
+	const char *text;
+
+	report.coverage[LOCKSTAT_TYPE_SPINLOCK] = LOCKSTAT_HIDDEN_BY_HYPERVISOR;
+	text = metrics_of(&report, 10);
+	EXPECT_HOLDS(text, "lockstat_type_available{type=\"spinlock\"} 0\n");
+	EXPECT_HOLDS(text, "lockstat_waits_total{type=\"mutex\"} 0\n");
+	EXPECT_FALSE(strstr(text, "_total{type=\"spinlock\"}"));
+}
+
+TEST_F(files, lock_labels_are_bounded_and_distinct)
+{
+	struct report report = new_report(KEY_LOCK | KEY_TYPE, 1);
+
+	for (int i = 1; i <= 1000; i++) {
+		struct row row = row_named(i % 2 ? "" : intern_format("lock%d", i));
+
+		row.address = i;
+		add_row(&report, 1, i, row);
+	}
+	EXPECT_STREQ("lockstat_top_lock_waits{lock=\"(unnamed)\",kind=\"rwsem\"} 500\n"
+		     "lockstat_top_lock_waits{lock=\"lock1000\",kind=\"rwsem\"} 1\n",
+		     strstr(metrics_of(&report, 2), "lockstat_top_lock_waits{"));
+	EXPECT_REFUSAL(EXIT_USAGE, "0 to 100", command("metrics -E 101"));
+}
+
+TEST_F(files, saved_result_needs_types)
+{
+	EXPECT_HOLDS(output_of("metrics -i old"), "lockstat_waits_total{type=\"rwsem:W\"} 916\n");
+	write_file("locks", output_of("-i old -l --json"));
+	EXPECT_REFUSAL(EXIT_USAGE, "not by type", command("metrics -i locks"));
+}
+
+TEST_HARNESS_MAIN
