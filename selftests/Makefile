@@ -4,7 +4,10 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 # The directory with kselftest_harness.h. Only a kernel source tree has one, not its headers.
-KSELFTEST_DIR ?= $(KDIR)/tools/testing/selftests
+# Failing that it comes from Debian's linux-source, fetched when a program is first compiled.
+KSELFTEST_DIR ?= $(or $(dir $(wildcard $(KDIR)/tools/testing/selftests/kselftest_harness.h)), \
+	$(shell guest/linux-source), \
+	$(error set KSELFTEST_DIR to tools/testing/selftests in a kernel source tree))
 
 PROGRAMS := $(basename $(sort $(wildcard *.c)))
 TESTS ?= $(PROGRAMS)
