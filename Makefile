@@ -5,7 +5,7 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 TEST_KERNELS ?= 6.1
 ALL_KERNELS ?= $(TEST_KERNELS) newest
 
-.PHONY: all module user clean demo test test-all bench lint format help
+.PHONY: all module user clean demo test test-all test-packages bench lint format help
 
 all: module user
 
@@ -18,6 +18,7 @@ user:
 clean:
 	$(MAKE) -C user clean
 	$(MAKE) -C selftests clean
+	$(RM) -r dist
 	if [ -d $(KDIR) ]; then $(MAKE) -C $(KDIR) M=$(CURDIR) clean; fi
 
 demo:
@@ -27,7 +28,10 @@ test:
 	@selftests/guest/test $(TEST_KERNELS)
 
 test-all:
-	@selftests/guest/test $(ALL_KERNELS)
+	@selftests/guest/test --packages $(ALL_KERNELS)
+
+test-packages:
+	@selftests/packaging/test
 
 bench:
 	@selftests/bench/bench $(if $(QUICK),--quick)
@@ -42,10 +46,17 @@ help:
 	@echo 'all       the module and the reader (the default)'
 	@echo 'module    lockstat.ko, for the kernel in KDIR'
 	@echo 'user      user/lockstat-read; needs no kernel headers'
+	@echo 'man       the manual pages'
+	@echo 'install   the module, the reader and its manual (PREFIX=..., DESTDIR=...)'
+	@echo 'uninstall remove them; both also come as -tools, -module and -dkms'
+	@echo 'deb       lockstat-dkms and lockstat-tools, in dist/'
 	@echo 'clean     remove what was built'
 	@echo 'demo      boot a Debian kernel in QEMU and show its contended locks'
 	@echo 'test      unit tests, then selftests in QEMU on $(TEST_KERNELS) (TEST_KERNELS=...)'
-	@echo 'test-all  the same on $(ALL_KERNELS)'
+	@echo 'test-all  the same on $(ALL_KERNELS), and test-packages'
+	@echo 'test-packages  install, boot and remove the packages in a scratch Debian tree'
 	@echo 'bench     cost beside perf lock contention (QUICK=1: only our cost per wait)'
 	@echo 'lint      style and static checks (FILES=... limits them)'
 	@echo 'format    reformat the C sources (FILES=... limits them)'
+
+include install.mk

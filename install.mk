@@ -1,0 +1,88 @@
+# SPDX-License-Identifier: GPL-2.0
+# Manual pages, installation and packages; included by the Makefile.
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
+MANDIR ?= $(DATADIR)/man
+RST2MAN ?= rst2man
+
+RELEASE := lockstat-$(shell cat VERSION)
+
+# A file without a section is a fragment that pages include.
+MAN_PAGES := $(shell grep '^:Manual section:' -H docs/man/*.rst | sed 's/rst:.*: *//')
+man_path = $(MANDIR)/man$(subst .,,$(suffix $1))/$(notdir $1)
+
+READER := $(BINDIR)/lockstat-read
+COMPLETION := $(DATADIR)/bash-completion/completions/lockstat-read
+
+# modprobe and DKMS look in one place each, whatever PREFIX is.
+KERNEL = $(or $(shell cut -d'"' -f2 $(KDIR)/include/generated/utsrelease.h), \
+	$(error no kernel headers in $(KDIR); set KDIR))
+MODULE = /lib/modules/$(KERNEL)/extra/lockstat.ko
+DKMS_DIR := /usr/src/$(RELEASE)
+DKMS_FILES = dkms.conf Kbuild VERSION $(shell find kmod include -type f \
+	\( -name '*.[chS]' -o -name 'Kbuild*' \) ! -name features.h)
+
+define newline
+
+
+endef
+
+# A directory that installing may have made goes with its last file.
+prune = test ! -d "$(DESTDIR)$1" || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$1"
+remove = $(RM) "$(DESTDIR)$1"$(newline)$(call prune,$(dir $1))
+
+.PHONY: man clean-man deb install install-tools install-module install-dkms
+.PHONY: uninstall uninstall-tools uninstall-module uninstall-dkms
+
+man: $(MAN_PAGES)
+
+$(MAN_PAGES): $(wildcard docs/man/*.rst)
+	$(RST2MAN) --halt=warning $(basename $@).rst $@
+
+clean: clean-man
+
+clean-man:
+	$(RM) $(MAN_PAGES)
+
+install: install-tools install-module
+
+uninstall: uninstall-tools uninstall-module
+
+install-tools: user man
+	install -D user/lockstat-read "$(DESTDIR)$(READER)"
+	install -Dm644 user/completion.bash "$(DESTDIR)$(COMPLETION)"
+	$(foreach page,$(MAN_PAGES), \
+		install -Dm644 $(page) "$(DESTDIR)$(call man_path,$(page))"$(newline))
+
+uninstall-tools:
+	$(RM) "$(DESTDIR)$(READER)"
+	$(call remove,$(COMPLETION))
+	$(call prune,$(DATADIR)/bash-completion)
+	$(foreach page,$(MAN_PAGES),$(call remove,$(call man_path,$(page)))$(newline))
+
+# Not modules_install: with a distribution's headers it finds no System.map, and skips depmod.
+install-module: module
+	install -Dm644 lockstat.ko "$(DESTDIR)$(MODULE)"
+	$(if $(DESTDIR),,depmod $(KERNEL))
+
+uninstall-module:
+	$(call remove,$(MODULE))
+	$(if $(DESTDIR),,depmod $(KERNEL))
+
+install-dkms:
+	for file in $(DKMS_FILES); do \
+		install -Dm644 $$file "$(DESTDIR)$(DKMS_DIR)/$$file" || exit; \
+	done
+
+uninstall-dkms:
+	$(RM) -r "$(DESTDIR)$(DKMS_DIR)"
+
+# In a copy, because dpkg-buildpackage cleans its tree and writes to the directory above it.
+deb:
+	$(RM) -r dist
+	mkdir -p dist/$(RELEASE)
+	cp -R $(filter-out dist,$(wildcard *)) dist/$(RELEASE)
+	cd dist/$(RELEASE) && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign
+	$(RM) -r dist/$(RELEASE)
