@@ -5,6 +5,7 @@ PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
+UNITDIR ?= $(PREFIX)/lib/systemd/system
 RST2MAN ?= rst2man
 
 RELEASE := lockstat-$(shell cat VERSION)
@@ -15,6 +16,8 @@ man_path = $(MANDIR)/man$(subst .,,$(suffix $1))/$(notdir $1)
 
 READER := $(BINDIR)/lockstat-read
 COMPLETION := $(DATADIR)/bash-completion/completions/lockstat-read
+ALERTS := $(DATADIR)/lockstat/lockstat-alerts.yml
+UNITS := lockstat-metrics.service lockstat-metrics.timer
 
 # modprobe and DKMS look in one place each, whatever PREFIX is.
 KERNEL = $(or $(shell cut -d'"' -f2 $(KDIR)/include/generated/utsrelease.h), \
@@ -53,6 +56,9 @@ uninstall: uninstall-tools uninstall-module
 install-tools: user man
 	install -D user/lockstat-read "$(DESTDIR)$(READER)"
 	install -Dm644 user/completion.bash "$(DESTDIR)$(COMPLETION)"
+	install -Dm644 contrib/lockstat-alerts.yml "$(DESTDIR)$(ALERTS)"
+	$(foreach unit,$(UNITS), \
+		install -Dm644 contrib/$(unit) "$(DESTDIR)$(UNITDIR)/$(unit)"$(newline))
 	$(foreach page,$(MAN_PAGES), \
 		install -Dm644 $(page) "$(DESTDIR)$(call man_path,$(page))"$(newline))
 
@@ -60,6 +66,9 @@ uninstall-tools:
 	$(RM) "$(DESTDIR)$(READER)"
 	$(call remove,$(COMPLETION))
 	$(call prune,$(DATADIR)/bash-completion)
+	$(call remove,$(ALERTS))
+	$(foreach unit,$(UNITS),$(call remove,$(UNITDIR)/$(unit))$(newline))
+	$(call prune,$(dir $(UNITDIR)))
 	$(foreach page,$(MAN_PAGES),$(call remove,$(call man_path,$(page)))$(newline))
 
 # Not modules_install: with a distribution's headers it finds no System.map, and skips depmod.
