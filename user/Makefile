@@ -4,6 +4,12 @@ CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
 LIBRARIES := json-c libelf libnl-genl-3.0
+# Without libbpf, locks on the heap get no names. LIBBPF=0 leaves it out.
+LIBBPF ?= $(shell $(PKG_CONFIG) --exists libbpf && echo 1)
+ifeq ($(LIBBPF),1)
+LIBRARIES += libbpf
+override CPPFLAGS += -DHAVE_LIBBPF
+endif
 VERSION := $(shell cat ../VERSION)
 
 ALL_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DLOCKSTAT_VERSION='"$(VERSION)"' \

@@ -37,10 +37,16 @@ static void parse_arguments(struct options *options, int argc, char **argv)
 	display_finish(options, cli_parse(&cli, argc, argv));
 }
 
+/* Only the rows that will be shown get their names from the heap. */
+static void arrange(struct capture *capture, const struct view *view, struct report *report)
+{
+	view_arrange(view, report);
+	capture_name_heap_locks(capture, report, view_nr_rows(view, report));
+}
+
 /* Prints the whole result or its last interval, and frees @report. */
 static void show(struct report *report, const struct view *view, struct output *output, FILE *out)
 {
-	view_arrange(view, report);
 	view->format->render(out, report, view);
 	output_commit(output);
 	if (!view->quiet)
@@ -51,7 +57,6 @@ static void show(struct report *report, const struct view *view, struct output *
 /* Open waits and blind spots are told once, after the last interval. */
 static void show_interval(struct report *report, const struct view *view, struct output *output)
 {
-	view_arrange(view, report);
 	view->format->render(output->stream, report, view);
 	output_flush(output);
 	report->open_waits = 0;
@@ -75,6 +80,7 @@ static void measure_intervals(struct capture *capture, struct run *run, const st
 		if (last)
 			capture_stop(capture);
 		capture_read_interval(capture, &report);
+		arrange(capture, view, &report);
 		report.interval = ++number;
 		report.start_ns = start_ns;
 		start_ns += report.duration_ns;
@@ -90,6 +96,7 @@ static void show_capture(struct capture *capture, const struct view *view, struc
 	struct report report;
 
 	capture_read(capture, 0, &report);
+	arrange(capture, view, &report);
 	show(&report, view, output, output_begin(output));
 }
 
@@ -119,6 +126,7 @@ static void show_saved(struct options *options, struct output *output)
 	saved_read(options->input, &report);
 	display_fit_saved(options, report.keys, saved_name(options->input));
 	report_filter(&report, &options->request.filter);
+	view_arrange(&options->view, &report);
 	show(&report, &options->view, output, output_begin(output));
 }
 
@@ -137,6 +145,7 @@ int cmd_contention(int argc, char **argv)
 	}
 
 	capture_open(&capture, &options.request);
+	capture.defer_heap_names = true;
 	if (scope_is_set(&options.request.scope)) {
 		status = measure(&capture, &options.view, &output);
 	} else {

@@ -34,6 +34,7 @@ struct capture {
 	u32 keys; /* the request's, and those that @late_filter needs */
 	u64 losses_read[LOCKSTAT_NR_LOSSES]; /* by capture_read_interval() */
 	struct filter late_filter; /* what the module does not apply, and capture_read() does */
+	bool defer_heap_names; /* the caller uses capture_name_heap_locks() on what it shows */
 };
 
 /* Then call capture_use_standing() or capture_configure(). @request must outlive @capture. */
@@ -55,6 +56,8 @@ void capture_stop(const struct capture *capture);
 void capture_read(struct capture *capture, u32 flags, struct report *report);
 /* The same for the waits and losses since the previous call. The capture must be private. */
 void capture_read_interval(struct capture *capture, struct report *report);
+/* Names the locks on the heap in the first @nr_rows rows. That takes megabytes of types. */
+void capture_name_heap_locks(struct capture *capture, struct report *report, size_t nr_rows);
 /* Gives @row the keys of one wait, from a table or from elsewhere, and no figures. */
 void capture_name_wait(struct capture *capture, const struct lockstat_wait *wait, const u64 *frames,
 		       struct row *row);

@@ -20,8 +20,8 @@ static struct task name_task(const struct lockstat_task *task)
 	}
 }
 
-void capture_name_wait(struct capture *capture, const struct lockstat_wait *wait, const u64 *frames,
-		       struct row *row)
+static void name_keys(struct capture *capture, const struct lockstat_wait *wait, const u64 *frames,
+		      struct row *row)
 {
 	u32 keys = capture->keys;
 
@@ -47,6 +47,28 @@ void capture_name_wait(struct capture *capture, const struct lockstat_wait *wait
 	}
 	if (keys & KEY_CGROUP)
 		row->cgroup = cgroup_path(wait->cgroup);
+}
+
+/* A lock that has a name needs its slab only for a filter, so the kernel's types are spared. */
+static void name_on_heap(struct capture *capture, struct row *row)
+{
+	if (!row->other && !row->slab &&
+	    (!*row->symbol || filter_has_heap_locks(&capture->late_filter)))
+		names_heap_lock(&capture->names, row);
+}
+
+void capture_name_wait(struct capture *capture, const struct lockstat_wait *wait, const u64 *frames,
+		       struct row *row)
+{
+	name_keys(capture, wait, frames, row);
+	if (capture->keys & KEY_LOCK)
+		name_on_heap(capture, row);
+}
+
+void capture_name_heap_locks(struct capture *capture, struct report *report, size_t nr_rows)
+{
+	for (size_t i = 0; report->keys & KEY_LOCK && i < nr_rows; i++)
+		name_on_heap(capture, &report->rows[i]);
 }
 
 void report_from_status(struct report *report, const struct device *device,
@@ -78,7 +100,7 @@ static void add_rows(struct capture *capture, const struct records *records, str
 		if (!record->stats.count)
 			continue;
 		if (!(record->flags & LOCKSTAT_ROW_OTHER))
-			capture_name_wait(capture, &record->wait, records_frames(records, i), &row);
+			name_keys(capture, &record->wait, records_frames(records, i), &row);
 		row.stats = record->stats;
 		report_add(report, &row);
 	}
@@ -107,6 +129,8 @@ void capture_read(struct capture *capture, u32 flags, struct report *report)
 	records_unmap(&records);
 
 	report_share_lock_names(report);
+	if (!capture->defer_heap_names || filter_has_heap_locks(&capture->late_filter))
+		capture_name_heap_locks(capture, report, report->nr_rows);
 	report_filter(report, &capture->late_filter);
 }
 

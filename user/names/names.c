@@ -81,6 +81,8 @@ void names_init(struct names *names, const struct device *device, const struct s
 	const char *path = files->vmlinux ?: files->kallsyms;
 
 	*names = (struct names){ .device = device };
+	if (device_hides_addresses(device))
+		names->heap.why_not = "kernel addresses are hidden; check kernel.kptr_restrict";
 	if (!path)
 		return;
 	if (device_hides_addresses(device))
@@ -101,6 +103,7 @@ void names_free(struct names *names)
 {
 	symtab_free(&names->from_file);
 	symtab_free(&names->zero_based);
+	heap_close(&names->heap);
 	tdestroy(names->cache, free);
 }
 
@@ -215,6 +218,15 @@ static const struct name *look_up(struct names *names, u64 address, bool is_fram
 const char *names_lock(struct names *names, u64 address, enum lockstat_role role)
 {
 	return role_name(role) ?: look_up(names, address, false)->text;
+}
+
+void names_heap_lock(struct names *names, struct row *row)
+{
+	struct heap_name name = heap_name_lock(&names->heap, row->address, row->type);
+
+	row->slab = name.slab;
+	if (name.slab && !*row->symbol)
+		row->symbol = name.field ?: name.slab;
 }
 
 struct stack names_stack(struct names *names, const u64 *addresses, size_t count, size_t max_depth)

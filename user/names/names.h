@@ -7,6 +7,7 @@
 #define NAMES_NAMES_H
 
 #include "kernel/device.h"
+#include "names/heap.h"
 #include "names/symtab.h"
 #include "report/report.h"
 
@@ -28,14 +29,17 @@ struct names {
 	struct symtab from_file;
 	struct symtab zero_based; /* read when a lock first needs it */
 	bool have_zero_based;
+	struct heap heap;
 	void *cache; /* a tsearch() tree */
 };
 
 void names_init(struct names *names, const struct device *device, const struct symbol_files *files);
 void names_free(struct names *names);
 
-/* Empty if the lock has no name. */
+/* Empty if the lock has no name, or only one from names_heap_lock(). */
 const char *names_lock(struct names *names, u64 address, enum lockstat_role role);
+/* Gives @row its slab if its lock is in one, and then a symbol too unless it has one. */
+void names_heap_lock(struct names *names, struct row *row);
 /* At most @max_depth frames of a stack from the kernel, beginning after its lock functions. */
 struct stack names_stack(struct names *names, const u64 *addresses, size_t count, size_t max_depth);
 /* Likewise, but it also leaves out how the task was switched out, or how it unlocked. */

@@ -8,6 +8,7 @@
 /* Symbols come from the user's file, if there is one, and from the running kernel. */
 struct search {
 	const struct symtab *symtabs[2];
+	struct heap *heap;
 	bool addresses_hidden;
 	struct filter_ranges *found;
 };
@@ -21,10 +22,11 @@ static unsigned int role_from_name(const char *name)
 	return LOCKSTAT_ROLE_NONE;
 }
 
-/* The symbol that holds the lock; NULL if the module needs none to recognise it. */
+/* The symbol that holds the lock; NULL if none is needed to recognise it. */
 static const char *symbol_to_find(const struct lock_pattern *lock)
 {
-	if (!lock->name || (!lock->has_offset && role_from_name(lock->name)))
+	if (!lock->name || (!lock->has_offset && role_from_name(lock->name)) ||
+	    lock_pattern_is_of_heap(lock))
 		return NULL;
 	return !lock->has_offset && !strcmp(lock->name, NAME_RQ_LOCK) ? RUN_QUEUE_SYMBOL :
 									lock->name;
@@ -103,9 +105,26 @@ static void find_lock_symbol(const struct search *search, const struct lock_patt
 		search->found->locks.usable = false;
 }
 
+/* Objects come and go, so the module cannot be told where they are: rows are filtered by name. */
+static void check_heap_lock(const struct search *search, const struct lock_pattern *lock)
+{
+	const char *why_not = heap_open(search->heap);
+	bool is_cache = *lock->name == SLAB_PREFIX;
+
+	if (why_not)
+		die("-L: cannot recognise '%s': %s", lock->name, why_not);
+	if (!heap_has_name(search->heap, lock->name) || (lock->has_offset && !is_cache))
+		usage_error("-L: unknown %s '%s'; %s", is_cache ? "slab cache" : "lock", lock->name,
+			    is_cache ? "give it as /proc/slabinfo lists it" :
+				       "give a name or an address as -l prints it");
+	search->found->locks.usable = false;
+}
+
 static void find_lock(const struct search *search, const struct lock_pattern *lock)
 {
-	if (symbol_to_find(lock))
+	if (lock_pattern_is_of_heap(lock))
+		check_heap_lock(search, lock);
+	else if (symbol_to_find(lock))
 		find_lock_symbol(search, lock);
 	else if (lock->name)
 		search->found->roles |= BIT(role_from_name(lock->name));
@@ -146,11 +165,13 @@ static bool needs_symbols(const struct filter *filter)
 	return filter->functions.count;
 }
 
-void filter_ranges_find(struct filter_ranges *found, const struct names *names,
+void filter_ranges_find(struct filter_ranges *found, struct names *names,
 			const struct filter *filter)
 {
 	struct symtab running = {};
-	struct search search = { .symtabs = { &names->from_file, &running }, .found = found };
+	struct search search = { .symtabs = { &names->from_file, &running },
+				 .heap = &names->heap,
+				 .found = found };
 
 	*found = (struct filter_ranges){ .locks.usable = true, .functions.usable = true };
 	if (needs_symbols(filter))

@@ -9,7 +9,7 @@
 struct range_list {
 	struct lockstat_range *ranges;
 	size_t count;
-	bool usable; /* not if addresses are hidden, or there are too many */
+	bool usable; /* not for the heap, or if addresses are hidden, or there are too many */
 };
 
 struct filter_ranges {
@@ -19,7 +19,7 @@ struct filter_ranges {
 };
 
 /* A lock or a function that the kernel does not have is a usage error. */
-void filter_ranges_find(struct filter_ranges *found, const struct names *names,
+void filter_ranges_find(struct filter_ranges *found, struct names *names,
 			const struct filter *filter);
 void filter_ranges_free(struct filter_ranges *found);
 

@@ -94,6 +94,8 @@ void json_add_row_keys(struct json_object *object, const struct row *row, u32 ke
 	if (keys & KEY_LOCK) {
 		json_add_address(object, "address", row->address);
 		json_add_text(object, "symbol", row->symbol);
+		if (row->slab)
+			json_add_text(object, "slab", row->slab);
 	}
 	if (keys & KEY_LOCK || keys_have_type(keys))
 		json_add_text(object, "type", row_type_name(row, keys));

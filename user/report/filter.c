@@ -51,6 +51,23 @@ void filter_add_locks(struct filter *filter, const char *list)
 	free(locks.words);
 }
 
+/* Symbols have dots too, as in "lock.3" or "lock.llvm.51", but a number follows the last. */
+bool lock_pattern_is_of_heap(const struct lock_pattern *pattern)
+{
+	const char *dot = pattern->name ? strrchr(pattern->name, '.') : NULL;
+
+	return (pattern->name && *pattern->name == SLAB_PREFIX) || (dot && !isdigit((u8)dot[1]));
+}
+
+bool filter_has_heap_locks(const struct filter *filter)
+{
+	for (size_t i = 0; i < filter->nr_locks; i++) {
+		if (lock_pattern_is_of_heap(&filter->locks[i]))
+			return true;
+	}
+	return false;
+}
+
 static bool splits_a_kind(u32 types)
 {
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
@@ -73,16 +90,27 @@ u32 filter_missing_keys(const struct filter *filter, u32 held)
 	return keys_missing(held, needed);
 }
 
+static bool name_matches(const struct lock_pattern *pattern, const char *name)
+{
+	size_t length = strlen(pattern->name);
+	const char *rest;
+
+	if (strncmp(pattern->name, name, length) != 0)
+		return false;
+	rest = name + length;
+	if (*rest == '.' || *rest == '[')
+		return !pattern->has_offset && lock_pattern_is_of_heap(pattern);
+	if (*rest && *rest != '+')
+		return false;
+	return !pattern->has_offset || strtoull(rest, NULL, 16) == pattern->value;
+}
+
 static bool lock_matches(const struct lock_pattern *pattern, const struct row *row)
 {
-	const char *plus = strchrnul(row->symbol, '+');
-	size_t length = plus - row->symbol;
-
 	if (!pattern->name)
 		return row->address == pattern->value;
-	if (strlen(pattern->name) != length || memcmp(pattern->name, row->symbol, length) != 0)
-		return false;
-	return !pattern->has_offset || strtoull(plus, NULL, 16) == pattern->value;
+	return name_matches(pattern, row->symbol) ||
+	       (row->slab && name_matches(pattern, row->slab));
 }
 
 static bool any_lock_matches(const struct filter *filter, const struct row *row)

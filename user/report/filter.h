@@ -25,6 +25,10 @@ struct filter {
 void filter_add_types(struct filter *filter, const char *list);
 void filter_add_locks(struct filter *filter, const char *list);
 
+/* Whether it is of the form of a "&cache" or a "struct.member". */
+bool lock_pattern_is_of_heap(const struct lock_pattern *pattern);
+bool filter_has_heap_locks(const struct filter *filter);
+
 /* The keys that a report with the keys @held lacks for report_filter(). */
 u32 filter_missing_keys(const struct filter *filter, u32 held);
 bool filter_matches(const struct filter *filter, const struct row *row);

@@ -28,6 +28,8 @@
 #define NAME_SIGLOCK "siglock"
 #define NAME_ZONE_LOCK "zone_lock"
 #define NAME_RQ_LOCK "rq_lock"
+/* Begins the name of a slab cache, as in perf. */
+#define SLAB_PREFIX '&'
 
 #define OTHER_LABEL "(other)"
 
@@ -57,6 +59,7 @@ struct row {
 	u32 cpu;
 	u64 address;
 	const char *symbol; /* of the lock; empty if it has no name */
+	const char *slab; /* where on the heap the lock is, as "&cache+0xoffset"; or NULL */
 	const char *caller;
 	struct stack stack;
 	struct task thread;

@@ -131,6 +131,7 @@ static void get_row_keys(const struct place *place, struct row *row, u32 keys)
 	if (keys & KEY_LOCK) {
 		row->address = get_address(place);
 		row->symbol = get_text(place, "symbol");
+		row->slab = member(place, "slab") ? get_text(place, "slab") : NULL;
 	}
 	if (keys & KEY_LOCK || keys_have_type(keys))
 		row->type = get_type(place);

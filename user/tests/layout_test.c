@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The names of locks in structs, over types made here, and how filters match them. */
+#include "names/layout.h"
+#include "report/filter.h"
+#include "tests/helpers.h"
+
+static bool passes(const char *locks, const char *symbol, const char *slab)
+{
+	struct filter filter = {};
+	bool matches;
+
+	filter_add_locks(&filter, locks);
+	matches = filter_matches(&filter, &(struct row){ .symbol = symbol, .slab = slab });
+	free(filter.locks);
+	return matches;
+}
+
+TEST(filters_match_members_and_caches)
+{
+	EXPECT_TRUE(passes("inode.i_rwsem", "inode.i_rwsem", "&xfs_inode+0x1d8"));
+	EXPECT_TRUE(passes("inode.i_data", "inode.i_data.i_mmap_rwsem", "&xfs_inode+0x2e0"));
+	EXPECT_TRUE(passes("&xfs_inode", "inode.i_rwsem", "&xfs_inode+0x1d8"));
+	EXPECT_TRUE(passes("&xfs_inode+0x1d8", "inode.i_rwsem", "&xfs_inode+0x1d8"));
+	EXPECT_FALSE(passes("&xfs_inode+0x1d0", "inode.i_rwsem", "&xfs_inode+0x1d8"));
+	EXPECT_FALSE(passes("&kmalloc-1", "&kmalloc-128+0x0", "&kmalloc-128+0x0"));
+	EXPECT_FALSE(passes("inode.i_rw", "inode.i_rwsem", NULL));
+	EXPECT_FALSE(passes("lock", "lock.3", NULL));
+}
+
+#ifdef HAVE_LIBBPF
+#include <bpf/btf.h>
+
+#define BYTES(count) (8 * (count))
+
+static int add_wrapper(struct btf *btf, const char *name, int size, const char *member, int type,
+		       int offset)
+{
+	int id = btf__add_struct(btf, name, size);
+
+	btf__add_field(btf, member, type, BYTES(offset), 0);
+	return id;
+}
+
+TEST(a_member_is_named_only_if_it_is_surely_that_lock)
+{
+	struct btf *btf = btf__new_empty();
+	int word = btf__add_int(btf, "int", 4, 0);
+	int queued = add_wrapper(btf, "qspinlock", 4, "val", word, 0);
+	int raw = add_wrapper(btf, "raw_spinlock", 4, "raw_lock", queued, 0);
+	int mutex = add_wrapper(btf, "mutex", 16, "wait_lock", raw, 8);
+	int buckets = btf__add_array(btf, word, raw, 4);
+	int either, thing;
+
+	either = btf__add_union(btf, NULL, 4);
+	btf__add_field(btf, "this", raw, 0, 0);
+	btf__add_field(btf, "that", raw, 0, 0);
+	thing = add_wrapper(btf, "thing", 48, "count", word, 0);
+	btf__add_field(btf, "guard", mutex, BYTES(8), 0);
+	btf__add_field(btf, "buckets", buckets, BYTES(24), 0);
+	btf__add_field(btf, NULL, either, BYTES(40), 0);
+
+	EXPECT_STREQ(".guard", layout_lock_at(btf, thing, 8, LOCKSTAT_TYPE_MUTEX));
+	EXPECT_STREQ(".guard.wait_lock", layout_lock_at(btf, thing, 16, LOCKSTAT_TYPE_SPINLOCK));
+	EXPECT_STREQ(".buckets[2]", layout_lock_at(btf, thing, 32, LOCKSTAT_TYPE_SPINLOCK));
+	EXPECT_EQ(NULL, layout_lock_at(btf, thing, 8, LOCKSTAT_TYPE_RWSEM_WRITE));
+	EXPECT_EQ(NULL, layout_lock_at(btf, thing, 0, LOCKSTAT_TYPE_SPINLOCK));
+	EXPECT_EQ(NULL, layout_lock_at(btf, thing, 40, LOCKSTAT_TYPE_SPINLOCK));
+	EXPECT_EQ(NULL, layout_lock_at(btf, thing, 48, LOCKSTAT_TYPE_SPINLOCK));
+
+	EXPECT_EQ(16, layout_offset(btf, thing, "guard.wait_lock"));
+	EXPECT_EQ(40, layout_offset(btf, thing, "that"));
+	EXPECT_EQ(-1, layout_offset(btf, thing, "guard.nosuch"));
+	EXPECT_EQ(-1, layout_offset(btf, layout_struct(btf, "nosuch"), "count"));
+	layout_free(btf);
+}
+#endif
+
+TEST_HARNESS_MAIN
