@@ -3,7 +3,7 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
 TEST_KERNELS ?= 6.1
-ALL_KERNELS ?= $(TEST_KERNELS) newest
+ALL_KERNELS ?= $(TEST_KERNELS) newest debug
 
 .PHONY: all module user clean demo test test-all test-packages bench lint format help
 

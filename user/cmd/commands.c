@@ -12,6 +12,7 @@ static const struct {
 	{ "contention", cmd_contention, "waits for kernel locks (the default; short: con)" },
 	{ "con", cmd_contention, NULL },
 	{ "info", cmd_info, "what the module sees here; the threads or locks seen" },
+	{ "report", cmd_report, "acquisitions and hold times; needs CONFIG_LOCK_STAT" },
 	{ "waiters", cmd_waiters, "who is waiting right now, and behind whom" },
 	{ "watch", cmd_watch, "each slow wait, as it ends" },
 	{ "diff", cmd_diff, "what changed between two saved results" },

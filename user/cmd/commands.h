@@ -7,6 +7,7 @@ int cmd_contention(int argc, char **argv);
 int cmd_diff(int argc, char **argv);
 int cmd_metrics(int argc, char **argv);
 int cmd_info(int argc, char **argv);
+int cmd_report(int argc, char **argv);
 int cmd_waiters(int argc, char **argv);
 int cmd_watch(int argc, char **argv);
 int cmd_reset(int argc, char **argv);

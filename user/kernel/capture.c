@@ -165,7 +165,7 @@ void capture_configure(struct capture *capture, pid_t command, const struct lock
 		config.flags |= capture->device.info.config_flags & LOCKSTAT_CONFIG_RELEASES;
 	config.stack_depth = (request->max_stack ?: DEFAULT_MAX_STACK) + LOCK_FRAMES;
 	if (!(config.flags & LOCKSTAT_CONFIG_STREAM)) {
-		config.tables[0].keys = table_keys(capture->keys);
+		config.tables[0].keys |= table_keys(capture->keys);
 		config.tables[0].max_rows = request->max_rows ?: DEFAULT_MAX_ROWS;
 	}
 	device_configure(&capture->device, &config);

@@ -45,7 +45,7 @@ void capture_close(struct capture *capture);
 void capture_use_standing(struct capture *capture);
 /*
  * Sets up a private capture, stopped. @command is the held process of the scope's command.
- * @extras is NULL, or has flags and a stream to add; a capture with a stream gets no table.
+ * @extras is NULL, or has flags, keys and a stream to add; a capture with a stream gets no table.
  */
 void capture_configure(struct capture *capture, pid_t command,
 		       const struct lockstat_config *extras);

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+/* report: acquisitions, waits and hold times, from lockdep. */
+#include <string.h>
+
+#include "cli/options.h"
+#include "cmd/commands.h"
+#include "kernel/lockdep.h"
+#include "render/usage.h"
+#include "util/output.h"
+#include "util/run.h"
+
+#define FIGURE_NAMES "acquired, contended, wait_total, wait_max, wait_min, hold_total, hold_max"
+
+static const char description[] =
+	"Shows how often each lock was taken, waited for and held, and for how long. It needs a\n"
+	"kernel with CONFIG_LOCK_STAT, and runs until the COMMAND or the scope ends, or Ctrl-C.";
+
+struct report_options {
+	struct options shared;
+	enum usage_view view;
+	enum usage_figure sort_by;
+};
+
+static enum usage_figure parse_figure(const char *name)
+{
+	for (int figure = 0; figure < NR_USAGE_FIGURES; figure++) {
+		if (!strcmp(name, usage_fields[figure].name))
+			return figure;
+	}
+	usage_error("-k: unknown field '%s'; choose from " FIGURE_NAMES, name);
+}
+
+static void set_view(struct report_options *options, enum usage_view view)
+{
+	if (options->view != USAGE_BY_INSTANCE && options->view != view)
+		usage_error("-c and -t are different views; give one of them");
+	options->view = view;
+}
+
+static void apply_option(void *target, int id, const char *argument)
+{
+	struct report_options *options = target;
+
+	if (id == 'c' || id == 't')
+		set_view(options, id == 'c' ? USAGE_BY_CLASS : USAGE_BY_THREAD);
+	else if (id == 'k')
+		options->sort_by = parse_figure(argument);
+	else if (id == 'M')
+		capture_options.apply(&options->shared, id, argument);
+	else
+		column_options.apply(&options->shared, id, argument);
+}
+
+static const struct cli_group report_group = {
+	"Rows (one for each lock unless -c or -t is given)",
+	(const struct cli_option[]){
+		{ 'c', "combine-locks", NULL, "by lock class" },
+		{ 't', "threads", NULL, "by thread" },
+		{ 'k', "key", "FIELD", "sort by " FIGURE_NAMES },
+		{ 'E', "entries", "N", "show at most N rows" },
+		{ 'q', "quiet", NULL, "no header and no remarks" },
+		{ 'M', "map-nr-entries", "ROWS", "rows to keep before folding (16384)" },
+		{},
+	},
+	apply_option,
+};
+
+static void parse_arguments(struct report_options *options, int argc, char **argv)
+{
+	const struct cli_binding bindings[] = {
+		{ &report_group, options },
+		{ &scope_options, &options->shared },
+		{ &format_options, &options->shared },
+		{},
+	};
+	const struct cli cli = { "report [OPTION...] [[--] COMMAND...]", description, bindings,
+				 true };
+	const struct format *format;
+
+	options_init(&options->shared);
+	options_finish(&options->shared, cli_parse(&cli, argc, argv));
+	options->shared.request.keys = options->view == USAGE_BY_THREAD ? KEY_THREAD : 0;
+
+	format = options->shared.view.format;
+	if (format != &format_table && format != &format_csv && format != &format_json)
+		usage_error("report has no stacks for %s; use a table, -x or --json",
+			    format->option);
+}
+
+static void show(struct capture *capture, const struct report_options *options,
+		 struct output *output)
+{
+	const char *why_off = lockdep_why_off();
+	struct usage usage;
+
+	lockdep_read(capture, options->view, &usage);
+	usage_arrange(&usage, options->sort_by);
+	render_usage(output_begin(output), &usage, &options->shared.view);
+	output_commit(output);
+	if (!options->shared.view.quiet)
+		render_usage_notes(&usage);
+	if (why_off)
+		note("the figures are incomplete: %s", why_off);
+	usage_free(&usage);
+}
+
+int cmd_report(int argc, char **argv)
+{
+	struct report_options options = { .sort_by = USAGE_ACQUIRED };
+	struct capture capture;
+	struct output output;
+	struct run run;
+
+	parse_arguments(&options, argc, argv);
+	output_prepare(&output, options.shared.output);
+	capture_open(&capture, &options.shared.request);
+	lockdep_require(&capture.device);
+	run_prepare(&run, &options.shared.request.scope,
+		    options.shared.view.format->for_programs && output_is_stdout(&output));
+
+	lockdep_configure(&capture, run.command, options.view);
+	capture_start(&capture);
+	run_release(&run);
+	run_wait(&run, RUN_NO_TICK, NULL, 0);
+	capture_stop(&capture);
+
+	show(&capture, &options, &output);
+	capture_close(&capture);
+	return run_finish(&run);
+}
