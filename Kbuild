@@ -8,6 +8,7 @@ lockstat-y += wait.o claim.o slots.o owner.o holds.o lockdep.o filter.o ranges.o
 lockstat-y += key.o tally.o table.o config.o capture.o control.o
 lockstat-y += records.o waiters.o stream.o address.o device.o
 lockstat-y += x86/clock.o x86/stack.o x86/sleeper.o x86/machine.o x86/wrapper.o
+lockstat-y += pmu/pmu.o pmu/event.o pmu/sysfs.o pmu/suspend.o x86/counters.o x86/models.o
 lockstat-y := $(addprefix kmod/,$(lockstat-y))
 
 ccflags-y := -I$(src)/include -I$(src)/kmod

@@ -4,6 +4,7 @@
 
 #include "control.h"
 #include "device.h"
+#include "pmu/pmu.h"
 #include "source.h"
 #include "stream.h"
 
@@ -36,10 +37,11 @@ static int __init lockstat_init(void)
 	ret = standing ? lockstat_standing_start() : 0;
 	if (ret)
 		goto err_standing;
-	/* Last, because an open file would keep a failed load from being undone. */
+	/* Nothing may fail after this: an open file would keep the load from being undone. */
 	ret = lockstat_device_init();
 	if (ret)
 		goto err_standing;
+	lockstat_pmus_init();
 	return 0;
 
 err_standing:
@@ -58,6 +60,7 @@ err_source:
 
 static void __exit lockstat_exit(void)
 {
+	lockstat_pmus_exit();
 	lockstat_device_exit();
 	lockstat_standing_exit();
 	lockstat_streams_exit();

@@ -76,3 +76,17 @@ void *probe = copy_from_kernel_nofault;
 #include <linux/mm_types.h>
 int probe = offsetof(struct mm_struct, mmap_lock);
 #endif
+
+#ifdef PROBE_PERF_PMU_CONTEXT
+#include <linux/perf_event.h>
+size_t probe = offsetof(struct perf_event, pmu_ctx);
+#endif
+
+#ifdef PROBE_REGISTER_SYSCORE
+#include <linux/syscore_ops.h>
+void *probe = register_syscore;
+#endif
+
+#ifdef PROBE_CPUID_API_H
+#include <asm/cpuid/api.h>
+#endif
