@@ -10,23 +10,8 @@
 #include "perf/event.h"
 
 #define ONLINE_CPUS "/sys/devices/system/cpu/online"
-#define MAX_SYSFS_SIZE 4096
 
 const char *pmu_directory = "/sys/bus/event_source/devices";
-
-static const char *first_line(const char *path)
-{
-	char line[MAX_SYSFS_SIZE] = "";
-	FILE *file = fopen(path, "re");
-	bool found;
-
-	if (!file)
-		return NULL;
-	found = fgets(line, sizeof(line), file);
-	fclose(file);
-	*strchrnul(line, '\n') = '\0';
-	return found ? intern(line) : NULL;
-}
 
 const char *pmu_attribute(const char *pmu, const char *name)
 {

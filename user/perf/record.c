@@ -1,13 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "perf/record.h"
 
-u64 record_time(const struct perf_event_header *record)
+const struct record_origin *record_origin(const struct perf_event_header *record)
 {
 	const struct record_origin *end = (const void *)((const u8 *)record + record->size);
 
 	if (record->type == PERF_RECORD_SAMPLE)
-		return ((const struct sample_record *)record)->origin.time;
-	return end[-1].time;
+		return &((const struct sample_record *)record)->origin;
+	return end - 1;
+}
+
+u64 record_time(const struct perf_event_header *record)
+{
+	return record_origin(record)->time;
 }
 
 bool record_parse_sample(const struct perf_event_header *record, u64 sample_type,

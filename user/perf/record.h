@@ -80,6 +80,7 @@ struct sample {
 	size_t raw_size;
 };
 
+const struct record_origin *record_origin(const struct perf_event_header *record);
 u64 record_time(const struct perf_event_header *record);
 /* Returns false if the record is too short for what @sample_type promises. */
 bool record_parse_sample(const struct perf_event_header *record, u64 sample_type,

@@ -18,15 +18,6 @@
 #define MAX_CPUS 8192
 #define TASK_COMM_LEN 16
 
-static bool has_id(const struct id_list *list, u32 id)
-{
-	for (size_t i = 0; i < list->count; i++) {
-		if (list->ids[i] == id)
-			return true;
-	}
-	return false;
-}
-
 /* Events that share a ring or a group must agree on the clock, and we need one record layout. */
 static void set_record_layout(struct perf_event_attr *attr)
 {
@@ -220,6 +211,24 @@ static int compare_cpu(const void *id, const void *cpu)
 	return compare_u64(*(const u32 *)id, ((const struct sampled_cpu *)cpu)->id);
 }
 
+static struct sampled_cpu *find_cpu(const struct sampler *sampler, u32 id)
+{
+	return bsearch(&id, sampler->cpus, sampler->nr_cpus, sizeof(*sampler->cpus), compare_cpu);
+}
+
+static void handle_gap(struct sampler *sampler, const struct perf_event_header *record)
+{
+	struct sampled_cpu *cpu = find_cpu(sampler, record_origin(record)->cpu);
+
+	if (record->type == PERF_RECORD_LOST)
+		sampler->lost += ((const struct lost_record *)record)->lost;
+	else if (record->type == PERF_RECORD_THROTTLE)
+		sampler->throttled++;
+	/* The sample that sets off a throttle comes after the record of it, and is whole. */
+	if (cpu && record->type != PERF_RECORD_THROTTLE)
+		cpu->missed_samples = sampler->request.nr_events > 1;
+}
+
 static void handle_sample(struct sampler *sampler, const struct perf_event_header *record)
 {
 	u64 growth[SAMPLER_MAX_EVENTS];
@@ -227,8 +236,7 @@ static void handle_sample(struct sampler *sampler, const struct perf_event_heade
 	struct sample sample;
 
 	if (record_parse_sample(record, sampler->events->sample_type, &sample))
-		cpu = bsearch(&sample.cpu, sampler->cpus, sampler->nr_cpus, sizeof(*cpu),
-			      compare_cpu);
+		cpu = find_cpu(sampler, sample.cpu);
 	if (!cpu || sample.nr_counts > SAMPLER_MAX_EVENTS) {
 		sampler->lost++;
 		return;
@@ -238,8 +246,9 @@ static void handle_sample(struct sampler *sampler, const struct perf_event_heade
 		cpu->counts[i] = sample.counts[i];
 	}
 	sample.counts = growth;
-	if (is_in_scope(sampler, &sample))
+	if (!cpu->missed_samples && is_in_scope(sampler, &sample))
 		sampler->request.on_sample(&sample, &sampler->tasks, sampler->request.context);
+	cpu->missed_samples = false;
 }
 
 static void handle_record(const struct perf_event_header *record, void *context)
@@ -248,10 +257,9 @@ static void handle_record(const struct perf_event_header *record, void *context)
 
 	if (record->type == PERF_RECORD_SAMPLE)
 		handle_sample(sampler, record);
-	else if (record->type == PERF_RECORD_LOST)
-		sampler->lost += ((const struct lost_record *)record)->lost;
-	else if (record->type == PERF_RECORD_THROTTLE)
-		sampler->throttled++;
+	else if (record->type == PERF_RECORD_LOST || record->type == PERF_RECORD_THROTTLE ||
+		 record->type == PERF_RECORD_UNTHROTTLE)
+		handle_gap(sampler, record);
 	else
 		tasks_update(&sampler->tasks, record);
 }

@@ -24,7 +24,8 @@ struct sampler_request {
 	/*
 	 * Their type and config. The first leads, and also has its period or frequency, and
 	 * PERF_SAMPLE_RAW if wanted. If there are several, each sample has their @counts: how much
-	 * each grew since the CPU's previous sample.
+	 * each grew since the CPU's previous sample. One that follows a loss or a pause is dropped,
+	 * as its counts would include those of other code.
 	 */
 	const struct perf_event_attr *events;
 	size_t nr_events;
@@ -39,6 +40,7 @@ struct sampled_cpu {
 	int ring_fd;
 	struct ring ring;
 	bool may_hide_loss;
+	bool missed_samples; /* since @counts were taken */
 	u64 counts[SAMPLER_MAX_EVENTS];
 };
 

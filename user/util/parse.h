@@ -16,6 +16,15 @@ struct word_list {
 	size_t count;
 };
 
+static inline bool has_id(const struct id_list *list, u32 id)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		if (list->ids[i] == id)
+			return true;
+	}
+	return false;
+}
+
 /* Whether all of @text is a number in @base, without sign or space. */
 bool read_number(const char *text, int base, u64 *value);
 

@@ -9,6 +9,8 @@
 #include "util/text.h"
 #include "util/util.h"
 
+#define MAX_SYSFS_SIZE 4096
+
 struct interned {
 	const void *bytes;
 	size_t size;
@@ -123,6 +125,20 @@ const char *intern_format(const char *format, ...)
 
 	free(string);
 	return interned;
+}
+
+const char *first_line(const char *path)
+{
+	char line[MAX_SYSFS_SIZE] = "";
+	FILE *file = fopen(path, "re");
+	bool found;
+
+	if (!file)
+		return NULL;
+	found = fgets(line, sizeof(line), file);
+	fclose(file);
+	*strchrnul(line, '\n') = '\0';
+	return found ? intern(line) : NULL;
 }
 
 u64 monotonic_ns(void)

@@ -54,6 +54,9 @@ const void *intern_bytes(const void *bytes, size_t size);
 const char *intern(const char *string);
 __printf(1, 2) const char *intern_format(const char *format, ...);
 
+/* Of a file in /sys or /proc, interned; NULL if there is none. */
+const char *first_line(const char *path);
+
 u64 monotonic_ns(void);
 
 static inline u64 min_u64(u64 a, u64 b)
