@@ -17,6 +17,8 @@ static const struct {
 	{ "watch", cmd_watch, "each slow wait, as it ends" },
 	{ "diff", cmd_diff, "what changed between two saved results" },
 	{ "metrics", cmd_metrics, "the standing capture, for Prometheus" },
+	{ "cpu", cmd_cpu, "each CPU's load, clock rate, SMIs, spinning and C-states" },
+	{ "freq", cmd_freq, "the clock rate at which each function ran" },
 	{ "reset", cmd_reset, "zero the standing capture" },
 	{ "stop", cmd_stop, "detach the standing capture, keeping its rows" },
 	{ "start", cmd_start, "attach the standing capture" },

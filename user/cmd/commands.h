@@ -10,6 +10,8 @@ int cmd_info(int argc, char **argv);
 int cmd_report(int argc, char **argv);
 int cmd_waiters(int argc, char **argv);
 int cmd_watch(int argc, char **argv);
+int cmd_cpu(int argc, char **argv);
+int cmd_freq(int argc, char **argv);
 int cmd_reset(int argc, char **argv);
 int cmd_stop(int argc, char **argv);
 int cmd_start(int argc, char **argv);

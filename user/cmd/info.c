@@ -4,6 +4,7 @@
 
 #include "cli/cli.h"
 #include "cmd/commands.h"
+#include "counters/counter.h"
 #include "kernel/capture.h"
 #include "render/json.h"
 #include "render/render.h"
@@ -107,6 +108,30 @@ static void print_coverage(FILE *out, const struct lockstat_info *info)
 			coverage_reason(info->coverage[type]));
 }
 
+static void print_counters(FILE *out)
+{
+	u32 listed = counters_listed();
+
+	fputs("\ncounters:\n", out);
+	for (enum counter counter = 0; counter < NR_COUNTERS; counter++) {
+		if (listed & BIT(counter))
+			fprintf(out, "  %s\n", counter_name(counter));
+		else if (BIT(counter) & USUAL_COUNTERS)
+			fprintf(out, "  %s is missing: %s\n", counter_name(counter),
+				counter_absence(counter));
+	}
+}
+
+static void add_counters(struct json_object *names)
+{
+	u32 listed = counters_listed();
+
+	for (enum counter counter = 0; counter < NR_COUNTERS; counter++) {
+		if (listed & BIT(counter))
+			json_append(names, json_object_new_string(counter_name(counter)));
+	}
+}
+
 static void print_json(FILE *out, const struct state *state)
 {
 	struct json_object *object = json_from_summary(&state->summary), *coverage;
@@ -123,6 +148,7 @@ static void print_json(FILE *out, const struct state *state)
 	json_add_bool(object, "addresses_hidden", info->flags & LOCKSTAT_INFO_ADDRESSES_HIDDEN);
 	json_add_u64(object, "max_waiters", info->max_waiters);
 	json_add_u64(object, "captures", info->nr_captures);
+	add_counters(json_add_array(object, "counters"));
 
 	coverage = json_add_object(object, "coverage");
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++)
@@ -148,6 +174,7 @@ static void show_state(struct output *output, bool json)
 		print_module(out, &state);
 		print_standing(out, &state.standing);
 		print_coverage(out, state.info);
+		print_counters(out);
 	}
 	output_commit(output);
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,6 +56,17 @@ void json_add_int(struct json_object *object, const char *name, int value)
 void json_add_double(struct json_object *object, const char *name, double value)
 {
 	add(object, name, json_object_new_double(value));
+}
+
+void json_add_decimal(struct json_object *object, const char *name, double value, int decimals)
+{
+	char *text = format_string("%.*f", decimals, value);
+
+	if (isfinite(value))
+		add(object, name, json_object_new_double_s(value, text));
+	else
+		must(json_object_object_add(object, name, NULL) ? NULL : object);
+	free(text);
 }
 
 void json_add_bool(struct json_object *object, const char *name, bool value)

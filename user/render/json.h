@@ -17,6 +17,8 @@ void json_add_text(struct json_object *object, const char *name, const char *tex
 void json_add_u64(struct json_object *object, const char *name, u64 value);
 void json_add_int(struct json_object *object, const char *name, int value);
 void json_add_double(struct json_object *object, const char *name, double value);
+/* Rounded; null if @value is not finite. */
+void json_add_decimal(struct json_object *object, const char *name, double value, int decimals);
 void json_add_bool(struct json_object *object, const char *name, bool value);
 void json_add_address(struct json_object *object, const char *name, u64 address);
 void json_add_stack(struct json_object *object, const char *name, const struct stack *stack);

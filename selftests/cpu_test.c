@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+/* lockstat-read cpu, on simulated counters and on known spinning. */
+#include "lib/accuracy.h"
+#include "lib/figures.h"
+
+/* In thousandths of the TSC. */
+struct rates {
+	unsigned int aperf, mperf, core_c6;
+};
+
+static const struct rates turbo = { 1170, 900, 50 };
+static const struct rates dozing = { 80, 200, 750 };
+
+#define PKG_C6_RATE 40
+
+static void simulate(int cpu, const struct rates *rates)
+{
+	simulate_rate(cpu, MSR_APERF, rates->aperf);
+	simulate_rate(cpu, MSR_MPERF, rates->mperf);
+	simulate_rate(cpu, MSR_CORE_C6, rates->core_c6);
+	simulate_rate(cpu, MSR_PKG_C6, PKG_C6_RATE);
+}
+
+static bool shows(json_object *row, const struct rates *rates)
+{
+	double tsc = tsc_mhz();
+
+	return within_3_percent(row, "tsc_mhz", tsc) &&
+	       within_3_percent(row, "busy_percent", rates->mperf / 10.0) &&
+	       within_3_percent(row, "avg_mhz", tsc * rates->aperf / 1000) &&
+	       within_3_percent(row, "bzy_mhz", tsc * rates->aperf / rates->mperf) &&
+	       within_3_percent(row, "core_c6_percent", rates->core_c6 / 10.0) &&
+	       within_3_percent(row, "pkg_c6_percent", PKG_C6_RATE / 10.0);
+}
+
+FIXTURE(simulated)
+{
+	char unused;
+};
+
+FIXTURE_SETUP(simulated)
+{
+	simulation_begin();
+	module_load("lockstat", SAPPHIRE_RAPIDS);
+	if (!last_cpu() || !has_own_power_core())
+		SKIP(return, "this takes two CPUs, and the module's power_core");
+}
+
+FIXTURE_TEARDOWN(simulated)
+{
+}
+
+static bool recovers_each_cpu(void)
+{
+	const struct rates mean = { 625, 550, 400 };
+	json_object *result = reader_json(reader_run("cpu --json -C 0,%d", last_cpu()));
+
+	return rows_count(result, "") == 2 && shows(rows_one(result, "cpu=0"), &turbo) &&
+	       shows(rows_one(result, "cpu=%d", last_cpu()), &dozing) &&
+	       shows(json_at(result, "total"), &mean);
+}
+
+TEST_F(simulated, rates_differ_by_cpu)
+{
+	simulate(0, &turbo);
+	simulate(last_cpu(), &dozing);
+	EXPECT_RECOVERED(recovers_each_cpu());
+}
+
+static int lines_so_far(const struct reader *reader)
+{
+	static char text[1 << 16];
+
+	text[pread(reader->out_fd, text, sizeof(text) - 1, 0)] = '\0';
+	return text_count(text, '\n');
+}
+
+static json_object *first_row_of_line(const struct reader *reader, int number)
+{
+	const char *line = reader->out;
+
+	while (--number)
+		line = strchr(line, '\n') + 1;
+	return json_at(json_tokener_parse(strndup(line, strcspn(line, "\n"))), "rows/0");
+}
+
+static bool recovers_each_phase(void)
+{
+	struct reader *reader;
+	int later;
+
+	simulate(0, &turbo);
+	reader = reader_begin("cpu --json -C 0 -I 0.5");
+	WAIT_UNTIL(lines_so_far(reader));
+	simulate(0, &dozing);
+	/* One more may have been measured and not yet printed, and another be under way. */
+	later = lines_so_far(reader) + 3;
+	WAIT_UNTIL(lines_so_far(reader) >= later);
+	reader_end(reader);
+	return shows(first_row_of_line(reader, 1), &turbo) &&
+	       shows(first_row_of_line(reader, later), &dozing);
+}
+
+TEST_F(simulated, rates_differ_by_phase)
+{
+	EXPECT_RECOVERED(recovers_each_phase());
+}
+
+TEST_F(simulated, table_and_csv)
+{
+	struct reader *table = reader_run("cpu -C 0 -- sh -c 'exit 7'");
+	struct reader *csv = reader_run("cpu -C 0 -x, -I 0.1 -d 0.3");
+
+	EXPECT_EQ(7, table->status);
+	EXPECT_TRUE(text_matches(
+		table->out, "\\`CPU +Busy%% +Avg MHz +Bzy MHz +TSC MHz +Util%% +Spin%% +SMIs +%s",
+		"Core C1% +Core C6% +Pkg C2% +Pkg C6%\nall +0.00 +0 +- .*\n  0 "));
+	EXPECT_EQ(0, csv->status);
+	EXPECT_EQ(1, text_count(csv->out, '#'));
+	EXPECT_TRUE(text_matches(csv->out, "\\`# output: CPU, Busy%%, .*, interval end$"));
+	EXPECT_TRUE(text_matches(csv->out, "^0, 0.00, 0, -, [0-9]+, .*, 0.00, [0-9]{9,}$"));
+}
+
+/* The spinning of a CPU is at least the known waits, and at most what a longer capture saw. */
+static bool recovers_spinning(struct known *known, enum known_kind kind)
+{
+	struct reader *longer = reader_begin("-a --json --by cpu -Y spinlock,rwlock");
+	struct reader *reader = reader_begin("cpu --json");
+	double least_ns = known->measures[kind].least_ns, most_ns, ns;
+	json_object *result;
+
+	REQUIRE(!known_run(known, kind, 5) && !known_run(known, KNOWN_MUTEX, 5));
+	least_ns = known->measures[kind].least_ns - least_ns;
+	result = capture_result(reader);
+	most_ns = rows_sum(capture_result(longer), "wait_total_ns", "cpu=%d", known->waiter_cpu);
+
+	ns = figure(rows_one(result, "cpu=%d", known->waiter_cpu), "spin_percent") / 100 *
+	     json_number(result, "duration_ns");
+	printf("# spun %.0f ns, for %.0f to %.0f\n", ns, least_ns, most_ns);
+	fflush(stdout);
+	return ns >= 0.97 * least_ns && ns <= 1.03 * most_ns;
+}
+
+TEST(spin_percent_counts_spinning_and_not_sleeping)
+{
+	struct known known = { .hold_us = 50000 };
+
+	load_modules(SAPPHIRE_RAPIDS);
+	SKIP_UNLESS_POSSIBLE(return, KNOWN_SPINLOCK);
+	ASSERT_EQ(0, known_start(&known));
+	EXPECT_RECOVERED(recovers_spinning(&known, KNOWN_SPINLOCK));
+	known_stop(&known);
+}
+
+TEST(lacking_counter_is_a_dash_and_a_reason)
+{
+	struct reader *reader;
+
+	simulation_begin();
+	SIMULATE("fault", "0 %x", MSR_APERF);
+	SIMULATE("fault", "0 %x", MSR_MPERF);
+	ASSERT_EQ(0, module_try_load("lockstat", SAPPHIRE_RAPIDS));
+	reader = reader_run("cpu -d 0.05");
+	module_unload("lockstat");
+
+	EXPECT_EQ(0, reader->status);
+	EXPECT_TRUE(text_matches(reader->out, "^all +- +- +- +[0-9]+ "));
+	EXPECT_TRUE(text_matches(reader->err, "Bzy MHz are unavailable: .* no APERF and MPERF$"));
+}
+
+static bool recovers_tsc(void)
+{
+	return within_3_percent(reader_json(reader_run("cpu --json -d 0.5")), "total/tsc_mhz",
+				tsc_mhz());
+}
+
+TEST(without_the_module_msr_serves)
+{
+	struct reader *reader;
+
+	module_unload("lockstat");
+	reader = reader_run("cpu --json -d 0.05");
+	EXPECT_STREQ("msr", json_text(reader_json(reader), "source"));
+	EXPECT_EQ(last_cpu() + 1, rows_count(reader_json(reader), ""));
+	EXPECT_EQ(NULL, json_at(reader_json(reader), "total/spin_percent"));
+	EXPECT_TRUE(text_matches(reader->err, "Spin%% is unavailable: .* module is not loaded$"));
+	EXPECT_RECOVERED(recovers_tsc());
+}
+
+TEST(bad_arguments_are_usage_errors)
+{
+	EXPECT_EQ(2, reader_run("cpu -C 8000")->status);
+	EXPECT_EQ(2, reader_run("cpu -I 0")->status);
+	EXPECT_EQ(2, reader_run("cpu -d 1 -- true")->status);
+	EXPECT_EQ(2, reader_run("cpu -p 1")->status);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* For the programs that compare the figures of cpu and freq with simulated counters. */
+#ifndef SELFTESTS_FIGURES_H
+#define SELFTESTS_FIGURES_H
+
+#include <time.h>
+#include <x86intrin.h>
+
+#include "simulated.h"
+
+/*
+ * A host that stalls the guest between the reads of two counters spoils a measurement, which no
+ * CPU does to itself. So one is made up to three times, and must be right in full once.
+ */
+#define EXPECT_RECOVERED(measurement) EXPECT_TRUE((measurement) || (measurement) || (measurement))
+
+/* A busy function in a section of its own, so that the linker says where it ends. */
+#define SPINNER(name)                                                                        \
+	extern const char __start_##name##_code[], __stop_##name##_code[];                   \
+	static __attribute__((noipa, section(#name "_code"))) void name(unsigned long ticks) \
+	{                                                                                    \
+		unsigned long long end = __rdtsc() + ticks;                                  \
+		while (__rdtsc() < end)                                                      \
+			;                                                                    \
+	}
+
+static inline double now_us(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+	return now.tv_sec * 1e6 + now.tv_nsec / 1e3;
+}
+
+/* Returns the time, to within 50 us of the reading of @tsc. */
+static inline double read_both_clocks(unsigned long long *tsc)
+{
+	double before;
+
+	do {
+		before = now_us();
+		*tsc = __rdtsc();
+	} while (now_us() - before > 50);
+	return before;
+}
+
+static inline double tsc_mhz(void)
+{
+	unsigned long long first, last;
+	double start = read_both_clocks(&first), end;
+
+	usleep(50000);
+	end = read_both_clocks(&last);
+	return (last - first) / (end - start);
+}
+
+static inline double figure(json_object *row, const char *key)
+{
+	REQUIRE(json_at(row, key));
+	return json_object_get_double(json_at(row, key));
+}
+
+static inline bool within_3_percent(json_object *row, const char *key, double expected)
+{
+	double found = figure(row, key);
+
+	printf("# %s: %.2f for %.2f\n", key, found, expected);
+	fflush(stdout);
+	return found >= 0.97 * expected && found <= 1.03 * expected;
+}
+
+#endif

@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0
+/* freq: the clock rate at which each function ran. */
+#include <stdlib.h>
+
+#include "cli/options.h"
+#include "cmd/commands.h"
+#include "counters/profile.h"
+#include "perf/event.h"
+#include "perf/sampler.h"
+#include "render/sheet.h"
+#include "util/output.h"
+
+/* A prime, so as not to beat with the timer tick. */
+#define DEFAULT_HZ 997
+#define MAX_HZ 100000
+#define MAX_SAMPLE_RATE "/proc/sys/kernel/perf_event_max_sample_rate"
+#define UNKNOWN "[unknown]"
+
+/*
+ * The group is ref-cycles if there is such an event, then cpu-clock at @clock_index, then those of
+ * the TSC, APERF and MPERF that are in @counters. The first triggers the samples.
+ */
+struct freq_report {
+	struct options options;
+	u64 hz;
+	u32 counters;
+	size_t clock_index;
+	struct profile profile;
+};
+
+static void apply_option(void *target, int id, const char *argument)
+{
+	struct freq_report *report = target;
+
+	if (id == 'F')
+		report->hz = parse_number("-F", argument, 1, MAX_HZ);
+	else
+		column_options.apply(&report->options, id, argument);
+}
+
+static const struct cli_group freq_group = {
+	"Options",
+	(const struct cli_option[]){
+		{ 'F', "freq", "HZ", "samples per second and CPU (997)" },
+		{ 'E', "entries", "N", "show at most N rows" },
+		{ 'q', "quiet", NULL, "no header and no remarks" },
+		{},
+	},
+	apply_option,
+};
+
+static void parse_arguments(struct freq_report *report, int argc, char **argv)
+{
+	struct options *options = &report->options;
+	const struct cli_binding bindings[] = {
+		{ &freq_group, report },
+		{ &scope_options, options },
+		{ &format_options, options },
+		{},
+	};
+	const struct cli cli = {
+		.usage = "freq [OPTION...] [[--] COMMAND...]",
+		.description = "Shows where time goes, and the clock rate of each function.\n"
+			       "With no COMMAND or scope it samples all CPUs until Ctrl-C.",
+		.bindings = bindings,
+		.takes_operands = true,
+	};
+	const char *limit = first_line(MAX_SAMPLE_RATE);
+	u64 max_hz;
+
+	options_init(options);
+	options_finish(options, cli_parse(&cli, argc, argv));
+	if (options->request.scope.cgroups.count)
+		usage_error("freq cannot sample a cgroup; give its processes to -p");
+	if (!limit || !read_number(limit, 10, &max_hz))
+		max_hz = MAX_HZ;
+	if (report->hz > max_hz)
+		usage_error("-F: kernel.perf_event_max_sample_rate allows at most %llu", max_hz);
+	report->hz = report->hz ?: min_u64(DEFAULT_HZ, max_hz);
+}
+
+static void add_sample(const struct sample *sample, const struct tasks *tasks, void *context)
+{
+	struct location location = tasks_locate(tasks, sample->pid, sample->ip);
+	struct freq_report *report = context;
+	const u64 *count = &sample->counts[report->clock_index];
+	struct profile_row row = {
+		.comm = tasks_comm(tasks, sample->tid) ?: UNKNOWN,
+		.object = location.object ?: UNKNOWN,
+		.symbol = location.symbol ?: UNKNOWN,
+		.samples = 1,
+		.weight = sample->counts[0],
+		.counts = counts_empty(0),
+	};
+
+	row.counts.ns = *count++;
+	for (enum counter counter = COUNTER_TSC; counter <= COUNTER_MPERF; counter++) {
+		if (report->counters & BIT(counter))
+			row.counts.of[counter] = *count++;
+	}
+	profile_add(&report->profile, &row);
+}
+
+static int open_group(struct freq_report *report, struct sampler *sampler, struct run *run,
+		      bool with_ref_cycles)
+{
+	struct perf_event_attr events[SAMPLER_MAX_EVENTS];
+	struct sampler_request request = { .events = events,
+					   .on_sample = add_sample,
+					   .context = report };
+
+	if (with_ref_cycles)
+		counter_find(COUNTER_REF_CYCLES, &events[request.nr_events++]);
+	report->clock_index = request.nr_events;
+	events[request.nr_events++] = (struct perf_event_attr){
+		.type = PERF_TYPE_SOFTWARE,
+		.config = PERF_COUNT_SW_CPU_CLOCK,
+	};
+	for (enum counter counter = COUNTER_TSC; counter <= COUNTER_MPERF; counter++) {
+		if (report->counters & BIT(counter))
+			counter_find(counter, &events[request.nr_events++]);
+	}
+	events[0].freq = true;
+	events[0].sample_freq = report->hz;
+	return sampler_open(sampler, &request, run);
+}
+
+static void add_row(struct sheet *sheet, const struct profile_row *row, u64 total_weight)
+{
+	sheet_add_number(sheet, (struct sheet_column){ "Overhead", "overhead_percent", 2 },
+			 100.0 * row->weight / total_weight);
+	sheet_add_number(sheet, (struct sheet_column){ "TSC MHz", "tsc_mhz", 0 },
+			 counts_mhz(&row->counts, COUNTER_TSC));
+	sheet_add_number(sheet, (struct sheet_column){ "AVG MHz", "avg_mhz", 0 },
+			 counts_mhz(&row->counts, COUNTER_APERF));
+	sheet_add_number(sheet, (struct sheet_column){ "BZY MHz", "bzy_mhz", 0 },
+			 counts_busy_mhz(&row->counts));
+	sheet_add_text(sheet, (struct sheet_column){ "Command", "comm", SHEET_NAME }, row->comm);
+	sheet_add_text(sheet, (struct sheet_column){ "Shared Object", "object", SHEET_NAME },
+		       row->object);
+	sheet_add_text(sheet, (struct sheet_column){ "Symbol", "symbol", SHEET_NAME }, row->symbol);
+	sheet_end_row(sheet);
+}
+
+static void print_json(FILE *out, const struct freq_report *report, const struct sheet *sheet,
+		       const struct sampler *sampler, u64 duration_ns)
+{
+	struct json_object *object = sheet_json_head(duration_ns), *rows;
+
+	json_add_text(object, "source", counter_pmu(COUNTER_TSC));
+	json_add_text(object, "event", report->clock_index ? "ref-cycles" : "cpu-clock");
+	json_add_u64(object, "samples", report->profile.samples);
+	json_add_u64(object, "lost_samples", sampler->lost);
+	json_add_u64(object, "throttled", sampler->throttled);
+	rows = json_add_array(object, "rows");
+	for (size_t i = 0; i < sheet->nr_rows; i++) {
+		struct json_object *row = json_append(rows, json_object_new_object());
+
+		json_add_u64(sheet_json_row(row, sheet, i), "samples",
+			     report->profile.rows[i]->samples);
+	}
+	json_print(out, object);
+}
+
+static void print_notes(const struct freq_report *report, const struct sampler *sampler)
+{
+	if (!report->profile.samples)
+		note("no sample was taken; measure for longer, or raise -F");
+	if (APERF_AND_MPERF & ~report->counters)
+		note("AVG MHz and BZY MHz are unavailable: %s", counter_absence(COUNTER_APERF));
+	sampler_note_losses(sampler->lost, sampler->throttled);
+}
+
+static void show(struct freq_report *report, const struct sampler *sampler, struct output *output)
+{
+	u64 duration_ns = monotonic_ns() - sampler->run->start_ns;
+	const struct view *view = &report->options.view;
+	struct profile *profile = &report->profile;
+	struct sheet sheet = {};
+
+	profile_sort(profile);
+	for (size_t i = 0; i < profile->nr_rows && (!view->max_rows || i < view->max_rows); i++)
+		add_row(&sheet, profile->rows[i], profile->weight);
+	if (view->format == &format_json)
+		print_json(output_begin(output), report, &sheet, sampler, duration_ns);
+	else
+		sheet_print(output_begin(output), &sheet, view->separator, !view->quiet);
+	output_commit(output);
+	if (!view->quiet)
+		print_notes(report, sampler);
+	sheet_free(&sheet);
+}
+
+int cmd_freq(int argc, char **argv)
+{
+	struct freq_report report = {};
+	const struct options *options = &report.options;
+	struct sampler sampler;
+	struct output output;
+	struct run run;
+	int error;
+
+	parse_arguments(&report, argc, argv);
+	output_prepare(&output, options->output);
+	report.counters = counters_required();
+	run_prepare(&run, &options->request.scope,
+		    options->view.format->for_programs && output_is_stdout(&output));
+	error = open_group(&report, &sampler, &run, true);
+	if (error)
+		error = open_group(&report, &sampler, &run, false);
+	if (error)
+		die("cannot sample the counters: %s", event_strerror(error));
+
+	if (!scope_is_set(run.scope) && !options->view.quiet)
+		note("sampling all CPUs until Ctrl-C");
+	sampler_run(&sampler);
+	show(&report, &sampler, &output);
+	sampler_close(&sampler);
+	profile_free(&report.profile);
+	return run_finish(&run);
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How far the counters moved over some time, and the figures that follow from that. */
+#ifndef COUNTERS_COUNTS_H
+#define COUNTERS_COUNTS_H
+
+#include "counters/counter.h"
+
+/* What was not measured is NAN, and so then is every figure that needs it. */
+struct counts {
+	double ns;
+	double spin_ns;
+	double of[NR_COUNTERS];
+};
+
+/* The counts of one CPU. @sharers are as from counter_sharers(), for a core and a package. */
+struct cpu_counts {
+	u32 cpu;
+	const char *core_sharers;
+	const char *pkg_sharers;
+	struct counts counts;
+};
+
+/* Zero for the counters in the set @measured and for the time, and NAN for the rest. */
+struct counts counts_empty(u32 measured);
+/* The figures of the sum are averages over CPUs, cores or packages, but SMIs add up. */
+struct counts counts_total(const struct cpu_counts *cpus, size_t nr_cpus);
+
+double counts_mhz(const struct counts *counts, enum counter counter);
+/* The average clock rate while not halted. */
+double counts_busy_mhz(const struct counts *counts);
+double counts_percent_of_tsc(const struct counts *counts, enum counter counter);
+double counts_spin_percent(const struct counts *counts);
+
+#endif /* COUNTERS_COUNTS_H */

@@ -1,0 +1,112 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From counts to figures, and from figures to text. */
+#include <math.h>
+
+#include "counters/profile.h"
+#include "render/sheet.h"
+#include "tests/helpers.h"
+
+static const char *percent(enum counter counter, double count, double tsc)
+{
+	struct counts counts = {};
+
+	counts.of[counter] = count;
+	counts.of[COUNTER_TSC] = tsc;
+	return intern_format("%.2f", counts_percent_of_tsc(&counts, counter));
+}
+
+/* Published readings of real CPUs, idle and busy. */
+TEST(published_readings)
+{
+	EXPECT_STREQ("0.15", percent(COUNTER_REF_CYCLES, 3481579, 2301685567));
+	EXPECT_STREQ("99.95", percent(COUNTER_REF_CYCLES, 11924042536, 11929411840));
+	EXPECT_STREQ("99.54", percent(COUNTER_CORE_C6, 2287199396, 2297755875));
+	EXPECT_STREQ("0.01", percent(COUNTER_CORE_C6, 1330044, 9932928928));
+}
+
+static struct cpu_counts one_second(const char *core, double core_c6, double smis)
+{
+	struct cpu_counts cpu = { 0, intern(core), intern("0-2"), counts_empty(0) };
+
+	cpu.counts.ns = 1e9;
+	cpu.counts.of[COUNTER_TSC] = 2e9;
+	cpu.counts.of[COUNTER_SMI] = smis;
+	cpu.counts.of[COUNTER_CORE_C6] = core_c6;
+	return cpu;
+}
+
+TEST(total_weighs_a_shared_counter_once)
+{
+	const struct cpu_counts cpus[] = {
+		one_second("0-1", 2e9, 1),
+		one_second("0-1", 2e9, 2),
+		one_second("2", 0, 4),
+	};
+	struct counts total = counts_total(cpus, ARRAY_SIZE(cpus));
+
+	EXPECT_EQ(50, lround(counts_percent_of_tsc(&total, COUNTER_CORE_C6)));
+	EXPECT_EQ(2000, lround(counts_mhz(&total, COUNTER_TSC)));
+	EXPECT_EQ(7, lround(total.of[COUNTER_SMI]));
+	EXPECT_TRUE(isnan(counts_busy_mhz(&total)));
+	EXPECT_TRUE(isnan(counts_spin_percent(&total)));
+}
+
+static void add_sample(struct profile *profile, const char *symbol, u64 ns, double aperf)
+{
+	struct profile_row row = { "comm", "object", symbol, 1, ns, { .ns = ns } };
+
+	row.counts.of[COUNTER_TSC] = 2 * ns;
+	row.counts.of[COUNTER_MPERF] = ns;
+	row.counts.of[COUNTER_APERF] = aperf;
+	profile_add(profile, &row);
+}
+
+TEST(rates_of_a_symbol_are_weighted_by_time)
+{
+	struct profile profile = {};
+
+	add_sample(&profile, "light", 1000, 1);
+	add_sample(&profile, "heavy", 1000, 3000);
+	add_sample(&profile, "heavy", 3000, 3000);
+	profile_sort(&profile);
+
+	ASSERT_EQ(2, profile.nr_rows);
+	EXPECT_EQ(5000, profile.weight);
+	EXPECT_STREQ("heavy", profile.rows[0]->symbol);
+	EXPECT_EQ(1500, lround(counts_mhz(&profile.rows[0]->counts, COUNTER_APERF)));
+	EXPECT_EQ(3000, lround(counts_busy_mhz(&profile.rows[0]->counts)));
+	profile_free(&profile);
+}
+
+static const char *printed(const struct sheet *sheet, const char *separator)
+{
+	size_t size;
+	char *text;
+	FILE *out = open_memstream(&text, &size);
+
+	sheet_print(out, sheet, separator, true);
+	fclose(out);
+	return text;
+}
+
+TEST(sheet_in_each_format)
+{
+	const struct sheet_column number = { "N", "n", 1 }, name = { "Name", "name", SHEET_NAME };
+	struct sheet sheet = {};
+
+	sheet_add_number(&sheet, number, 12.34);
+	sheet_add_text(&sheet, name, "=a\033");
+	sheet_end_row(&sheet);
+	sheet_add_number(&sheet, number, NAN);
+	sheet_add_text(&sheet, name, "b,c");
+	sheet_end_row(&sheet);
+
+	EXPECT_STREQ("   N  Name\n12.3  =a\\x1b\n   -  b,c\n", printed(&sheet, NULL));
+	EXPECT_STREQ("# output: N, Name\n12.3, \\x3da\\x1b\n-, b\\x2cc\n", printed(&sheet, ","));
+	EXPECT_STREQ("{ \"n\": null, \"name\": \"b,c\" }",
+		     json_object_to_json_string(sheet_json_row(json_object_new_object(), &sheet,
+							       1)));
+	sheet_free(&sheet);
+}
+
+TEST_HARNESS_MAIN
