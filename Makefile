@@ -2,8 +2,8 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
-TEST_KERNELS ?= 6.1
-ALL_KERNELS ?= $(TEST_KERNELS) newest debug
+TEST_KERNELS ?= 5.10 6.1
+ALL_KERNELS ?= 5.10 6.1 6.1-rt 6.12 newest debug
 
 .PHONY: all module user clean demo test test-all test-packages bench lint format help
 
