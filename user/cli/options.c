@@ -102,19 +102,18 @@ static void apply_scope(void *target, int id, const char *argument)
 	}
 }
 
-const struct cli_group scope_options = {
-	"Scope",
-	(const struct cli_option[]){
-		{ 'd', "duration", "SECONDS", "measure for this long" },
-		{ 'a', "all-cpus", NULL, "the whole machine, and not only COMMAND" },
-		{ 'C', "cpu", "CPUS", "these CPUs, such as 0,2-5" },
-		{ 'p', "pid", "PID,...", "these processes" },
-		{ OPTION_TID, "tid", "TID,...", "these threads" },
-		{ 'G', "cgroup-filter", "PATH,...", "these cgroups and their descendants" },
-		{},
-	},
-	apply_scope,
+static const struct cli_option scope_option_list[] = {
+	{ 'G', "cgroup-filter", "PATH,...", "these cgroups and their descendants" },
+	{ 'p', "pid", "PID,...", "these processes" },
+	{ OPTION_TID, "tid", "TID,...", "these threads" },
+	{ 'C', "cpu", "CPUS", "these CPUs, such as 0,2-5" },
+	{ 'a', "all-cpus", NULL, "the whole machine, and not only COMMAND" },
+	{ 'd', "duration", "SECONDS", "measure for this long" },
+	{},
 };
+
+const struct cli_group scope_options = { "Scope", scope_option_list, apply_scope };
+const struct cli_group sampling_scope_options = { "Scope", scope_option_list + 1, apply_scope };
 
 static void apply_filter(void *target, int id, const char *argument)
 {

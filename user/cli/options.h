@@ -20,6 +20,7 @@ struct options {
 
 extern const struct cli_group view_options;
 extern const struct cli_group scope_options;
+extern const struct cli_group sampling_scope_options; /* all but -G */
 extern const struct cli_group filter_options;
 extern const struct cli_group column_options;
 extern const struct cli_group format_options;

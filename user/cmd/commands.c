@@ -19,6 +19,7 @@ static const struct {
 	{ "metrics", cmd_metrics, "the standing capture, for Prometheus" },
 	{ "cpu", cmd_cpu, "each CPU's load, clock rate, SMIs, spinning and C-states" },
 	{ "freq", cmd_freq, "the clock rate at which each function ran" },
+	{ "ibs", cmd_ibs, "sample ops or fetches with AMD IBS; record and report them" },
 	{ "reset", cmd_reset, "zero the standing capture" },
 	{ "stop", cmd_stop, "detach the standing capture, keeping its rows" },
 	{ "start", cmd_start, "attach the standing capture" },

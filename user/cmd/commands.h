@@ -12,6 +12,7 @@ int cmd_waiters(int argc, char **argv);
 int cmd_watch(int argc, char **argv);
 int cmd_cpu(int argc, char **argv);
 int cmd_freq(int argc, char **argv);
+int cmd_ibs(int argc, char **argv);
 int cmd_reset(int argc, char **argv);
 int cmd_stop(int argc, char **argv);
 int cmd_start(int argc, char **argv);

@@ -50,6 +50,9 @@ static inline struct outcome collect_outcome(pid_t child, int pipe_ends[2])
 		EXPECT_STREQ(words, strstr(ended.message, words) ? words : ended.message); \
 	} while (0)
 
+/* From ASan, whose header gcc does not ship. */
+size_t __sanitizer_get_current_allocated_bytes(void);
+
 /* Tests that exit() leave what they were building, and that is no leak. */
 const char *__asan_default_options(void)
 {

@@ -1,0 +1,286 @@
+// SPDX-License-Identifier: GPL-2.0
+/* AMD's Instruction-Based Sampling: shown as it happens, or recorded and reported later. */
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/options.h"
+#include "cmd/commands.h"
+#include "ibs/collect.h"
+#include "ibs/recording.h"
+#include "ibs/show.h"
+#include "perf/sampler.h"
+
+#define DEFAULT_PERIOD 1000000
+
+enum {
+	OPTION_RAW = CLI_LONG_ONLY,
+	OPTION_JSON,
+	OPTION_BY,
+};
+
+struct ibs_options {
+	struct options shared;
+	u64 period;
+	const char *input;
+	bool raw;
+	struct ibs_stream stream;
+};
+
+static const char usage[] = "ibs op|fetch [OPTION...] [[--] COMMAND...]\n"
+			    "       " PROGRAM " ibs record op|fetch [OPTION...] [[--] COMMAND...]\n"
+			    "       " PROGRAM " ibs report [OPTION...] [FILE]";
+
+static const char description[] =
+	"Samples micro-ops (op) or instruction fetches (fetch) with AMD's IBS, and shows where each\n"
+	"was, what memory it touched and how long it stalled. It samples COMMAND, or else the\n"
+	"whole machine until Ctrl-C. 'record' saves the samples, and 'report' shows them on any\n"
+	"machine. The lockstat module is not needed.";
+
+static const struct ibs_sink *parse_key(const char *key)
+{
+	if (!strcmp(key, "symbol"))
+		return &ibs_by_symbol;
+	if (!strcmp(key, "line"))
+		return &ibs_by_line;
+	usage_error("--by takes symbol or line, not '%s'", key);
+}
+
+static void apply_option(void *target, int id, const char *argument)
+{
+	struct ibs_options *options = target;
+
+	switch (id) {
+	case 'c':
+		options->period = parse_number("-c", argument, 1, LLONG_MAX);
+		break;
+	case 'i':
+		options->input = argument;
+		break;
+	case 'o':
+		options->shared.output = argument;
+		break;
+	case 'E':
+		options->stream.max_rows = parse_number("-E", argument, 1, INT_MAX);
+		break;
+	case OPTION_RAW:
+		options->raw = true;
+		break;
+	case OPTION_JSON:
+		options->stream.json = true;
+		break;
+	case OPTION_BY:
+		options->stream.sink = parse_key(argument);
+		break;
+	}
+}
+
+static const struct cli_group sampling_options = {
+	"Sampling",
+	(const struct cli_option[]){
+		{ 'c', "count", "PERIOD", "cycles or fetches per sample (1000000)" },
+		{},
+	},
+	apply_option,
+};
+
+static const struct cli_group show_options = {
+	"View (not for record)",
+	(const struct cli_option[]){
+		{ OPTION_BY, "by", "symbol|line", "sum by function, or by data cache line" },
+		{ 'E', "entries", "N", "with --by, show at most N rows" },
+		{ OPTION_RAW, "raw", NULL, "show the registers" },
+		{ OPTION_JSON, "json", NULL, "write one JSON object" },
+		{},
+	},
+	apply_option,
+};
+
+static const struct cli_group input_options = {
+	"Input",
+	(const struct cli_option[]){
+		{ 'i', "input", "FILE", "the recording, in place of standard input" },
+		{},
+	},
+	apply_option,
+};
+
+static const struct cli_group output_options = {
+	"Output",
+	(const struct cli_option[]){
+		{ 'o', "output", "FILE", "write here, in place of standard output" },
+		{},
+	},
+	apply_option,
+};
+
+static char **parse_options(const struct cli_binding *bindings, int argc, char **argv)
+{
+	return cli_parse(&(struct cli){ usage, description, bindings, true }, argc, argv);
+}
+
+static void choose_view(struct ibs_options *options)
+{
+	struct ibs_stream *stream = &options->stream;
+
+	if (options->raw && (stream->sink || stream->json))
+		usage_error("--raw cannot be combined with %s", stream->sink ? "--by" : "--json");
+	if (stream->max_rows && !stream->sink)
+		usage_error("-E limits the rows of --by, which is not given");
+	if (options->raw)
+		stream->sink = &ibs_raw_listing;
+	else if (!stream->sink)
+		stream->sink = stream->json ? &ibs_json_listing : &ibs_listing;
+}
+
+static void check_view(const struct ibs_stream *stream, enum ibs_kind kind)
+{
+	if (stream->sink == &ibs_by_line && kind != IBS_OP)
+		usage_error("--by line needs op samples; a fetch sample has no data address");
+}
+
+static void note_losses(const struct ibs_stream *stream)
+{
+	sampler_note_losses(stream->lost, stream->throttled);
+	if (stream->bogus)
+		note("dropped %llu fetch sample%s at address 0, as AMD's erratum 1197 asks",
+		     stream->bogus, plural(stream->bogus));
+	if (!stream->count && stream->is_complete)
+		note("no samples; measure for longer, or with a smaller -c");
+}
+
+/* @argv begins with the kind, which is refused only after --help has had its chance. */
+static enum ibs_kind parse_sampling(struct ibs_options *options, bool is_record, int argc,
+				    char **argv)
+{
+	const struct cli_binding bindings[] = {
+		{ &sampling_options, options },
+		{ &sampling_scope_options, &options->shared },
+		{ &output_options, options },
+		{ is_record ? NULL : &show_options, options },
+		{},
+	};
+
+	for (enum ibs_kind kind = 0; argc && kind < NR_IBS_KINDS; kind++) {
+		if (!strcmp(argv[0], ibs_kind_name(kind))) {
+			options->shared.request.scope.command = parse_options(bindings, argc, argv);
+			scope_check(&options->shared.request.scope);
+			return kind;
+		}
+	}
+	parse_options(bindings, argc + 1, argv - 1);
+	usage_error("%s; see --help",
+		    is_record ? "ibs record must be followed by op or fetch" :
+				"ibs must be followed by op, fetch, record or report");
+}
+
+static int sample(struct ibs_options *options, bool is_record, int argc, char **argv)
+{
+	enum ibs_kind kind = parse_sampling(options, is_record, argc, argv);
+	struct ibs_stream *stream = &options->stream;
+	struct output output;
+	struct run run;
+
+	if (is_record)
+		stream->sink = &ibs_recorder;
+	choose_view(options);
+	check_view(stream, kind);
+	ibs_source_here(&stream->source, kind, options->period);
+	output_prepare(&output, options->shared.output);
+	if (is_record && output.stream && isatty(fileno(output.stream)))
+		usage_error("a recording is binary; give -o FILE, or pipe it to 'ibs report'");
+
+	run_prepare(&run, &options->shared.request.scope,
+		    (is_record || stream->json) && output_is_stdout(&output));
+	ibs_collect(stream, &run, &output);
+	output_commit(&output);
+	note_losses(stream);
+	return run_finish(&run);
+}
+
+static void parse_report(struct ibs_options *options, int argc, char **argv)
+{
+	const struct cli_binding bindings[] = {
+		{ &input_options, options },
+		{ &show_options, options },
+		{ &output_options, options },
+		{},
+	};
+	char **end = argv + argc;
+
+	/* Options may follow the file too. */
+	while ((argv = parse_options(bindings, end - argv, argv))) {
+		if (options->input)
+			usage_error("ibs report reads one recording, not also '%s'", *argv);
+		options->input = *argv;
+	}
+	choose_view(options);
+}
+
+static FILE *open_input(const char *path, const char **name)
+{
+	FILE *file;
+
+	if (!path || !strcmp(path, "-")) {
+		if (isatty(STDIN_FILENO))
+			usage_error("ibs report needs a FILE, or a pipe from 'ibs record'");
+		*name = "standard input";
+		return stdin;
+	}
+	file = fopen(path, "re");
+	if (!file)
+		die("cannot read %s: %s", path, strerror(errno));
+	*name = path;
+	return file;
+}
+
+static bool is_same_file(FILE *file, const char *path)
+{
+	struct stat a, b;
+
+	return path && !fstat(fileno(file), &a) && !stat(path, &b) && S_ISREG(a.st_mode) &&
+	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static int replay(struct ibs_options *options, int argc, char **argv)
+{
+	struct ibs_stream *stream = &options->stream;
+	const char *name, *problem;
+	struct output output;
+	FILE *file;
+
+	parse_report(options, argc, argv);
+	file = open_input(options->input, &name);
+	if (is_same_file(file, options->shared.output))
+		usage_error("-o would replace the recording %s with its report", name);
+	output_prepare(&output, options->shared.output);
+	ibs_recording_open(file, name, &stream->source);
+	check_view(stream, stream->source.kind);
+
+	stream->out = output_begin(&output);
+	ibs_stream_begin(stream);
+	problem = ibs_recording_read(file, stream);
+	ibs_stream_end(stream);
+	output_commit(&output);
+	fclose(file);
+	note_losses(stream);
+	if (problem)
+		die("after %llu sample%s, %s %s", stream->count, plural(stream->count), name,
+		    problem);
+	return EXIT_SUCCESS;
+}
+
+int cmd_ibs(int argc, char **argv)
+{
+	struct ibs_options options = { .period = DEFAULT_PERIOD };
+
+	options_init(&options.shared);
+	if (argc > 1 && !strcmp(argv[1], "report"))
+		return replay(&options, argc - 1, argv + 1);
+	if (argc > 1 && !strcmp(argv[1], "record"))
+		return sample(&options, true, argc - 2, argv + 2);
+	return sample(&options, false, argc - 1, argv + 1);
+}

@@ -1,0 +1,328 @@
+// SPDX-License-Identifier: GPL-2.0
+/* IBS samples decoded, recorded and reported. It runs in user/, and needs no IBS. */
+#include "../selftests/ibs/synthetic.h"
+#include "cmd/commands.h"
+#include "ibs/recording.h"
+#include "ibs/show.h"
+#include "tests/helpers.h"
+
+#define PUBLISHED "../selftests/ibs/published.tsv"
+/* Four synthetic samples as the first release wrote them. It must stay readable, unchanged. */
+#define FORMAT_1 "../selftests/ibs/format-1.ibs"
+#define FORMAT_1_END_SIZE 32
+#define MAX_WORDS 16
+
+/* The limit is only there to end a hang, and a million samples take a while on a busy host. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 300
+
+#define EXPECT_TEXT(words, text) EXPECT_STREQ(words, strstr(text, words) ? words : text)
+
+struct result {
+	struct outcome ended;
+	char *out;
+};
+
+static void run_ibs(const char *arguments, FILE *in, FILE *out)
+{
+	char *words[MAX_WORDS] = { "ibs" }, *rest = strdupa(arguments);
+	int count = 1;
+
+	while ((words[count] = strtok_r(rest, " ", &rest)))
+		count++;
+	dup2(fileno(in), STDIN_FILENO);
+	lseek(STDIN_FILENO, 0, SEEK_SET);
+	dup2(fileno(out), STDOUT_FILENO);
+	_exit(cmd_ibs(count, words));
+}
+
+static struct result run(const char *arguments, FILE *in)
+{
+	FILE *out = must(tmpfile());
+	struct result result;
+
+	fflush(NULL);
+	result.ended = OUTCOME_OF(run_ibs(arguments, in, out));
+	fseek(out, 0, SEEK_END);
+	result.out = zalloc(ftell(out) + 1);
+	if (pread(fileno(out), result.out, ftell(out), 0) < 0)
+		abort();
+	fclose(out);
+	return result;
+}
+
+static FILE *format_1(void)
+{
+	return must(fopen(FORMAT_1, "r"));
+}
+
+static json_object *json_in(const char *text, const char *path)
+{
+	json_object *member = NULL;
+
+	json_pointer_get(json_tokener_parse(text), path, &member);
+	return member;
+}
+
+static struct ibs_stream start_recording(bool is_fetch, unsigned int signature)
+{
+	struct ibs_stream stream = {
+		.sink = &ibs_recorder,
+		.out = must(tmpfile()),
+		.source = { is_fetch, 100000, signature >> 8, signature & 0xff, 0, "test" },
+	};
+
+	ibs_stream_begin(&stream);
+	return stream;
+}
+
+static FILE *record(const struct ibs_case *known, const char *name)
+{
+	struct ibs_stream stream = start_recording(known->is_fetch, known->signature);
+	struct ibs_sample sample = {
+		.caps = known->caps,
+		.nr_registers = known->nr_registers,
+		.comm = name,
+		.code = { name, name, 0 },
+		.data = { name, name, 0 },
+	};
+
+	memcpy(sample.registers, known->registers, sizeof(known->registers));
+	/* Past ibs_stream_add(), which would drop a bogus one. */
+	stream.sink->add(&stream, &sample);
+	stream.count++;
+	ibs_stream_end(&stream);
+	return stream.out;
+}
+
+static int check_case(const struct ibs_case *known)
+{
+	return count_mismatches(known->name, known->expected,
+				json_in(run("report --json", record(known, NULL)).out,
+					"/samples/0"));
+}
+
+TEST(published_samples_decode_to_the_values_beside_them)
+{
+	struct ibs_case cases[NR_PUBLISHED];
+
+	ASSERT_EQ(NR_PUBLISHED, read_published(PUBLISHED, cases));
+	for (int i = 0; i < NR_PUBLISHED; i++)
+		EXPECT_EQ(0, check_case(&cases[i]));
+}
+
+TEST(synthetic_samples_decode_as_documented)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(synthetic_cases); i++)
+		EXPECT_EQ(0, check_case(&synthetic_cases[i]));
+}
+
+TEST(erratum_1197_drops_fetches_at_address_zero)
+{
+	struct ibs_case zero = FETCH_CASE("", ZEN3, 0, "", FETCH, 0, PHYSICAL);
+	struct result result = run("report", record(&zero, NULL));
+
+	EXPECT_STREQ("", result.out);
+	EXPECT_TEXT("dropped 1 fetch sample", result.ended.message);
+	zero.signature = ZEN2;
+	EXPECT_TEXT(" 0x0 ", run("report", record(&zero, NULL)).out);
+}
+
+TEST(a_miss_that_the_cpu_cannot_tell_does_not_sum_to_zero)
+{
+	struct ibs_case fetch = FETCH_CASE("", ZEN3, 0, "", FETCH | AT(32, 12), CODE, PHYSICAL);
+	const char *out = run("report --by symbol --json", record(&fetch, NULL)).out;
+
+	EXPECT_EQ(0, count_mismatches("sum", "samples=1 misses=- l2_misses=0 fetch_lat_total=12",
+				      json_in(out, "/rows/0")));
+}
+
+TEST(format_1_lists_its_samples)
+{
+	struct result result = run("report " FORMAT_1, format_1());
+
+	EXPECT_EQ(0, result.ended.status);
+	EXPECT_TEXT("lost 7 samples", result.ended.message);
+	EXPECT_TEXT("12.000500 cpu5 make 702/702 0xffffffff810a3010 do_wait+0x10 ", result.out);
+	EXPECT_TEXT(": load width=4 lin_addr=0xffffffff82a06088 <nr_threads> ", result.out);
+	EXPECT_TEXT("main+0x30 (cc1): branch taken mispredicted branch_target=0x401000",
+		    result.out);
+	EXPECT_TEXT(
+		"IBS_OP sample on cpu0\n\tIBS0: 0x000000000006186a\n\tIBS1: 0xffffffff81c40124\n",
+		run("report --raw", format_1()).out);
+
+	result = run("report --json", format_1());
+	EXPECT_EQ(0, count_mismatches("head", "format=1 kind=op period=100000 lost=7 complete=true",
+				      json_in(result.out, "")));
+	EXPECT_EQ(0, count_mismatches("cpu", "family=25 model=17 stepping=1",
+				      json_in(result.out, "/processor")));
+	EXPECT_EQ(0, count_mismatches("last", "n=4 pid=701 tid=702 comm=cc1 caps=0x820 variable=-",
+				      json_in(result.out, "/samples/3")));
+}
+
+TEST(format_1_sums_by_symbol)
+{
+	const char *out = run("report " FORMAT_1 " --json --by symbol -E 2", format_1()).out;
+
+	EXPECT_EQ(2, json_object_array_length(json_in(out, "/rows")));
+	EXPECT_EQ(0,
+		  count_mismatches("first", "symbol=queued_write_lock_slowpath samples=2 locked=2",
+				   json_in(out, "/rows/0")));
+	EXPECT_EQ(0, count_mismatches("first", "misses=2 miss_lat_total=500 retire_lat_total=720",
+				      json_in(out, "/rows/0")));
+	EXPECT_TEXT("2  50.00%        2        250.0", run("report --by symbol", format_1()).out);
+}
+
+TEST(format_1_sums_by_line)
+{
+	const char *out = run("report --by line", format_1()).out;
+
+	EXPECT_TEXT("0xffffffff82a06080 <tasklist_lock, nr_threads> cpus=0-1,5\n", out);
+	EXPECT_TEXT("+0x08 <nr_threads> do_wait+0x10 ([kernel.kallsyms]) cpus=5\n", out);
+	out = run("report --by line --json", format_1()).out;
+	EXPECT_EQ(1, json_object_array_length(json_in(out, "/rows")));
+	EXPECT_EQ(0, count_mismatches("line", "samples=3 miss_lat_total=900 pid=-",
+				      json_in(out, "/rows/0")));
+	EXPECT_EQ(0, count_mismatches("access", "samples=2 variable=tasklist_lock symbol_offset=36",
+				      json_in(out, "/rows/0/accesses/0")));
+}
+
+TEST(names_stay_text)
+{
+	static const char *const views[] = { "report", "report --by symbol", "report --by line" };
+	const char *name = intern("a\033[2J\"\n\xff");
+	FILE *file = record(&synthetic_cases[0], name);
+
+	for (size_t i = 0; i < ARRAY_SIZE(views); i++) {
+		EXPECT_TEXT("a\\x1b[2J\"\\x0a\\xff", run(views[i], file).out);
+		EXPECT_EQ(NULL, strchr(run(views[i], file).out, '\033'));
+	}
+	EXPECT_STREQ("a\033[2J\"\n\\xff",
+		     json_object_get_string(json_in(run("report --json", file).out,
+						    "/samples/0/comm")));
+}
+
+static FILE *file_of(const void *bytes, size_t size)
+{
+	FILE *file = must(tmpfile());
+
+	fwrite(bytes, 1, size, file);
+	return file;
+}
+
+TEST(a_truncated_recording_shows_its_whole_samples_and_fails)
+{
+	char bytes[1024];
+	size_t size = fread(bytes, 1, sizeof(bytes), format_1());
+	struct result result = run("report --json", file_of(bytes, size - FORMAT_1_END_SIZE - 1));
+
+	EXPECT_EQ(1, result.ended.status);
+	EXPECT_TEXT("after 3 samples, standard input is truncated", result.ended.message);
+	EXPECT_EQ(3, json_object_array_length(json_in(result.out, "/samples")));
+	EXPECT_EQ(0, count_mismatches("tail", "complete=false lost=-", json_in(result.out, "")));
+	for (size_t cut = 1; cut < size; cut += 13) {
+		result = run("report", file_of(bytes, cut));
+		EXPECT_EQ(1, result.ended.status);
+		EXPECT_TEXT("is truncated", result.ended.message);
+	}
+}
+
+/* The sanitizers are the judges of most of these. */
+TEST(no_damaged_byte_upsets_the_reader)
+{
+	struct ibs_stream stream = { .sink = &ibs_listing, .out = fopen("/dev/null", "w") };
+	u8 bytes[1024];
+	size_t size = fread(bytes, 1, sizeof(bytes), format_1()), refused = 0;
+
+	for (size_t at = 16; at < size; at++) {
+		FILE *file = must(fmemopen(bytes, size, "r"));
+
+		bytes[at] ^= 0xff;
+		stream.is_complete = false;
+		ibs_recording_open(file, "damaged", &stream.source);
+		refused += ibs_recording_read(file, &stream) != NULL;
+		bytes[at] ^= 0xff;
+		fclose(file);
+	}
+	/* At least each byte of the header and the five name numbers of each sample. */
+	EXPECT_LE(4 * (8 + 5 * 4), refused);
+}
+
+#define EXPECT_IBS_REFUSAL(status, words, arguments, in)             \
+	EXPECT_REFUSAL(status, words, FILE *file = in; fflush(file); \
+		       run_ibs(arguments, file, tmpfile()))
+
+TEST(foreign_files_are_refused_by_name)
+{
+	EXPECT_IBS_REFUSAL(1, "is empty", "report", file_of("", 0));
+	EXPECT_IBS_REFUSAL(1, "is not an IBS recording", "report " PUBLISHED, format_1());
+	EXPECT_IBS_REFUSAL(1, "is perf's data", "report", file_of("PERFILE2", 8));
+	EXPECT_IBS_REFUSAL(1, "copied as text", "report", file_of("\x89IBS\n\x1a\n\1", 8));
+	EXPECT_IBS_REFUSAL(1, "in format 2", "report", file_of("\x89IBS\r\n\x1a\n\2\0\0", 12));
+	EXPECT_IBS_REFUSAL(1, "cannot read /: Is a directory", "report /", format_1());
+	EXPECT_IBS_REFUSAL(1, "cannot read absent", "report -i absent", format_1());
+}
+
+TEST(misuse_is_refused)
+{
+	struct ibs_case fetch = FETCH_CASE("", 0, 0, "", FETCH, CODE, PHYSICAL);
+
+	EXPECT_IBS_REFUSAL(2, "op, fetch, record or report", "", format_1());
+	EXPECT_IBS_REFUSAL(2, "op or fetch", "record report", format_1());
+	EXPECT_IBS_REFUSAL(2, "-c", "op -c 0", format_1());
+	EXPECT_IBS_REFUSAL(2, "unknown", "record op --json", format_1());
+	EXPECT_IBS_REFUSAL(2, "symbol or line", "op --by lock", format_1());
+	EXPECT_IBS_REFUSAL(2, "--raw cannot", "report --raw --json", format_1());
+	EXPECT_IBS_REFUSAL(2, "one recording", "report a b", format_1());
+	EXPECT_IBS_REFUSAL(2, "needs op samples", "fetch --by line", format_1());
+	EXPECT_IBS_REFUSAL(2, "needs op samples", "report --by line", record(&fetch, NULL));
+	EXPECT_IBS_REFUSAL(2, "would replace", "report -o /dev/stdin", record(&fetch, NULL));
+}
+
+/* Of 100 functions on 1,000 cache lines. */
+static void add_many(struct ibs_stream *stream, int count)
+{
+	struct ibs_sample sample = { .nr_registers = synthetic_cases[0].nr_registers };
+	const char *names[100];
+
+	memcpy(sample.registers, synthetic_cases[0].registers,
+	       sizeof(synthetic_cases[0].registers));
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		names[i] = intern_format("function%zu", i);
+	for (int i = 0; i < count; i++) {
+		sample.cpu = i / 1000 % 8;
+		sample.code.symbol = names[i % ARRAY_SIZE(names)];
+		sample.registers[OP_LINEAR] = LINEAR + 64 * (i % 1000);
+		ibs_stream_add(stream, &sample);
+	}
+}
+
+static size_t heap_early, heap_late;
+
+static void add_and_weigh(struct ibs_stream *stream, const struct ibs_sample *sample)
+{
+	ibs_by_line.add(stream, sample);
+	if (stream->count == 10000)
+		heap_early = __sanitizer_get_current_allocated_bytes();
+	if (stream->count == 1000000)
+		heap_late = __sanitizer_get_current_allocated_bytes();
+}
+
+TEST(a_million_samples_take_no_more_memory_than_ten_thousand)
+{
+	struct ibs_sink weighing = { ibs_by_line.begin, add_and_weigh, ibs_by_line.end };
+	struct ibs_stream written = start_recording(false, 0);
+	struct ibs_stream report = { .sink = &weighing, .out = fopen("/dev/null", "w") };
+
+	add_many(&written, 1000000);
+	ibs_stream_end(&written);
+	rewind(written.out);
+	ibs_recording_open(written.out, "million", &report.source);
+	ibs_stream_begin(&report);
+	EXPECT_EQ(NULL, ibs_recording_read(written.out, &report));
+	ibs_stream_end(&report);
+	EXPECT_LT(0, heap_early);
+	EXPECT_EQ(heap_early, heap_late);
+}
+
+TEST_HARNESS_MAIN
