@@ -35,6 +35,7 @@ test-packages:
 
 bench:
 	@selftests/bench/bench $(if $(QUICK),--quick)
+	@$(if $(QUICK),,selftests/bench/bench-probes)
 
 lint:
 	@.ci/lint $(FILES)
@@ -55,7 +56,7 @@ help:
 	@echo 'test      unit tests, then selftests in QEMU on $(TEST_KERNELS) (TEST_KERNELS=...)'
 	@echo 'test-all  the same on $(ALL_KERNELS), and test-packages'
 	@echo 'test-packages  install, boot and remove the packages in a scratch Debian tree'
-	@echo 'bench     cost beside perf lock contention (QUICK=1: only our cost per wait)'
+	@echo 'bench     cost beside perf and klockstat (QUICK=1: only our cost per wait)'
 	@echo 'lint      style and static checks (FILES=... limits them)'
 	@echo 'format    reformat the C sources (FILES=... limits them)'
 

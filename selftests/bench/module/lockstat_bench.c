@@ -6,12 +6,14 @@
  *
  * In /sys/kernel/debug/lockstat_bench:
  *   spinlock, sleeping	read: ticks per wait, in all and inside contention_end
+ *   mutex, uncontended	read: the same for a mutex's slow path and its fast path
  *   waits		read: how many waits were made since this was last written
  *   distinct		write N: wait once on each of N different locks
  */
 
 #include <linux/debugfs.h>
 #include <linux/module.h>
+#include <linux/mutex.h>
 #include <linux/semaphore.h>
 #include <linux/seq_file.h>
 #include <linux/sort.h>
@@ -24,6 +26,7 @@
 #define BATCH_WAITS 32
 #define BATCHES 63
 #define MAX_DISTINCT (1 << 22)
+#define MUTEX_HAS_WAITERS 1
 
 static struct dentry *directory;
 static struct tracepoint *end_tracepoint;
@@ -31,6 +34,7 @@ static u64 waits;
 
 static struct qspinlock bench_spinlock;
 static struct semaphore bench_semaphore = __SEMAPHORE_INITIALIZER(bench_semaphore, 0);
+static DEFINE_MUTEX(bench_mutex);
 
 /* Ticks spent between the first and the last probe on contention_end. */
 static u64 end_ticks;
@@ -52,6 +56,21 @@ static noinline void time_out_on(struct semaphore *held)
 static noinline void wait_on_semaphore(void)
 {
 	time_out_on(&bench_semaphore);
+}
+
+/* A flag in the owner field fails the fast path. The slow path finds no owner, and takes it. */
+static noinline void wait_on_mutex(void)
+{
+	atomic_long_set(&bench_mutex.owner, MUTEX_HAS_WAITERS);
+	mutex_lock(&bench_mutex);
+	atomic_long_andnot(MUTEX_HAS_WAITERS, &bench_mutex.owner);
+	mutex_unlock(&bench_mutex);
+}
+
+static noinline void take_free_mutex(void)
+{
+	mutex_lock(&bench_mutex);
+	mutex_unlock(&bench_mutex);
 }
 
 static void first_probe(void *data, void *lock, int result)
@@ -97,7 +116,7 @@ static noinline u64 measure(void (*wait)(void), u64 (*meter)(void))
 		for (i = 0; i < BATCH_WAITS; i++)
 			wait();
 		ticks[batch] = meter() - start;
-		waits += BATCH_WAITS;
+		waits += wait == take_free_mutex ? 0 : BATCH_WAITS;
 	}
 	sort(ticks, BATCHES, sizeof(*ticks), compare_ticks, NULL);
 	return DIV_ROUND_CLOSEST(ticks[BATCHES / 2], BATCH_WAITS);
@@ -106,6 +125,7 @@ static noinline u64 measure(void (*wait)(void), u64 (*meter)(void))
 /*
  * Prints three figures: the whole wait; the probes on contention_end alone; and the whole wait
  * with one more, empty, probe there, which with no tool attached prices the tracepoint itself.
+ * A kernel without the tracepoint gives only the first.
  */
 static int cost_show(struct seq_file *file, void *unused)
 {
@@ -113,6 +133,10 @@ static int cost_show(struct seq_file *file, void *unused)
 	int err;
 
 	seq_printf(file, "%llu", measure(wait, read_clock));
+	if (!end_tracepoint) {
+		seq_putc(file, '\n');
+		return 0;
+	}
 
 	err = tracepoint_probe_register_prio(end_tracepoint, first_probe, NULL, INT_MAX);
 	if (err)
@@ -163,12 +187,12 @@ static void find_end_tracepoint(struct tracepoint *tracepoint, void *unused)
 static int __init lockstat_bench_init(void)
 {
 	for_each_kernel_tracepoint(find_end_tracepoint, NULL);
-	if (!end_tracepoint)
-		return -EOPNOTSUPP;
 
 	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
 	debugfs_create_file("spinlock", 0400, directory, wait_on_spinlock, &cost_fops);
 	debugfs_create_file("sleeping", 0400, directory, wait_on_semaphore, &cost_fops);
+	debugfs_create_file("mutex", 0400, directory, wait_on_mutex, &cost_fops);
+	debugfs_create_file("uncontended", 0400, directory, take_free_mutex, &cost_fops);
 	debugfs_create_file_unsafe("distinct", 0200, directory, NULL, &distinct_fops);
 	debugfs_create_u64("waits", 0600, directory, &waits);
 	return 0;
