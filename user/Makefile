@@ -3,7 +3,7 @@
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
-LIBRARIES := json-c libelf libnl-genl-3.0
+LIBRARIES := json-c libelf libnl-genl-3.0 ncursesw
 # Without libbpf, locks on the heap get no names. LIBBPF=0 leaves it out.
 LIBBPF ?= $(shell $(PKG_CONFIG) --exists libbpf && echo 1)
 ifeq ($(LIBBPF),1)

@@ -15,6 +15,7 @@ static const struct {
 	{ "report", cmd_report, "acquisitions and hold times; needs CONFIG_LOCK_STAT" },
 	{ "waiters", cmd_waiters, "who is waiting right now, and behind whom" },
 	{ "watch", cmd_watch, "each slow wait, as it ends" },
+	{ "top", cmd_top, "a full-screen live view" },
 	{ "diff", cmd_diff, "what changed between two saved results" },
 	{ "metrics", cmd_metrics, "the standing capture, for Prometheus" },
 	{ "cpu", cmd_cpu, "each CPU's load, clock rate, SMIs, spinning and C-states" },

@@ -4,6 +4,7 @@
 #define CMD_COMMANDS_H
 
 int cmd_contention(int argc, char **argv);
+int cmd_top(int argc, char **argv);
 int cmd_diff(int argc, char **argv);
 int cmd_metrics(int argc, char **argv);
 int cmd_info(int argc, char **argv);

@@ -42,12 +42,19 @@ void capture_close(struct capture *capture)
 	device_close(&capture->device);
 }
 
+void capture_select(struct capture *capture, u32 table)
+{
+	const struct capture_request *request = capture->request;
+	u32 keys = (table ? request->more_keys[table - 1] : request->keys) | KEY_TYPE;
+
+	capture->table = table;
+	capture->keys = keys | filter_missing_keys(&capture->late_filter, keys);
+}
+
 static void set_late_filter(struct capture *capture, const struct filter *filter)
 {
-	u32 keys = capture->request->keys | KEY_TYPE;
-
 	capture->late_filter = *filter;
-	capture->keys = keys | filter_missing_keys(filter, keys);
+	capture_select(capture, 0);
 }
 
 static __noreturn void refuse_keys(const struct capture *capture, bool stopped)
@@ -150,30 +157,48 @@ static void configure_scope(const struct scope *scope, const pid_t *command,
 	}
 }
 
+/* Returns the keys of them all. */
+static u32 configure_tables(struct capture *capture, struct lockstat_config *config)
+{
+	const struct capture_request *request = capture->request;
+	u32 count = 1, all_keys = 0;
+
+	while (count < LOCKSTAT_MAX_TABLES && request->more_keys[count - 1])
+		count++;
+	/* Backwards, to leave the first one selected. */
+	while (count--) {
+		capture_select(capture, count);
+		all_keys |= capture->keys;
+		if (config->flags & LOCKSTAT_CONFIG_STREAM)
+			continue;
+		config->tables[count].keys |= table_keys(capture->keys);
+		config->tables[count].max_rows = request->max_rows ?: DEFAULT_MAX_ROWS;
+	}
+	return all_keys;
+}
+
 void capture_configure(struct capture *capture, pid_t command, const struct lockstat_config *extras)
 {
 	const struct capture_request *request = capture->request;
 	struct lockstat_config config = extras ? *extras : (struct lockstat_config){};
 	struct cgroup_ids cgroups = {};
 	struct filter_ranges ranges;
+	u32 keys;
 
 	capture->id = LOCKSTAT_CAPTURE_PRIVATE;
 	configure_scope(&request->scope, &command, &cgroups, &config);
 	filter_ranges_find(&ranges, &capture->names, &request->filter);
 	configure_filter(capture, &ranges, &config);
-	if (capture->keys & KEY_OWNER)
+	keys = configure_tables(capture, &config);
+	if (keys & KEY_OWNER)
 		config.flags |= capture->device.info.config_flags & LOCKSTAT_CONFIG_RELEASES;
 	config.stack_depth = (request->max_stack ?: DEFAULT_MAX_STACK) + LOCK_FRAMES;
-	if (!(config.flags & LOCKSTAT_CONFIG_STREAM)) {
-		config.tables[0].keys |= table_keys(capture->keys);
-		config.tables[0].max_rows = request->max_rows ?: DEFAULT_MAX_ROWS;
-	}
 	device_configure(&capture->device, &config);
 	filter_ranges_free(&ranges);
 	free(cgroups.ids);
 
 	/* Some may be gone by the time their waits are read. */
-	if (capture->keys & KEY_CGROUP)
+	if (keys & KEY_CGROUP)
 		cgroups_scan();
 }
 

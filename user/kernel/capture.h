@@ -18,6 +18,7 @@
 
 struct capture_request {
 	u32 keys; /* KEY_* */
+	u32 more_keys[LOCKSTAT_MAX_TABLES - 1]; /* of a private capture's further tables, or 0 */
 	struct scope scope;
 	struct filter filter;
 	struct symbol_files symbol_files;
@@ -49,6 +50,8 @@ void capture_use_standing(struct capture *capture);
  */
 void capture_configure(struct capture *capture, pid_t command,
 		       const struct lockstat_config *extras);
+/* Chooses the table of a private capture that is read from now on. At first it is table 0. */
+void capture_select(struct capture *capture, u32 table);
 void capture_start(struct capture *capture);
 void capture_stop(const struct capture *capture);
 

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+/* top: the full-screen live view. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/display.h"
+#include "cmd/commands.h"
+#include "top/screen.h"
+#include "top/top.h"
+#include "util/run.h"
+
+static void apply_option(void *target, int id, const char *argument)
+{
+	const struct cli_group *group = id == 'k' ? &column_options : &view_options;
+
+	(id == 'I' ? &display_options : group)->apply(target, id, argument);
+}
+
+static const struct cli_group top_group = {
+	"To begin with (? lists the keys that change it)",
+	(const struct cli_option[]){
+		{ 'l', "lock-addr", NULL, "by lock" },
+		{ 't', "threads", NULL, "by waiting thread" },
+		{ 'o', "lock-owner", NULL, "by the thread that held the lock" },
+		{ 'k', "key", "FIELD", "sort by this field (wait_total)" },
+		{ 'I', "interval", "SECONDS", "time between refreshes (1)" },
+		{},
+	},
+	apply_option,
+};
+
+static void parse_arguments(struct options *options, int argc, char **argv)
+{
+	const struct cli cli = {
+		.usage = "top [OPTION...]",
+		.description = "Shows waits and wait time per second, live, on the whole screen.",
+		.bindings =
+			(const struct cli_binding[]){
+				{ &top_group, options },
+				{ &scope_options, options },
+				{ &filter_options, options },
+				{ &capture_options, options },
+				{},
+			},
+	};
+
+	options_init(options);
+	options->request.scope.interval_ns = NSEC_PER_SEC;
+	options_finish(options, cli_parse(&cli, argc, argv));
+	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
+		usage_error("top needs a terminal; for a pipe or a file, use '%s -I 1'", PROGRAM);
+}
+
+static void take_input(struct top *top, const struct pollfd *keys, const struct pollfd *resize)
+{
+	int key;
+
+	if (keys->revents & ~POLLIN)
+		top->done = true;
+	if (resize->revents)
+		screen_resize();
+	while (!top->done && (key = screen_read_key()) != PRESS_NONE)
+		top_press(top, key);
+}
+
+static void interact(struct top *top, struct run *run)
+{
+	struct pollfd fds[] = { { STDIN_FILENO, POLLIN, 0 }, { screen_open(), POLLIN, 0 } };
+	u64 tick_ns = run_next_tick(run, run->scope->interval_ns);
+
+	top_arrange(top);
+	while (!top->done) {
+		top_draw(top);
+		switch (run_wait(run, tick_ns, fds, ARRAY_SIZE(fds))) {
+		case RUN_OVER:
+			top->done = true;
+			break;
+		case RUN_READY:
+			take_input(top, &fds[0], &fds[1]);
+			break;
+		case RUN_TICK:
+			if (!top->paused) {
+				live_update(&top->live);
+				top_arrange(top);
+			}
+			/* Keys get their turn even if every frame outlasts the interval. */
+			if (poll(fds, ARRAY_SIZE(fds), 0) > 0)
+				take_input(top, &fds[0], &fds[1]);
+			tick_ns = run_next_tick(run, run->scope->interval_ns);
+			break;
+		}
+	}
+	screen_close();
+}
+
+int cmd_top(int argc, char **argv)
+{
+	struct options options;
+	struct top top = {};
+	struct run run;
+
+	parse_arguments(&options, argc, argv);
+	top.keys = options.view.keys;
+	top.sort_field = options.view.sort_field;
+
+	run_prepare(&run, &options.request.scope, false);
+	live_start(&top.live, &options.request);
+	run_release(&run);
+	interact(&top, &run);
+	report_free(&top.shown);
+	live_end(&top.live);
+	return run_finish(&run);
+}

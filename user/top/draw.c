@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "render/columns.h"
+#include "render/histogram.h"
+#include "top/screen.h"
+#include "top/top.h"
+#include "util/text.h"
+
+#define FIGURES "%10s %11s %10s"
+#define OPEN_WAITS_WITH_ROWS 3
+
+static const char *const help[] = {
+	"c l t p o g y   by caller, lock, thread, process, owner, cgroup or type",
+	"s S             sort by the next field, or the previous",
+	"/               show only the rows that hold some text; Esc shows all again",
+	"Up Down j k     choose a row; also PgUp, PgDn, Home and End",
+	"Enter           the row's histogram, callers and owners; Esc goes back",
+	"a               average since the start, or show the last interval",
+	"w               all waits that are still open",
+	"Space           hold the screen still; the capture goes on",
+	"q               quit",
+};
+
+/* Two rates are always shown. The third figure follows the sort. */
+static enum field_id third_field(const struct top *top)
+{
+	return field_is_sum(top->sort_field) ? FIELD_WAIT_MAX : top->sort_field;
+}
+
+static char *waited_per_second(const struct lockstat_stats *stats, u64 duration_ns)
+{
+	return text_from_time(llround(stats_rate(stats, FIELD_WAIT_TOTAL, duration_ns)));
+}
+
+static void draw_row(const struct top *top, const struct report *report, const struct row *row,
+		     const struct columns *columns, enum style style)
+{
+	char *waited = waited_per_second(&row->stats, report->duration_ns);
+	char *third = text_from_time(stats_field(&row->stats, third_field(top)));
+	char *names = columns_line(columns, row);
+
+	screen_line(style, "%10.1f %11s %10s%s",
+		    stats_rate(&row->stats, FIELD_CONTENDED, report->duration_ns), waited, third,
+		    names);
+	free(names);
+	free(third);
+	free(waited);
+}
+
+/* A heading, and at most @count rows from @first on. */
+static void draw_table(const struct top *top, const struct report *report, size_t first,
+		       size_t count)
+{
+	size_t end = min_u64(first + count, report->nr_rows);
+	struct columns columns;
+	char *headings;
+
+	columns_choose(&columns, report->keys, COLUMNS_FOR_TABLE);
+	for (size_t i = first; i < end; i++)
+		columns_fit(&columns, &report->rows[i]);
+	headings = columns_line(&columns, NULL);
+	screen_line(STYLE_HEADING, FIGURES "%s", "waits/s", "waited/s",
+		    fields[third_field(top)].heading, headings);
+	free(headings);
+
+	for (size_t i = first; i < end; i++)
+		draw_row(top, report, &report->rows[i], &columns,
+			 report == &top->shown && i == top->cursor ? STYLE_SELECTED : STYLE_PLAIN);
+}
+
+static void draw_blind_spots(const struct report *report)
+{
+	const char *types = "";
+
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+		if (report->types & BIT(type) && coverage_is_blind(report->coverage[type]))
+			types = intern_format("%s %s", types, type_name(type));
+	}
+	if (*types)
+		screen_line(STYLE_WARNING, "unavailable here:%s", types);
+}
+
+static void draw_header(const struct top *top)
+{
+	const struct report *shown = &top->shown, *all = &top->live.reports[0][top->span];
+	const struct report *whole = &top->live.reports[0][SPAN_WHOLE];
+	struct lockstat_stats sum = {};
+	char *waited;
+
+	for (size_t i = 0; i < all->nr_rows; i++)
+		stats_add(&sum, &all->rows[i].stats);
+	waited = waited_per_second(&sum, all->duration_ns);
+	screen_line(STYLE_TITLE, "%s: %.1f waits/s, waited/s %s, %llu open, %llu lost%s", all->host,
+		    stats_rate(&sum, FIELD_CONTENDED, all->duration_ns), waited, whole->open_waits,
+		    report_lost_waits(whole), top->paused ? " (paused)" : "");
+	free(waited);
+
+	screen_line(STYLE_PLAIN, "by %s, sorted by %s, %s %.1f s%s%s", keys_text(top->keys),
+		    fields[top->sort_field].heading, top->span == SPAN_WHOLE ? "all" : "last",
+		    (double)all->duration_ns / NSEC_PER_SEC, *top->filter ? ", only " : "",
+		    top->filter);
+	draw_blind_spots(all);
+	if (shown->nr_rows && shown->rows[shown->nr_rows - 1].other)
+		screen_line(STYLE_WARNING, "the table was full, so rows are lower bounds; see -M");
+	screen_line(STYLE_PLAIN, " ");
+}
+
+static void draw_waiter(const struct waiter *waiter)
+{
+	const struct row *row = &waiter->row;
+	char *age = waiter_has_age(waiter) ? text_from_time(waiter->age_ns) : NULL;
+
+	screen_line(waiter->deadlocked ? STYLE_WARNING : STYLE_PLAIN,
+		    "%10s  %s[%d] behind %s[%d]%s for %s%s(%s) in %s", age ?: "?", row->thread.comm,
+		    row->thread.id, row->owner.comm, row->owner.id,
+		    waiter->deadlocked ? ", deadlocked," : "", row->symbol, *row->symbol ? " " : "",
+		    type_name(row->type), row->caller);
+	free(age);
+}
+
+static void draw_waiters(const struct top *top, size_t most)
+{
+	const struct waiters *waiters = &top->live.waiters;
+	size_t drawn = 0;
+
+	screen_line(STYLE_HEADING, "still waiting on this machine, oldest first");
+	for (size_t i = 0; i < waiters->count && drawn < most; i++) {
+		if (filter_matches(&top->live.capture.request->filter, &waiters->all[i].row)) {
+			draw_waiter(&waiters->all[i]);
+			drawn++;
+		}
+	}
+}
+
+/* The open waits keep their lines at the foot, so that the rows do not jump. */
+static void draw_rows(struct top *top)
+{
+	size_t foot = screen_lines_left() > 12 ? 1 + OPEN_WAITS_WITH_ROWS : 0;
+
+	top->page_rows = max_u64(screen_lines_left() - foot, 2) - 1;
+	draw_table(top, &top->shown, top->cursor - top->cursor % top->page_rows, top->page_rows);
+	while (screen_lines_left() > foot)
+		screen_line(STYLE_PLAIN, " ");
+	draw_waiters(top, OPEN_WAITS_WITH_ROWS);
+}
+
+static void draw_part(const struct top *top, u32 keys, size_t nr_lines)
+{
+	struct report part;
+
+	live_break_down(&top->live, &top->opened, top->keys, keys, &part);
+	report_sort(&part, top->sort_field);
+	draw_table(top, &part, 0, max_u64(nr_lines, 2) - 1);
+	report_free(&part);
+}
+
+/* Where there is no room for all, the bars that count no wait go first. */
+static void draw_histogram(const struct lockstat_stats *stats, size_t nr_lines)
+{
+	struct histogram histogram;
+
+	histogram_draw(&histogram, stats);
+	for (size_t i = 0; i < histogram.count; i++) {
+		if (histogram.count <= nr_lines || strchr(histogram.lines[i], '#'))
+			screen_line(STYLE_PLAIN, "%s", histogram.lines[i]);
+	}
+}
+
+static void draw_detail(const struct top *top)
+{
+	struct report itself;
+
+	live_break_down(&top->live, &top->opened, top->keys, top->keys, &itself);
+	draw_table(top, &itself, 0, 1);
+	if (itself.nr_rows) {
+		screen_line(STYLE_HEADING, "%llu wait%s since the start", itself.rows->stats.count,
+			    plural(itself.rows->stats.count));
+		draw_histogram(&itself.rows->stats, screen_lines_left() / 2);
+	}
+	report_free(&itself);
+
+	/* The callers of a caller would be itself. */
+	draw_part(top, top->keys == KEY_CALLER ? KEY_LOCK : KEY_CALLER, screen_lines_left() / 2);
+	draw_part(top, top->keys == KEY_OWNER ? KEY_LOCK : KEY_OWNER, screen_lines_left());
+}
+
+static const char *footer(const struct top *top)
+{
+	if (top->editing_filter)
+		return intern_format("filter: %s_", top->filter);
+	if (top->page != PAGE_ROWS)
+		return "Esc back  q quit";
+	return "c caller  l lock  t thread  o owner  s sort  / filter  Enter row  ? keys  q quit";
+}
+
+void top_draw(struct top *top)
+{
+	screen_begin();
+	draw_header(top);
+	switch (top->page) {
+	case PAGE_ROWS:
+		draw_rows(top);
+		break;
+	case PAGE_DETAIL:
+		draw_detail(top);
+		break;
+	case PAGE_WAITERS:
+		draw_waiters(top, screen_lines_left());
+		break;
+	case PAGE_HELP:
+		for (size_t i = 0; i < ARRAY_SIZE(help); i++)
+			screen_line(STYLE_PLAIN, "%s", help[i]);
+		break;
+	}
+	screen_end(footer(top));
+}

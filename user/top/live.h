@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The figures behind top: one private capture, read and emptied at each refresh. */
+#ifndef TOP_LIVE_H
+#define TOP_LIVE_H
+
+#include "kernel/capture.h"
+#include "report/waiters.h"
+
+enum span {
+	SPAN_LATEST, /* the last interval */
+	SPAN_WHOLE, /* since the start */
+	NR_SPANS,
+};
+
+/*
+ * Each view is served by a narrow table, which seldom folds. The last table has all the keys, and
+ * tells what lies behind a row of another.
+ */
+struct live {
+	struct capture capture;
+	struct report reports[LOCKSTAT_MAX_TABLES][NR_SPANS];
+	struct waiters waiters;
+};
+
+/* Sets the keys of @request, which must outlive @live. */
+void live_start(struct live *live, struct capture_request *request);
+void live_update(struct live *live);
+void live_end(struct live *live);
+
+/* These fill a new report by @keys: of all waits, or of those that match @row in @row_keys. */
+void live_view(const struct live *live, enum span span, u32 keys, struct report *report);
+void live_break_down(const struct live *live, const struct row *row, u32 row_keys, u32 keys,
+		     struct report *report);
+
+#endif /* TOP_LIVE_H */
