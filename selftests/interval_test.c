@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a capture shows while it runs: intervals, and the status line. */
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "lib/accuracy.h"
+#include "lib/scene.h"
+#include "lib/text.h"
+
+#define BURST 200
+
+FIXTURE(running)
+{
+	struct scene scene;
+};
+
+FIXTURE_SETUP(running)
+{
+	scene_start(&self->scene);
+}
+
+FIXTURE_TEARDOWN(running)
+{
+	scene_stop(&self->scene);
+}
+
+static off_t printed(const struct reader *reader)
+{
+	struct stat file;
+
+	REQUIRE(!fstat(reader->out_fd, &file));
+	return file.st_size;
+}
+
+/* Waits end all the time, so that some do while an interval is being read. */
+static int64_t wait_across_intervals(const struct reader *reader, int intervals)
+{
+	int64_t waits = 0;
+
+	while (intervals--) {
+		for (off_t before = printed(reader); printed(reader) == before; waits += BURST)
+			REQUIRE(!known_time_out(BURST));
+	}
+	return waits;
+}
+
+TEST_F(running, intervals_add_up_to_the_whole)
+{
+	const char *row = "caller=" KNOWN_TIMEOUT_CALLER "*";
+	struct reader *whole = reader_begin("-p %d --json", getpid());
+	struct reader *parts = reader_begin("-p %d --json -I 50ms", getpid());
+	int64_t made = wait_across_intervals(parts, 10);
+	int64_t number = 0, elapsed = 0, waits = 0, wait_ns = 0, busy = 0;
+	json_object *expected = capture_result(whole);
+	char *lines = reader_end(parts)->out, *line;
+
+	while ((line = strtok_r(lines, "\n", &lines))) {
+		json_object *part = json_tokener_parse(line);
+
+		ASSERT_EQ(++number, json_number(part, "interval"));
+		ASSERT_EQ(elapsed, json_number(part, "start_ns"));
+		elapsed += json_number(part, "duration_ns");
+		waits += rows_waits(part, "%s", row);
+		wait_ns += rows_sum(part, "wait_total_ns", "%s", row);
+		busy += rows_count(part, "%s", row);
+	}
+	TH_LOG("%jd waits in %jd intervals", waits, number);
+	EXPECT_GE(busy, 2);
+	EXPECT_EQ(made, waits);
+	EXPECT_EQ(rows_sum(expected, "wait_total_ns", "%s", row), wait_ns);
+}
+
+TEST_F(running, wait_counts_once_in_the_interval_of_its_end)
+{
+	struct reader *reader =
+		reader_begin("-a -x , -I 50ms -F contended -k contended -Y semaphore");
+
+	ASSERT_EQ(0, known_begin(&self->scene.alice, KNOWN_SEMAPHORE));
+	wait_across_intervals(reader, 3);
+	ASSERT_EQ(0, known_end(&self->scene.alice));
+	reader_end(reader);
+	EXPECT_TRUE(text_matches(reader->out, "\\`# output: contended, type, caller, interval end\n"
+					      "([^#].*\n)*\\'"));
+	ASSERT_TRUE(text_matches(reader->out, "^1, semaphore, known_take_semaphore.*, [0-9]+$"));
+	EXPECT_FALSE(strstr(strstr(reader->out, "known_take_semaphore") + 1,
+			    "known_take_semaphore"));
+}
+
+TEST_F(running, table_heads_each_interval)
+{
+	struct reader *reader = reader_begin("-a -I 50ms %s", self->scene.only);
+
+	wait_across_intervals(reader, 2);
+	EXPECT_TRUE(text_matches(reader_end(reader)->out,
+				 "\\`# interval 1: 0.000 s to [0-9.]+ s\n contended.*\n\n\n"
+				 "# interval 2: "));
+}
+
+static int terminal;
+
+static void use_terminal_for_errors(void)
+{
+	REQUIRE(dup2(open(ptsname(terminal), O_WRONLY | O_NOCTTY), STDERR_FILENO) >= 0);
+}
+
+TEST_F(running, status_line_shows_only_on_a_terminal)
+{
+	struct reader *piped = reader_begin("-a --json %s", self->scene.only), *shown;
+	char line[256] = "";
+	FILE *screen;
+
+	terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+	ASSERT_EQ(0, unlockpt(terminal));
+	screen = fdopen(terminal, "r");
+	reader_prepare = use_terminal_for_errors;
+	shown = reader_begin("-a --json %s", self->scene.only);
+	scene_play(&self->scene);
+	while (!strstr(line, " s: 7 waits, 0 lost"))
+		ASSERT_EQ(1, fscanf(screen, "%255[^\r]%*c", line));
+	EXPECT_EQ(SCENE_WAITS, rows_waits(capture_result(shown), ""));
+
+	/* The last thing drawn is blank. */
+	while (fscanf(screen, "%*[\r]") != EOF && fscanf(screen, "%255[^\r]", line) == 1)
+		;
+	EXPECT_TRUE(text_matches(line, "\\` {20,}\\'"));
+	EXPECT_FALSE(strstr(reader_end(piped)->err, "lost;"));
+}
+
+TEST_HARNESS_MAIN
