@@ -50,15 +50,22 @@ static struct json_object *get_typed(const struct place *place, const char *name
 }
 
 /* Tools that keep numbers as doubles write large ones back as 1e+18. */
+static bool is_int64(struct json_object *value)
+{
+	double real = json_object_get_double(value);
+
+	if (json_object_is_type(value, json_type_int))
+		return json_object_get_uint64(value) <= INT64_MAX;
+	return json_object_is_type(value, json_type_double) && real == floor(real) &&
+	       fabs(real) < 0x1p63;
+}
+
 static int64_t get_integer(const struct place *place, const char *name, int64_t min, int64_t max)
 {
 	struct json_object *value = member(place, name);
 	int64_t integer = json_object_get_int64(value);
-	double real = json_object_get_double(value);
 
-	if (!(json_object_is_type(value, json_type_int) ||
-	      json_object_is_type(value, json_type_double)) ||
-	    real != floor(real) || fabs(real) >= 0x1p63 || integer < min || integer > max)
+	if (!is_int64(value) || integer < min || integer > max)
 		reject(place, name,
 		       intern_format("a whole number from %lld to %lld", (long long)min,
 				     (long long)max));
@@ -159,6 +166,7 @@ static void get_row_keys(const struct place *place, struct row *row, u32 keys)
 static void get_stats(const struct place *place, struct lockstat_stats *stats)
 {
 	struct json_object *histogram = get_typed(place, "histogram", json_type_array), *element;
+	u64 placed = 0;
 
 	stats->count = get_count(place, "contended");
 	stats->total_ns = get_count(place, "wait_total_ns");
@@ -166,12 +174,15 @@ static void get_stats(const struct place *place, struct lockstat_stats *stats)
 	stats->min_ns = get_count(place, "wait_min_ns");
 	for_each_element(element, histogram) {
 		struct place entry = within(place, element);
-		u64 from_ns = get_count(&entry, "from_ns");
+		u64 from_ns = get_count(&entry, "from_ns"), count = get_count(&entry, "count");
 		int bucket = LOCKSTAT_NR_BUCKETS - 1;
 
 		while (LOCKSTAT_BUCKET_START_NS(bucket) > from_ns)
 			bucket--;
-		stats->histogram[bucket] += get_count(&entry, "count");
+		stats->histogram[bucket] += count;
+		placed += count;
+		if (placed > stats->count)
+			reject(place, "histogram", "of no more waits than \"contended\"");
 	}
 }
 

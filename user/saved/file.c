@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From a file to its JSON values, within the limits. */
 #include <errno.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,10 +13,15 @@
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define WHITE_SPACE " \t\r\n"
 
+struct sums {
+	u64 duration_ns, omitted_rows, waits, wait_ns;
+};
+
 struct source {
 	const char *name;
 	char *text; /* terminated */
 	const char *at, *end;
+	struct sums sums; /* of the results so far */
 };
 
 const char *saved_name(const char *path)
@@ -32,6 +38,21 @@ static size_t count_bytes(const char *from, const char *end, char byte)
 	return count;
 }
 
+/* Reads to the end of @file, or until it has passed the limit, and returns the size. */
+static size_t read_text(struct source *source, FILE *file)
+{
+	size_t size = 0, room = BUFSIZ;
+
+	for (source->text = NULL;; room = min_u64(2 * room, MAX_BYTES + 1)) {
+		source->text = must(realloc(source->text, room + 1));
+		size += fread(source->text + size, 1, room - size, file);
+		if (size < room || size > MAX_BYTES)
+			break;
+	}
+	source->text[size] = '\0';
+	return size;
+}
+
 static void read_source(struct source *source, const char *path)
 {
 	FILE *file = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
@@ -42,11 +63,9 @@ static void read_source(struct source *source, const char *path)
 	if (!file || fstat(fileno(file), &status))
 		die("cannot read %s: %s", source->name, strerror(errno));
 
-	/* Only the pages that the file fills are ever touched. */
-	source->text = zalloc(MAX_BYTES + 2);
 	size = status.st_size;
 	if (size <= MAX_BYTES)
-		size = fread(source->text, 1, MAX_BYTES + 1, file);
+		size = read_text(source, file);
 	if (ferror(file))
 		die("cannot read %s: %s", source->name, strerror(errno));
 	if (size > MAX_BYTES)
@@ -77,9 +96,31 @@ static __noreturn void refuse(const struct source *source, enum json_tokener_err
 	    json_tokener_error_desc(error), line);
 }
 
+/* A sum is held to the limit of its terms, so that it cannot wrap, and can be saved and read. */
+static u64 checked_sum(u64 a, u64 b, const char *name)
+{
+	if (a + b > INT64_MAX)
+		die("%s is damaged: its figures add up to more than 63 bits hold", name);
+	return a + b;
+}
+
+/* Adds the figures of one result to those of the results before it. */
+static void check_sums(struct sums *sums, const struct report *report, const char *name)
+{
+	sums->duration_ns = checked_sum(sums->duration_ns, report->duration_ns, name);
+	sums->omitted_rows = checked_sum(sums->omitted_rows, report->omitted_rows, name);
+	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
+		sums->waits = checked_sum(sums->waits, report->losses[loss], name);
+	for (size_t i = 0; i < report->nr_rows; i++) {
+		sums->waits = checked_sum(sums->waits, report->rows[i].stats.count, name);
+		sums->wait_ns = checked_sum(sums->wait_ns, report->rows[i].stats.total_ns, name);
+	}
+}
+
 /* Returns false at the end of the file. */
 static bool next_result(struct source *source, struct report *report)
 {
+	enum json_tokener_error error;
 	struct json_tokener *tokener;
 	struct json_object *result;
 
@@ -90,24 +131,15 @@ static bool next_result(struct source *source, struct report *report)
 	tokener = must(json_tokener_new_ex(SAVED_MAX_DEPTH));
 	result = json_tokener_parse_ex(tokener, source->at, source->end - source->at);
 	source->at += json_tokener_get_parse_end(tokener);
-	if (json_tokener_get_error(tokener) != json_tokener_success)
-		refuse(source, json_tokener_get_error(tokener));
+	error = json_tokener_get_error(tokener);
 	json_tokener_free(tokener);
+	if (error != json_tokener_success)
+		refuse(source, error);
 
 	saved_decode(result, source->name, report);
 	json_object_put(result);
+	check_sums(&source->sums, report, source->name);
 	return true;
-}
-
-static void check_sums(const struct report *report, const char *name)
-{
-	u64 waits = 0, wait_ns = 0;
-
-	for (size_t i = 0; i < report->nr_rows; i++) {
-		if (__builtin_add_overflow(waits, report->rows[i].stats.count, &waits) ||
-		    __builtin_add_overflow(wait_ns, report->rows[i].stats.total_ns, &wait_ns))
-			die("%s is damaged: its rows add up to more than 64 bits hold", name);
-	}
 }
 
 /* An interval without rows shows no stack, so only the keys that have names must agree. */
@@ -119,7 +151,7 @@ static bool is_later_interval(const struct report *next, const struct report *pr
 
 void saved_read(const char *path, struct report *report)
 {
-	struct source source;
+	struct source source = {};
 	struct report next;
 
 	read_source(&source, path);
@@ -138,6 +170,5 @@ void saved_read(const char *path, struct report *report)
 
 	report->interval = 0;
 	report->start_ns = 0;
-	check_sums(report, source.name);
 	report_share_lock_names(report);
 }

@@ -104,6 +104,20 @@ TEST_F(files, intervals_are_added_up)
 	EXPECT_REFUSAL(1, "several results", command("-i twice"));
 }
 
+TEST_F(files, intervals_add_up_to_no_more_than_can_be_read_again)
+{
+	struct report report = new_report(KEY_CALLER, 0);
+
+	report.interval = 1;
+	report.duration_ns = INT64_MAX;
+	save("long", &report);
+	EXPECT_HOLDS(output_of("-i long --json"), "\"duration_ns\":9223372036854775807,");
+	report.interval = 2;
+	report.duration_ns = 1;
+	save("long", &report);
+	EXPECT_REFUSAL(1, "add up to more", command("-i long --json"));
+}
+
 TEST_F(files, truncation_anywhere_is_named)
 {
 	for (int length = strlen(self->format_1) - 2; length > 0; length -= 251) {
@@ -129,6 +143,10 @@ TEST_F(files, other_files_are_refused_with_the_cause)
 		{ replaced(old, "\"contended\":763", "\"contended\":1.5"), "whole number" },
 		{ replaced(old, "\"contended\":763", "\"contended\":\"763\""), "whole number" },
 		{ replaced(old, "17379636800", "99999999999999999999"), "\"wait_total_ns\"" },
+		{ replaced(old, "17379636800", "9223372036854775808"), "\"wait_total_ns\"" },
+		{ replaced(old, "17379636800", "9223372036854775807"), "add up to more" },
+		{ replaced(old, "\"no_end\":0", "\"no_end\":9223372036854775807"), "add up" },
+		{ replaced(old, "\"count\":1}", "\"count\":2}"), "row 1, \"histogram\"" },
 		{ replaced(old, "\"rows\":[", "\"rows\":[7,"), "in row 1" },
 		{ replaced(old, "\"rows\":[", "\"rows\":[null,"), "in row 1" },
 		{ replaced(old, "0xff129b", "0xgg129b"), "hexadecimal" },
