@@ -51,7 +51,8 @@ size_t ring_take(struct ring *ring, struct record_queue *queue)
 
 	for (u64 tail = start; tail != head; tail += header.size) {
 		copy_out(ring, tail, &header, sizeof(header));
-		if (header.size < RECORD_MIN_SIZE || header.size > head - tail)
+		if (header.size < RECORD_MIN_SIZE || header.size > head - tail ||
+		    header.size % sizeof(u64))
 			die("the kernel's perf buffer holds a record of %u bytes", header.size);
 		record = must(malloc(header.size));
 		copy_out(ring, tail, record, header.size);

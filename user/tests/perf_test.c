@@ -62,6 +62,17 @@ TEST(records_survive_the_end_of_the_ring)
 	EXPECT_STREQ(" 1 2 3 4 5 6 7 8 9 10 11 12", times);
 }
 
+TEST(a_record_that_is_not_of_whole_words_is_refused)
+{
+	struct fake_ring fake;
+
+	ring_init(&fake);
+	put_sample(&fake, 1);
+	put_sample(&fake, 2);
+	fake.data[offsetof(struct perf_event_header, size)] = 53;
+	EXPECT_REFUSAL(1, "record of 53 bytes", ring_take(&fake.ring, &(struct record_queue){}));
+}
+
 TEST(a_late_record_of_another_cpu_comes_out_in_order)
 {
 	struct record_queue queue = {};
