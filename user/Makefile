@@ -18,12 +18,18 @@ ALL_CFLAGS := -std=gnu11 -Wall -Wextra $(CFLAGS)
 ALL_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm $(LDLIBS)
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-SOURCES := $(filter-out tests/%,$(wildcard */*.c))
+SOURCES := $(filter-out fuzz/% tests/%,$(wildcard */*.c))
 OBJECTS := $(patsubst %.c,build/%.o,main.c $(SOURCES))
 CHECK_OBJECTS := $(SOURCES:%.c=build/check/%.o)
 TESTS := $(patsubst %.c,build/check/%,$(wildcard tests/*_test.c))
 
-.PHONY: all check clean
+FUZZ_CC ?= clang
+FUZZ_TARGETS ?= $(patsubst fuzz/%_fuzz.c,%,$(wildcard fuzz/*_fuzz.c))
+FUZZ_SECONDS ?= 0
+FUZZ_OBJECTS := $(patsubst %.c,build/fuzz/%.o,fuzz/harness.c $(SOURCES))
+FUZZERS := $(FUZZ_TARGETS:%=build/fuzz/fuzz/%_fuzz)
+
+.PHONY: all check fuzz clean
 
 all: lockstat-read
 
@@ -49,7 +55,17 @@ $(TESTS): %: %.o $(CHECK_OBJECTS)
 check: $(TESTS)
 	@status=0; for test in $(TESTS); do $$test || status=1; done; exit $$status
 
+build/fuzz/%.o: %.c Makefile ../VERSION
+	@mkdir -p $(@D)
+	$(FUZZ_CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(SANITIZE) -fsanitize=fuzzer -MMD -MP -c -o $@ $<
+
+$(FUZZERS): %: %.o $(FUZZ_OBJECTS)
+	$(FUZZ_CC) $(SANITIZE) -fsanitize=fuzzer -Wl,--wrap=exit $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
+
+fuzz: $(FUZZERS)
+	@fuzz/run $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
 clean:
 	$(RM) -r build lockstat-read
 
--include $(OBJECTS:.o=.d) $(CHECK_OBJECTS:.o=.d) $(TESTS:=.d)
+-include $(OBJECTS:.o=.d) $(CHECK_OBJECTS:.o=.d) $(TESTS:=.d) $(FUZZ_OBJECTS:.o=.d) $(FUZZERS:=.d)

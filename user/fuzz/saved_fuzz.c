@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A saved result, through every command that reads one. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "fuzz/harness.h"
+
+#define EVERY_VIEW "--by lock,caller,type,thread,process,owner,cgroup,cpu -v"
+
+/* A file that lacks the keys for one is refused, which is an outcome like any other. */
+static const char *const lines[] = {
+	"-i FILE -F contended,wait_min,avg_wait,p50,p90,p99 -k p90",
+	"-i FILE -v --hist --max-stack 2",
+	"-i FILE -l -x , -L mmap_lock,a+0x8,&cache,0xff -Y rwsem",
+	"-i FILE --by type -E 2 --json",
+	"-i FILE --folded -S a",
+	"-i FILE --flamegraph",
+	"-i FILE --flamegraph " EVERY_VIEW,
+	"-i FILE -x ; " EVERY_VIEW,
+	"-i FILE --hist " EVERY_VIEW,
+	"metrics -i FILE",
+};
+
+static const char *const diff_views[] = {
+	"-k p99", "-l -x ,", "-v --json", EVERY_VIEW, "-x , " EVERY_VIEW, "--json " EVERY_VIEW,
+};
+
+/* Against itself every row matches, and against this few do. */
+#define OTHER_FILE "fuzz/seeds/saved/every-key"
+
+static void compare(const char *bytes, size_t size)
+{
+	fuzz_command("diff FILE FILE", bytes, size);
+	fuzz_command("diff " OTHER_FILE " FILE", bytes, size);
+	for (size_t i = 0; i < ARRAY_SIZE(diff_views); i++)
+		fuzz_command(intern_format("diff FILE " OTHER_FILE " %s", diff_views[i]), bytes,
+			     size);
+}
+
+void fuzz_one(const char *bytes, size_t size)
+{
+	struct outcome saved = fuzz_command("-i FILE --json", bytes, size);
+
+	if (saved.status)
+		return;
+	/* What the reader writes, it reads. */
+	REQUIRE(!fuzz_command("-i FILE --json", saved.output, strlen(saved.output)).status);
+
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++)
+		fuzz_command(lines[i], bytes, size);
+	compare(bytes, size);
+}
+
+static const char *const edge_values[] = {
+	"0",
+	"1",
+	"-1",
+	"1e18",
+	"4294967296",
+	"4611686018427387904",
+	"9223372036854774784",
+	"9223372036854775807",
+	"18446744073709551615",
+	"NaN",
+	"null",
+	"true",
+	"[]",
+	"{}",
+	"\"\"",
+	"\"0x0\"",
+	"\"\\u001b[2J\\n\\t\"",
+	"\"\\u202e\\u4e16\\u0301\\ud800\xff\"",
+	"\"=<&,;\\\"\\\\x00\"",
+};
+
+/* Few changes of bytes leave JSON valid, so one in four puts an edge case after a colon. */
+size_t LLVMFuzzerCustomMutator(u8 *bytes, size_t size, size_t max_size, unsigned int seed)
+{
+	const char *value = edge_values[rand_r(&seed) % ARRAY_SIZE(edge_values)];
+	size_t length = strlen(value), start = rand_r(&seed) % (size + 1), end;
+
+	while (start < size && bytes[start++] != ':')
+		;
+	for (end = start; end < size && !strchr(",}", bytes[end]); end++)
+		;
+	if (rand_r(&seed) % 4 || end == size || size - (end - start) + length > max_size)
+		return LLVMFuzzerMutate(bytes, size, max_size);
+
+	memmove(bytes + start + length, bytes + end, size - end);
+	memcpy(bytes + start, value, length);
+	return size - (end - start) + length;
+}
