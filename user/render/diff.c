@@ -227,7 +227,7 @@ void render_diff(FILE *out, const struct comparison *comparison, const struct vi
 {
 	size_t count = min_u64(view->max_rows ?: comparison->count, comparison->count);
 	struct diff diff = { out, comparison, view, comparison->changes,
-			     comparison->changes + count };
+			     count ? comparison->changes + count : comparison->changes };
 	struct columns columns;
 
 	columns_choose(&columns, view->keys, COLUMNS_OF_NAMES);

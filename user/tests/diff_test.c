@@ -68,6 +68,15 @@ TEST_F(files, what_a_file_lacks_is_remarked)
 	EXPECT_REFUSAL(0, "spinlock waits were unavailable in blind", command("diff old blind"));
 }
 
+TEST_F(files, two_results_without_rows_have_no_changes)
+{
+	struct report idle = new_report(KEY_CALLER, 1);
+
+	save("idle", &idle);
+	EXPECT_STREQ("", output_of("diff -q idle idle"));
+	EXPECT_HOLDS(output_of("diff --json idle idle"), "\"changes\":[]");
+}
+
 TEST_F(files, refusals)
 {
 	struct report threads = new_report(KEY_THREAD, 1), instant = new_report(KEY_CALLER, 0);
