@@ -5,31 +5,16 @@
 #define FLAME_MAX_STACK 32
 
 enum {
-	OPTION_FLAMEGRAPH = CLI_LONG_ONLY,
+	OPTION_FLAMEGRAPH = FIRST_OWN_OPTION,
 	OPTION_FOLDED,
 	OPTION_HIST,
 };
-
-u64 parse_interval(const char *text)
-{
-	u64 interval_ns = parse_time("-I", text, NSEC_PER_SEC);
-
-	if (interval_ns < 10 * NSEC_PER_MSEC)
-		usage_error("-I takes a time of at least 10ms, not '%s'", text);
-	return interval_ns;
-}
 
 static void apply_display(void *target, int id, const char *argument)
 {
 	struct options *options = target;
 
 	switch (id) {
-	case 'I':
-		options->request.scope.interval_ns = parse_interval(argument);
-		break;
-	case 'i':
-		options->input = argument;
-		break;
 	case OPTION_HIST:
 		options->view.histogram = true;
 		break;
@@ -39,6 +24,8 @@ static void apply_display(void *target, int id, const char *argument)
 	case OPTION_FLAMEGRAPH:
 		options_set_format(options, &format_flamegraph);
 		break;
+	default:
+		options_apply(options, id, argument);
 	}
 }
 
@@ -49,7 +36,7 @@ const struct cli_group display_options = {
 		{ OPTION_FOLDED, "folded", NULL, "folded stacks, for flame graph tools" },
 		{ OPTION_FLAMEGRAPH, "flamegraph", NULL,
 		  "a flame graph in SVG; with -o, of holders" },
-		{ 'I', "interval", "SECONDS", "print each interval's own figures" },
+		{ INTERVAL_OPTION },
 		{ 'i', "input", "FILE", "show a saved --json; - is standard input" },
 		{},
 	},

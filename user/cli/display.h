@@ -7,9 +7,6 @@
 
 extern const struct cli_group display_options;
 
-/* The argument of -I, in nanoseconds. */
-u64 parse_interval(const char *text);
-
 /* Does options_finish(), and the same for these options. */
 void display_finish(struct options *options, char **command);
 /*

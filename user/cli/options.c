@@ -9,19 +9,6 @@
 #define KEY_NAMES "lock, caller, type, thread, process, owner, cgroup, cpu"
 #define FIELD_NAMES "contended, wait_total, wait_max, wait_min, avg_wait, p50, p90, p99"
 
-enum {
-	OPTION_BY = CLI_LONG_ONLY,
-	OPTION_JSON,
-	OPTION_KALLSYMS,
-	OPTION_LOCK_CGROUP,
-	OPTION_MAX_STACK,
-	OPTION_MIN_WAIT,
-	OPTION_OUTPUT,
-	OPTION_STACK_SKIP,
-	OPTION_TID,
-	OPTION_VMLINUX,
-};
-
 static u32 parse_keys(const char *list)
 {
 	struct word_list names = {};
@@ -84,6 +71,11 @@ static void apply_scope(void *target, int id, const char *argument)
 		if (!scope->duration_ns)
 			usage_error("-d takes a time above zero, not '%s'", argument);
 		break;
+	case 'I':
+		scope->interval_ns = parse_time("-I", argument, NSEC_PER_SEC);
+		if (scope->interval_ns < 10 * NSEC_PER_MSEC)
+			usage_error("-I takes a time of at least 10ms, not '%s'", argument);
+		break;
 	case 'a':
 		scope->all_cpus = true;
 		break;
@@ -135,17 +127,16 @@ static void apply_filter(void *target, int id, const char *argument)
 	}
 }
 
-const struct cli_group filter_options = {
-	"Filters",
-	(const struct cli_option[]){
-		{ 'Y', "type-filter", "TYPE,...", "these lock types, such as spinlock or rwsem:W" },
-		{ 'L', "lock-filter", "LOCK,...", "these locks, by name or address" },
-		{ 'S', "callstack-filter", "TEXT", "stacks with TEXT in a function's name" },
-		{ OPTION_MIN_WAIT, "min-wait", "TIME", "waits at least this long, such as 100us" },
-		{},
-	},
-	apply_filter,
+static const struct cli_option filter_option_list[] = {
+	{ OPTION_MIN_WAIT, "min-wait", "TIME", "waits at least this long, such as 100us" },
+	{ 'Y', "type-filter", "TYPE,...", TYPE_KIND_NAMES },
+	{ 'L', "lock-filter", "LOCK,...", "these locks, by name or address" },
+	{ 'S', "callstack-filter", "TEXT", "stacks with TEXT in a function's name" },
+	{},
 };
+
+const struct cli_group filter_options = { "Filters", filter_option_list, apply_filter };
+const struct cli_group saved_filter_options = { "Filters", filter_option_list + 1, apply_filter };
 
 static enum field_id parse_field(const char *option, const char *name)
 {
@@ -204,9 +195,9 @@ const struct cli_group column_options = {
 	(const struct cli_option[]){
 		{ 'k', "key", "FIELD", "sort by this field (wait_total)" },
 		{ 'F', "field", "FIELD,...", "show these fields" },
-		{ 'E', "entries", "N", "show at most N rows" },
-		{ 'v', "verbose", NULL, "split rows by stack, and show the stacks" },
-		{ 'q', "quiet", NULL, "no header and no remarks" },
+		{ ENTRIES_OPTION },
+		{ VERBOSE_OPTION },
+		{ QUIET_OPTION },
 		{},
 	},
 	apply_columns,
@@ -246,6 +237,9 @@ static void apply_format(void *target, int id, const char *argument)
 		options->view.separator = parse_separator(argument);
 		options_set_format(options, &format_csv);
 		break;
+	case 'i':
+		options->input = argument;
+		break;
 	case OPTION_JSON:
 		options_set_format(options, &format_json);
 		break;
@@ -261,8 +255,8 @@ const struct cli_group format_options = {
 	"Format",
 	(const struct cli_option[]){
 		{ 'x', "field-separator", "SEP", "CSV, with times in nanoseconds" },
-		{ OPTION_JSON, "json", NULL, "JSON" },
-		{ OPTION_OUTPUT, "output", "FILE", "write to FILE and not to standard output" },
+		{ JSON_OPTION },
+		{ OUTPUT_OPTION },
 		{},
 	},
 	apply_format,
@@ -297,7 +291,7 @@ static void apply_capture(void *target, int id, const char *argument)
 const struct cli_group capture_options = {
 	"Sizes and symbols",
 	(const struct cli_option[]){
-		{ 'M', "map-nr-entries", "ROWS", "rows to keep before folding (16384)" },
+		{ ROWS_OPTION },
 		{ OPTION_MAX_STACK, "max-stack", "N", "frames to keep of a stack (8)" },
 		{ OPTION_VMLINUX, "vmlinux", "FILE", "take names from this kernel image" },
 		{ OPTION_KALLSYMS, "kallsyms", "FILE", "take names from this copy of kallsyms" },
@@ -309,20 +303,25 @@ const struct cli_group capture_options = {
 	apply_capture,
 };
 
-static void apply_single_wait(void *target, int id, const char *argument)
+void options_apply(void *target, int id, const char *argument)
 {
-	(id == OPTION_MAX_STACK ? apply_capture : apply_format)(target, id, argument);
+	apply_view(target, id, argument);
+	apply_scope(target, id, argument);
+	apply_filter(target, id, argument);
+	apply_columns(target, id, argument);
+	apply_format(target, id, argument);
+	apply_capture(target, id, argument);
 }
 
 const struct cli_group single_wait_options = {
 	"Format",
 	(const struct cli_option[]){
-		{ OPTION_JSON, "json", NULL, "JSON" },
-		{ OPTION_OUTPUT, "output", "FILE", "write to FILE and not to standard output" },
+		{ JSON_OPTION },
+		{ OUTPUT_OPTION },
 		{ OPTION_MAX_STACK, "max-stack", "N", "frames to show of a stack (8)" },
 		{},
 	},
-	apply_single_wait,
+	options_apply,
 };
 
 void options_init(struct options *options)
@@ -364,4 +363,11 @@ void options_finish(struct options *options, char **command)
 	scope_check(&request->scope);
 	if (request->symbol_files.vmlinux && request->symbol_files.kallsyms)
 		usage_error("--vmlinux and --kallsyms both name the symbols; give one of them");
+}
+
+void options_prepare_run(const struct options *options, const struct output *output,
+			 struct run *run)
+{
+	run_prepare(run, &options->request.scope,
+		    options->view.format->for_programs && output_is_stdout(output));
 }

@@ -6,6 +6,8 @@
 #include "cli/cli.h"
 #include "kernel/capture.h"
 #include "render/render.h"
+#include "util/output.h"
+#include "util/run.h"
 
 struct options {
 	struct capture_request request;
@@ -18,10 +20,35 @@ struct options {
 	bool owners;
 };
 
+/* The ids of the options that have no letter. */
+enum {
+	OPTION_BY = CLI_LONG_ONLY,
+	OPTION_JSON,
+	OPTION_KALLSYMS,
+	OPTION_LOCK_CGROUP,
+	OPTION_MAX_STACK,
+	OPTION_MIN_WAIT,
+	OPTION_OUTPUT,
+	OPTION_STACK_SKIP,
+	OPTION_TID,
+	OPTION_VMLINUX,
+	FIRST_OWN_OPTION, /* for those that only one group has */
+};
+
+/* Options that subcommands also put in groups of their own. */
+#define ENTRIES_OPTION 'E', "entries", "N", "show at most N rows"
+#define INTERVAL_OPTION 'I', "interval", "SECONDS", "print each interval's own figures"
+#define JSON_OPTION OPTION_JSON, "json", NULL, "JSON"
+#define OUTPUT_OPTION OPTION_OUTPUT, "output", "FILE", "write to FILE and not to standard output"
+#define QUIET_OPTION 'q', "quiet", NULL, "no header and no remarks"
+#define ROWS_OPTION 'M', "map-nr-entries", "ROWS", "rows to keep before folding (16384)"
+#define VERBOSE_OPTION 'v', "verbose", NULL, "split rows by stack, and show the stacks"
+
 extern const struct cli_group view_options;
 extern const struct cli_group scope_options;
 extern const struct cli_group sampling_scope_options; /* all but -G */
 extern const struct cli_group filter_options;
+extern const struct cli_group saved_filter_options; /* all but --min-wait */
 extern const struct cli_group column_options;
 extern const struct cli_group format_options;
 extern const struct cli_group capture_options;
@@ -29,9 +56,14 @@ extern const struct cli_group capture_options;
 extern const struct cli_group single_wait_options;
 
 void options_init(struct options *options);
+/* Applies an option of any of those groups, or -I or -i, to the struct options @target. */
+void options_apply(void *target, int id, const char *argument);
 /* Choosing two formats is a usage error. */
 void options_set_format(struct options *options, const struct format *format);
 /* After cli_parse(): fills in defaults, and checks what depends on several options. */
 void options_finish(struct options *options, char **command);
+/* Does run_prepare() for the scope, keeping the command's output out of a machine's format. */
+void options_prepare_run(const struct options *options, const struct output *output,
+			 struct run *run);
 
 #endif /* CLI_OPTIONS_H */

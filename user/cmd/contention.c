@@ -100,16 +100,16 @@ static void show_capture(struct capture *capture, const struct view *view, struc
 	show(&report, view, output, output_begin(output));
 }
 
-static int measure(struct capture *capture, const struct view *view, struct output *output)
+static int measure(struct capture *capture, const struct options *options, struct output *output)
 {
-	const struct scope *scope = &capture->request->scope;
+	const struct view *view = &options->view;
 	struct run run;
 
-	run_prepare(&run, scope, view->format->for_programs && output_is_stdout(output));
+	options_prepare_run(options, output, &run);
 	capture_configure(capture, run.command, NULL);
 	capture_start(capture);
 	run_release(&run);
-	if (scope->interval_ns) {
+	if (run.scope->interval_ns) {
 		measure_intervals(capture, &run, view, output);
 	} else {
 		status_line_wait(&run, RUN_NO_TICK, capture, view->quiet);
@@ -147,7 +147,7 @@ int cmd_contention(int argc, char **argv)
 	capture_open(&capture, &options.request);
 	capture.defer_heap_names = true;
 	if (scope_is_set(&options.request.scope)) {
-		status = measure(&capture, &options.view, &output);
+		status = measure(&capture, &options, &output);
 	} else {
 		capture_use_standing(&capture);
 		show_capture(&capture, &options.view, &output);

@@ -2,7 +2,7 @@
 /* cpu: how busy and how fast each CPU was, how deeply it slept, and how long it spun on locks. */
 #include <stdlib.h>
 
-#include "cli/display.h"
+#include "cli/options.h"
 #include "cmd/commands.h"
 #include "counters/meter.h"
 #include "counters/spin.h"
@@ -33,42 +33,29 @@ struct cpu_report {
 	FILE *out;
 	struct meter meter;
 	struct spin_meter spin;
-	u64 period_ns; /* 0 for one result at the end */
-	u64 interval;
+	u64 interval; /* with -I its number, from 1; otherwise 0 */
 	u64 start_ns;
 	u64 end_ns;
 };
-
-static void apply_option(void *target, int id, const char *argument)
-{
-	struct cpu_report *report = target;
-
-	if (id == 'I')
-		report->period_ns = parse_interval(argument);
-	else if (id == 'q')
-		report->options.view.quiet = true;
-	else
-		scope_options.apply(&report->options, id, argument);
-}
 
 static const struct cli_group cpu_group = {
 	"Options",
 	(const struct cli_option[]){
 		{ 'd', "duration", "SECONDS", "measure for this long (1)" },
-		{ 'I', "interval", "SECONDS", "print each interval's own figures" },
+		{ INTERVAL_OPTION },
 		{ 'C', "cpu", "CPUS", "these CPUs, such as 0,2-5" },
 		{ 'a', "all-cpus", NULL, NULL },
-		{ 'q', "quiet", NULL, "no header and no remarks" },
+		{ QUIET_OPTION },
 		{},
 	},
-	apply_option,
+	options_apply,
 };
 
 static void parse_arguments(struct cpu_report *report, int argc, char **argv)
 {
 	struct options *options = &report->options;
 	const struct cli_binding bindings[] = {
-		{ &cpu_group, report },
+		{ &cpu_group, options },
 		{ &format_options, options },
 		{},
 	};
@@ -83,7 +70,7 @@ static void parse_arguments(struct cpu_report *report, int argc, char **argv)
 
 	options_init(options);
 	options_finish(options, cli_parse(&cli, argc, argv));
-	if (!scope->duration_ns && !report->period_ns && !scope->command)
+	if (!scope->duration_ns && !scope->interval_ns && !scope->command)
 		scope->duration_ns = DEFAULT_DURATION_NS;
 }
 
@@ -109,7 +96,7 @@ static void add_figures(struct sheet *sheet, const struct cpu_report *report,
 			sheet_add_number(sheet, residency_columns[counter],
 					 counts_percent_of_tsc(counts, counter));
 	}
-	if (report->period_ns && report->options.view.separator)
+	if (report->interval && report->options.view.separator)
 		add_figure(sheet, "interval end", NULL, 0, report->end_ns);
 	sheet_end_row(sheet);
 }
@@ -133,7 +120,7 @@ static void print_json(const struct cpu_report *report, const struct sheet *shee
 {
 	struct json_object *object = sheet_json_head(report->end_ns - report->start_ns), *rows;
 
-	if (report->period_ns) {
+	if (report->interval) {
 		json_add_u64(object, "interval", report->interval);
 		json_add_u64(object, "start_ns", report->start_ns);
 	}
@@ -149,13 +136,11 @@ static void print_json(const struct cpu_report *report, const struct sheet *shee
 static void print_text(const struct cpu_report *report, const struct sheet *sheet)
 {
 	const struct view *view = &report->options.view;
-	bool with_header = !view->quiet && (!view->separator || report->interval == 1);
+	bool with_header = !view->quiet && (!view->separator || report->interval <= 1);
 
-	if (with_header && !view->separator && report->period_ns)
-		fprintf(report->out, "%s# interval %llu: %.3f s to %.3f s\n",
-			report->interval > 1 ? "\n" : "", report->interval,
-			(double)report->start_ns / NSEC_PER_SEC,
-			(double)report->end_ns / NSEC_PER_SEC);
+	if (with_header && !view->separator && report->interval)
+		render_interval_heading(report->out, report->interval, report->start_ns,
+					report->end_ns);
 	sheet_print(report->out, sheet, view->separator, with_header);
 }
 
@@ -166,7 +151,8 @@ static void show_interval(struct cpu_report *report, const struct run *run)
 	u64 lost_waits;
 	size_t nr_cpus;
 
-	report->interval++;
+	if (run->scope->interval_ns)
+		report->interval++;
 	report->start_ns = report->end_ns;
 	report->end_ns = monotonic_ns() - run->start_ns;
 	nr_cpus = meter_read(&report->meter, &cpus);
@@ -210,7 +196,7 @@ static void note_absences(const struct cpu_report *report)
 
 static void measure(struct cpu_report *report, struct run *run)
 {
-	u64 period_ns = report->period_ns;
+	u64 period_ns = run->scope->interval_ns;
 	enum run_event event;
 
 	run_release(run);
@@ -222,7 +208,7 @@ static void measure(struct cpu_report *report, struct run *run)
 			tick_ns = run_next_tick(run, period_ns);
 		event = run_wait(run, tick_ns, NULL, 0);
 		show_interval(report, run);
-		if (report->interval == 1 && !report->options.view.quiet)
+		if (report->interval <= 1 && !report->options.view.quiet)
 			note_absences(report);
 	} while (event != RUN_OVER);
 	output_commit(&report->output);
@@ -236,8 +222,7 @@ int cmd_cpu(int argc, char **argv)
 
 	parse_arguments(&report, argc, argv);
 	output_prepare(&report.output, options->output);
-	run_prepare(&run, &options->request.scope,
-		    options->view.format->for_programs && output_is_stdout(&report.output));
+	options_prepare_run(options, &report.output, &run);
 	spin_open(&report.spin);
 	meter_open(&report.meter, &options->request.scope.cpus);
 	/* Drops what was spun while the counters were being opened. */

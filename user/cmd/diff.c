@@ -13,21 +13,17 @@ static const char description[] =
 	"Compares two files saved with --json, largest change first. Rows are matched by name,\n"
 	"and counts and total waits are compared per second of capture. - is standard input.";
 
-static void apply_column(void *target, int id, const char *argument)
-{
-	column_options.apply(target, id, argument);
-}
-
 static const struct cli_group diff_columns = {
 	"Columns",
 	(const struct cli_option[]){
 		{ 'k', "key", "FIELD", "compare this field (wait_total), such as p99" },
-		{ 'E', "entries", "N", "show at most N rows" },
-		{ 'v', "verbose", NULL, "split rows by stack, and show the stacks" },
-		{ 'q', "quiet", NULL, "no header and no remarks" },
+		{ ENTRIES_OPTION },
+		{ VERBOSE_OPTION },
+		{ QUIET_OPTION },
+		{ OPTION_MIN_WAIT, "min-wait", "TIME", NULL }, /* to say why it is refused */
 		{},
 	},
-	apply_column,
+	options_apply,
 };
 
 /* Options may also follow the files: each file's name stands as argv[0] of what is left. */
@@ -39,7 +35,7 @@ static void parse_arguments(struct options *options, const char **paths, int arg
 		.bindings =
 			(const struct cli_binding[]){
 				{ &view_options, options },
-				{ &filter_options, options },
+				{ &saved_filter_options, options },
 				{ &diff_columns, options },
 				{ &format_options, options },
 				{},

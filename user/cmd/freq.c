@@ -34,16 +34,19 @@ static void apply_option(void *target, int id, const char *argument)
 
 	if (id == 'F')
 		report->hz = parse_number("-F", argument, 1, MAX_HZ);
+	else if (id == 'G')
+		usage_error("freq cannot sample a cgroup; give its processes to -p");
 	else
-		column_options.apply(&report->options, id, argument);
+		options_apply(&report->options, id, argument);
 }
 
 static const struct cli_group freq_group = {
 	"Options",
 	(const struct cli_option[]){
 		{ 'F', "freq", "HZ", "samples per second and CPU (997)" },
-		{ 'E', "entries", "N", "show at most N rows" },
-		{ 'q', "quiet", NULL, "no header and no remarks" },
+		{ ENTRIES_OPTION },
+		{ QUIET_OPTION },
+		{ 'G', "cgroup-filter", "PATH,...", NULL },
 		{},
 	},
 	apply_option,
@@ -54,7 +57,7 @@ static void parse_arguments(struct freq_report *report, int argc, char **argv)
 	struct options *options = &report->options;
 	const struct cli_binding bindings[] = {
 		{ &freq_group, report },
-		{ &scope_options, options },
+		{ &sampling_scope_options, options },
 		{ &format_options, options },
 		{},
 	};
@@ -70,8 +73,7 @@ static void parse_arguments(struct freq_report *report, int argc, char **argv)
 
 	options_init(options);
 	options_finish(options, cli_parse(&cli, argc, argv));
-	if (options->request.scope.cgroups.count)
-		usage_error("freq cannot sample a cgroup; give its processes to -p");
+
 	if (!limit || !read_number(limit, 10, &max_hz))
 		max_hz = MAX_HZ;
 	if (report->hz > max_hz)
@@ -203,8 +205,7 @@ int cmd_freq(int argc, char **argv)
 	parse_arguments(&report, argc, argv);
 	output_prepare(&output, options->output);
 	report.counters = counters_required();
-	run_prepare(&run, &options->request.scope,
-		    options->view.format->for_programs && output_is_stdout(&output));
+	options_prepare_run(options, &output, &run);
 	error = open_group(&report, &sampler, &run, true);
 	if (error)
 		error = open_group(&report, &sampler, &run, false);

@@ -17,9 +17,7 @@
 #define DEFAULT_PERIOD 1000000
 
 enum {
-	OPTION_RAW = CLI_LONG_ONLY,
-	OPTION_JSON,
-	OPTION_BY,
+	OPTION_RAW = FIRST_OWN_OPTION,
 };
 
 struct ibs_options {
@@ -61,7 +59,7 @@ static void apply_option(void *target, int id, const char *argument)
 		options->input = argument;
 		break;
 	case 'o':
-		options->shared.output = argument;
+		options_apply(&options->shared, OPTION_OUTPUT, argument);
 		break;
 	case 'E':
 		options->stream.max_rows = parse_number("-E", argument, 1, INT_MAX);
@@ -100,7 +98,7 @@ static const struct cli_group show_options = {
 };
 
 static const struct cli_group input_options = {
-	"Input",
+	"Input (only for report)",
 	(const struct cli_option[]){
 		{ 'i', "input", "FILE", "the recording, in place of standard input" },
 		{},
@@ -152,7 +150,23 @@ static void note_losses(const struct ibs_stream *stream)
 		note("no samples; measure for longer, or with a smaller -c");
 }
 
-/* @argv begins with the kind, which is refused only after --help has had its chance. */
+/* --help gets its chance first, and shows the options of every action. */
+static __noreturn void refuse_action(struct ibs_options *options, bool is_record, int argc,
+				     char **argv)
+{
+	const struct cli_binding bindings[] = {
+		{ &sampling_options, options }, { &sampling_scope_options, &options->shared },
+		{ &show_options, options },	{ &input_options, options },
+		{ &output_options, options },	{},
+	};
+
+	parse_options(bindings, argc, argv);
+	usage_error("%s; see --help",
+		    is_record ? "ibs record must be followed by op or fetch" :
+				"ibs must be followed by op, fetch, record or report");
+}
+
+/* @argv begins with the kind. */
 static enum ibs_kind parse_sampling(struct ibs_options *options, bool is_record, int argc,
 				    char **argv)
 {
@@ -171,10 +185,7 @@ static enum ibs_kind parse_sampling(struct ibs_options *options, bool is_record,
 			return kind;
 		}
 	}
-	parse_options(bindings, argc + 1, argv - 1);
-	usage_error("%s; see --help",
-		    is_record ? "ibs record must be followed by op or fetch" :
-				"ibs must be followed by op, fetch, record or report");
+	refuse_action(options, is_record, argc + 1, argv - 1);
 }
 
 static int sample(struct ibs_options *options, bool is_record, int argc, char **argv)

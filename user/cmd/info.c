@@ -2,7 +2,7 @@
 /* info: the state of the module, or the threads or locks that the standing capture has seen. */
 #include <stdlib.h>
 
-#include "cli/cli.h"
+#include "cli/options.h"
 #include "cmd/commands.h"
 #include "counters/counter.h"
 #include "kernel/capture.h"
@@ -14,17 +14,6 @@
 #define LABEL "%-18s"
 #define MIB (1024.0 * 1024.0)
 
-enum {
-	OPTION_JSON = CLI_LONG_ONLY,
-	OPTION_OUTPUT,
-};
-
-struct info_options {
-	u32 keys;
-	bool json;
-	const char *output;
-};
-
 struct state {
 	const struct lockstat_info *info;
 	struct lockstat_status standing;
@@ -33,14 +22,12 @@ struct state {
 
 static void apply_option(void *target, int id, const char *argument)
 {
-	struct info_options *options = target;
+	struct options *options = target;
 
-	if (id == OPTION_JSON)
-		options->json = true;
-	else if (id == OPTION_OUTPUT)
-		options->output = argument;
+	if (id == 't' || id == 'm')
+		options->view.keys |= id == 't' ? KEY_THREAD : KEY_LOCK;
 	else
-		options->keys |= id == 't' ? KEY_THREAD : KEY_LOCK;
+		options_apply(options, id, argument);
 }
 
 static const struct cli_group info_group = {
@@ -48,8 +35,8 @@ static const struct cli_group info_group = {
 	(const struct cli_option[]){
 		{ 't', "threads", NULL, "list the threads that have waited" },
 		{ 'm', "map", NULL, "list the locks that were waited for" },
-		{ OPTION_JSON, "json", NULL, "JSON" },
-		{ OPTION_OUTPUT, "output", "FILE", "write to FILE and not to standard output" },
+		{ JSON_OPTION },
+		{ OUTPUT_OPTION },
 		{},
 	},
 	apply_option,
@@ -197,20 +184,14 @@ static void print_seen(FILE *out, const struct report *report)
 	}
 }
 
-static void show_seen(struct output *output, const struct info_options *options)
+static void show_seen(struct output *output, const struct view *view)
 {
-	const struct capture_request request = { .keys = options->keys };
-	struct capture capture;
 	struct report report;
 
-	capture_open(&capture, &request);
-	capture_use_standing(&capture);
-	capture_read(&capture, 0, &report);
-	capture_close(&capture);
-
-	report_regroup(&report, options->keys);
-	if (options->json)
-		format_json.render(output_begin(output), &report, &(struct view){});
+	capture_read_standing(view->keys, &report);
+	report_regroup(&report, view->keys);
+	if (view->format == &format_json)
+		format_json.render(output_begin(output), &report, view);
 	else
 		print_seen(output_begin(output), &report);
 	output_commit(output);
@@ -221,7 +202,7 @@ static void show_seen(struct output *output, const struct info_options *options)
 
 int cmd_info(int argc, char **argv)
 {
-	struct info_options options = {};
+	struct options options;
 	const struct cli_binding bindings[] = { { &info_group, &options }, {} };
 	const struct cli cli = {
 		.usage = "info [-t | -m] [OPTION...]",
@@ -230,13 +211,14 @@ int cmd_info(int argc, char **argv)
 	};
 	struct output output;
 
+	options_init(&options);
 	cli_parse(&cli, argc, argv);
-	if (options.keys == (KEY_THREAD | KEY_LOCK))
+	if (options.view.keys == (KEY_THREAD | KEY_LOCK))
 		usage_error("-t and -m are different lists; give one of them");
 	output_prepare(&output, options.output);
-	if (options.keys)
-		show_seen(&output, &options);
+	if (options.view.keys)
+		show_seen(&output, &options.view);
 	else
-		show_state(&output, options.json);
+		show_state(&output, options.view.format == &format_json);
 	return EXIT_SUCCESS;
 }

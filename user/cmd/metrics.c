@@ -2,7 +2,7 @@
 /* metrics: the standing capture, for Prometheus. */
 #include <stdlib.h>
 
-#include "cli/cli.h"
+#include "cli/options.h"
 #include "cmd/commands.h"
 #include "kernel/capture.h"
 #include "render/metrics.h"
@@ -12,28 +12,14 @@
 #define DEFAULT_TOP_LOCKS 10
 #define MAX_TOP_LOCKS 100
 
-enum {
-	OPTION_OUTPUT = CLI_LONG_ONLY,
-};
-
-struct metrics_options {
-	size_t max_locks;
-	const char *input;
-	const char *output;
-};
-
 static void apply_option(void *target, int id, const char *argument)
 {
-	struct metrics_options *options = target;
+	struct options *options = target;
 
 	if (id == 'E')
-		options->max_locks = parse_number("-E", argument, 0, MAX_TOP_LOCKS);
-	else if (id == 'i')
-		options->input = argument;
-	else if (*argument)
-		options->output = argument;
+		options->view.max_rows = parse_number("-E", argument, 0, MAX_TOP_LOCKS);
 	else
-		usage_error("--output needs its FILE");
+		options_apply(options, id, argument);
 }
 
 static const struct cli_group metrics_group = {
@@ -47,17 +33,6 @@ static const struct cli_group metrics_group = {
 	apply_option,
 };
 
-static void read_standing(struct report *report)
-{
-	const struct capture_request request = { .keys = KEY_LOCK };
-	struct capture capture;
-
-	capture_open(&capture, &request);
-	capture_use_standing(&capture);
-	capture_read(&capture, 0, report);
-	capture_close(&capture);
-}
-
 static void read_saved(const char *path, struct report *report)
 {
 	saved_read(path, report);
@@ -70,7 +45,7 @@ static void read_saved(const char *path, struct report *report)
 
 int cmd_metrics(int argc, char **argv)
 {
-	struct metrics_options options = { .max_locks = DEFAULT_TOP_LOCKS };
+	struct options options = { .view.max_rows = DEFAULT_TOP_LOCKS };
 	const struct cli_binding bindings[] = { { &metrics_group, &options }, {} };
 	const struct cli cli = {
 		.usage = "metrics [OPTION...]",
@@ -85,8 +60,8 @@ int cmd_metrics(int argc, char **argv)
 	if (options.input)
 		read_saved(options.input, &report);
 	else
-		read_standing(&report);
-	render_metrics(output_begin(&output), &report, options.max_locks);
+		capture_read_standing(KEY_LOCK, &report);
+	render_metrics(output_begin(&output), &report, options.view.max_rows);
 	output_commit(&output);
 	report_free(&report);
 	return EXIT_SUCCESS;

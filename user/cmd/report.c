@@ -45,10 +45,8 @@ static void apply_option(void *target, int id, const char *argument)
 		set_view(options, id == 'c' ? USAGE_BY_CLASS : USAGE_BY_THREAD);
 	else if (id == 'k')
 		options->sort_by = parse_figure(argument);
-	else if (id == 'M')
-		capture_options.apply(&options->shared, id, argument);
 	else
-		column_options.apply(&options->shared, id, argument);
+		options_apply(&options->shared, id, argument);
 }
 
 static const struct cli_group report_group = {
@@ -57,9 +55,9 @@ static const struct cli_group report_group = {
 		{ 'c', "combine-locks", NULL, "by lock class" },
 		{ 't', "threads", NULL, "by thread" },
 		{ 'k', "key", "FIELD", "sort by " FIGURE_NAMES },
-		{ 'E', "entries", "N", "show at most N rows" },
-		{ 'q', "quiet", NULL, "no header and no remarks" },
-		{ 'M', "map-nr-entries", "ROWS", "rows to keep before folding (16384)" },
+		{ ENTRIES_OPTION },
+		{ QUIET_OPTION },
+		{ ROWS_OPTION },
 		{},
 	},
 	apply_option,
@@ -75,16 +73,10 @@ static void parse_arguments(struct report_options *options, int argc, char **arg
 	};
 	const struct cli cli = { "report [OPTION...] [[--] COMMAND...]", description, bindings,
 				 true };
-	const struct format *format;
 
 	options_init(&options->shared);
 	options_finish(&options->shared, cli_parse(&cli, argc, argv));
 	options->shared.request.keys = options->view == USAGE_BY_THREAD ? KEY_THREAD : 0;
-
-	format = options->shared.view.format;
-	if (format != &format_table && format != &format_csv && format != &format_json)
-		usage_error("report has no stacks for %s; use a table, -x or --json",
-			    format->option);
 }
 
 static void show(struct capture *capture, const struct report_options *options,
@@ -115,8 +107,7 @@ int cmd_report(int argc, char **argv)
 	output_prepare(&output, options.shared.output);
 	capture_open(&capture, &options.shared.request);
 	lockdep_require(&capture.device);
-	run_prepare(&run, &options.shared.request.scope,
-		    options.shared.view.format->for_programs && output_is_stdout(&output));
+	options_prepare_run(&options.shared, &output, &run);
 
 	lockdep_configure(&capture, run.command, options.view);
 	capture_start(&capture);

@@ -3,18 +3,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/display.h"
+#include "cli/options.h"
 #include "cmd/commands.h"
 #include "top/screen.h"
 #include "top/top.h"
 #include "util/run.h"
-
-static void apply_option(void *target, int id, const char *argument)
-{
-	const struct cli_group *group = id == 'k' ? &column_options : &view_options;
-
-	(id == 'I' ? &display_options : group)->apply(target, id, argument);
-}
 
 static const struct cli_group top_group = {
 	"To begin with (? lists the keys that change it)",
@@ -26,7 +19,7 @@ static const struct cli_group top_group = {
 		{ 'I', "interval", "SECONDS", "time between refreshes (1)" },
 		{},
 	},
-	apply_option,
+	options_apply,
 };
 
 static void parse_arguments(struct options *options, int argc, char **argv)

@@ -12,18 +12,13 @@ static const char description[] =
 	"Shows every wait for a kernel lock that is open now, oldest first, with the lock's owner.\n"
 	"Chains of waits and deadlocks follow the table.";
 
-static void apply_option(void *target, int id, const char *argument)
-{
-	column_options.apply(target, id, argument);
-}
-
 static const struct cli_group waiters_options = {
 	"Options",
 	(const struct cli_option[]){
 		{ 'v', "verbose", NULL, "show the stacks of waiters and owners" },
 		{},
 	},
-	apply_option,
+	options_apply,
 };
 
 int cmd_waiters(int argc, char **argv)

@@ -32,7 +32,7 @@ struct watch {
 static void apply_rate(void *target, int id, const char *argument)
 {
 	(void)id;
-	*(u32 *)target = parse_number("--rate", argument, 1, MAX_STREAM_RATE);
+	*(u32 *)target = parse_number("--rate", argument, 1, LOCKSTAT_MAX_RATE);
 }
 
 static const struct cli_group rate_options = {
@@ -115,8 +115,7 @@ int cmd_watch(int argc, char **argv)
 	parse_arguments(&watch, argc, argv);
 	output_prepare(&watch.output, watch.options.output);
 	capture_open(&watch.capture, &watch.options.request);
-	run_prepare(&run, &watch.options.request.scope,
-		    watch.options.view.format->for_programs && output_is_stdout(&watch.output));
+	options_prepare_run(&watch.options, &watch.output, &run);
 	stream_open(&watch.stream, &watch.capture, run.command, watch.rate);
 	arrivals.fd = stream_fd(&watch.stream);
 	output_begin(&watch.output);

@@ -59,6 +59,8 @@ void capture_stop(const struct capture *capture);
 void capture_read(struct capture *capture, u32 flags, struct report *report);
 /* The same for the waits and losses since the previous call. The capture must be private. */
 void capture_read_interval(struct capture *capture, struct report *report);
+/* All the steps for a report of the standing capture by @keys, with no filter. */
+void capture_read_standing(u32 keys, struct report *report);
 /* Names the locks on the heap in the first @nr_rows rows. That takes megabytes of types. */
 void capture_name_heap_locks(struct capture *capture, struct report *report, size_t nr_rows);
 /* Gives @row the keys of one wait, from a table or from elsewhere, and no figures. */

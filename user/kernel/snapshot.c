@@ -142,3 +142,14 @@ void capture_read_interval(struct capture *capture, struct report *report)
 		capture->losses_read[loss] += report->losses[loss];
 	}
 }
+
+void capture_read_standing(u32 keys, struct report *report)
+{
+	const struct capture_request request = { .keys = keys };
+	struct capture capture;
+
+	capture_open(&capture, &request);
+	capture_use_standing(&capture);
+	capture_read(&capture, 0, report);
+	capture_close(&capture);
+}

@@ -6,8 +6,6 @@
 #include "kernel/capture.h"
 #include "report/event.h"
 
-#define MAX_STREAM_RATE 1000000
-
 struct stream {
 	struct capture *capture;
 	struct nl_sock *socket;

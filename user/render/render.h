@@ -42,6 +42,8 @@ size_t view_nr_rows(const struct view *view, const struct report *report);
 /* The lines under a table's row: the waiter's stack and the owner's, as far as @keys has them. */
 void render_stacks(FILE *out, const struct row *row, u32 keys);
 
+/* The line above an interval's table. Times count from the start of the run. */
+void render_interval_heading(FILE *out, u64 number, u64 start_ns, u64 end_ns);
 /* Says on standard error what the rows of an arranged report leave out. */
 void render_notes(const struct report *report);
 

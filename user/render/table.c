@@ -68,11 +68,10 @@ void render_stacks(FILE *out, const struct row *row, u32 keys)
 	print_stack(out, &row->owner_stack);
 }
 
-static void print_interval(FILE *out, const struct report *report)
+void render_interval_heading(FILE *out, u64 number, u64 start_ns, u64 end_ns)
 {
-	fprintf(out, "%s# interval %llu: %.3f s to %.3f s\n", report->interval > 1 ? "\n" : "",
-		report->interval, (double)report->start_ns / NSEC_PER_SEC,
-		(double)(report->start_ns + report->duration_ns) / NSEC_PER_SEC);
+	fprintf(out, "%s# interval %llu: %.3f s to %.3f s\n", number > 1 ? "\n" : "", number,
+		(double)start_ns / NSEC_PER_SEC, (double)end_ns / NSEC_PER_SEC);
 }
 
 static void render_table(FILE *out, const struct report *report, const struct view *view)
@@ -84,7 +83,8 @@ static void render_table(FILE *out, const struct report *report, const struct vi
 	for (size_t i = 0; i < nr_rows; i++)
 		columns_fit(&table.columns, &report->rows[i]);
 	if (!view->quiet && report->interval)
-		print_interval(out, report);
+		render_interval_heading(out, report->interval, report->start_ns,
+					report->start_ns + report->duration_ns);
 	if (!view->quiet)
 		print_header(&table);
 	for (size_t i = 0; i < nr_rows; i++) {

@@ -17,9 +17,8 @@ void filter_add_types(struct filter *filter, const char *list)
 		u32 types = types_from_name(names.words[i]);
 
 		if (!types)
-			usage_error(
-				"-Y: unknown lock type '%s'; choose from %s", names.words[i],
-				"spinlock, rwlock, rwsem, mutex, rt-mutex, rwlock-rt, pcpu-sem, semaphore");
+			usage_error("-Y: unknown lock type '%s'; choose from " TYPE_KIND_NAMES,
+				    names.words[i]);
 		filter->types |= types;
 	}
 	free(names.words);

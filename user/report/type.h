@@ -13,6 +13,7 @@
 /* The type of a row that holds waits of several kinds. */
 #define TYPE_MIXED LOCKSTAT_NR_TYPES
 #define ALL_TYPES (BIT(LOCKSTAT_NR_LOCK_TYPES) - 1)
+#define TYPE_KIND_NAMES "spinlock, rwlock, rwsem, mutex, rt-mutex, rwlock-rt, pcpu-sem, semaphore"
 
 const char *type_name(unsigned int type);
 const char *type_kind_name(unsigned int type);
