@@ -4,7 +4,7 @@
 
 #include "cli/display.h"
 #include "cmd/commands.h"
-#include "kernel/status_line.h"
+#include "cli/status_line.h"
 #include "saved/saved.h"
 #include "util/output.h"
 #include "util/run.h"
@@ -41,7 +41,7 @@ static void parse_arguments(struct options *options, int argc, char **argv)
 static void arrange(struct capture *capture, const struct view *view, struct report *report)
 {
 	view_arrange(view, report);
-	capture_name_heap_locks(capture, report, view_nr_rows(view, report));
+	capture_name_heap_locks(capture, report, view_nr_rows(view, report->nr_rows));
 }
 
 /* Prints the whole result or its last interval, and frees @report. */

@@ -75,13 +75,14 @@ static void choose_keys(struct options *options, const struct report *reports, c
 
 static void note_gaps(const struct report *report, const char *name)
 {
-	bool folded = report->nr_rows && report->rows[report->nr_rows - 1].other;
+	bool folded = report_other_row(report);
+	u64 lost = report_lost_waits(report);
 
 	if (folded || report->omitted_rows)
 		note("%s lacks some rows (%s), so a row may only seem to be new or to have vanished",
 		     name, folded ? "its table was full" : "it was saved with -E");
-	if (report_lost_waits(report))
-		note("the capture in %s lost %llu of its waits", name, report_lost_waits(report));
+	if (lost)
+		note("the capture in %s lost %llu of its waits", name, lost);
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
 		if (report->types & BIT(type) && coverage_is_blind(report->coverage[type]))
 			note("%s waits were unavailable in %s", type_name(type), name);

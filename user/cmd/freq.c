@@ -181,7 +181,7 @@ static void show(struct freq_report *report, const struct sampler *sampler, stru
 	struct sheet sheet = {};
 
 	profile_sort(profile);
-	for (size_t i = 0; i < profile->nr_rows && (!view->max_rows || i < view->max_rows); i++)
+	for (size_t i = 0; i < view_nr_rows(view, profile->nr_rows); i++)
 		add_row(&sheet, profile->rows[i], profile->weight);
 	if (view->format == &format_json)
 		print_json(output_begin(output), report, &sheet, sampler, duration_ns);

@@ -195,7 +195,7 @@ static void show_seen(struct output *output, const struct view *view)
 	else
 		print_seen(output_begin(output), &report);
 	output_commit(output);
-	if (report.nr_rows && report.rows[report.nr_rows - 1].other)
+	if (report_other_row(&report))
 		note("the table was full, so those that waited least are missing");
 	report_free(&report);
 }

@@ -5,7 +5,7 @@
 #include "cli/options.h"
 #include "cmd/commands.h"
 #include "kernel/stream.h"
-#include "render/waiters.h"
+#include "render/event.h"
 #include "util/output.h"
 #include "util/run.h"
 

@@ -54,7 +54,7 @@ void spin_open(struct spin_meter *spin)
 u64 spin_read(struct spin_meter *spin, struct cpu_counts *cpus, size_t nr_cpus)
 {
 	struct report report;
-	u64 lost = 0;
+	u64 lost;
 
 	if (spin->absence)
 		return 0;
@@ -66,8 +66,7 @@ u64 spin_read(struct spin_meter *spin, struct cpu_counts *cpus, size_t nr_cpus)
 				cpu->counts.spin_ns += report.rows[i].stats.total_ns;
 		}
 	}
-	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
-		lost += report.losses[loss];
+	lost = report_lost_waits(&report);
 	report_free(&report);
 	return lost;
 }

@@ -10,7 +10,7 @@ static struct task name_task(const struct lockstat_task *task)
 {
 	switch (task->id) {
 	case LOCKSTAT_TASK_UNKNOWN:
-		return (struct task){ task->id, "Unknown" };
+		return (struct task){ task->id, UNKNOWN_LABEL };
 	case LOCKSTAT_TASK_INTERRUPT:
 		return (struct task){ task->id, "(interrupt)" };
 	case LOCKSTAT_TASK_FOREIGN:
@@ -31,7 +31,7 @@ static void name_keys(struct capture *capture, const struct lockstat_wait *wait,
 	if (keys & KEY_CALLER) {
 		row->stack = names_stack(&capture->names, frames, wait->nr_frames,
 					 keys & KEY_STACK ? LOCKSTAT_MAX_FRAMES : 1);
-		row->caller = row->stack.depth ? row->stack.frames[0].symbol : "Unknown";
+		row->caller = row->stack.depth ? row->stack.frames[0].symbol : UNKNOWN_LABEL;
 	}
 	if (keys & KEY_THREAD)
 		row->thread = name_task(&wait->thread);

@@ -66,7 +66,7 @@ static void add_sleeper(struct waiters *waiters, const struct sleeper *sleeper,
 		.stack = blocked->stack,
 		.thread = { sleeper->tid, sleeper_comm(sleeper->tid) },
 		.process = { sleeper->pid, sleeper_comm(sleeper->pid) },
-		.owner = { LOCKSTAT_TASK_UNKNOWN, "Unknown" },
+		.owner = { LOCKSTAT_TASK_UNKNOWN, UNKNOWN_LABEL },
 	};
 
 	waiters_add(waiters, &row, LOCKSTAT_AGE_UNKNOWN);

@@ -27,22 +27,16 @@ static void print_header(FILE *out, const struct view *view, const struct column
 	fputc('\n', out);
 }
 
-static void print_text(FILE *out, const char *text, const char *separator)
-{
-	char *escaped = text_for_csv(text, separator);
-
-	fputs(escaped, out);
-	free(escaped);
-}
-
 static void print_stack(FILE *out, const struct stack *stack, const char *separator)
 {
 	fprintf(out, "%s ", separator);
 	for (size_t i = 0; i < stack->depth; i++) {
 		char *frame = format_string("%s0x%llx %s", i ? ": " : "", stack->frames[i].address,
 					    stack->frames[i].symbol);
+		char *escaped = text_for_csv(frame, separator);
 
-		print_text(out, frame, separator);
+		fputs(escaped, out);
+		free(escaped);
 		free(frame);
 	}
 }
@@ -54,13 +48,14 @@ static void print_row(FILE *out, const struct view *view, const struct columns *
 		fprintf(out, "%llu%s ", stats_field(&row->stats, view->fields[i]), view->separator);
 	for (size_t i = 0; i < columns->count; i++) {
 		char *text = columns_text(columns, i, row);
+		char *escaped = columns->at[i]->is_number ?
+					text_for_csv_number(text, view->separator) :
+					text_for_csv(text, view->separator);
 
 		if (i)
 			fprintf(out, "%s ", view->separator);
-		if (columns->at[i]->is_number && !strpbrk(text, view->separator))
-			fputs(text, out);
-		else
-			print_text(out, text, view->separator);
+		fputs(escaped, out);
+		free(escaped);
 		free(text);
 	}
 }
@@ -72,7 +67,7 @@ static void render_csv(FILE *out, const struct report *report, const struct view
 	columns_choose(&columns, report->keys, COLUMNS_FOR_CSV);
 	if (!view->quiet && report->interval <= 1)
 		print_header(out, view, &columns, report);
-	for (size_t i = 0; i < view_nr_rows(view, report); i++) {
+	for (size_t i = 0; i < view_nr_rows(view, report->nr_rows); i++) {
 		print_row(out, view, &columns, &report->rows[i]);
 		if (report->keys & KEY_STACK)
 			print_stack(out, &report->rows[i].stack, view->separator);

@@ -72,26 +72,6 @@ static void print_figures(const struct diff *diff, const struct change *change)
 	fprintf(diff->out, "%9s ", relative);
 }
 
-static void print_functions(FILE *out, const struct stack *stack)
-{
-	for (size_t i = 0; i < stack->depth; i++) {
-		char *function = text_for_terminal(stack->frames[i].symbol);
-
-		fprintf(out, "\t\t\t%s\n", function);
-		free(function);
-	}
-}
-
-static void print_stacks(FILE *out, const struct row *row, u32 keys)
-{
-	if (keys & KEY_STACK)
-		print_functions(out, &row->stack);
-	if (!(keys & KEY_OWNER_STACK) || row->other || row->owner.id == LOCKSTAT_TASK_UNKNOWN)
-		return;
-	fprintf(out, "\t\t\t%s\n", owner_stack_label(row->owner_origin, row->owner_state));
-	print_functions(out, &row->owner_stack);
-}
-
 static void print_table(const struct diff *diff, struct columns *columns)
 {
 	FILE *out = diff->out;
@@ -109,7 +89,7 @@ static void print_table(const struct diff *diff, struct columns *columns)
 		print_figures(diff, change);
 		columns_print(out, columns, change_row(change));
 		fputc('\n', out);
-		print_stacks(out, change_row(change), diff->view->keys);
+		render_stacks(out, change_row(change), diff->view->keys);
 	}
 }
 
@@ -225,7 +205,7 @@ static void print_json(const struct diff *diff)
 
 void render_diff(FILE *out, const struct comparison *comparison, const struct view *view)
 {
-	size_t count = min_u64(view->max_rows ?: comparison->count, comparison->count);
+	size_t count = view_nr_rows(view, comparison->count);
 	struct diff diff = { out, comparison, view, comparison->changes,
 			     count ? comparison->changes + count : comparison->changes };
 	struct columns columns;

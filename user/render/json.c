@@ -82,7 +82,7 @@ void json_add_address(struct json_object *object, const char *name, u64 address)
 	json_add_text(object, name, text);
 }
 
-void json_add_stack(struct json_object *object, const char *name, const struct stack *stack)
+static void add_stack(struct json_object *object, const char *name, const struct stack *stack)
 {
 	struct json_object *frames = json_add_array(object, name);
 
@@ -114,7 +114,7 @@ void json_add_row_keys(struct json_object *object, const struct row *row, u32 ke
 	if (keys & KEY_CALLER)
 		json_add_text(object, "caller", row->caller);
 	if (keys & KEY_STACK)
-		json_add_stack(object, "stack", &row->stack);
+		add_stack(object, "stack", &row->stack);
 	if (keys & KEY_THREAD)
 		add_task(object, "tid", "comm", &row->thread);
 	if (keys & KEY_PROCESS)
@@ -124,7 +124,7 @@ void json_add_row_keys(struct json_object *object, const struct row *row, u32 ke
 	if (keys & KEY_OWNER_STACK) {
 		json_add_text(object, "owner_state", owner_state_name(row->owner_state));
 		json_add_text(object, "owner_origin", owner_origin_name(row->owner_origin));
-		json_add_stack(object, "owner_stack", &row->owner_stack);
+		add_stack(object, "owner_stack", &row->owner_stack);
 	}
 	if (keys & KEY_CGROUP)
 		json_add_text(object, "cgroup", row->cgroup);
@@ -231,7 +231,7 @@ void json_print(FILE *out, struct json_object *object)
 
 static void render_json(FILE *out, const struct report *report, const struct view *view)
 {
-	struct shown_rows shown = { report, view_nr_rows(view, report) };
+	struct shown_rows shown = { report, view_nr_rows(view, report->nr_rows) };
 	struct json_object *object = json_from_summary(report);
 	u64 omitted = report->omitted_rows + report->nr_rows - shown.count;
 

@@ -21,7 +21,6 @@ void json_add_double(struct json_object *object, const char *name, double value)
 void json_add_decimal(struct json_object *object, const char *name, double value, int decimals);
 void json_add_bool(struct json_object *object, const char *name, bool value);
 void json_add_address(struct json_object *object, const char *name, u64 address);
-void json_add_stack(struct json_object *object, const char *name, const struct stack *stack);
 void json_add_keys(struct json_object *object, u32 keys);
 void json_add_row_keys(struct json_object *object, const struct row *row, u32 keys);
 

@@ -3,12 +3,12 @@
 
 static void note_folding(const struct report *report)
 {
-	const struct row *last = report->nr_rows ? &report->rows[report->nr_rows - 1] : NULL;
+	const struct row *other = report_other_row(report);
 
-	if (!last || !last->other)
+	if (!other)
 		return;
 	note("the table was full: %s holds %llu wait%s%s, and rows are lower bounds; %s",
-	     OTHER_LABEL, last->stats.count, plural(last->stats.count),
+	     OTHER_LABEL, other->stats.count, plural(other->stats.count),
 	     report->other_unfiltered ? " that may not match the filter" : "",
 	     "a capture with a larger -M keeps more");
 }

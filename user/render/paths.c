@@ -81,7 +81,7 @@ static int compare_paths(const void *left, const void *right)
 
 void paths_from_report(struct paths *paths, const struct report *report, const struct view *view)
 {
-	size_t nr_rows = view_nr_rows(view, report), count = 0;
+	size_t nr_rows = view_nr_rows(view, report->nr_rows), count = 0;
 	struct path *at = zalloc((nr_rows + 1) * sizeof(*at));
 
 	for (size_t i = 0; i < nr_rows; i++)

@@ -37,7 +37,8 @@ struct view {
 
 /* Regroups and sorts @report, which is then ready for a format. */
 void view_arrange(const struct view *view, struct report *report);
-size_t view_nr_rows(const struct view *view, const struct report *report);
+/* How many of @nr_rows rows are shown. */
+size_t view_nr_rows(const struct view *view, size_t nr_rows);
 
 /* The lines under a table's row: the waiter's stack and the owner's, as far as @keys has them. */
 void render_stacks(FILE *out, const struct row *row, u32 keys);

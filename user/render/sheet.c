@@ -55,9 +55,7 @@ static char *cell_text(const struct sheet *sheet, size_t row, size_t column, con
 		number = format_string("%.*f", sheet->columns[column].decimals, cell->number);
 	else
 		number = format_string("-");
-	if (!separator || !strpbrk(number, separator))
-		return number;
-	escaped = text_for_csv(number, separator);
+	escaped = text_for_csv_number(number, separator ?: "");
 	free(number);
 	return escaped;
 }

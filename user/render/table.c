@@ -77,7 +77,7 @@ void render_interval_heading(FILE *out, u64 number, u64 start_ns, u64 end_ns)
 static void render_table(FILE *out, const struct report *report, const struct view *view)
 {
 	struct table table = { .out = out, .view = view };
-	size_t nr_rows = view_nr_rows(view, report);
+	size_t nr_rows = view_nr_rows(view, report->nr_rows);
 
 	columns_choose(&table.columns, report->keys, COLUMNS_FOR_TABLE);
 	for (size_t i = 0; i < nr_rows; i++)

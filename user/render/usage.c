@@ -17,29 +17,32 @@ static const struct {
 	[USAGE_BY_THREAD] = { "thread", "tid" },
 };
 
-struct sheet {
+struct table {
 	FILE *out;
 	enum usage_view view;
 	const char *separator; /* NULL for a table */
 	size_t name_width;
 };
 
-static void print_name(const struct sheet *sheet, const char *name)
+static void print_name(const struct table *table, const char *name)
 {
 	char *text =
-		sheet->separator ? text_for_csv(name, sheet->separator) : text_for_terminal(name);
-	int padding = sheet->separator ? 0 : sheet->name_width - text_width(text);
+		table->separator ? text_for_csv(name, table->separator) : text_for_terminal(name);
+	int padding = table->separator ? 0 : table->name_width - text_width(text);
 
-	fprintf(sheet->out, "%*s%s", padding, "", text);
+	fprintf(table->out, "%*s%s", padding, "", text);
 	free(text);
 }
 
-static void print_cell(const struct sheet *sheet, const char *text, int width)
+static void print_cell(const struct table *table, const char *text, int width)
 {
-	if (sheet->separator)
-		fprintf(sheet->out, "%s %s", sheet->separator, text);
+	char *escaped = text_for_csv_number(text, table->separator ?: "");
+
+	if (table->separator)
+		fprintf(table->out, "%s %s", table->separator, escaped);
 	else
-		fprintf(sheet->out, " %*s", width, text);
+		fprintf(table->out, " %*s", width, escaped);
+	free(escaped);
 }
 
 static int figure_width(int figure)
@@ -47,59 +50,59 @@ static int figure_width(int figure)
 	return usage_fields[figure].is_time ? 12 : 10;
 }
 
-static int id_width(const struct sheet *sheet)
+static int id_width(const struct table *table)
 {
-	return sheet->view == USAGE_BY_THREAD ? 10 : 18;
+	return table->view == USAGE_BY_THREAD ? 10 : 18;
 }
 
-static void print_header(const struct sheet *sheet)
+static void print_header(const struct table *table)
 {
-	fputs(sheet->separator ? "# output: " : "", sheet->out);
-	print_name(sheet, NAME_HEADING);
+	fputs(table->separator ? "# output: " : "", table->out);
+	print_name(table, NAME_HEADING);
 	for (int figure = 0; figure < NR_USAGE_FIGURES; figure++)
-		print_cell(sheet, usage_fields[figure].heading, figure_width(figure));
-	if (views[sheet->view].id)
-		print_cell(sheet, views[sheet->view].id, id_width(sheet));
-	fputs(sheet->separator ? "\n" : "\n\n", sheet->out);
+		print_cell(table, usage_fields[figure].heading, figure_width(figure));
+	if (views[table->view].id)
+		print_cell(table, views[table->view].id, id_width(table));
+	fputs(table->separator ? "\n" : "\n\n", table->out);
 }
 
-static void print_row(const struct sheet *sheet, const struct usage_row *row)
+static void print_row(const struct table *table, const struct usage_row *row)
 {
 	char *text;
 
-	print_name(sheet, row->name);
+	print_name(table, row->name);
 	for (int figure = 0; figure < NR_USAGE_FIGURES; figure++) {
-		if (usage_fields[figure].is_time && !sheet->separator)
+		if (usage_fields[figure].is_time && !table->separator)
 			text = text_from_time(row->figures[figure]);
 		else
 			text = format_string("%llu", row->figures[figure]);
-		print_cell(sheet, text, figure_width(figure));
+		print_cell(table, text, figure_width(figure));
 		free(text);
 	}
-	if (views[sheet->view].id) {
-		text = sheet->view == USAGE_BY_THREAD ? format_string("%d", row->tid) :
+	if (views[table->view].id) {
+		text = table->view == USAGE_BY_THREAD ? format_string("%d", row->tid) :
 							format_string("%016llx", row->address);
-		print_cell(sheet, row->other ? "" : text, id_width(sheet));
+		print_cell(table, row->other ? "" : text, id_width(table));
 		free(text);
 	}
-	fputc('\n', sheet->out);
+	fputc('\n', table->out);
 }
 
-static void print_sheet(FILE *out, const struct usage *usage, size_t nr_rows,
+static void print_table(FILE *out, const struct usage *usage, size_t nr_rows,
 			const struct view *view)
 {
-	struct sheet sheet = { out, usage->view, view->separator, text_width(NAME_HEADING) };
+	struct table table = { out, usage->view, view->separator, text_width(NAME_HEADING) };
 
 	for (size_t i = 0; i < nr_rows; i++) {
 		char *name = text_for_terminal(usage->rows[i].name);
 
-		sheet.name_width = max_u64(sheet.name_width, text_width(name));
+		table.name_width = max_u64(table.name_width, text_width(name));
 		free(name);
 	}
 	if (!view->quiet)
-		print_header(&sheet);
+		print_header(&table);
 	for (size_t i = 0; i < nr_rows; i++)
-		print_row(&sheet, &usage->rows[i]);
+		print_row(&table, &usage->rows[i]);
 }
 
 static void add_row(struct json_object *object, const struct usage_row *row, enum usage_view view)
@@ -136,12 +139,12 @@ static void print_json(FILE *out, const struct usage *usage, size_t nr_rows)
 
 void render_usage(FILE *out, const struct usage *usage, const struct view *view)
 {
-	size_t nr_rows = min_u64(view->max_rows ?: usage->nr_rows, usage->nr_rows);
+	size_t nr_rows = view_nr_rows(view, usage->nr_rows);
 
 	if (view->format == &format_json)
 		print_json(out, usage, nr_rows);
 	else
-		print_sheet(out, usage, nr_rows, view);
+		print_table(out, usage, nr_rows, view);
 }
 
 void render_usage_notes(const struct usage *usage)

@@ -8,7 +8,7 @@ void view_arrange(const struct view *view, struct report *report)
 	report_sort(report, view->sort_field);
 }
 
-size_t view_nr_rows(const struct view *view, const struct report *report)
+size_t view_nr_rows(const struct view *view, size_t nr_rows)
 {
-	return view->max_rows ? min_u64(view->max_rows, report->nr_rows) : report->nr_rows;
+	return view->max_rows ? min_u64(view->max_rows, nr_rows) : nr_rows;
 }

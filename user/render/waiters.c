@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
-#include <string.h>
-#include <time.h>
 
 #include "render/json.h"
+#include "render/labels.h"
 #include "render/render.h"
 #include "render/waiters.h"
 #include "util/text.h"
 
 #define STACK_KEYS (KEY_STACK | KEY_OWNER_STACK)
-#define NOT_KNOWN "-"
 
 enum {
 	AGE,
@@ -31,35 +29,6 @@ static const struct line headings = {
 	{ "age", "waiter", "type", "lock", "caller", "owner", "owner is" },
 };
 
-/* Frees @text. */
-static char *escaped(char *text)
-{
-	char *safe = text_for_terminal(text);
-
-	free(text);
-	return safe;
-}
-
-static char *task_text(const struct task *task)
-{
-	if (task->id < 0)
-		return text_for_terminal(task->comm);
-	return escaped(format_string("%s (%d)", task->comm, task->id));
-}
-
-static char *lock_text(const struct row *row)
-{
-	if (*row->symbol || !row->address)
-		return text_for_terminal(row->address ? row->symbol : NOT_KNOWN);
-	return format_string("%llx", row->address);
-}
-
-static void print_and_free(FILE *out, const char *before, char *text)
-{
-	fprintf(out, "%s%s", before, text);
-	free(text);
-}
-
 static const char *state_text(const struct waiter *waiter)
 {
 	if (waiter->deadlocked)
@@ -76,11 +45,11 @@ static struct line make_line(const struct waiter *waiter)
 	return (struct line){ {
 		[AGE] = waiter_has_age(waiter) ? text_from_time(waiter->age_ns) :
 						 text_for_terminal(NOT_KNOWN),
-		[WAITER] = task_text(&row->thread),
+		[WAITER] = task_label(&row->thread),
 		[TYPE] = text_for_terminal(type_name(row->type)),
-		[LOCK] = lock_text(row),
+		[LOCK] = lock_label(row),
 		[CALLER] = text_for_terminal(row->caller),
-		[OWNER] = task_text(&row->owner),
+		[OWNER] = task_label(&row->owner),
 		[STATE] = text_for_terminal(state_text(waiter)),
 	} };
 }
@@ -140,16 +109,16 @@ static void print_chain(FILE *out, const struct waiters *waiters, const struct w
 {
 	size_t length = chain_length(waiters, waiter);
 
-	print_and_free(out, waiter->deadlocked ? "\ndeadlock: " : "\nchain: ",
-		       task_text(&waiter->row.thread));
+	print_label(out, waiter->deadlocked ? "\ndeadlock: " : "\nchain: ",
+		    task_label(&waiter->row.thread));
 	if (companions)
 		fprintf(out, ", like %zu more,", companions);
 	for (size_t i = 0; i < length; i++) {
 		if (i)
 			waiter = waiter->blocker;
-		print_and_free(out, i ? ",\n    who waits for " : "\n    waits for ",
-			       lock_text(&waiter->row));
-		print_and_free(out, " behind ", task_text(&waiter->row.owner));
+		print_label(out, i ? ",\n    who waits for " : "\n    waits for ",
+			    lock_label(&waiter->row));
+		print_label(out, " behind ", task_label(&waiter->row.owner));
 	}
 	if (!waiter->deadlocked && (waiter->blocker || waiter->row.owner_state))
 		fprintf(out, ",\n    who is %s", state_text(waiter));
@@ -227,34 +196,5 @@ void render_waiters_json(FILE *out, const struct waiters *waiters, const struct 
 	json_add_u64(object, "open_waits", waiters->count);
 	for (size_t i = 0; i < waiters->count; i++)
 		add_waiter(rows, waiters, &waiters->all[i], with_stacks);
-	json_print(out, object);
-}
-
-void render_event(FILE *out, const struct event *event)
-{
-	time_t seconds = event->time_ns / NSEC_PER_SEC;
-	const struct row *row = &event->row;
-	char clock[sizeof("23:59:59")];
-
-	strftime(clock, sizeof(clock), "%T", localtime(&seconds));
-	fprintf(out, "%s.%06llu", clock, event->time_ns % NSEC_PER_SEC / NSEC_PER_USEC);
-	print_and_free(out, "  ", text_from_time(event->wait_ns));
-	fprintf(out, "  %s", type_name(row->type));
-	print_and_free(out, " ", lock_text(row));
-	print_and_free(out, "  waiter ", task_text(&row->thread));
-	print_and_free(out, "  owner ", task_text(&row->owner));
-	print_and_free(out, "  cgroup ", text_for_terminal(row->cgroup));
-	fputc('\n', out);
-	render_stacks(out, row, KEY_STACK);
-}
-
-void render_event_json(FILE *out, const struct event *event)
-{
-	struct json_object *object = must(json_object_new_object());
-
-	json_add_u64(object, "time_ns", event->time_ns);
-	json_add_u64(object, "wait_ns", event->wait_ns);
-	json_add_row_keys(object, &event->row, EVENT_KEYS);
-	json_add_u64(object, "dropped", event->dropped);
 	json_print(out, object);
 }

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Single waits as text and as JSON: the open ones, and those that have just ended. */
+/* The open waits, as text and as JSON. */
 #ifndef RENDER_WAITERS_H
 #define RENDER_WAITERS_H
 
 #include <stdio.h>
 
-#include "report/event.h"
 #include "report/waiters.h"
 
 /* A table, and under it the chains and deadlocks. */
@@ -13,8 +12,5 @@ void render_waiters(FILE *out, const struct waiters *waiters, bool with_stacks);
 /* @summary has what is said of the machine. */
 void render_waiters_json(FILE *out, const struct waiters *waiters, const struct report *summary,
 			 bool with_stacks);
-
-void render_event(FILE *out, const struct event *event);
-void render_event_json(FILE *out, const struct event *event);
 
 #endif /* RENDER_WAITERS_H */

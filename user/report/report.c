@@ -163,6 +163,13 @@ u64 report_lost_waits(const struct report *report)
 	return lost;
 }
 
+const struct row *report_other_row(const struct report *report)
+{
+	const struct row *last = report->nr_rows ? &report->rows[report->nr_rows - 1] : NULL;
+
+	return last && last->other ? last : NULL;
+}
+
 static void sort_rows(struct report *report, int (*compare)(const void *, const void *, void *),
 		      void *argument)
 {

@@ -32,6 +32,7 @@
 #define SLAB_PREFIX '&'
 
 #define OTHER_LABEL "(other)"
+#define UNKNOWN_LABEL "Unknown"
 
 struct frame {
 	u64 address;
@@ -115,6 +116,8 @@ void report_copy(struct report *copy, const struct report *report);
 void report_append(struct report *report, const struct report *next);
 void report_free(struct report *report);
 u64 report_lost_waits(const struct report *report);
+/* The other row of a regrouped report, or NULL if nothing was folded. */
+const struct row *report_other_row(const struct report *report);
 
 /* A lock that has a name in one row gets it in all, as only some waiters know it by its role. */
 void report_share_lock_names(struct report *report);

@@ -85,7 +85,7 @@ static void draw_blind_spots(const struct report *report)
 
 static void draw_header(const struct top *top)
 {
-	const struct report *shown = &top->shown, *all = &top->live.reports[0][top->span];
+	const struct report *all = &top->live.reports[0][top->span];
 	const struct report *whole = &top->live.reports[0][SPAN_WHOLE];
 	struct lockstat_stats sum = {};
 	char *waited;
@@ -103,7 +103,7 @@ static void draw_header(const struct top *top)
 		    (double)all->duration_ns / NSEC_PER_SEC, *top->filter ? ", only " : "",
 		    top->filter);
 	draw_blind_spots(all);
-	if (shown->nr_rows && shown->rows[shown->nr_rows - 1].other)
+	if (report_other_row(&top->shown))
 		screen_line(STYLE_WARNING, "the table was full, so rows are lower bounds; see -M");
 	screen_line(STYLE_PLAIN, " ");
 }

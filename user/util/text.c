@@ -82,6 +82,11 @@ char *text_for_csv(const char *text, const char *separator)
 	return escaped;
 }
 
+char *text_for_csv_number(const char *text, const char *separator)
+{
+	return escape(text, (struct escape_rules){ separator, "", false });
+}
+
 char *text_for_json(const char *text)
 {
 	return escape(text, (struct escape_rules){ "", "", true });

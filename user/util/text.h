@@ -12,6 +12,8 @@
 char *text_for_terminal(const char *text);
 /* Also escapes quotes, the separator's characters, and what would start a formula. */
 char *text_for_csv(const char *text, const char *separator);
+/* Escapes only the separator's characters: in a number, a minus sign starts no formula. */
+char *text_for_csv_number(const char *text, const char *separator);
 /* Leaves the ASCII control characters, for a writer that has its own notation for them. */
 char *text_for_json(const char *text);
 char *text_unescape(const char *text);

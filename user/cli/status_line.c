@@ -4,7 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "kernel/status_line.h"
+#include "cli/status_line.h"
 
 #define REDRAW_NS (250 * NSEC_PER_MSEC)
 
@@ -37,15 +37,14 @@ static int replace_line(const char *text, int previous)
 static int draw(const struct capture *capture, int previous)
 {
 	struct lockstat_status status;
+	struct report summary;
 	char text[128];
-	u64 lost = 0;
 
 	device_status(&capture->device, capture->id, &status);
-	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
-		lost += status.losses[loss];
+	report_from_status(&summary, &capture->device, &status);
 	snprintf(text, sizeof(text), "%.1f s: %llu wait%s, %llu lost; Ctrl-C ends",
 		 (double)status.duration_ns / NSEC_PER_SEC, status.waits, plural(status.waits),
-		 lost);
+		 report_lost_waits(&summary));
 	return replace_line(text, previous);
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* One line on a terminal's standard error that shows a capture's progress, redrawn in place. */
-#ifndef KERNEL_STATUS_LINE_H
-#define KERNEL_STATUS_LINE_H
+#ifndef CLI_STATUS_LINE_H
+#define CLI_STATUS_LINE_H
 
 #include "kernel/capture.h"
 #include "util/run.h"
@@ -13,4 +13,4 @@
 enum run_event status_line_wait(struct run *run, u64 tick_ns, const struct capture *capture,
 				bool quiet);
 
-#endif /* KERNEL_STATUS_LINE_H */
+#endif /* CLI_STATUS_LINE_H */
