@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -14,15 +13,7 @@
 
 static bool kernel_is_locked_down(void)
 {
-	FILE *file = fopen("/sys/kernel/security/lockdown", "re");
-	char modes[128];
-	bool locked;
-
-	if (!file)
-		return false;
-	locked = fgets(modes, sizeof(modes), file) && strstr(modes, "[confidentiality]");
-	fclose(file);
-	return locked;
+	return strstr(first_line("/sys/kernel/security/lockdown") ?: "", "[confidentiality]");
 }
 
 static __noreturn void fail_to_open(int error)
@@ -55,6 +46,8 @@ static const struct {
 	  LOCKSTAT_IOC_CONFIGURE },
 	{ EOPNOTSUPP, "this kernel does not support that view or filter", LOCKSTAT_IOC_CONFIGURE },
 	{ EBUSY, "too many captures are running; end one ('fuser " LOCKSTAT_DEVICE "' lists them)",
+	  LOCKSTAT_IOC_START },
+	{ ENODEV, "ftrace can hook no lock function; check kernel.ftrace_enabled",
 	  LOCKSTAT_IOC_START },
 	{ EXDEV,
 	  "the standing capture's tasks are those of the first pid namespace; add -d SECONDS",

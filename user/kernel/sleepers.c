@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <fcntl.h>
-#include <glob.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
@@ -12,85 +10,64 @@
 #include <unistd.h>
 
 #include "kernel/sleepers.h"
+#include "util/proc.h"
 
 #define MAX_TEXT 8192
 #define PATIENCE_MS 200
 
-struct task_status {
-	char state; /* 0 if the task is gone */
-	u64 sleeps;
-};
-
-/* Returns the length of @text, which it terminates, or -errno. */
-static ssize_t read_task_file(pid_t tid, const char *name, char *text)
+/* Fills in MAX_TEXT bytes at most, terminated. Returns 0 or an errno. */
+static int read_stack_text(pid_t tid, char *text)
 {
-	ssize_t length;
-	char path[64];
-	int fd;
+	FILE *file = proc_open(tid, "stack");
+	int error;
 
-	snprintf(path, sizeof(path), "/proc/%d/task/%d/%s", tid, tid, name);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	length = fd < 0 ? -1 : read(fd, text, MAX_TEXT - 1);
-	text[length < 0 ? 0 : length] = '\0';
-	if (length < 0)
-		length = -errno;
-	if (fd >= 0)
-		close(fd);
-	return length;
+	text[file ? fread(text, 1, MAX_TEXT - 1, file) : 0] = '\0';
+	error = !file || ferror(file) ? errno : 0;
+	if (file)
+		fclose(file);
+	return error;
 }
 
-/* Unlike stat, status does not take the lock that guards exec. It escapes the name's newlines. */
-static struct task_status read_status(pid_t tid)
-{
-	struct task_status status = {};
-	char text[MAX_TEXT];
-
-	read_task_file(tid, "status", text);
-	for (const char *line = text; line; line = strchr(line + !!*line, '\n')) {
-		sscanf(line, "\nState: %c", &status.state);
-		sscanf(line, "\nvoluntary_ctxt_switches: %llu", &status.sleeps);
-	}
-	return status;
-}
-
-static bool is_asleep(struct task_status status)
+static bool is_asleep(struct proc_status status)
 {
 	return status.state == 'S' || status.state == 'D';
 }
 
 bool sleeper_has_not_run(const struct sleeper *sleeper)
 {
-	struct task_status status = read_status(sleeper->tid);
+	struct proc_status status = proc_status(sleeper->tid);
 
 	return is_asleep(status) && status.sleeps == sleeper->sleeps;
 }
 
-const char *sleeper_comm(pid_t tid)
+static void add_sleepers_of(struct sleepers *sleepers, pid_t pid)
 {
-	char text[MAX_TEXT];
-	ssize_t length = read_task_file(tid, "comm", text);
+	struct id_list threads = {};
 
-	return intern_format("%.*s", length > 0 ? (int)length - 1 : 0, text);
+	proc_list_threads(pid, &threads);
+	for (size_t i = 0; i < threads.count; i++) {
+		struct proc_status status = proc_status(threads.ids[i]);
+		struct sleeper sleeper = {
+			.pid = pid,
+			.tid = threads.ids[i],
+			.uninterruptible = status.state == 'D',
+			.sleeps = status.sleeps,
+		};
+
+		if (is_asleep(status))
+			APPEND(sleepers->all, sleepers->count, sleeper);
+	}
+	free(threads.ids);
 }
 
 static void list_sleepers(struct sleepers *sleepers)
 {
-	glob_t tasks;
+	struct id_list processes = {};
 
-	if (glob("/proc/[0-9]*/task/[0-9]*", GLOB_NOSORT, NULL, &tasks))
-		return;
-	for (size_t i = 0; i < tasks.gl_pathc; i++) {
-		struct sleeper sleeper = {};
-		struct task_status status;
-
-		sscanf(tasks.gl_pathv[i], "/proc/%d/task/%d", &sleeper.pid, &sleeper.tid);
-		status = read_status(sleeper.tid);
-		sleeper.uninterruptible = status.state == 'D';
-		sleeper.sleeps = status.sleeps;
-		if (is_asleep(status))
-			APPEND(sleepers->all, sleepers->count, sleeper);
-	}
-	globfree(&tasks);
+	proc_list_processes(&processes);
+	for (size_t i = 0; i < processes.count; i++)
+		add_sleepers_of(sleepers, processes.ids[i]);
+	free(processes.ids);
 }
 
 /* Each line is "[<0>] function+0xoffset/0xsize [module]". */
@@ -112,7 +89,7 @@ static __noreturn void send_stacks(const struct sleepers *sleepers, size_t next,
 	char text[MAX_TEXT];
 
 	for (; next < sleepers->count; next++) {
-		read_task_file(sleepers->all[next].tid, "stack", text);
+		read_stack_text(sleepers->all[next].tid, text);
 		if (send(socket, text, strlen(text) + 1, MSG_NOSIGNAL) < 0)
 			break;
 	}
@@ -126,7 +103,7 @@ static bool receive_stack(int socket, pid_t child, struct stack *stack)
 	char text[MAX_TEXT];
 
 	while (poll(&ready, 1, PATIENCE_MS) <= 0) {
-		if (read_status(child).state == 'D' && poll(&ready, 1, 0) <= 0)
+		if (proc_status(child).state == 'D' && poll(&ready, 1, 0) <= 0)
 			return false;
 	}
 	if (recv(socket, text, sizeof(text), 0) <= 0)
@@ -165,13 +142,13 @@ static size_t read_stacks_from(struct sleepers *sleepers, size_t next)
 void sleepers_read(struct sleepers *sleepers)
 {
 	char text[MAX_TEXT];
-	ssize_t error = read_task_file(getpid(), "stack", text);
+	int error = read_stack_text(getpid(), text);
 	size_t next = 0;
 
 	*sleepers = (struct sleepers){};
-	if (error < 0) {
+	if (error) {
 		note("waits older than the capture are missing: cannot read /proc/PID/stack: %s",
-		     strerror(-error));
+		     strerror(error));
 		return;
 	}
 	list_sleepers(sleepers);
@@ -179,7 +156,7 @@ void sleepers_read(struct sleepers *sleepers)
 		pid_t stuck = sleepers->all[next].pid;
 
 		note("process %d (%s) is stuck in exec, so its stacks in /proc cannot be read",
-		     stuck, sleeper_comm(stuck));
+		     stuck, proc_comm(stuck) ?: "");
 		while (next < sleepers->count && sleepers->all[next].pid == stuck)
 			next++;
 	}

@@ -28,7 +28,5 @@ void sleepers_read(struct sleepers *sleepers);
 void sleepers_free(struct sleepers *sleepers);
 
 bool sleeper_has_not_run(const struct sleeper *sleeper);
-/* Interned; empty if the task is gone. */
-const char *sleeper_comm(pid_t tid);
 
 #endif /* KERNEL_SLEEPERS_H */

@@ -4,6 +4,7 @@
 #include "kernel/sleepers.h"
 #include "kernel/waiters.h"
 #include "names/blocked.h"
+#include "util/proc.h"
 
 #define CONFIRM_DELAY_US 20000
 
@@ -64,8 +65,8 @@ static void add_sleeper(struct waiters *waiters, const struct sleeper *sleeper,
 		.symbol = "",
 		.caller = blocked->stack.frames[0].symbol,
 		.stack = blocked->stack,
-		.thread = { sleeper->tid, sleeper_comm(sleeper->tid) },
-		.process = { sleeper->pid, sleeper_comm(sleeper->pid) },
+		.thread = { sleeper->tid, proc_comm(sleeper->tid) ?: "" },
+		.process = { sleeper->pid, proc_comm(sleeper->pid) ?: "" },
 		.owner = { LOCKSTAT_TASK_UNKNOWN, UNKNOWN_LABEL },
 	};
 

@@ -70,11 +70,6 @@ static enum symbol_verdict keep_wanted(const struct symbol *symbol, const void *
 	return tfind(symbol->name, wanted, compare_names) ? SYMBOL_KEEP : SYMBOL_SKIP;
 }
 
-static void keep_name(void *interned)
-{
-	(void)interned;
-}
-
 void blocked_finder_init(struct blocked_finder *finder, const struct device *device,
 			 const struct sleepers *sleepers)
 {
@@ -93,7 +88,7 @@ void blocked_finder_init(struct blocked_finder *finder, const struct device *dev
 	if (wanted)
 		symtab_read_kallsyms(&finder->callers, PROC_KALLSYMS,
 				     &(struct symbol_selector){ keep_wanted, &wanted });
-	tdestroy(wanted, keep_name);
+	tree_forget(wanted);
 }
 
 void blocked_finder_free(struct blocked_finder *finder)

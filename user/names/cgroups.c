@@ -109,16 +109,13 @@ static int compare_cgroups(const void *a, const void *b)
 static int note_cgroup(const char *path, const struct stat *status, int type, struct FTW *walk)
 {
 	struct cgroup cgroup;
-	struct cgroup **node;
 
 	(void)status;
 	if (type != FTW_D && type != FTW_DNR)
 		return 0;
 	cgroup.id = id_of_directory(path);
 	cgroup.path = intern(walk->level ? path + strlen(mount_point()) : "/");
-	node = must(tsearch(&cgroup, &known_cgroups, compare_cgroups));
-	if (*node == &cgroup)
-		*node = memcpy(zalloc(sizeof(cgroup)), &cgroup, sizeof(cgroup));
+	tree_get(&known_cgroups, &cgroup, sizeof(cgroup), compare_cgroups);
 	return 0;
 }
 

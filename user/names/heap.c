@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "names/heap.h"
+#include "names/symtab.h"
 #include "report/report.h"
 
 /* What a cache holds. @type is 0 if that is not known. */
@@ -122,10 +123,9 @@ static u64 inode_around(const struct heap *heap, const struct slab_object *objec
 /* This much can be told without the types, which take megabytes. */
 static bool may_be_in_slab(struct heap *heap, u64 address)
 {
-	bool is_kernel_address = address >> 63;
 	u64 physical;
 
-	return is_kernel_address && open_kcore(heap) &&
+	return is_kernel_address(address) && open_kcore(heap) &&
 	       kcore_physical(&heap->kcore, address, &physical);
 }
 

@@ -206,13 +206,11 @@ static int compare_names(const void *left, const void *right)
 static const struct name *look_up(struct names *names, u64 address, bool is_frame)
 {
 	struct name key = { .address = address, .is_frame = is_frame };
-	struct name **node = must(tsearch(&key, &names->cache, compare_names));
+	struct name *name = tree_get(&names->cache, &key, sizeof(key), compare_names);
 
-	if (*node == &key) {
-		*node = memcpy(zalloc(sizeof(key)), &key, sizeof(key));
-		resolve(names, *node);
-	}
-	return *node;
+	if (!name->text)
+		resolve(names, name);
+	return name;
 }
 
 const char *names_lock(struct names *names, u64 address, enum lockstat_role role)

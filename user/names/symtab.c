@@ -98,8 +98,7 @@ static bool parse_kallsyms_line(char *line, struct symbol *symbol)
 	if (!type || type[1])
 		return false;
 	symbol->name = strtok_r(NULL, blanks, &rest);
-	symbol->in_module = strchr(rest, '[');
-	symbol->module = symbol->in_module ? strtok_r(NULL, blanks, &rest) : NULL;
+	symbol->module = strchr(rest, '[') ? strtok_r(NULL, blanks, &rest) : NULL;
 	symbol->is_function = strchr("tTwW", *type);
 	/* With addresses hidden, being absolute is all that marks a zero-based symbol. */
 	symbol->is_percpu = *type == 'A';
@@ -130,7 +129,7 @@ void symtab_read_kallsyms(struct symtab *symtab, const char *path,
 			    PROC_KALLSYMS);
 		/* 7.3 lists some data as text, tasklist_lock for one. Init code is long gone. */
 		past_text |= !strcmp(symbol.name, "_etext");
-		if (past_text && !symbol.in_module)
+		if (past_text && !symbol.module)
 			symbol.is_function = false;
 		if (selector)
 			verdict = selector->judge(&symbol, selector->argument);
@@ -212,7 +211,7 @@ void symtab_relocate(struct symtab *symtab, u64 offset)
 
 		if (!symbol_is_zero_based(&symbol))
 			symbol.address += offset;
-		if (!symbol.in_module)
+		if (!symbol.module)
 			symtab->symbols[kept++] = symbol;
 	}
 	symtab->count = kept;

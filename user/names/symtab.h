@@ -14,7 +14,6 @@ struct symbol {
 	u32 size;
 	bool is_function;
 	bool is_percpu;
-	bool in_module;
 	const char *name; /* interned once it is in a table */
 	const char *module; /* likewise: "[xfs]" if kallsyms says so, or else NULL */
 };
@@ -53,10 +52,15 @@ void symtab_relocate(struct symtab *symtab, u64 offset);
 const struct symbol *symtab_at(const struct symtab *symtab, u64 address);
 const struct symbol *symtab_named(const struct symtab *symtab, const char *name);
 
+static inline bool is_kernel_address(u64 address)
+{
+	return address >> 63;
+}
+
 /* On older x86-64 kernels, such as 6.1, per-CPU symbols are offsets and not addresses. */
 static inline bool symbol_is_zero_based(const struct symbol *symbol)
 {
-	return !(symbol->address >> 63);
+	return !is_kernel_address(symbol->address);
 }
 
 #endif /* NAMES_SYMTAB_H */

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <gelf.h>
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,13 +35,11 @@ static int compare_objects(const void *left, const void *right)
 struct object *object_get(const char *path, u64 inode)
 {
 	struct object key = { .path = intern(path), .inode = inode };
-	struct object **node = must(tsearch(&key, &objects, compare_objects));
+	struct object *object = tree_get(&objects, &key, sizeof(key), compare_objects);
 
-	if (*node == &key) {
-		key.name = intern(strcmp(path, ANONYMOUS_PATH) ? basename(path) : "[anon]");
-		*node = memcpy(zalloc(sizeof(key)), &key, sizeof(key));
-	}
-	return *node;
+	if (!object->name)
+		object->name = intern(strcmp(path, ANONYMOUS_PATH) ? basename(path) : "[anon]");
+	return object;
 }
 
 const char *object_name(const struct object *object)

@@ -10,6 +10,7 @@
 
 #include "perf/event.h"
 #include "perf/sampler.h"
+#include "util/proc.h"
 
 /* Short, so that a program's file is still there when its first sample is named. */
 #define ROUND_NS (100 * NSEC_PER_MSEC)
@@ -142,7 +143,7 @@ static int open_per_task(struct sampler *sampler)
 	if (scope_is_command(scope))
 		return open_on_each_cpu(sampler, sampler->run->command);
 	for (size_t i = 0; i < scope->processes.count; i++)
-		list_threads(scope->processes.ids[i], &threads);
+		proc_list_threads(scope->processes.ids[i], &threads);
 	for (size_t i = 0; i < threads.count && (!error || error == -ESRCH); i++) {
 		if (!has_id(&(struct id_list){ threads.ids, i }, threads.ids[i]))
 			error = open_on_each_cpu(sampler, threads.ids[i]);

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <dirent.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,11 +7,11 @@
 #include "perf/object.h"
 #include "perf/record.h"
 #include "perf/tasks.h"
+#include "util/proc.h"
 
 /* A task runs on for a while after its exit record, to free its memory and files. */
 #define EXIT_GRACE_NS (5 * NSEC_PER_SEC)
 #define END_OF_TIME (~0ULL)
-#define MAX_COMM 64
 
 /* The executable mappings that a process's threads share. A later one hides an earlier one. */
 struct memory {
@@ -21,29 +20,31 @@ struct memory {
 	size_t users;
 };
 
-struct task {
+struct known_task {
 	u32 tid;
 	bool is_first; /* of its process, whose id finds the memory */
 	bool is_followed;
 	const char *comm;
 	struct memory *memory;
 	u64 exit_time; /* if not 0, the list of exited tasks owns it */
-	struct task *next_exited;
+	struct known_task *next_exited;
 };
 
 static int compare_tasks(const void *a, const void *b)
 {
-	return compare_u64(((const struct task *)a)->tid, ((const struct task *)b)->tid);
+	return compare_u64(((const struct known_task *)a)->tid,
+			   ((const struct known_task *)b)->tid);
 }
 
-static struct task *find_task(const struct tasks *tasks, u32 tid)
+static struct known_task *find_task(const struct tasks *tasks, u32 tid)
 {
-	struct task **node = tfind(&(struct task){ .tid = tid }, &tasks->tree, compare_tasks);
+	struct known_task **node =
+		tfind(&(struct known_task){ .tid = tid }, &tasks->tree, compare_tasks);
 
 	return node ? *node : NULL;
 }
 
-static void set_memory(struct task *task, struct memory *memory)
+static void set_memory(struct known_task *task, struct memory *memory)
 {
 	if (memory)
 		memory->users++;
@@ -60,16 +61,16 @@ static void free_task(void *task)
 	free(task);
 }
 
-static void remove_task(struct tasks *tasks, struct task *task)
+static void remove_task(struct tasks *tasks, struct known_task *task)
 {
 	tdelete(task, &tasks->tree, compare_tasks);
 	if (!task->exit_time)
 		free_task(task);
 }
 
-static struct task *get_task(struct tasks *tasks, u32 pid, u32 tid)
+static struct known_task *get_task(struct tasks *tasks, u32 pid, u32 tid)
 {
-	struct task *task = find_task(tasks, tid);
+	struct known_task *task = find_task(tasks, tid);
 
 	if (task)
 		return task;
@@ -82,9 +83,9 @@ static struct task *get_task(struct tasks *tasks, u32 pid, u32 tid)
 	return task;
 }
 
-static struct task *replace_task(struct tasks *tasks, u32 pid, u32 tid)
+static struct known_task *replace_task(struct tasks *tasks, u32 pid, u32 tid)
 {
-	struct task *old = find_task(tasks, tid);
+	struct known_task *old = find_task(tasks, tid);
 
 	if (old)
 		remove_task(tasks, old);
@@ -112,7 +113,7 @@ static void on_mmap(struct tasks *tasks, const struct mmap2_record *record)
 
 static void on_comm(struct tasks *tasks, const struct comm_record *record)
 {
-	struct task *task = get_task(tasks, record->pid, record->tid);
+	struct known_task *task = get_task(tasks, record->pid, record->tid);
 
 	/* A thread that execs takes over the id of the first, which has exited by then. */
 	if (record->header.misc & PERF_RECORD_MISC_COMM_EXEC) {
@@ -126,8 +127,8 @@ static void on_comm(struct tasks *tasks, const struct comm_record *record)
 
 static void on_fork(struct tasks *tasks, const struct task_record *record)
 {
-	struct task *child = replace_task(tasks, record->pid, record->tid);
-	struct task *parent = get_task(tasks, record->parent_pid, record->parent_tid);
+	struct known_task *child = replace_task(tasks, record->pid, record->tid);
+	struct known_task *parent = get_task(tasks, record->parent_pid, record->parent_tid);
 
 	child->comm = parent->comm;
 	child->is_followed = parent->is_followed;
@@ -137,7 +138,7 @@ static void on_fork(struct tasks *tasks, const struct task_record *record)
 		APPEND(child->memory->mappings, child->memory->count, parent->memory->mappings[i]);
 }
 
-static void list_as_exited(struct tasks *tasks, struct task *task, u64 time)
+static void list_as_exited(struct tasks *tasks, struct known_task *task, u64 time)
 {
 	task->exit_time = time;
 	task->next_exited = NULL;
@@ -151,7 +152,7 @@ static void list_as_exited(struct tasks *tasks, struct task *task, u64 time)
 static void forget_exited(struct tasks *tasks, u64 now)
 {
 	while (tasks->first_exited && tasks->first_exited->exit_time + EXIT_GRACE_NS < now) {
-		struct task *task = tasks->first_exited;
+		struct known_task *task = tasks->first_exited;
 		bool has_its_id = find_task(tasks, task->tid) == task;
 
 		tasks->first_exited = task->next_exited;
@@ -167,7 +168,7 @@ static void forget_exited(struct tasks *tasks, u64 now)
 
 static void on_exit_record(struct tasks *tasks, const struct task_record *record)
 {
-	struct task *task;
+	struct known_task *task;
 
 	forget_exited(tasks, record->time);
 	task = find_task(tasks, record->tid);
@@ -201,55 +202,9 @@ void tasks_free(struct tasks *tasks)
 	*tasks = (struct tasks){};
 }
 
-static void list_ids(const char *path, struct id_list *list)
+static void read_mappings(struct known_task *task)
 {
-	DIR *directory = opendir(path);
-	struct dirent *entry;
-	u64 id;
-
-	if (!directory)
-		return;
-	while ((entry = readdir(directory))) {
-		if (read_number(entry->d_name, 10, &id))
-			APPEND(list->ids, list->count, id);
-	}
-	closedir(directory);
-}
-
-void list_threads(u32 pid, struct id_list *threads)
-{
-	char *path = format_string("/proc/%u/task", pid);
-
-	list_ids(path, threads);
-	free(path);
-}
-
-static FILE *open_proc(u32 id, const char *name)
-{
-	char *path = format_string("/proc/%u/%s", id, name);
-	FILE *file = fopen(path, "re");
-
-	free(path);
-	return file;
-}
-
-static void read_comm(struct task *task)
-{
-	FILE *file = open_proc(task->tid, "comm");
-	char comm[MAX_COMM];
-	size_t length;
-
-	if (!file)
-		return;
-	length = fread(comm, 1, sizeof(comm), file);
-	if (length)
-		task->comm = intern_format("%.*s", (int)length - 1, comm);
-	fclose(file);
-}
-
-static void read_mappings(struct task *task)
-{
-	FILE *file = open_proc(task->tid, "maps");
+	FILE *file = proc_open(task->tid, "maps");
 	char *line = NULL, executable;
 	struct mapping mapping;
 	size_t size;
@@ -275,9 +230,12 @@ void tasks_read_process(struct tasks *tasks, u32 pid)
 {
 	struct id_list threads = {};
 
-	list_threads(pid, &threads);
-	for (size_t i = 0; i < threads.count; i++)
-		read_comm(get_task(tasks, pid, threads.ids[i]));
+	proc_list_threads(pid, &threads);
+	for (size_t i = 0; i < threads.count; i++) {
+		struct known_task *task = get_task(tasks, pid, threads.ids[i]);
+
+		task->comm = proc_comm(task->tid) ?: task->comm;
+	}
 	read_mappings(get_task(tasks, pid, pid));
 	free(threads.ids);
 }
@@ -286,7 +244,7 @@ void tasks_read_all(struct tasks *tasks)
 {
 	struct id_list processes = {};
 
-	list_ids("/proc", &processes);
+	proc_list_processes(&processes);
 	for (size_t i = 0; i < processes.count; i++)
 		tasks_read_process(tasks, processes.ids[i]);
 	get_task(tasks, 0, 0)->comm = intern("swapper");
@@ -308,14 +266,14 @@ void tasks_follow(struct tasks *tasks, u32 tid)
 
 bool tasks_is_followed(const struct tasks *tasks, u32 tid)
 {
-	const struct task *task = find_task(tasks, tid);
+	const struct known_task *task = find_task(tasks, tid);
 
 	return task && task->is_followed;
 }
 
 const char *tasks_comm(const struct tasks *tasks, u32 tid)
 {
-	const struct task *task = find_task(tasks, tid);
+	const struct known_task *task = find_task(tasks, tid);
 
 	return task ? task->comm : NULL;
 }
@@ -348,7 +306,7 @@ static struct location locate_by_mapping(const struct mapping *mapping, u32 pid,
 struct location tasks_locate(const struct tasks *tasks, u32 pid, u64 address)
 {
 	const struct mapping *below = NULL, *above = NULL;
-	const struct task *task = find_task(tasks, pid);
+	const struct known_task *task = find_task(tasks, pid);
 	struct location location;
 
 	if (is_kernel_address(address))

@@ -12,8 +12,8 @@
 
 /* Starts zeroed. */
 struct tasks {
-	void *tree; /* of struct task, by thread id */
-	struct task *first_exited, *last_exited; /* those yet to be forgotten */
+	void *tree; /* of struct known_task, by thread id */
+	struct known_task *first_exited, *last_exited; /* those yet to be forgotten */
 	struct symtab kernel;
 };
 
@@ -41,13 +41,5 @@ bool tasks_is_followed(const struct tasks *tasks, u32 tid);
 const char *tasks_comm(const struct tasks *tasks, u32 tid);
 /* Names the code or the static variable at a kernel address, or at one of process @pid. */
 struct location tasks_locate(const struct tasks *tasks, u32 pid, u64 address);
-
-/* Adds the threads that @pid has now. */
-void list_threads(u32 pid, struct id_list *threads);
-
-static inline bool is_kernel_address(u64 address)
-{
-	return address >> 63;
-}
 
 #endif /* PERF_TASKS_H */

@@ -30,11 +30,6 @@ static int oldest_first(const void *left, const void *right)
 	return compare_u64(b->age_ns, a->age_ns) ?: by_thread(a, b);
 }
 
-static void keep_waiter(void *waiter)
-{
-	(void)waiter;
-}
-
 static void find_blockers(struct waiters *waiters)
 {
 	struct waiter *end = waiters->all + waiters->count, *waiter, **found, owner;
@@ -53,7 +48,7 @@ static void find_blockers(struct waiters *waiters)
 		if (found)
 			waiter->blocker->blocks_others = true;
 	}
-	tdestroy(threads, keep_waiter);
+	tree_forget(threads);
 }
 
 /* A lock is handed to a waiter before it runs again, and so for a moment it waits for itself. */

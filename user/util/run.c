@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
@@ -9,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "util/proc.h"
 #include "util/run.h"
 
 #define EXIT_NOT_EXECUTABLE 126
@@ -121,22 +121,12 @@ static void take_signals(struct run *run)
 /* A process whose first thread has exited shows as a zombie while the others run on. */
 static bool task_has_ended(pid_t id, bool whole_process)
 {
-	char line[256], state = 0;
-	int threads = 0;
-	FILE *status;
+	struct proc_status status;
 
 	if (kill(id, 0) && errno == ESRCH)
 		return true;
-	snprintf(line, sizeof(line), "/proc/%d/status", id);
-	status = fopen(line, "re");
-	if (!status)
-		return false;
-	while (fgets(line, sizeof(line), status)) {
-		sscanf(line, "State: %c", &state);
-		sscanf(line, "Threads: %d", &threads);
-	}
-	fclose(status);
-	return state == 'Z' && (!whole_process || threads <= 1);
+	status = proc_status(id);
+	return status.state == 'Z' && (!whole_process || status.threads <= 1);
 }
 
 static bool all_have_ended(const struct id_list *tasks, bool whole_process)

@@ -92,6 +92,26 @@ void usage_error(const char *format, ...)
 	exit(EXIT_USAGE);
 }
 
+void *tree_get(void **tree, const void *key, size_t size,
+	       int (*compare)(const void *, const void *))
+{
+	void **node = must(tsearch(key, tree, compare));
+
+	if (*node == key)
+		*node = memcpy(zalloc(size), key, size);
+	return *node;
+}
+
+static void keep_element(void *element)
+{
+	(void)element;
+}
+
+void tree_forget(void *tree)
+{
+	tdestroy(tree, keep_element);
+}
+
 static int compare_interned(const void *left, const void *right)
 {
 	const struct interned *a = left, *b = right;

@@ -49,6 +49,12 @@ void *array_grow(void *array, size_t count, size_t element_size);
 		(count)++;                                            \
 	})
 
+/* The element of a tsearch() tree that equals @key. If there is none, adds an allocated copy. */
+void *tree_get(void **tree, const void *key, size_t size,
+	       int (*compare)(const void *, const void *));
+/* Frees a tree, but not its elements. */
+void tree_forget(void *tree);
+
 /* The one copy of these contents, which lasts until exit. */
 const void *intern_bytes(const void *bytes, size_t size);
 const char *intern(const char *string);

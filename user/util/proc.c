@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dirent.h>
+#include <stdlib.h>
+
+#include "util/proc.h"
+
+#define MAX_PATH 64
+/* A kernel thread's name can be this long. */
+#define MAX_COMM 64
+
+FILE *proc_open(pid_t tid, const char *name)
+{
+	char path[MAX_PATH];
+
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/%s", tid, tid, name);
+	return fopen(path, "re");
+}
+
+/* Not stat, which takes the lock that guards exec. status escapes the newlines in a name. */
+struct proc_status proc_status(pid_t tid)
+{
+	FILE *file = proc_open(tid, "status");
+	struct proc_status status = {};
+	char *line = NULL;
+	size_t size;
+
+	if (!file)
+		return status;
+	while (getline(&line, &size, file) > 0) {
+		sscanf(line, "State: %c", &status.state);
+		sscanf(line, "Threads: %d", &status.threads);
+		sscanf(line, "voluntary_ctxt_switches: %llu", &status.sleeps);
+	}
+	free(line);
+	fclose(file);
+	return status;
+}
+
+const char *proc_comm(pid_t tid)
+{
+	FILE *file = proc_open(tid, "comm");
+	char comm[MAX_COMM];
+	int length;
+
+	if (!file)
+		return NULL;
+	length = fread(comm, 1, sizeof(comm), file);
+	fclose(file);
+	return length ? intern_format("%.*s", length - 1, comm) : NULL;
+}
+
+static void list_ids(const char *path, struct id_list *list)
+{
+	DIR *directory = opendir(path);
+	struct dirent *entry;
+	u64 id;
+
+	if (!directory)
+		return;
+	while ((entry = readdir(directory))) {
+		if (read_number(entry->d_name, 10, &id))
+			APPEND(list->ids, list->count, id);
+	}
+	closedir(directory);
+}
+
+void proc_list_processes(struct id_list *list)
+{
+	list_ids("/proc", list);
+}
+
+void proc_list_threads(pid_t pid, struct id_list *list)
+{
+	char path[MAX_PATH];
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	list_ids(path, list);
+}

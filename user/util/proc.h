@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Tasks as /proc shows them. A task may be gone at any moment, so no failure is fatal. */
+#ifndef UTIL_PROC_H
+#define UTIL_PROC_H
+
+#include <stdio.h>
+#include <sys/types.h>
+
+#include "util/parse.h"
+
+struct proc_status {
+	char state; /* 0 if the task is gone */
+	int threads; /* in its process */
+	u64 sleeps; /* its voluntary context switches */
+};
+
+/* Returns NULL, with errno set, on failure. */
+FILE *proc_open(pid_t tid, const char *name);
+/* Neither of these waits for the task's mmap_lock, or for the lock that guards its exec. */
+struct proc_status proc_status(pid_t tid);
+/* Interned; NULL if the task is gone. */
+const char *proc_comm(pid_t tid);
+/* These add to @list. */
+void proc_list_processes(struct id_list *list);
+void proc_list_threads(pid_t pid, struct id_list *list);
+
+#endif /* UTIL_PROC_H */
