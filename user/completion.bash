@@ -14,7 +14,7 @@ _lockstat_read_usage() {
 
 # _lockstat_read_option HELP OPTION: "ARGUMENT  description" of an option that takes an argument.
 _lockstat_read_option() {
-	local line pattern='^  (-.|  )[, ] (--[a-z0-9-]+) ([A-Z].*)'
+	local line pattern='^  (-.|  )[, ] (--[a-z0-9-]+) ([^ ].*)'
 
 	while IFS= read -r line; do
 		[[ $line =~ $pattern ]] || continue
@@ -31,13 +31,20 @@ _lockstat_read_list() {
 	COMPREPLY=($(compgen -P "${cur%"${cur##*,}"}" -W "${1//,/ }" -- "${cur##*,}"))
 }
 
+# The first list of fields in this help: that of -k, or of the columns.
+_lockstat_read_fields() {
+	sed -En '/--key FIELD +sort by [a-z_]+, /{ s/.*sort by //p; q; }
+		/^Columns \((.*)\):$/{ s//\1/p; q; }' <<<"$1"
+}
+
 # _lockstat_read_value HELP "ARGUMENT  description"
 _lockstat_read_value() {
 	case ${2%% *} in
 	FILE) _filedir ;;
 	PID*) _pids ;;
-	KEY,...) _lockstat_read_list "${2#* }" ;;
-	FIELD*) _lockstat_read_list "$(sed -n 's/^Columns (\(.*\)):$/\1/p' <<<"$1")" ;;
+	KEY,... | TYPE,...) _lockstat_read_list "${2#* }" ;;
+	FIELD*) _lockstat_read_list "$(_lockstat_read_fields "$1")" ;;
+	*\|*) _lockstat_read_list "$(tr '|' , <<<"${2%% *}")" ;;
 	esac
 }
 
@@ -46,7 +53,7 @@ _lockstat_read_operand() {
 	local offset=$2
 
 	if [[ $1 != *COMMAND...* ]]; then
-		_filedir
+		[[ ${1//OPTION/} == *[[:upper:]]* ]] && _filedir
 		return
 	fi
 	# COMP_WORDS, unlike words, is also split at "=" and ":".
@@ -57,10 +64,11 @@ _lockstat_read_operand() {
 }
 
 _lockstat_read() {
-	local cur prev words cword split help usage subcommands option i=1
+	local cur prev words cword split help main_help usage subcommands option i=1
 
 	_init_completion -s -n : || return
 	help=$("$1" --help 2>/dev/null) || return
+	main_help=$help
 	usage=$(_lockstat_read_usage "$help")
 	subcommands=$(sed -n '/^Subcommands/,/^$/s/^  \([a-z]*\) .*/\1/p' <<<"$help")
 
@@ -82,10 +90,10 @@ _lockstat_read() {
 	done
 	if ((i < cword)) && [[ ${words[i]} == -- ]]; then
 		_lockstat_read_operand "$usage" $((i + 1))
-	elif ((i < cword)); then
+	elif ((i < cword)) && [[ $usage == *COMMAND...* ]]; then
 		_lockstat_read_operand "$usage" "$i"
 	elif option=$(_lockstat_read_option "$help" "$prev"); then
-		_lockstat_read_value "$help" "$option"
+		_lockstat_read_value "$help"$'\n'"$main_help" "$option"
 	elif [[ $cur == -* ]]; then
 		COMPREPLY=($(compgen -W "$(sed -En 's/^  (-., | {4})(--[a-z0-9-]+).*/\2/p' \
 			<<<"$help")" -- "$cur"))
