@@ -13,8 +13,8 @@ lockstat-y := $(addprefix kmod/,$(lockstat-y))
 
 ccflags-y := -I$(src)/include -I$(src)/kmod
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
-CFLAGS_kmod/main.o := -DLOCKSTAT_VERSION='"$(shell cat $(src)/VERSION)"'
-CFLAGS_main.o := $(CFLAGS_kmod/main.o)
+$(foreach object,kmod/main.o kmod/device.o main.o device.o, \
+	$(eval CFLAGS_$(object) := -DLOCKSTAT_VERSION='"$(shell cat $(src)/VERSION)"'))
 
 # Distributions' bounds checks and the function tracer's hooks add a tenth to the cost of a wait.
 # A debug kernel keeps them. Before 5.4 such flags name an object without its directory.

@@ -90,6 +90,8 @@ static int do_info(struct client *client, union request *request)
 		.max_waiters = lockstat_slots_pool_size(),
 		.nr_captures = lockstat_nr_running(),
 		.memory_bytes = lockstat_slots_bytes() + lockstat_stack_bytes(),
+		/* THIS_MODULE->version is NULL if the loader had no memory to copy it. */
+		.version = LOCKSTAT_VERSION,
 	};
 	if (client->viewer.addresses_hidden)
 		info->flags |= LOCKSTAT_INFO_ADDRESSES_HIDDEN;
@@ -97,7 +99,6 @@ static int do_info(struct client *client, union request *request)
 		info->flags |= LOCKSTAT_INFO_STACK_CACHE;
 	if (lockstat_clock_is_tsc())
 		info->flags |= LOCKSTAT_INFO_TSC_CLOCK;
-	strscpy(info->version, THIS_MODULE->version, sizeof(info->version));
 	lockstat_source_describe(info);
 	return 0;
 }
