@@ -242,6 +242,9 @@ static int run_command(struct client *client, const struct command *command, u32
 	mutex_unlock(&client->lock);
 	if (ret)
 		return ret;
+	/* A request whose answer cannot be stored must fail before it has had its effect. */
+	if (copy_to_user(arg, &request, command->size))
+		return -EFAULT;
 
 	request.size = command->size;
 	return copy_to_user(arg, &request, command->size) ? -EFAULT : 0;
