@@ -150,6 +150,23 @@ static int forget_closed_port(struct notifier_block *block, unsigned long action
 	return NOTIFY_DONE;
 }
 
+/*
+ * A port with no socket has no closing to be noticed, and would go to whoever
+ * bound it first. Sending to it is the only way that a module has to find out.
+ */
+static int check_port(struct lockstat_stream *stream, u32 port)
+{
+	struct sk_buff *message = nlmsg_new(0, GFP_KERNEL);
+	int ret;
+
+	if (!message || !nlmsg_put(message, 0, 0, NLMSG_NOOP, 0, 0)) {
+		nlmsg_free(message);
+		return -ENOMEM;
+	}
+	ret = genlmsg_unicast(stream->net, message, port);
+	return ret == -EAGAIN ? 0 : ret; /* a full socket is there all the same */
+}
+
 struct lockstat_stream *lockstat_stream_create(const struct lockstat_config *config,
 					       const struct lockstat_viewer *viewer,
 					       u32 stack_depth)
@@ -175,6 +192,12 @@ struct lockstat_stream *lockstat_stream_create(const struct lockstat_config *con
 		return ERR_PTR(ret);
 	}
 	get_net(stream->net);
+
+	ret = check_port(stream, config->stream_port);
+	if (ret) {
+		lockstat_stream_destroy(stream);
+		return ERR_PTR(ret);
+	}
 	return stream;
 }
 

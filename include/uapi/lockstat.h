@@ -199,7 +199,8 @@ struct lockstat_range {
  * @locks: struct lockstat_range; a lock matches if it is in one, or in @roles
  * @functions: struct lockstat_range; some frame kept must lie in one
  * @roles: bit N selects enum lockstat_role N
- * @stream_port: generic netlink port in the caller's network namespace
+ * @stream_port: generic netlink port in the caller's network namespace; its
+ *	socket must be bound already, and is sent one NLMSG_NOOP to see that it is
  * @stream_rate: most messages to send in a second, from 1 to LOCKSTAT_MAX_RATE
  * @reserved: zero
  *
