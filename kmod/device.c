@@ -10,6 +10,7 @@
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
+#include "budget.h"
 #include "compat/compat.h"
 #include "config.h"
 #include "control.h"
@@ -26,10 +27,11 @@
  */
 struct client {
 	struct lockstat_viewer viewer;
-	struct mutex lock; /* @capture */
-	struct lockstat_capture *capture;
-	struct mutex records_lock; /* @records */
+	struct mutex lock; /* @grant */
+	struct lockstat_grant grant;
+	struct mutex records_lock; /* @records and @records_length */
 	void *records;
+	size_t records_length;
 };
 
 union request {
@@ -58,7 +60,7 @@ static struct lockstat_capture *find_capture(struct client *client, u32 id)
 {
 	switch (id) {
 	case LOCKSTAT_CAPTURE_PRIVATE:
-		return client->capture ?: ERR_PTR(-ENODATA);
+		return client->grant.capture ?: ERR_PTR(-ENODATA);
 	case LOCKSTAT_CAPTURE_STANDING:
 		return lockstat_standing() ?: ERR_PTR(-ENODATA);
 	default:
@@ -67,13 +69,14 @@ static struct lockstat_capture *find_capture(struct client *client, u32 id)
 }
 
 /* Pages that are mapped hold a reference, and so outlive the vfree(). */
-static int replace_records(struct client *client, void *records)
+static int replace_records(struct client *client, void *records, size_t length)
 {
 	if (IS_ERR(records))
 		return PTR_ERR(records);
 
 	mutex_lock(&client->records_lock);
 	swap(client->records, records);
+	client->records_length = length;
 	mutex_unlock(&client->records_lock);
 	vfree(records);
 	return 0;
@@ -105,19 +108,17 @@ static int do_info(struct client *client, union request *request)
 
 static int do_configure(struct client *client, union request *request)
 {
-	struct lockstat_capture *capture;
+	struct lockstat_grant grant = {};
+	int ret;
 
-	if (client->capture && lockstat_capture_is_running(client->capture))
+	if (client->grant.capture && lockstat_capture_is_running(client->grant.capture))
 		return -EBUSY;
 
-	capture = lockstat_capture_create(&request->config, &client->viewer);
-	if (IS_ERR(capture))
-		return PTR_ERR(capture);
-
-	swap(client->capture, capture);
-	if (capture)
-		lockstat_capture_destroy(capture);
-	return 0;
+	ret = lockstat_grant_create(&grant, &request->config, &client->viewer);
+	if (!ret)
+		swap(client->grant, grant);
+	lockstat_grant_destroy(&grant);
+	return ret;
 }
 
 /* Returns NULL for a standing capture that has never been started. */
@@ -174,6 +175,7 @@ static int do_snapshot(struct client *client, union request *request)
 	struct lockstat_snapshot *snapshot = &request->snapshot;
 	struct lockstat_capture *capture = find_capture(client, snapshot->capture);
 	bool standing = snapshot->capture == LOCKSTAT_CAPTURE_STANDING;
+	void *rows;
 
 	if (snapshot->flags & ~(standing ? 0 : LOCKSTAT_SNAPSHOT_CLEAR) || snapshot->rows.reserved)
 		return -EINVAL;
@@ -187,16 +189,19 @@ static int do_snapshot(struct client *client, union request *request)
 	    capture->tables[snapshot->table]->layout.keys & TASK_KEYS)
 		return -EXDEV;
 
-	return replace_records(client, lockstat_snapshot_take(capture, snapshot, &client->viewer));
+	rows = lockstat_snapshot_take(capture, snapshot, &client->viewer);
+	return replace_records(client, rows, snapshot->rows.length);
 }
 
 static int do_waiters(struct client *client, union request *request)
 {
 	struct lockstat_records *waiters = &request->waiters.waiters;
+	void *records;
 
 	if (request->waiters.flags || waiters->reserved)
 		return -EINVAL;
-	return replace_records(client, lockstat_waiters_take(waiters, &client->viewer));
+	records = lockstat_waiters_take(waiters, &client->viewer);
+	return replace_records(client, records, waiters->length);
 }
 
 static int do_symbol(struct client *client, union request *request)
@@ -235,6 +240,9 @@ static int run_command(struct client *client, const struct command *command, u32
 	ret = copy_struct_from_user(&request, command->size, arg, size);
 	if (ret)
 		return ret;
+	/* A request whose answer cannot be stored must fail before it has had its effect. */
+	if (copy_to_user(arg, &request, command->size))
+		return -EFAULT;
 
 	if (mutex_lock_killable(&client->lock))
 		return -EINTR;
@@ -242,9 +250,6 @@ static int run_command(struct client *client, const struct command *command, u32
 	mutex_unlock(&client->lock);
 	if (ret)
 		return ret;
-	/* A request whose answer cannot be stored must fail before it has had its effect. */
-	if (copy_to_user(arg, &request, command->size))
-		return -EFAULT;
 
 	request.size = command->size;
 	return copy_to_user(arg, &request, command->size) ? -EFAULT : 0;
@@ -263,7 +268,7 @@ static long device_ioctl(struct file *file, unsigned int number, unsigned long a
 static int device_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	struct client *client = file->private_data;
-	int ret = -ENODATA;
+	int ret;
 
 	if (vma->vm_flags & (VM_WRITE | VM_EXEC))
 		return -EPERM;
@@ -272,7 +277,11 @@ static int device_mmap(struct file *file, struct vm_area_struct *vma)
 	vm_flags_clear(vma, VM_MAYWRITE | VM_MAYEXEC);
 
 	mutex_lock(&client->records_lock);
-	if (client->records)
+	if (!client->records_length)
+		ret = -ENODATA;
+	else if (vma->vm_end - vma->vm_start > PAGE_ALIGN(client->records_length))
+		ret = -EINVAL;
+	else
 		ret = remap_vmalloc_range(vma, client->records, 0);
 	mutex_unlock(&client->records_lock);
 	return ret;
@@ -305,10 +314,9 @@ static int device_release(struct inode *inode, struct file *file)
 {
 	struct client *client = file->private_data;
 
-	if (client->capture) {
-		lockstat_capture_stop(client->capture);
-		lockstat_capture_destroy(client->capture);
-	}
+	if (client->grant.capture)
+		lockstat_capture_stop(client->grant.capture);
+	lockstat_grant_destroy(&client->grant);
 	vfree(client->records);
 	put_pid_ns(client->viewer.pid_ns);
 	kfree(client);

@@ -195,7 +195,7 @@ void lockstat_filter_free(struct lockstat_filter *filter)
 size_t lockstat_filter_bytes(const struct lockstat_filter *filter)
 {
 	return (!!filter->processes + !!filter->threads) * PID_BITMAP_BYTES +
-	       (filter->locks.count + filter->functions.count) * sizeof(struct range);
+	       (filter->locks.capacity + filter->functions.capacity) * sizeof(struct range);
 }
 
 /* Runs in the parent. A pid that comes round again loses its predecessor's place. */

@@ -7,6 +7,7 @@
 
 int lockstat_ranges_reserve(struct lockstat_ranges *set, size_t count)
 {
+	set->capacity = count;
 	set->ranges = kvmalloc_array(count, sizeof(*set->ranges), GFP_KERNEL);
 	return set->ranges ? 0 : -ENOMEM;
 }

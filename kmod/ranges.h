@@ -9,6 +9,7 @@
 struct lockstat_ranges {
 	struct range *ranges;
 	unsigned int count;
+	unsigned int capacity;
 };
 
 int lockstat_ranges_reserve(struct lockstat_ranges *set, size_t count);

@@ -73,6 +73,7 @@ static void collect(struct lockstat_slot *slot, enum lockstat_context context, v
 	struct lockstat_key key = {};
 	struct lockstat_stamp began;
 	void *lock;
+	u64 age_ns;
 
 	/* See claim_wait(). A slot that stays undescribed is of a nested wait. */
 	if (collection->count == collection->capacity || !smp_load_acquire(&slot->described))
@@ -87,11 +88,12 @@ static void collect(struct lockstat_slot *slot, enum lockstat_context context, v
 	describe_waiter(&key, slot, context, collection->viewer->pid_ns);
 	describe_owner(&key, lock, collection->viewer->pid_ns);
 	rcu_read_unlock();
-	record->waiter.age_ns = lockstat_stamp_age_ns(&began);
+	age_ns = lockstat_stamp_age_ns(&began);
 
 	smp_rmb(); /* all of the above was read while the slot still held this wait */
 	if (READ_ONCE(slot->lock) == lock && READ_ONCE(slot->described) &&
 	    READ_ONCE(slot->began.ticks) == began.ticks) {
+		record->waiter.age_ns = age_ns;
 		lockstat_key_export(&record->waiter.wait, record->frames, &key, collection->viewer);
 		collection->count++;
 	}

@@ -59,6 +59,15 @@ struct lockstat_config device_config(__u32 keys, __u32 max_rows)
 	};
 }
 
+void device_only_known(struct lockstat_config *config)
+{
+	static pid_t pid;
+
+	pid = getpid();
+	config->types = 1 << LOCKSTAT_TYPE_SEMAPHORE;
+	config->processes = DEVICE_LIST(&pid, 1);
+}
+
 int device_start(const struct lockstat_config *config)
 {
 	struct lockstat_config copy = *config;
@@ -78,6 +87,16 @@ unsigned int device_captures(void)
 	return captures;
 }
 
+static struct snapshot map_records(int fd, struct lockstat_records records, __u64 duration_ns)
+{
+	void *memory = NULL;
+
+	if (records.length)
+		memory = mmap(NULL, records.length, PROT_READ, MAP_SHARED, fd, 0);
+	REQUIRE(memory != MAP_FAILED);
+	return (struct snapshot){ records, duration_ns, memory };
+}
+
 struct snapshot snapshot_take(int fd, enum lockstat_capture_id capture, __u32 table, __u32 flags)
 {
 	struct lockstat_snapshot request = {
@@ -86,13 +105,17 @@ struct snapshot snapshot_take(int fd, enum lockstat_capture_id capture, __u32 ta
 		.capture = capture,
 		.table = table,
 	};
-	void *memory = NULL;
 
 	REQUIRE(!device_ioctl(fd, LOCKSTAT_IOC_SNAPSHOT, &request));
-	if (request.rows.length)
-		memory = mmap(NULL, request.rows.length, PROT_READ, MAP_SHARED, fd, 0);
-	REQUIRE(memory != MAP_FAILED);
-	return (struct snapshot){ request.rows, request.duration_ns, memory };
+	return map_records(fd, request.rows, request.duration_ns);
+}
+
+struct snapshot snapshot_waiters(int fd)
+{
+	struct lockstat_waiters request = { .size = sizeof(request) };
+
+	REQUIRE(!device_ioctl(fd, LOCKSTAT_IOC_WAITERS, &request));
+	return map_records(fd, request.waiters, 0);
 }
 
 void snapshot_free(struct snapshot *snapshot)

@@ -5,7 +5,7 @@
 
 #include <lockstat.h>
 
-/* One table, mapped. */
+/* One table, or the open waits, mapped. */
 struct snapshot {
 	struct lockstat_records records;
 	__u64 duration_ns;
@@ -15,6 +15,8 @@ struct snapshot {
 #define for_each_snapshot_row(row, snapshot)                                  \
 	for (const struct lockstat_row *row = snapshot_row(snapshot, 0); row; \
 	     row = snapshot_next(snapshot, row))
+
+#define DEVICE_MEMORY_LIMIT "/sys/module/lockstat/parameters/max_memory_mb"
 
 #define DEVICE_LIST(array, length) \
 	((struct lockstat_list){ .address = (unsigned long)(array), .count = (length) })
@@ -30,12 +32,16 @@ struct lockstat_symbol device_symbol(int fd, __u64 address);
 
 /* A configuration with one table and no filter. */
 struct lockstat_config device_config(__u32 keys, __u32 max_rows);
+/* Leaves @config only the semaphore waits of this process, all of which are known. */
+void device_only_known(struct lockstat_config *config);
 /* Opens the device and starts a private capture on it. */
 int device_start(const struct lockstat_config *config);
 /* How many captures are running. */
 unsigned int device_captures(void);
 
 struct snapshot snapshot_take(int fd, enum lockstat_capture_id capture, __u32 table, __u32 flags);
+/* Its records are of struct lockstat_waiter. */
+struct snapshot snapshot_waiters(int fd);
 void snapshot_free(struct snapshot *snapshot);
 /* NULL past the last row. */
 const struct lockstat_row *snapshot_row(const struct snapshot *snapshot, __u32 index);

@@ -10,6 +10,7 @@
 
 #define MISMATCH "the lockstat module and this reader do not match"
 #define MISMATCH_CURE "build both from one release and reload the module"
+#define MEMORY_LIMIT "/sys/module/lockstat/parameters/max_memory_mb"
 
 static bool kernel_is_locked_down(void)
 {
@@ -43,6 +44,8 @@ static const struct {
 } explanations[] = {
 	{ ESRCH, "a task given to -p or --tid has exited", LOCKSTAT_IOC_CONFIGURE },
 	{ ERANGE, "a size or a CPU is past the module's limit; check -M, --max-stack and -C",
+	  LOCKSTAT_IOC_CONFIGURE },
+	{ EDQUOT, "over the memory limit; try a smaller -M, end a capture, or raise " MEMORY_LIMIT,
 	  LOCKSTAT_IOC_CONFIGURE },
 	{ EOPNOTSUPP, "this kernel does not support that view or filter", LOCKSTAT_IOC_CONFIGURE },
 	{ EBUSY, "too many captures are running; end one ('fuser " LOCKSTAT_DEVICE "' lists them)",
