@@ -10,9 +10,12 @@ KSELFTEST_DIR ?= $(or $(dir $(wildcard $(KDIR)/tools/testing/selftests/kselftest
 	$(error set KSELFTEST_DIR to tools/testing/selftests in a kernel source tree))
 
 PROGRAMS := $(basename $(sort $(wildcard *.c)))
-TESTS ?= $(PROGRAMS)
+# These are built a second time, as 32-bit programs. They do without the reader, and so json-c.
+PROGRAMS_32 := $(addsuffix _32_test,ioctl mmap netlink padding)
+TESTS ?= $(PROGRAMS) $(PROGRAMS_32)
 LIB_OBJECTS := $(patsubst %.c,%.o,$(wildcard lib/*.c))
-OBJECTS := $(PROGRAMS:=.o) $(LIB_OBJECTS)
+LIB_OBJECTS_32 := $(patsubst %,lib/%.32.o,device known module netlink)
+OBJECTS := $(PROGRAMS:=.o) $(LIB_OBJECTS) $(PROGRAMS_32:_32_test=_test.32.o) $(LIB_OBJECTS_32)
 
 CFLAGS ?= -O2 -g
 override CFLAGS += -Wall -Wno-format-zero-length -pthread -MMD -MP
@@ -21,9 +24,15 @@ override LDLIBS += -pthread -ljson-c
 
 .PHONY: all modules run_tests clean
 
-all: $(PROGRAMS) example $(if $(wildcard modules/Kbuild),modules)
+all: $(PROGRAMS) $(PROGRAMS_32) example $(if $(wildcard modules/Kbuild),modules)
 
 $(PROGRAMS): %: %.o $(LIB_OBJECTS)
+
+$(PROGRAMS_32): %_32_test: %_test.32.o $(LIB_OBJECTS_32)
+	$(CC) -m32 -pthread $(LDFLAGS) -o $@ $^
+
+%.32.o: %.c
+	$(CC) -m32 -D_FILE_OFFSET_BITS=64 $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 example: ../docs/example.c
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $<
@@ -46,7 +55,7 @@ run_tests:
 	exit $$status
 
 clean:
-	$(RM) $(PROGRAMS) example example.d $(OBJECTS) $(OBJECTS:.o=.d)
+	$(RM) $(PROGRAMS) $(PROGRAMS_32) example example.d $(OBJECTS) $(OBJECTS:.o=.d)
 	if [ -d $(KDIR) ] && [ -e modules/Kbuild ]; then \
 		$(MAKE) -C $(KDIR) M=$(CURDIR)/modules clean; \
 	fi

@@ -10,8 +10,6 @@
 FIXTURE(capture)
 {
 	int fd;
-	pid_t pid;
-	/* Counts this process's semaphore waits, all of which are known. */
 	struct lockstat_config config;
 };
 
@@ -20,10 +18,8 @@ FIXTURE_SETUP(capture)
 	module_load("lockstat", "");
 	module_load("known_waits", "");
 	self->fd = device_open();
-	self->pid = getpid();
 	self->config = device_config(LOCKSTAT_KEY_LOCK, 16);
-	self->config.types = 1 << LOCKSTAT_TYPE_SEMAPHORE;
-	self->config.processes = DEVICE_LIST(&self->pid, 1);
+	device_only_known(&self->config);
 }
 
 FIXTURE_TEARDOWN(capture)
@@ -150,6 +146,7 @@ static void snapshot_and_touch(int fd)
 	if (row == MAP_FAILED)
 		return;
 	REQUIRE(row->wait.type == LOCKSTAT_TYPE_SEMAPHORE);
+	REQUIRE(!strcmp(device_symbol(fd, row->wait.lock).name, KNOWN_TIMEOUT_LOCK));
 	munmap((void *)row, sizeof(*row));
 }
 
@@ -169,6 +166,8 @@ static void *race(void *argument)
 			snapshot_and_touch(racer->fd);
 		else if (device_ioctl(racer->fd, LOCKSTAT_IOC_CONFIGURE, &racer->config))
 			REQUIRE(errno == EBUSY);
+		REQUIRE(device_status(racer->fd, PRIVATE).waits <= RACERS * RACE_STEPS * 20);
+		REQUIRE(device_info(racer->fd).nr_captures <= 3);
 	}
 	return NULL;
 }

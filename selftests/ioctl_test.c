@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the ioctls refuse, and with which error. */
 #include "lib/harness.h"
+#include "lib/netlink.h"
 
 #define UNUSED_FLAG (1U << 31)
 /* Above PID_MAX_LIMIT, and more CPUs than any kernel supports. */
@@ -161,9 +162,21 @@ TEST_F(ioctl, bad_pointer)
 
 TEST_F(ioctl, result_that_cannot_be_stored)
 {
-	static const struct lockstat_info read_only = { .size = sizeof(read_only) };
+	union argument *argument = page_end(PROT_READ) - getpagesize();
 
-	EXPECT_EQ(-EFAULT, device_ioctl(self->fd, LOCKSTAT_IOC_INFO, (void *)&read_only));
+	for_each_request(request) {
+		struct lockstat_status status;
+
+		ASSERT_EQ(0, mprotect(argument, sizeof(*argument), PROT_READ | PROT_WRITE));
+		*argument = valid_argument(request);
+		ASSERT_EQ(0, mprotect(argument, sizeof(*argument), PROT_READ));
+		EXPECT_EQ(-EFAULT, device_ioctl(self->fd, request->number, argument))
+		TH_LOG("%s", request->name);
+
+		status = device_status(self->fd, LOCKSTAT_CAPTURE_PRIVATE);
+		EXPECT_TRUE(!status.flags && status.tables[0].keys == self->config.tables[0].keys)
+		TH_LOG("%s failed, and yet had its effect", request->name);
+	}
 }
 
 TEST_F(ioctl, unknown_flags)
@@ -177,6 +190,7 @@ TEST_F(ioctl, unknown_flags)
 	EXPECT_EQ(-EINVAL, TRY(RESET, lockstat_control, .flags = 1));
 	EXPECT_EQ(-EINVAL, TRY(SNAPSHOT, lockstat_snapshot, .flags = UNUSED_FLAG));
 	EXPECT_EQ(-EINVAL, TRY(SYMBOL, lockstat_symbol, .return_address = 2));
+	EXPECT_EQ(-EINVAL, TRY(WAITERS, lockstat_waiters, .flags = 1));
 }
 
 TEST_F(ioctl, reserved_fields)
@@ -193,6 +207,7 @@ TEST_F(ioctl, reserved_fields)
 	EXPECT_EQ(-EINVAL, TRY(RESET, lockstat_control, .reserved = 1));
 	EXPECT_EQ(-EINVAL, TRY(SNAPSHOT, lockstat_snapshot, .rows.reserved = 1));
 	EXPECT_EQ(-EINVAL, TRY(SYMBOL, lockstat_symbol, .reserved = 1));
+	EXPECT_EQ(-EINVAL, TRY(WAITERS, lockstat_waiters, .waiters.reserved = 1));
 }
 
 TEST_F(ioctl, unknown_capture_or_table)
@@ -215,6 +230,21 @@ TEST_F(ioctl, malformed_tables)
 	EXPECT_EQ(-EINVAL, CONFIGURE_WITH(memset(config.tables, 0, sizeof(config.tables))));
 	EXPECT_EQ(-EINVAL, CONFIGURE_WITH(config.tables[2] = config.tables[0]));
 	EXPECT_EQ(-EINVAL, CONFIGURE_WITH(config.stack_depth = 0));
+}
+
+TEST_F(ioctl, malformed_streams)
+{
+	self->config = stream_config(netlink_port(netlink_open(NETLINK_GENERIC, 0)));
+
+	EXPECT_EQ(-EINVAL, CONFIGURE_WITH(config.stream_port = 0));
+	EXPECT_EQ(-EINVAL, CONFIGURE_WITH(config.stream_rate = 0));
+	EXPECT_EQ(-EINVAL, CONFIGURE_WITH(config.stack_depth = 0));
+	EXPECT_EQ(-EINVAL, CONFIGURE_WITH(config.flags = 0, config.tables[0].max_rows = 1));
+	EXPECT_EQ(-ERANGE, CONFIGURE_WITH(config.stream_rate = LOCKSTAT_MAX_RATE + 1));
+	EXPECT_EQ(-ERANGE, CONFIGURE_WITH(config.stream_rate = UINT32_MAX));
+
+	ASSERT_EQ(0, CONFIGURE_WITH());
+	EXPECT_EQ(-EINVAL, TRY(SNAPSHOT, lockstat_snapshot, .table = 0));
 }
 
 TEST_F(ioctl, sizes_past_their_limits)
@@ -246,6 +276,9 @@ TEST_F(ioctl, lists_at_bad_addresses)
 	EXPECT_EQ(-EFAULT, CONFIGURE_WITH(config.cgroups = DEVICE_LIST(end, 1)));
 	EXPECT_EQ(-EFAULT, CONFIGURE_WITH(config.locks = DEVICE_LIST(end, 1)));
 	EXPECT_EQ(-EFAULT, CONFIGURE_WITH(config.functions = DEVICE_LIST(-4096L, 1)));
+	/* Cut down to the pointer of a 32-bit program, this one would be good. */
+	EXPECT_EQ(-EFAULT, CONFIGURE_WITH(config.cpus = DEVICE_LIST(end - sizeof(__u32), 1),
+					  config.cpus.address |= 1ULL << 63));
 }
 
 TEST_F(ioctl, lists_of_what_does_not_exist)
@@ -304,6 +337,8 @@ TEST_F(ioctl, address_without_a_symbol)
 
 		EXPECT_STREQ("", symbol.name);
 		EXPECT_STREQ("", symbol.module);
+		EXPECT_EQ(0, TRY(SYMBOL, lockstat_symbol, .address = addresses[i],
+				 .return_address = 1));
 	}
 }
 

@@ -8,10 +8,12 @@
 #include <sys/syscall.h>
 
 #include "lib/harness.h"
+#include "lib/netlink.h"
 #include "lib/scene.h"
 
 #define KPTR_RESTRICT "/proc/sys/kernel/kptr_restrict"
 #define NOBODY 65534
+#define KERNEL_IMAGE 0xffffffff80000000
 
 static char *original_kptr_restrict;
 
@@ -109,7 +111,7 @@ FIXTURE_TEARDOWN(seeing)
 /* Modules are there too. An opaque id is random, and falls in it once in eight billion times. */
 static bool is_in_kernel_image(const char *text)
 {
-	return strtoull(text, NULL, 16) >= 0xffffffff80000000;
+	return strtoull(text, NULL, 16) >= KERNEL_IMAGE;
 }
 
 /* Whether the reader is shown real addresses. It must get the same names either way. */
@@ -179,6 +181,44 @@ TEST_F(seeing, real_address_means_nothing_while_addresses_are_hidden)
 	reader = reader_begin("--json -a %s", self->scene.only);
 	scene_play(&self->scene);
 	EXPECT_EQ(0, rows_count(reader_json(reader_end(reader)), ""));
+}
+
+static void check_hidden(int fd, const struct lockstat_wait *wait, const __u64 *frames)
+{
+	REQUIRE(wait->nr_frames && wait->lock < KERNEL_IMAGE);
+	for (int i = 0; i < wait->nr_frames + wait->nr_owner_frames; i++)
+		REQUIRE(frames[i] < KERNEL_IMAGE);
+	REQUIRE(!strcmp(device_symbol(fd, wait->lock).name, "known_semaphore"));
+}
+
+TEST_F(seeing, open_waits_and_streams_hide_addresses_too)
+{
+	int socket = netlink_open(NETLINK_GENERIC, 0), fd, found = 0;
+	struct lockstat_config config = stream_config(netlink_port(socket));
+	__u64 frames[LOCKSTAT_MAX_FRAMES];
+	struct lockstat_wait wait;
+	struct snapshot waiters;
+	struct message message;
+
+	text_write(KPTR_RESTRICT, "2");
+	fd = device_start(&config);
+	ASSERT_EQ(0, known_begin(&self->scene.alice, KNOWN_SEMAPHORE));
+	waiters = snapshot_waiters(fd);
+	ASSERT_EQ(0, known_end(&self->scene.alice));
+	for (size_t at = 0; at < waiters.records.length; at += waiters.records.stride) {
+		const struct lockstat_waiter *waiter = waiters.memory + at;
+
+		if (waiter->wait.thread.id != self->scene.alice.waiter_tid)
+			continue;
+		check_hidden(fd, &waiter->wait, (void *)waiter + waiters.records.frames_offset);
+		found++;
+	}
+	EXPECT_EQ(1, found);
+
+	WAIT_UNTIL(netlink_receive(socket, &message));
+	message_get(&message, LOCKSTAT_ATTR_WAIT, &wait, sizeof(wait));
+	message_get(&message, LOCKSTAT_ATTR_FRAMES, frames, wait.nr_frames * sizeof(*frames));
+	check_hidden(fd, &wait, frames);
 }
 
 static void look_from_inside(struct scene *outside)

@@ -87,6 +87,7 @@ static const struct file_operations known_fops = {
 	.open = known_open,
 	.release = known_close,
 	.unlocked_ioctl = known_ioctl,
+	.compat_ioctl = known_ioctl,
 };
 
 static struct miscdevice known_device = {
