@@ -35,6 +35,7 @@ static void parse_arguments(struct options *options, int argc, char **argv)
 				{ &capture_options, options },
 				{},
 			},
+		.takes_operands = false,
 	};
 
 	options_init(options);
