@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The event source of kernels that have the lock contention tracepoints. */
+#include <linux/sched/task_stack.h>
+
 #include "compat/compat.h"
 #include "source.h"
 #include "tracepoint.h"
@@ -32,16 +34,19 @@ static const u8 type_of_flags[MUTEX] = {
 
 /*
  * A mutex fires contention_begin as it starts to spin, and again each time it
- * goes between sleeping and spinning, by when it has set the task's state. The
+ * goes between sleeping and spinning, which only the first in its queue does. The
  * later ones must not start a wait whose real begin we missed or had no slot for.
  */
 static bool mutex_wait_begins(struct mutex *lock, unsigned int flags)
 {
-	if (!IS_ENABLED(CONFIG_DEBUG_LOCK_ALLOC))
-		return flags & SPIN && task_is_running(current);
+	/* With lockdep there is no fast path. Free mutexes come this way, and may yet be lost. */
+	if (!(flags & SPIN))
+		return IS_ENABLED(CONFIG_DEBUG_LOCK_ALLOC);
+	if (IS_ENABLED(CONFIG_DEBUG_LOCK_ALLOC) && !mutex_is_locked(lock))
+		return false;
 
-	/* With lockdep there is no fast path, and free mutexes come this way too. */
-	return flags & SPIN ? task_is_running(current) && mutex_is_locked(lock) : true;
+	/* A waiter's place in the queue is on its own stack. */
+	return !object_is_on_stack(mutex_first_waiter(lock));
 }
 
 static void on_contention_begin(void *unused, void *lock, unsigned int flags)

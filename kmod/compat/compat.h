@@ -37,4 +37,13 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
 #define pv_ops_lock pv_ops.lock
 #endif
 
+/* By 7.3. A PREEMPT_RT mutex has no such queue, and waits as an rt-mutex. */
+#if defined(HAVE_MUTEX_FIRST_WAITER)
+#define mutex_first_waiter(lock) READ_ONCE((lock)->first_waiter)
+#elif !defined(CONFIG_PREEMPT_RT)
+#define mutex_first_waiter(lock) READ_ONCE((lock)->wait_list.next)
+#else
+#define mutex_first_waiter(lock) NULL
+#endif
+
 #endif

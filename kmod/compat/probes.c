@@ -17,6 +17,11 @@ void probe(struct vm_area_struct *vma)
 void *probe = &pv_ops_lock;
 #endif
 
+#ifdef PROBE_MUTEX_FIRST_WAITER
+#include <linux/mutex.h>
+int probe = offsetof(struct mutex, first_waiter);
+#endif
+
 #ifdef PROBE_CONTENTION_TRACEPOINTS
 #include <trace/events/lock.h>
 void *probe = &__tracepoint_contention_begin;

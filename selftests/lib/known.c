@@ -32,6 +32,7 @@ static const struct {
 	KIND(MUTEX, "mutex", "mutex", "mutex", "rt-mutex"),
 	KIND(MUTEX_KILLABLE, "killable_mutex", "killable", "mutex", "rt-mutex"),
 	KIND(MUTEX_INTERRUPTIBLE, "interruptible_mutex", "interruptible", "mutex", "rt-mutex"),
+	KIND(MUTEX_DROWSY, "mutex", "drowsy", "mutex", "rt-mutex"),
 	KIND(WW_MUTEX, "ww_mutex", "ww_mutex", "mutex", "rt-mutex"),
 	KIND(RWSEM_READ, "rwsem", "rwsem_read", "rwsem:R", "rwlock-rt:R"),
 	KIND(RWSEM_WRITE, "rwsem", "rwsem_write", "rwsem:W", "rt-mutex"),

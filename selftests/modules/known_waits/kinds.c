@@ -45,9 +45,19 @@ static DEFINE_RWLOCK(known_rwlock);
 	KIND(waiter, holder, .await = known_await_sleepers, .fails = true)
 #define SPINNING_KIND(waiter, holder, how) KIND(waiter, holder, .await = how, .spins = true)
 
+#define DROWSILY(take)                                 \
+	({                                             \
+		set_current_state(TASK_INTERRUPTIBLE); \
+		sched_annotate_sleep();                \
+		take;                                  \
+		__set_current_state(TASK_RUNNING);     \
+		0;                                     \
+	})
+
 /* clang-format off */
 DEFINE_HOLDER(mutex, mutex_lock(&known_mutex), mutex_unlock(&known_mutex))
 DEFINE_WAITER(mutex, SURELY(mutex_lock(&known_mutex)), mutex_unlock(&known_mutex))
+DEFINE_WAITER(drowsy, DROWSILY(mutex_lock(&known_mutex)), mutex_unlock(&known_mutex))
 
 DEFINE_HOLDER(killable, mutex_lock(&known_killable_mutex), mutex_unlock(&known_killable_mutex))
 DEFINE_WAITER(killable, mutex_lock_killable(&known_killable_mutex),
@@ -160,6 +170,7 @@ const struct known_ops *const known_kinds[KNOWN_NR_KINDS] = {
 	[KNOWN_MUTEX] = SLEEPING_KIND(mutex, mutex),
 	[KNOWN_MUTEX_KILLABLE] = SLEEPING_KIND(killable, killable),
 	[KNOWN_MUTEX_INTERRUPTIBLE] = SLEEPING_KIND(interruptible, interruptible),
+	[KNOWN_MUTEX_DROWSY] = SLEEPING_KIND(drowsy, mutex),
 	[KNOWN_WW_MUTEX] = SLEEPING_KIND(ww_mutex, ww_mutex),
 	[KNOWN_RWSEM_READ] = SLEEPING_KIND(rwsem_read, rwsem_write),
 	[KNOWN_RWSEM_WRITE] = SLEEPING_KIND(rwsem_write, rwsem_write),
