@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Who holds a lock. */
+#include <linux/mm.h>
 #include <linux/mutex.h>
 #include <linux/pid_namespace.h>
 #include <linux/rtmutex.h>
@@ -40,7 +41,9 @@ struct task_struct *lockstat_task_if_alive(struct task_struct *task)
 {
 	pid_t pid;
 
-	if (!task || copy_from_kernel_nofault(&pid, &task->pid, sizeof(pid)))
+	/* What a freed lock has for an owner could even point at a device's registers. */
+	if (!task || !virt_addr_valid(&task->pid) ||
+	    copy_from_kernel_nofault(&pid, &task->pid, sizeof(pid)))
 		return NULL;
 	return pid_task(find_pid_ns(pid, &init_pid_ns), PIDTYPE_PID) == task ? task : NULL;
 }
