@@ -14,9 +14,6 @@
 
 #ifdef CONFIG_LOCK_STAT
 
-/* Room for a key. Its lock is set while it is in use, since our own RCU sections are traced. */
-static DEFINE_PER_CPU(struct lockstat_slot, scratch[LOCKSTAT_NR_CONTEXTS]);
-
 static const struct held_lock *find_held(const struct lockdep_map *map)
 {
 	unsigned int i;
@@ -59,7 +56,8 @@ static void on_event(struct lockdep_map *map, enum lockstat_type type)
 		return;
 
 	local_irq_save(flags);
-	slot = this_cpu_ptr(&scratch[context]);
+	/* Its lock is set while it is in use, since our own RCU sections are traced. */
+	slot = lockstat_slot_scratch(context);
 	held = slot->lock ? NULL : find_held(map);
 	if (!held)
 		goto out;
