@@ -162,7 +162,9 @@ static int probes_attach(void)
 		ret = wrap(~(missing_types | taken));
 	}
 	WRITE_ONCE(taken_types, taken);
-	if (ret == -ENODEV)
+	if (!ret)
+		lockstat_wrapper_report();
+	else if (ret == -ENODEV)
 		pr_err("ftrace can hook no lock slow path; is kernel.ftrace_enabled 0?\n");
 	return ret;
 }

@@ -22,6 +22,7 @@ struct lockstat_slow_path {
 int lockstat_wrapper_add(struct lockstat_slow_path *path);
 void lockstat_wrapper_clear(void);
 int lockstat_wrapper_attach(void);
+void lockstat_wrapper_report(void);
 void lockstat_wrapper_detach(void);
 unsigned long lockstat_wrapper_take_missed(void);
 void lockstat_wrapper_drain(void);
