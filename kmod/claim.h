@@ -9,7 +9,7 @@
 
 #include "capture.h"
 
-/* No tally has it: the high half of an epoch would have to wrap, and the low half with it. */
+/* No tally has it: the low half of an epoch counts entries retired between two folds. */
 #define LOCKSTAT_NO_EPOCH U64_MAX
 
 struct lockstat_entry *lockstat_new_entry(struct lockstat_capture *capture,
@@ -45,7 +45,7 @@ static __always_inline struct lockstat_entry *lockstat_get_entry(struct lockstat
 								 struct lockstat_tally *tally,
 								 const struct lockstat_key *key)
 {
-	u32 hash = lockstat_key_hash(&capture->layout, key);
+	u32 hash = lockstat_key_hash(&capture->layout, key, capture->layout.nr_hashed);
 	struct lockstat_entry *entry = lockstat_tally_find(tally, &capture->layout, key, hash);
 
 	return likely(entry) ? entry : lockstat_new_entry(capture, tally, key, hash);

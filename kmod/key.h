@@ -39,7 +39,7 @@ struct lockstat_packed_key {
 	u64 words[];
 };
 
-/* Which words of a key go into a packed one. Names come last, and are not hashed. */
+/* Which words of a key go into a packed one. Names come last: the hot path hashes the rest. */
 struct lockstat_layout {
 	u64 lock_mask;
 	u32 keys;
@@ -62,15 +62,15 @@ static inline size_t lockstat_packed_size(const struct lockstat_layout *layout)
 	return sizeof(struct lockstat_packed_key) + layout->nr_words * sizeof(u64);
 }
 
-/* Only the high bits of the result are well mixed. */
+/* Of the first @nr_words. Only the high bits of the result are well mixed. */
 static __always_inline u32 lockstat_key_hash(const struct lockstat_layout *layout,
-					     const struct lockstat_key *key)
+					     const struct lockstat_key *key, size_t nr_words)
 {
 	u64 hash = ((key->lock & layout->lock_mask) + key->type) * GOLDEN_RATIO_64;
 	const u64 *words = (const u64 *)key;
 	size_t i;
 
-	for (i = layout->nr_hashed; i; i--)
+	for (i = nr_words; i; i--)
 		hash = (hash + words[layout->word[i - 1]]) * GOLDEN_RATIO_64;
 	return hash >> 32;
 }
@@ -84,6 +84,7 @@ static __always_inline bool lockstat_key_equal(const struct lockstat_layout *lay
 
 	if (unlikely(packed->lock != (key->lock & layout->lock_mask) || packed->type != key->type))
 		return false;
+	/* This shape compiles to the fewest instructions. */
 	if (!i)
 		return true;
 	while (likely(packed->words[i - 1] == words[layout->word[i - 1]]))

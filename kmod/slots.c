@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/log2.h>
 #include <linux/moduleparam.h>
+#include <linux/sizes.h>
 #include <linux/vmalloc.h>
 
 #include "slots.h"
@@ -95,6 +96,8 @@ void lockstat_slots_visit_open(lockstat_slot_visitor *visit, void *arg)
 		slot = &lockstat_slots.pool[i];
 		if (READ_ONCE(slot->lock))
 			visit(slot, LOCKSTAT_IN_TASK, arg);
+		if (i % SZ_4K == SZ_4K - 1)
+			cond_resched();
 	}
 
 	for_each_possible_cpu(cpu) {

@@ -2,6 +2,7 @@
 /* The bounded table into which the per-CPU tallies are folded. */
 #include <linux/log2.h>
 #include <linux/mm.h>
+#include <linux/sched.h>
 #include <linux/slab.h>
 
 #include "stats.h"
@@ -76,6 +77,7 @@ static struct lockstat_table_row *evict_lightest_row(struct lockstat_table *tabl
 	while (first->score != first->row->score) {
 		first->score = first->row->score;
 		sink_first_rank(table);
+		cond_resched();
 	}
 
 	hlist_del(&first->row->node);
@@ -97,7 +99,8 @@ static struct lockstat_table_row *append_row(struct lockstat_table *table)
 struct lockstat_stats *lockstat_table_charge(struct lockstat_table *table,
 					     const struct lockstat_key *key, u64 weight)
 {
-	u32 hash = lockstat_key_hash(&table->layout, key);
+	/* Names too, or a task that keeps renaming itself could put every row on one chain. */
+	u32 hash = lockstat_key_hash(&table->layout, key, table->layout.nr_words);
 	struct hlist_head *chain = &table->chains[hash >> (32 - table->hash_bits)];
 	struct lockstat_table_row *row;
 
