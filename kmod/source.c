@@ -120,7 +120,8 @@ void lockstat_source_count_missed(void)
 	for (place = 0; missed && place < LOCKSTAT_MAX_CAPTURES; place++) {
 		struct lockstat_capture *capture = lockstat_running_at(place);
 
-		if (capture && !lockstat_filter_picks_tasks(&capture->filter))
+		if (capture && !(capture->flags & LOCKSTAT_CONFIG_LOCKDEP) &&
+		    !lockstat_filter_picks_tasks(&capture->filter))
 			atomic64_add(missed, &capture->losses[LOCKSTAT_LOSS_MISSED_PROBE]);
 	}
 	rcu_read_unlock_sched();
