@@ -14,15 +14,6 @@
 #define PERF_PMU_CAP_NO_EXCLUDE 0
 #endif
 
-static inline bool has_unchecked_exclusions(const struct perf_event *event)
-{
-	const struct perf_event_attr *attr = &event->attr;
-
-	return !PERF_PMU_CAP_NO_EXCLUDE &&
-	       (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv ||
-		attr->exclude_idle || attr->exclude_host || attr->exclude_guest);
-}
-
 /* 5.3 */
 #ifndef topology_die_cpumask
 #define topology_die_cpumask topology_core_cpumask

@@ -9,6 +9,15 @@
 #include "compat/pmu.h"
 #include "pmu.h"
 
+/* The perf core refuses these too, but only after an ordinary user has had a task prepared. */
+static bool has_exclusions(const struct perf_event *event)
+{
+	const struct perf_event_attr *attr = &event->attr;
+
+	return attr->exclude_user || attr->exclude_kernel || attr->exclude_hv ||
+	       attr->exclude_idle || attr->exclude_host || attr->exclude_guest;
+}
+
 static int counter_event_init(struct perf_event *event)
 {
 	enum lockstat_counter_scope scope = lockstat_pmu_scope(event->pmu);
@@ -16,7 +25,7 @@ static int counter_event_init(struct perf_event *event)
 
 	if (event->attr.type != event->pmu->type)
 		return -ENOENT;
-	if (is_sampling_event(event) || has_unchecked_exclusions(event) || id >= NR_COUNTERS)
+	if (is_sampling_event(event) || has_exclusions(event) || id >= NR_COUNTERS)
 		return -EINVAL;
 	id = array_index_nospec(id, NR_COUNTERS);
 	if (!lockstat_counters[id].present || lockstat_counters[id].scope != scope)
