@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Names of locks in slab objects, and -L with every name that -l prints. */
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -17,10 +18,15 @@
 #define NO_TYPES "this kernel has no BTF"
 #define NO_RWSEM "writers of a PREEMPT_RT rwsem wait for an rt-mutex"
 
-static __attribute__((noreturn)) void create_files(void)
+static __attribute__((noreturn)) void create_files(int number)
 {
+	cpu_set_t cpus;
 	char path[64];
 
+	/* On more virtual CPUs than the host has real ones, spinlocks would dwarf all else. */
+	CPU_ZERO(&cpus);
+	CPU_SET(number % 2, &cpus);
+	sched_setaffinity(0, sizeof(cpus), &cpus);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	snprintf(path, sizeof(path), DIRECTORY "/%d", getpid());
 	for (;;) {
@@ -44,7 +50,7 @@ static void crowd_directory(void)
 		creators[i] = fork();
 		REQUIRE(creators[i] >= 0);
 		if (!creators[i])
-			create_files();
+			create_files(i);
 	}
 	WAIT_UNTIL(waits_so_far() >= ENOUGH_WAITS);
 	REQUIRE(!reader_run("stop")->status);
