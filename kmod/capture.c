@@ -7,6 +7,7 @@
 #include <linux/vmalloc.h>
 
 #include "capture.h"
+#include "compat/compat.h"
 #include "config.h"
 #include "holds.h"
 #include "stream.h"
@@ -34,6 +35,7 @@ static void fold_tally(struct lockstat_capture *capture, struct lockstat_tally *
 			lockstat_entry_merge(lockstat_table_charge(capture->tables[t], &key,
 								   weight),
 					     entry);
+		cond_resched();
 	}
 
 	for (i = 0; tally->spilled && i < LOCKSTAT_NR_TYPES; i++) {
@@ -147,7 +149,8 @@ static int alloc_cpus(struct lockstat_capture *capture)
 
 	for_each_possible_cpu(cpu) {
 		per_cpu_ptr(capture->cpus, cpu)->capture = capture;
-		init_irq_work(&per_cpu_ptr(capture->cpus, cpu)->kick, queue_fold);
+		/* PREEMPT_RT leaves other kinds to a thread, which stops before its CPU does. */
+		per_cpu_ptr(capture->cpus, cpu)->kick = IRQ_WORK_INIT_HARD(queue_fold);
 	}
 	return capture->nr_tables ? cpuhp_state_add_instance(hotplug_state, &capture->hotplug) : 0;
 }

@@ -68,6 +68,8 @@ static void renew_serial(struct lockstat_capture *capture)
 {
 	WRITE_ONCE(capture->serial, ++last_serial);
 	WRITE_ONCE(capture->started_local_ns, local_clock());
+	/* A handler that takes a tally which the fold found empty must see the new serial. */
+	smp_mb();
 	lockstat_capture_fold(capture);
 }
 

@@ -6,10 +6,16 @@
 #ifndef LOCKSTAT_COMPAT_H
 #define LOCKSTAT_COMPAT_H
 
+#include <linux/irq_work.h>
 #include <linux/mm.h>
 
 #include "features.h"
 #include "linux4.h"
+
+/* 5.11 */
+#ifndef IRQ_WORK_INIT_HARD
+#define IRQ_WORK_INIT_HARD(function) ((struct irq_work){ .func = (function) })
+#endif
 
 /* 5.14 */
 #ifndef task_is_running
