@@ -24,7 +24,7 @@ override LDLIBS += -pthread -ljson-c
 
 .PHONY: all modules run_tests clean
 
-all: $(PROGRAMS) $(PROGRAMS_32) example $(if $(wildcard modules/Kbuild),modules)
+all: $(PROGRAMS) $(PROGRAMS_32) example examples/server $(if $(wildcard modules/Kbuild),modules)
 
 $(PROGRAMS): %: %.o $(LIB_OBJECTS)
 
@@ -55,7 +55,8 @@ run_tests:
 	exit $$status
 
 clean:
-	$(RM) $(PROGRAMS) $(PROGRAMS_32) example example.d $(OBJECTS) $(OBJECTS:.o=.d)
+	$(RM) $(PROGRAMS) $(PROGRAMS_32) $(OBJECTS) $(OBJECTS:.o=.d)
+	$(RM) example example.d examples/server examples/server.d
 	if [ -d $(KDIR) ] && [ -e modules/Kbuild ]; then \
 		$(MAKE) -C $(KDIR) M=$(CURDIR)/modules clean; \
 	fi
