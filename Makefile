@@ -3,9 +3,12 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
 TEST_KERNELS ?= 5.10 6.1
-ALL_KERNELS ?= 5.10 6.1 6.1-rt 6.12 newest debug
+ALL_KERNELS ?= debug 6.1 5.10 newest 6.1-rt 6.12
+TORTURE_KERNELS ?= 5.10 6.1
+MINUTES ?= 20
+SEED ?= $(shell date +%s)
 
-.PHONY: all module user clean demo test test-all test-packages bench lint format help
+.PHONY: all module user clean demo test test-all test-packages torture bench lint format help
 
 all: module user
 
@@ -28,10 +31,13 @@ test:
 	@selftests/guest/test $(TEST_KERNELS)
 
 test-all:
-	@selftests/guest/test --packages $(ALL_KERNELS)
+	@selftests/guest/test --all $(ALL_KERNELS)
 
 test-packages:
 	@selftests/packaging/test
+
+torture:
+	@selftests/guest/test --torture $$(($(MINUTES) * 60)) $(SEED) $(TORTURE_KERNELS)
 
 bench:
 	@selftests/bench/bench $(if $(QUICK),--quick)
@@ -54,8 +60,9 @@ help:
 	@echo 'clean     remove what was built'
 	@echo 'demo      boot a Debian kernel in QEMU and show its contended locks'
 	@echo 'test      unit tests, then selftests in QEMU on $(TEST_KERNELS) (TEST_KERNELS=...)'
-	@echo 'test-all  the same on $(ALL_KERNELS), and test-packages'
+	@echo 'test-all  the same on $(ALL_KERNELS), and all the other tests'
 	@echo 'test-packages  install, boot and remove the packages in a scratch Debian tree'
+	@echo 'torture   try to break the module on $(TORTURE_KERNELS) (MINUTES=$(MINUTES), SEED=...)'
 	@echo 'bench     cost beside perf and klockstat (QUICK=1: only our cost per wait)'
 	@echo 'lint      style and static checks (FILES=... limits them)'
 	@echo 'format    reformat the C sources (FILES=... limits them)'
