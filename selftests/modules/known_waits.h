@@ -21,8 +21,8 @@ enum known_kind {
 	KNOWN_MUTEX,
 	KNOWN_MUTEX_KILLABLE,
 	KNOWN_MUTEX_INTERRUPTIBLE,
-	KNOWN_MUTEX_DROWSY, /* as in the condition of wait_event() */
 	KNOWN_WW_MUTEX,
+	KNOWN_MUTEX_DROWSY, /* as in the condition of wait_event() */
 	KNOWN_RWSEM_READ,
 	KNOWN_RWSEM_WRITE,
 	KNOWN_RWSEM_BEHIND_READER,

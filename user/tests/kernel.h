@@ -27,6 +27,7 @@ struct task_struct;
 #define unlikely(condition) (condition)
 
 /* There is one thread. */
+#define cond_resched() ((void)0)
 #define READ_ONCE(variable) (variable)
 #define WRITE_ONCE(variable, value) ((variable) = (value))
 #define atomic_inc_return(counter) (++*(counter))

@@ -125,7 +125,7 @@ static struct lockstat_tally *new_tally(const struct lockstat_layout *layout, si
 static void count_wait(struct lockstat_tally *tally, const struct lockstat_layout *layout,
 		       const struct lockstat_key *key, u64 ns)
 {
-	u32 hash = lockstat_key_hash(layout, key);
+	u32 hash = lockstat_key_hash(layout, key, layout->nr_hashed);
 	struct lockstat_entry *entry = lockstat_tally_find(tally, layout, key, hash);
 
 	lockstat_tally_add(tally, entry ?: lockstat_tally_insert(tally, layout, key, hash), ns);
