@@ -242,7 +242,7 @@ static bool match_lock(const struct lockstat_filter *filter, u64 lock)
 		return true;
 
 	return filter->roles & BIT(lock & LOCKSTAT_ROLE_MASK) ||
-	       lockstat_ranges_contain(&filter->locks, lock & ~LOCKSTAT_ROLE_MASK);
+	       lockstat_ranges_contain(&filter->locks, lockstat_lock_address(lock));
 }
 
 /* Runs in the waiter, whose @key has its type and lock. */

@@ -46,7 +46,7 @@ static bool tells_more(const struct lockstat_hold *hold, const struct lockstat_k
  */
 void lockstat_holds_end_wait(struct lockstat_holds *holds, struct lockstat_key *key, u64 ns)
 {
-	u64 lock = key->lock & ~LOCKSTAT_ROLE_MASK;
+	u64 lock = lockstat_lock_address(key->lock);
 	struct lockstat_hold *hold = try_get_hold(holds, lock);
 
 	if (!hold)

@@ -57,6 +57,12 @@ void lockstat_key_copy(const struct lockstat_layout *layout, const struct lockst
 void lockstat_key_unpack(const struct lockstat_layout *layout,
 			 const struct lockstat_packed_key *packed, struct lockstat_key *key);
 
+/* The lock's address without its role. */
+static inline u64 lockstat_lock_address(u64 lock)
+{
+	return lock & ~LOCKSTAT_ROLE_MASK;
+}
+
 static inline size_t lockstat_packed_size(const struct lockstat_layout *layout)
 {
 	return sizeof(struct lockstat_packed_key) + layout->nr_words * sizeof(u64);

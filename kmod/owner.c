@@ -89,7 +89,7 @@ void lockstat_owner_observe(struct lockstat_key *key, struct task_struct *owner)
 		return;
 
 	/* It may have let go of the lock and gone to sleep since we found it. */
-	if (lockstat_owner((void *)(key->lock & ~LOCKSTAT_ROLE_MASK), key->type) == owner)
+	if (lockstat_owner((void *)lockstat_lock_address(key->lock), key->type) == owner)
 		key->owner_origin = LOCKSTAT_ORIGIN_SLEEP;
 	else
 		memset(key->owner_frames, 0, sizeof(key->owner_frames));

@@ -26,7 +26,7 @@ void lockstat_key_export(struct lockstat_wait *wait, u64 *frames, const struct l
 			 const struct lockstat_viewer *viewer)
 {
 	wait->type = key->type;
-	wait->lock = lockstat_address_export(viewer, key->lock & ~LOCKSTAT_ROLE_MASK);
+	wait->lock = lockstat_address_export(viewer, lockstat_lock_address(key->lock));
 	wait->role = key->lock & LOCKSTAT_ROLE_MASK;
 	wait->cpu = key->cpu;
 	wait->cgroup = key->cgroup;

@@ -36,6 +36,8 @@ size_t lockstat_slots_bytes(void)
 
 int lockstat_slots_init(void)
 {
+	unsigned int cpu, i;
+
 	if (max_waiters < MIN_WAITERS || max_waiters > MAX_WAITERS) {
 		pr_err("max_waiters must be from %d to %d\n", MIN_WAITERS, MAX_WAITERS);
 		return -ERANGE;
@@ -44,13 +46,17 @@ int lockstat_slots_init(void)
 
 	lockstat_slots.pool_shift = 64 - ilog2(max_waiters);
 	lockstat_slots.pool = vzalloc(lockstat_slots_pool_size() * sizeof(struct lockstat_slot));
-	lockstat_slots.spinning =
-		__alloc_percpu(SLOTS_PER_CPU * sizeof(struct lockstat_slot),
-			       __alignof__(struct lockstat_slot));
+	lockstat_slots.spinning = __alloc_percpu(SLOTS_PER_CPU * sizeof(struct lockstat_slot),
+						 __alignof__(struct lockstat_slot));
 	if (!lockstat_slots.pool || !lockstat_slots.spinning) {
 		lockstat_slots_exit();
 		return -ENOMEM;
 	}
+
+	/* lockstat_waiters_take() wants it even if no capture does. */
+	for_each_possible_cpu(cpu)
+		for (i = 0; i < LOCKSTAT_NR_CONTEXTS; i++)
+			per_cpu_ptr(lockstat_slots.spinning, cpu)[i].key.cpu = cpu;
 	return 0;
 }
 

@@ -183,7 +183,7 @@ struct lockstat_stream *lockstat_stream_create(const struct lockstat_config *con
 	stream->viewer.addresses_hidden = viewer->addresses_hidden;
 	stream->socket_notifier.notifier_call = forget_closed_port;
 	lockstat_layout_init(&stream->layout, LOCKSTAT_STREAM_KEYS, stack_depth);
-	init_irq_work(&stream->kick, queue_sending);
+	stream->kick = IRQ_WORK_INIT_HARD(queue_sending); /* see alloc_cpus() */
 	INIT_WORK(&stream->send_work, send_events);
 
 	ret = netlink_register_notifier(&stream->socket_notifier);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Copying the open waits for user space. This has to work on a machine that is
- * stuck, so it takes no lock that a waiter or a holder could have: it reads the
- * slots as they change, and drops a wait that ended meanwhile.
+ * stuck, so it takes no lock beyond the allocator's: it reads the slots as they
+ * change, and drops a wait that ended meanwhile.
  */
 #include <linux/vmalloc.h>
 
@@ -44,6 +44,7 @@ static void describe_waiter(struct lockstat_key *key, const struct lockstat_slot
 	else if (task)
 		lockstat_sleeper_stack(task, key->frames, LOCKSTAT_MAX_FRAMES);
 
+	key->cpu = READ_ONCE(slot->key.cpu);
 	if (context != LOCKSTAT_IN_TASK) {
 		lockstat_describe_interrupt(key);
 	} else if (task) { /* or else it is the idle task, whose id is 0 */
@@ -82,7 +83,7 @@ static void collect(struct lockstat_slot *slot, enum lockstat_context context, v
 	began = slot->began;
 	key.type = READ_ONCE(slot->key.type);
 	key.lock = READ_ONCE(slot->key.lock);
-	lock = (void *)(key.lock & ~LOCKSTAT_ROLE_MASK);
+	lock = (void *)lockstat_lock_address(key.lock);
 
 	rcu_read_lock();
 	describe_waiter(&key, slot, context, collection->viewer->pid_ns);

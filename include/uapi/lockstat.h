@@ -439,7 +439,8 @@ struct lockstat_snapshot {
 /**
  * struct lockstat_waiter - a record of LOCKSTAT_IOC_WAITERS
  * @age_ns: how long it has waited so far, or LOCKSTAT_AGE_UNKNOWN
- * @wait: the wait, with the lock's present holder as the owner
+ * @wait: the wait, with the lock's present holder as the owner, and the CPU on
+ *	which the waiter last ran
  */
 struct lockstat_waiter {
 	__aligned_u64 age_ns;
@@ -514,7 +515,7 @@ enum lockstat_genl_attribute {
 	LOCKSTAT_ATTR_TIME_NS, /* u64: CLOCK_REALTIME at its end */
 	LOCKSTAT_ATTR_WAIT_NS, /* u64: its length */
 	LOCKSTAT_ATTR_WAIT, /* struct lockstat_wait */
-	LOCKSTAT_ATTR_FRAMES, /* __u64 array: the waiter's stack, then the owner's */
+	LOCKSTAT_ATTR_FRAMES, /* __u64 array: the waiter's stack */
 	LOCKSTAT_ATTR_DROPS, /* u64: waits not sent so far */
 	LOCKSTAT_NR_ATTRS,
 };
