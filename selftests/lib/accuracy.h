@@ -31,6 +31,8 @@ static inline int64_t lost_waits(json_object *result)
 
 	json_object_object_foreach(json_at(result, "losses"), reason, count)
 		sum += json_number(json_at(result, "losses"), reason);
+	if (sum)
+		fprintf(stderr, "# losses: %s\n", json_text(result, "losses"));
 	return sum;
 }
 

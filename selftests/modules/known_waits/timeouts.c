@@ -35,7 +35,7 @@ int known_time_out_distinct(unsigned long count)
 	if (!locks)
 		return -ENOMEM;
 	while (count-- && !error) {
-		locks[count] = (struct semaphore)__SEMAPHORE_INITIALIZER(locks[count], 0);
+		sema_init(&locks[count], 0);
 		error = known_take_timeout(&locks[count]);
 	}
 	vfree(locks);
