@@ -14,6 +14,9 @@
 #include "describe.h"
 #include "wait.h"
 
+/* Two begins in one function can differ in depth by arguments that are yet to be popped. */
+#define STACK_SLACK 64
+
 static __always_inline bool type_spins(enum lockstat_type type)
 {
 	return type == LOCKSTAT_TYPE_SPINLOCK || type == LOCKSTAT_TYPE_RWLOCK_READ ||
@@ -97,7 +100,7 @@ static bool is_nested(const struct lockstat_slot *slot, const unsigned long *ori
 {
 	long above = (void *)origin - (void *)slot->origin;
 
-	return slot->task == current && (above <= 0 || above >= THREAD_SIZE);
+	return slot->task == current && (above <= STACK_SLACK || above >= THREAD_SIZE);
 }
 
 static noinline bool still_waiting(struct lockstat_slot *home, struct lockstat_slot *slot,
