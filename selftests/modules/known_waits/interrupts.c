@@ -23,16 +23,31 @@ static atomic64_t interrupt_ns;
 static atomic_t nmi_target = ATOMIC_INIT(NO_CPU);
 static struct tasklet_struct tasklet;
 
+/* Behind lockdep's back: it cannot know that the interrupt never comes to the holder's CPU. */
+static void hold_unseen(raw_spinlock_t *lock)
+{
+	preempt_disable();
+	arch_spin_lock(&lock->raw_lock);
+	known_crowd(&lock->raw_lock);
+}
+
+static void release_unseen(raw_spinlock_t *lock)
+{
+	known_uncrowd(&lock->raw_lock);
+	arch_spin_unlock(&lock->raw_lock);
+	preempt_enable();
+}
+
 #define DEFINE_CONTEXT(name)                                             \
 	DEFINE_WAITER(name, SURELY(raw_spin_lock(&known_##name##_lock)), \
 		      raw_spin_unlock(&known_##name##_lock))             \
 	static void hold_##name(void)                                    \
 	{                                                                \
-		known_hold_crowded(&known_##name##_lock);                \
+		hold_unseen(&known_##name##_lock);                       \
 	}                                                                \
 	static void release_##name(void)                                 \
 	{                                                                \
-		known_release_crowded(&known_##name##_lock);             \
+		release_unseen(&known_##name##_lock);                    \
 	}
 
 /* clang-format off */
