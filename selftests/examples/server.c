@@ -39,7 +39,7 @@ static void *serve(void *unused)
 
 static void run_helper(bool cured)
 {
-	char *argv[] = { "/bin/true", NULL };
+	static char *const argv[] = { "/bin/true", NULL };
 
 	if (cured)
 		posix_spawn(NULL, argv[0], NULL, NULL, argv, environ);

@@ -5,12 +5,23 @@
 
 #include <linux/rbtree.h>
 #include <linux/rtmutex.h>
+#include <linux/sched/signal.h>
 #include <linux/spinlock.h>
 
 /* It is the first member, but since 5.15 that of an embedded struct rt_mutex_base. */
 static inline arch_spinlock_t *known_rt_mutex_inner(struct rt_mutex *lock)
 {
 	return &((raw_spinlock_t *)lock)->raw_lock;
+}
+
+/* 4.19 has no such rwsem. */
+static inline struct rw_semaphore *known_exec_lock(void)
+{
+#ifdef HAVE_EXEC_UPDATE_LOCK
+	return &current->signal->exec_update_lock;
+#else
+	return NULL;
+#endif
 }
 
 #ifdef CONFIG_PREEMPT_RT

@@ -12,7 +12,7 @@ static DEFINE_MUTEX(known_brief_mutex);
 
 static struct rw_semaphore *link_rwsem(enum known_link_lock lock)
 {
-	return lock == KNOWN_LINK_EXEC ? &current->signal->exec_update_lock : &known_link_rwsem;
+	return lock == KNOWN_LINK_EXEC ? known_exec_lock() : &known_link_rwsem;
 }
 
 static bool is_locked(enum known_link_lock lock)
@@ -77,6 +77,9 @@ int known_link(struct known_stage *stage, const struct known_link *link)
 {
 	if (link->holds >= KNOWN_NR_LINK_LOCKS || link->wants >= KNOWN_NR_LINK_LOCKS)
 		return -EINVAL;
+	if ((link->holds == KNOWN_LINK_EXEC || link->wants == KNOWN_LINK_EXEC) &&
+	    !known_exec_lock())
+		return -EOPNOTSUPP;
 	lockdep_off(); /* the deadlocks are meant */
 	if (!known_link_takes(link->holds)) {
 		stay(stage, link);

@@ -35,8 +35,8 @@ int known_time_out_distinct(unsigned long count)
 	if (!locks)
 		return -ENOMEM;
 	while (count-- && !error) {
-		sema_init(&locks[count], 0);
-		error = known_take_timeout(&locks[count]);
+		sema_init(&locks[count], 1);
+		error = down_trylock(&locks[count]) ? -EIO : known_take_timeout(&locks[count]);
 	}
 	vfree(locks);
 	return error;
