@@ -73,15 +73,20 @@ TEST_F(view, by_owner)
 {
 	const char *const spellings[] = { "-o", "-o -t" };
 	struct scene *scene = &self->scene;
+	int fd = device_open();
+	/* A semaphore records no owner, but its release may name one. */
+	int unknown = device_info(fd).config_flags & LOCKSTAT_CONFIG_RELEASES ? 0 : ALICE_SEMAPHORE;
 
+	close(fd);
 	for (size_t i = 0; i < ARRAY_SIZE(spellings); i++) {
-		json_object *result = view(scene, spellings[i], 3);
+		json_object *result = view(scene, spellings[i], unknown ? 3 : 2);
 
-		EXPECT_EQ(ALICE_RT_MUTEX, rows_waits(result, "owner_tid=%d owner_comm=alice-holder",
-						     scene->alice.holder_tid));
+		EXPECT_EQ(ALICE_WAITS - unknown,
+			  rows_waits(result, "owner_tid=%d owner_comm=alice-holder",
+				     scene->alice.holder_tid));
 		EXPECT_EQ(BOB_RT_MUTEX, rows_waits(result, "owner_tid=%d owner_comm=bob-holder",
 						   scene->bob.holder_tid));
-		EXPECT_EQ(ALICE_SEMAPHORE, rows_waits(result, "owner_tid=-1 owner_comm=Unknown"));
+		EXPECT_EQ(unknown, rows_waits(result, "owner_tid=-1 owner_comm=Unknown"));
 		EXPECT_EQ(0, rows_count(result, "tid=*"));
 	}
 }
