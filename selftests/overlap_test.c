@@ -81,11 +81,15 @@ TEST_F(overlap, end_without_begin_is_dropped)
 
 TEST_F(overlap, killed_waiter_is_counted)
 {
-	struct reader *reader = reader_begin(MUTEXES " -a -L known_killable_mutex");
-	pid_t child = fork();
+	struct reader *reader;
 	json_object *result;
+	pid_t child;
 	int status;
 
+	/* In 4.19 an earlier victim leaves a flag that would send the holder down the slow path. */
+	ASSERT_EQ(0, known_make(KNOWN_MUTEX_KILLABLE, 1));
+	reader = reader_begin(MUTEXES " -a -L known_killable_mutex");
+	child = fork();
 	if (!child) {
 		struct known doomed = {};
 
