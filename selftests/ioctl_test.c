@@ -93,7 +93,7 @@ TEST_F(ioctl, describes_the_module)
 	EXPECT_EQ(sizeof(info), info.size);
 	EXPECT_EQ(LOCKSTAT_ABI, info.abi);
 	EXPECT_EQ(1, info.nr_captures);
-	EXPECT_EQ(LOCKSTAT_COVERED, info.coverage[LOCKSTAT_TYPE_RWSEM_WRITE]);
+	EXPECT_EQ(LOCKSTAT_COVERED, info.coverage[LOCKSTAT_TYPE_SEMAPHORE]);
 	EXPECT_LT(0, info.max_waiters);
 	EXPECT_LT(0, info.memory_bytes);
 	EXPECT_LT(0, strlen(info.version));
