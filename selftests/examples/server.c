@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The patient of docs/investigation.rst. Its workers stall whenever its reporter starts a helper
- * with fork(), which copies the page tables of the whole cache. With an argument, it is cured.
+ * with fork(), which copies the page tables of the whole cache.
  */
 #include <err.h>
 #include <pthread.h>
-#include <spawn.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -37,18 +35,14 @@ static void *serve(void *unused)
 	return NULL;
 }
 
-static void run_helper(bool cured)
+static void run_helper(void)
 {
-	static char *const argv[] = { "/bin/true", NULL };
-
-	if (cured)
-		posix_spawn(NULL, argv[0], NULL, NULL, argv, environ);
-	else if (!fork())
-		_exit(execv(argv[0], argv));
+	if (!fork())
+		_exit(execl("/bin/true", "true", NULL));
 	wait(NULL);
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
 	pthread_t worker;
 
@@ -63,6 +57,6 @@ int main(int argc, char **argv)
 	fflush(stdout);
 	for (;;) {
 		usleep(250000);
-		run_helper(argc > 1);
+		run_helper();
 	}
 }
