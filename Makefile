@@ -3,7 +3,7 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
 TEST_KERNELS ?= 5.10 6.1
-ALL_KERNELS ?= debug 6.1 5.10 newest 6.1-rt 6.12
+ALL_KERNELS ?= debug 6.1 newest 5.10 6.1-rt 6.12
 TORTURE_KERNELS ?= 5.10 6.1
 MINUTES ?= 20
 SEED ?= $(shell date +%s)

@@ -145,8 +145,10 @@ TEST_F(waiters, blocked_since_before_insmod)
 	module_load("lockstat", "");
 	result = reader_json(reader_run("waiters -v --json"));
 
-	rows_one(result, "tid=%d comm=b type=rwsem:W caller=known_link_takes+0x*", on_rwsem);
-	row = rows_one(result, "tid=%d comm=a type=mutex caller=known_link_takes+0x*", on_mutex);
+	rows_one(result, "tid=%d comm=b type=%s caller=known_link_takes+0x*", on_rwsem,
+		 known_names(KNOWN_RWSEM_WRITE).type);
+	row = rows_one(result, "tid=%d comm=a type=%s caller=known_link_takes+0x*", on_mutex,
+		       known_names(KNOWN_MUTEX).type);
 	EXPECT_EQ(NULL, json_object_object_get(row, "age_ns"));
 	EXPECT_TRUE(has_text(json_text(row, "stack"), "known_ioctl+"));
 	EXPECT_EQ(0, rows_count(result, "tid=%d", holder));
