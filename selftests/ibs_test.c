@@ -7,6 +7,7 @@
 
 #include "ibs/synthetic.h"
 #include "lib/harness.h"
+#include "lib/mount.h"
 #include "modules/ibs_standin.h"
 
 #define REQUESTS "/tmp/ibs_test.requests"
@@ -268,6 +269,8 @@ TEST(perf_decodes_them_alike)
 		SKIP(return, "this kernel's perf cannot decode IBS");
 	if (!load_standin(""))
 		SKIP(return, REAL_IBS);
+	/* Each run of perf would visit every module's file, which takes a guest long. */
+	mount_privately("tmpfs", "/lib/modules", "tmpfs", NULL);
 	request_cases(false, cases);
 	EXPECT_EQ(0, differences_from_perf("op"));
 	request_cases(true, cases);
