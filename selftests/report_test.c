@@ -72,6 +72,9 @@ TEST_F(report, agrees_with_the_module_and_the_kernel)
 
 	if (access(LOCK_STAT, F_OK))
 		SKIP(return, NO_LOCK_STAT);
+	/* A class inherits the figures of an unloaded one, and is cleared only once it is in use. */
+	ASSERT_EQ(0, known_run(&self->known, KNOWN_MUTEX, 1));
+	self->known.measures[KNOWN_MUTEX] = (struct known_measure){};
 	text_write(LOCK_STAT, "0");
 	reader = begin(&self->known, "--json -c");
 	ASSERT_EQ(0, known_run_timed(&self->known, KNOWN_MUTEX, ROUNDS));
