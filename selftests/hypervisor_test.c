@@ -7,6 +7,11 @@
 #define CPUID_HYPERVISOR_BIT (1U << 31)
 #define CPUID_HYPERVISOR_LEAF 0x40000000
 
+/* Without the first, spinlocks always queue. Without the second, probes see them either way. */
+#define KERNEL_CAN_HIDE                                  \
+	"grep -qw virt_spin_lock_key /proc/kallsyms && " \
+	"grep -qw __tracepoint_contention_begin /proc/kallsyms"
+
 /* QEMU's emulator has no paravirtual spinlocks. Of other hypervisors only the kernel knows. */
 static bool spinlocks_are_hidden(void)
 {
@@ -16,8 +21,9 @@ static bool spinlocks_are_hidden(void)
 	if (!(ecx & CPUID_HYPERVISOR_BIT))
 		return false;
 	__cpuid(CPUID_HYPERVISOR_LEAF, eax, vendor[0], vendor[1], vendor[2]);
-	return !memcmp(vendor, "TCGTCGTCGTCG", sizeof(vendor)) ||
-	       device_info(device_open()).coverage[LOCKSTAT_TYPE_SPINLOCK] != LOCKSTAT_COVERED;
+	if (!memcmp(vendor, "TCGTCGTCGTCG", sizeof(vendor)))
+		return !system(KERNEL_CAN_HIDE);
+	return device_info(device_open()).coverage[LOCKSTAT_TYPE_SPINLOCK] != LOCKSTAT_COVERED;
 }
 
 TEST(hidden_spinlocks_are_said_aloud)
