@@ -5,6 +5,7 @@
 # A mutex's wait can begin several times, but it ends once.
 ENDS=$TRACING/events/lock/contention_end
 BEGINS=$TRACING/events/lock/contention_begin
+STATIC_LOCK='lock_addr > 0xffffffff80000000'
 
 # triggers [:COMMAND]
 triggers() {
