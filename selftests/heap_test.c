@@ -171,23 +171,42 @@ TEST_F(heap, unknown_names_are_refused)
 	EXPECT_TRUE(reader_refused(reader_run("-L '&nosuch'"), EXIT_USAGE, "unknown slab cache"));
 }
 
+/* Not always the top row: on a debug kernel, kmemleak's own lock can be slower still. */
+static json_object *directory_row(void)
+{
+	return rows_one(reader_json(reader_run("--json -l -E 1 -Y rwsem")), "");
+}
+
+/* Whether the whole report has @row as it was, but for a name. */
+static bool is_shown_unnamed(json_object *row)
+{
+	return rows_waits(reader_json(reader_run("--json -l")), "symbol= type=rwsem address=%s",
+			  json_text(row, "address")) == json_number(row, "contended");
+}
+
 TEST_F(heap, the_rest_works_without_kcore)
 {
+	json_object *row;
+
 	if (self->is_rt)
 		SKIP(return, NO_RWSEM);
 	crowd_directory();
+	row = directory_row();
 	mount_privately("/dev/null", "/proc/kcore", NULL, NULL);
-	EXPECT_EQ(1, rows_count(top_row(), "symbol= type=rwsem"));
+	EXPECT_TRUE(is_shown_unnamed(row));
 	EXPECT_TRUE(reader_refused(reader_run("-L inode.i_rwsem"), 1, "/proc/kcore"));
 }
 
 TEST_F(heap, the_rest_works_without_types)
 {
+	json_object *row;
+
 	if (self->is_rt)
 		SKIP(return, NO_RWSEM);
 	crowd_directory();
+	row = directory_row();
 	mount_privately("tmpfs", "/sys/kernel", "tmpfs", NULL);
-	EXPECT_EQ(1, rows_count(top_row(), "symbol= type=rwsem"));
+	EXPECT_TRUE(is_shown_unnamed(row));
 	EXPECT_TRUE(reader_refused(reader_run("-L '&dentry'"), 1, "/sys/kernel/btf"));
 }
 
