@@ -145,7 +145,9 @@ static int register_pmu(int index)
 	pmus[index] = (struct pmu){
 		.module = THIS_MODULE,
 		.attr_groups = groups,
+#ifdef PERF_PMU_CAP_NO_EXCLUDE
 		.capabilities = PERF_PMU_CAP_NO_EXCLUDE,
+#endif
 		.task_ctx_nr = per_task ? perf_hw_context : perf_invalid_context,
 		.event_init = standin_event_init,
 		.add = standin_add,
