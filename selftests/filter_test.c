@@ -42,9 +42,12 @@ TEST_F(filter, type)
 TEST_F(filter, type_with_and_without_its_direction)
 {
 	pid_t waiter = self->scene.bob.waiter_tid;
-	struct reader *readers = reader_begin("--json --tid %d -Y pcpu-sem:R", waiter);
-	struct reader *both = reader_begin("--json --tid %d -Y percpu-rwsem", waiter);
+	struct reader *readers, *both;
 
+	if (strcmp(known_names(KNOWN_PERCPU_READ).type, "pcpu-sem:R"))
+		SKIP(return, "this kernel's percpu-rwsem has no slow path of its own");
+	readers = reader_begin("--json --tid %d -Y pcpu-sem:R", waiter);
+	both = reader_begin("--json --tid %d -Y percpu-rwsem", waiter);
 	ASSERT_EQ(0, known_run(&self->scene.bob, KNOWN_PERCPU_READ, 1));
 	ASSERT_EQ(0, known_run(&self->scene.bob, KNOWN_PERCPU_WRITE, 2));
 	EXPECT_EQ(1, rows_waits(reader_json(reader_end(readers)), SCENE));

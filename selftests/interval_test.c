@@ -111,7 +111,8 @@ TEST_F(running, status_line_shows_only_on_a_terminal)
 
 	terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
 	ASSERT_EQ(0, unlockpt(terminal));
-	screen = fdopen(terminal, "r");
+	screen = fdopen(dup(terminal), "r");
+	setbuf(screen, NULL);
 	reader_prepare = use_terminal_for_errors;
 	shown = reader_begin("-a --json %s", self->scene.only);
 	scene_play(&self->scene);
@@ -119,10 +120,8 @@ TEST_F(running, status_line_shows_only_on_a_terminal)
 		ASSERT_EQ(1, fscanf(screen, "%255[^\r]%*c", line));
 	EXPECT_EQ(SCENE_WAITS, rows_waits(capture_result(shown), ""));
 
-	/* The last thing drawn is blank. */
-	while (fscanf(screen, "%*[\r]") != EOF && fscanf(screen, "%255[^\r]", line) == 1)
-		;
-	EXPECT_TRUE(text_matches(line, "\\` {20,}\\'"));
+	/* The last thing drawn is blank. Only whole lines of notes may follow it. */
+	EXPECT_TRUE(text_matches(text_read(terminal), "\r {20,}\r([^\r]+\r\n)*\\'"));
 	EXPECT_FALSE(strstr(reader_end(piped)->err, "lost;"));
 }
 

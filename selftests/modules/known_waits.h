@@ -90,7 +90,7 @@ enum known_link_lock {
 	KNOWN_LINK_NONE,
 	KNOWN_LINK_MUTEX,
 	KNOWN_LINK_RWSEM, /* for writing */
-	KNOWN_LINK_EXEC, /* the one that the task itself would hold in exec */
+	KNOWN_LINK_EXEC, /* the one that the task itself would hold in exec; none can want it */
 	KNOWN_NR_LINK_LOCKS,
 };
 

@@ -14,15 +14,14 @@ static inline arch_spinlock_t *known_rt_mutex_inner(struct rt_mutex *lock)
 	return &((raw_spinlock_t *)lock)->raw_lock;
 }
 
-/* 4.19 has no such rwsem. */
-static inline struct rw_semaphore *known_exec_lock(void)
-{
+/* What a task holds in exec, and what /proc takes to show that task's stack. */
 #ifdef HAVE_EXEC_UPDATE_LOCK
-	return &current->signal->exec_update_lock;
+#define known_exec_lock() down_write_killable(&current->signal->exec_update_lock)
+#define known_exec_unlock() up_write(&current->signal->exec_update_lock)
 #else
-	return NULL;
+#define known_exec_lock() mutex_lock_killable(&current->signal->cred_guard_mutex)
+#define known_exec_unlock() mutex_unlock(&current->signal->cred_guard_mutex)
 #endif
-}
 
 #ifdef CONFIG_PREEMPT_RT
 

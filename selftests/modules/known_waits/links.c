@@ -10,15 +10,10 @@ static DEFINE_MUTEX(known_link_mutex);
 static DECLARE_RWSEM(known_link_rwsem);
 static DEFINE_MUTEX(known_brief_mutex);
 
-static struct rw_semaphore *link_rwsem(enum known_link_lock lock)
-{
-	return lock == KNOWN_LINK_EXEC ? known_exec_lock() : &known_link_rwsem;
-}
-
 static bool is_locked(enum known_link_lock lock)
 {
 	return lock == KNOWN_LINK_MUTEX ? mutex_is_locked(&known_link_mutex) :
-					  rwsem_is_locked(link_rwsem(lock));
+					  rwsem_is_locked(&known_link_rwsem);
 }
 
 static noinline __noclone int known_link_takes(enum known_link_lock lock)
@@ -27,8 +22,10 @@ static noinline __noclone int known_link_takes(enum known_link_lock lock)
 
 	if (lock == KNOWN_LINK_MUTEX)
 		error = mutex_lock_killable(&known_link_mutex);
-	else if (lock)
-		error = down_write_killable(link_rwsem(lock));
+	else if (lock == KNOWN_LINK_RWSEM)
+		error = down_write_killable(&known_link_rwsem);
+	else if (lock == KNOWN_LINK_EXEC)
+		error = known_exec_lock();
 	barrier(); /* a tail call would leave no frame */
 	return error;
 }
@@ -37,8 +34,10 @@ static noinline __noclone void known_link_drops(enum known_link_lock lock)
 {
 	if (lock == KNOWN_LINK_MUTEX)
 		mutex_unlock(&known_link_mutex);
-	else if (lock)
-		up_write(link_rwsem(lock));
+	else if (lock == KNOWN_LINK_RWSEM)
+		up_write(&known_link_rwsem);
+	else if (lock == KNOWN_LINK_EXEC)
+		known_exec_unlock();
 	barrier();
 }
 
@@ -75,11 +74,8 @@ static void stay(struct known_stage *stage, const struct known_link *link)
 
 int known_link(struct known_stage *stage, const struct known_link *link)
 {
-	if (link->holds >= KNOWN_NR_LINK_LOCKS || link->wants >= KNOWN_NR_LINK_LOCKS)
+	if (link->holds >= KNOWN_NR_LINK_LOCKS || link->wants >= KNOWN_LINK_EXEC)
 		return -EINVAL;
-	if ((link->holds == KNOWN_LINK_EXEC || link->wants == KNOWN_LINK_EXEC) &&
-	    !known_exec_lock())
-		return -EOPNOTSUPP;
 	lockdep_off(); /* the deadlocks are meant */
 	if (!known_link_takes(link->holds)) {
 		stay(stage, link);
