@@ -6,6 +6,7 @@
 #include "lib/accuracy.h"
 
 #define CAPTURE "-a --json --by lock,cpu -Y semaphore"
+#define STREAM_BATCH 500
 
 /* The last CPU that may be taken offline, or 0 if there is none. */
 static int victim;
@@ -111,20 +112,33 @@ struct stream {
 	int64_t waits;
 };
 
-/* Returns to the victim whenever it can, with enough new locks to keep the tables draining. */
+/* Enough new locks to keep the tables draining. */
 static void *stream_waits(void *argument)
 {
 	struct stream *stream = argument;
+
+	do {
+		REQUIRE(!known_time_out_distinct(STREAM_BATCH));
+		__atomic_add_fetch(&stream->waits, STREAM_BATCH, __ATOMIC_RELAXED);
+	} while (!__atomic_load_n(&stream->stop, __ATOMIC_RELAXED));
+	return NULL;
+}
+
+/*
+ * Returns once the stream has made a whole batch there. The stream cannot move itself: a move that
+ * races with the CPU's departure strands the thread outside its mask, and PREEMPT_RT then warns.
+ */
+static void move_to_victim(struct stream *stream)
+{
 	cpu_set_t set;
+	int64_t enough;
 
 	CPU_ZERO(&set);
 	CPU_SET(victim, &set);
-	do {
-		sched_setaffinity(0, sizeof(set), &set);
-		REQUIRE(!known_time_out_distinct(500));
-		stream->waits += 500;
-	} while (!__atomic_load_n(&stream->stop, __ATOMIC_RELAXED));
-	return NULL;
+	REQUIRE(!pthread_setaffinity_np(stream->thread, sizeof(set), &set));
+	enough = __atomic_load_n(&stream->waits, __ATOMIC_RELAXED) + 2 * STREAM_BATCH;
+	while (__atomic_load_n(&stream->waits, __ATOMIC_RELAXED) < enough)
+		usleep(1000);
 }
 
 TEST_F(hotplug, cycles_under_load_lose_nothing)
@@ -135,9 +149,11 @@ TEST_F(hotplug, cycles_under_load_lose_nothing)
 
 	ASSERT_EQ(0, pthread_create(&stream.thread, NULL, stream_waits, &stream));
 	for (int cycle = 0; cycle < 3; cycle++) {
+		move_to_victim(&stream);
 		set_online(false);
 		set_online(true);
 	}
+	move_to_victim(&stream);
 	__atomic_store_n(&stream.stop, true, __ATOMIC_RELAXED);
 	pthread_join(stream.thread, NULL);
 	result = capture_result(reader);
