@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 
 #include "lib/accuracy.h"
+#include "lib/affinity.h"
 
 #define COLD_LOCKS 300000
 #define HOT_WAITS 2000
@@ -80,11 +81,7 @@ TEST(hot_lock_gets_a_row_after_many_cold_ones)
 /* Under emulation, each handover of a lock between CPUs may wait for the host's scheduler. */
 static void stay_on_this_cpu(void)
 {
-	cpu_set_t set;
-
-	CPU_ZERO(&set);
-	CPU_SET(sched_getcpu(), &set);
-	REQUIRE(!sched_setaffinity(0, sizeof(set), &set));
+	pin_to(sched_getcpu());
 }
 
 TEST(two_thousand_tasks_wait_at_once)

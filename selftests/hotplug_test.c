@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "lib/accuracy.h"
+#include "lib/affinity.h"
 
 #define CAPTURE "-a --json --by lock,cpu -Y semaphore"
 #define STREAM_BATCH 500
@@ -130,15 +131,11 @@ static void *stream_waits(void *argument)
  */
 static void move_to_victim(struct stream *stream)
 {
-	cpu_set_t set;
 	int64_t enough;
 
-	CPU_ZERO(&set);
-	CPU_SET(victim, &set);
-	REQUIRE(!pthread_setaffinity_np(stream->thread, sizeof(set), &set));
+	pin_thread(stream->thread, victim);
 	enough = __atomic_load_n(&stream->waits, __ATOMIC_RELAXED) + 2 * STREAM_BATCH;
-	while (__atomic_load_n(&stream->waits, __ATOMIC_RELAXED) < enough)
-		usleep(1000);
+	WAIT_UNTIL(__atomic_load_n(&stream->waits, __ATOMIC_RELAXED) >= enough);
 }
 
 TEST_F(hotplug, cycles_under_load_lose_nothing)

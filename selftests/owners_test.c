@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 
 #include "lib/accuracy.h"
+#include "lib/affinity.h"
 #include "lib/links.h"
 
 #define OWNERS "-a --json --by owner,thread -v"
@@ -40,15 +41,6 @@ static bool begins_in(json_object *row, const char *function)
 		return true;
 	fprintf(stderr, "# not in %s: %s\n", function, json_object_to_json_string(row));
 	return false;
-}
-
-static void pin_to(int cpu)
-{
-	cpu_set_t set;
-
-	CPU_ZERO(&set);
-	CPU_SET(cpu, &set);
-	REQUIRE(!sched_setaffinity(0, sizeof(set), &set));
 }
 
 /* A waiter that is killed gets no release, and so has the stack from when its wait began. */

@@ -11,6 +11,7 @@
 #include <sys/prctl.h>
 
 #include "lib/accuracy.h"
+#include "lib/affinity.h"
 #include "lib/netlink.h"
 
 #define PRIVATE LOCKSTAT_CAPTURE_PRIVATE
@@ -57,15 +58,13 @@ static void dirty_this_cpu(void)
 /* What a CPU freed last is what it allocates next. */
 static void dirty_the_heap(void)
 {
-	cpu_set_t allowed, one;
+	cpu_set_t allowed;
 
 	REQUIRE(!sched_getaffinity(0, sizeof(allowed), &allowed));
 	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
 		if (!CPU_ISSET(cpu, &allowed))
 			continue;
-		CPU_ZERO(&one);
-		CPU_SET(cpu, &one);
-		REQUIRE(!sched_setaffinity(0, sizeof(one), &one));
+		pin_to(cpu);
 		dirty_this_cpu();
 	}
 	REQUIRE(!sched_setaffinity(0, sizeof(allowed), &allowed));

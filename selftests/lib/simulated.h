@@ -3,8 +3,7 @@
 #ifndef SELFTESTS_SIMULATED_H
 #define SELFTESTS_SIMULATED_H
 
-#include <sched.h>
-
+#include "affinity.h"
 #include "harness.h"
 #include "text.h"
 
@@ -33,15 +32,6 @@ static inline int last_cpu(void)
 static inline bool has_own_power_core(void)
 {
 	return !access("/sys/bus/event_source/devices/power_core/events/c6-residency", F_OK);
-}
-
-static inline void pin_to(int cpu)
-{
-	cpu_set_t set;
-
-	CPU_ZERO(&set);
-	CPU_SET(cpu, &set);
-	REQUIRE(!sched_setaffinity(0, sizeof(set), &set));
 }
 
 /* From now on it advances by @permille thousandths of the TSC. */
