@@ -78,10 +78,11 @@ build_directory() {
 	echo "$CACHE/build/${CHECKOUT##*/}-$(md5sum <<<"$CHECKOUT" | cut -c-8)-$1"
 }
 
-# copy_checkout DIR: files are compared by content and stamped with the time of copying, so make
-# also notices one that went back to an older version. What .gitignore names is left alone.
+# copy_checkout DIR [RSYNC_OPTION...]: files are compared by content and stamped with the time of
+# copying, so make also notices one that went back to an older version. What .gitignore names is
+# left alone.
 copy_checkout() {
 	mkdir -p "$1"
 	rsync --recursive --links --perms --checksum --delete --exclude=.git \
-		--filter=':- .gitignore' "$CHECKOUT/" "$1/"
+		--filter=':- .gitignore' "${@:2}" "$CHECKOUT/" "$1/"
 }
