@@ -365,9 +365,18 @@ void options_finish(struct options *options, char **command)
 		usage_error("--vmlinux and --kallsyms both name the symbols; give one of them");
 }
 
+void options_prepare_output(const struct options *options, struct output *output)
+{
+	output_prepare(output, options->output);
+	output_spare(output, options->input);
+	output_spare(output, options->request.symbol_files.vmlinux);
+	output_spare(output, options->request.symbol_files.kallsyms);
+}
+
 void options_prepare_run(const struct options *options, const struct output *output,
 			 struct run *run)
 {
 	run_prepare(run, &options->request.scope,
 		    options->view.format->for_programs && output_is_stdout(output));
+	run->quiet = options->view.quiet;
 }

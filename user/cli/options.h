@@ -62,6 +62,8 @@ void options_apply(void *target, int id, const char *argument);
 void options_set_format(struct options *options, const struct format *format);
 /* After cli_parse(): fills in defaults, and checks what depends on several options. */
 void options_finish(struct options *options, char **command);
+/* Does output_prepare() for --output, and spares the files that other options name. */
+void options_prepare_output(const struct options *options, struct output *output);
 /* Does run_prepare() for the scope, keeping the command's output out of a machine's format. */
 void options_prepare_run(const struct options *options, const struct output *output,
 			 struct run *run);

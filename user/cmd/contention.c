@@ -69,7 +69,7 @@ static void show_interval(struct report *report, const struct view *view, struct
 static void measure_intervals(struct capture *capture, struct run *run, const struct view *view,
 			      struct output *output)
 {
-	FILE *out = output_begin(output);
+	FILE *out = output_begin_records(output);
 	u64 number = 0, start_ns = 0;
 	struct report report;
 
@@ -77,8 +77,6 @@ static void measure_intervals(struct capture *capture, struct run *run, const st
 		u64 tick_ns = run_next_tick(run, run->scope->interval_ns);
 		bool last = status_line_wait(run, tick_ns, capture, view->quiet) == RUN_OVER;
 
-		if (last)
-			capture_stop(capture);
 		capture_read_interval(capture, &report);
 		arrange(capture, view, &report);
 		report.interval = ++number;
@@ -107,13 +105,11 @@ static int measure(struct capture *capture, const struct options *options, struc
 
 	options_prepare_run(options, output, &run);
 	capture_configure(capture, run.command, NULL);
-	capture_start(capture);
-	run_release(&run);
+	capture_run(capture, &run);
 	if (run.scope->interval_ns) {
 		measure_intervals(capture, &run, view, output);
 	} else {
 		status_line_wait(&run, RUN_NO_TICK, capture, view->quiet);
-		capture_stop(capture);
 		show_capture(capture, view, output);
 	}
 	return run_finish(&run);
@@ -138,7 +134,7 @@ int cmd_contention(int argc, char **argv)
 	struct output output;
 
 	parse_arguments(&options, argc, argv);
-	output_prepare(&output, options.output);
+	options_prepare_output(&options, &output);
 	if (options.input) {
 		show_saved(&options, &output);
 		return status;

@@ -200,7 +200,7 @@ static void measure(struct cpu_report *report, struct run *run)
 	enum run_event event;
 
 	run_release(run);
-	report->out = output_begin(&report->output);
+	report->out = output_begin_records(&report->output);
 	do {
 		u64 tick_ns = RUN_NO_TICK;
 

@@ -100,6 +100,7 @@ int cmd_diff(int argc, char **argv)
 	parse_arguments(&options, paths, argc, argv);
 	output_prepare(&output, options.output);
 	for (int side = 0; side < NR_SIDES; side++) {
+		output_spare(&output, paths[side]);
 		saved_read(paths[side], &reports[side]);
 		if (!reports[side].duration_ns)
 			die("%s has a duration of zero, and so no rates", saved_name(paths[side]));

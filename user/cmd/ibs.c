@@ -201,7 +201,7 @@ static int sample(struct ibs_options *options, bool is_record, int argc, char **
 	check_view(stream, kind);
 	ibs_source_here(&stream->source, kind, options->period);
 	output_prepare(&output, options->shared.output);
-	if (is_record && output.stream && isatty(fileno(output.stream)))
+	if (is_record && output_is_terminal(&output))
 		usage_error("a recording is binary; give -o FILE, or pipe it to 'ibs report'");
 
 	run_prepare(&run, &options->shared.request.scope,

@@ -56,7 +56,8 @@ int cmd_metrics(int argc, char **argv)
 	struct report report;
 
 	cli_parse(&cli, argc, argv);
-	output_prepare(&output, options.output);
+	output_prepare_public(&output, options.output);
+	output_spare(&output, options.input);
 	if (options.input)
 		read_saved(options.input, &report);
 	else

@@ -110,10 +110,8 @@ int cmd_report(int argc, char **argv)
 	options_prepare_run(&options.shared, &output, &run);
 
 	lockdep_configure(&capture, run.command, options.view);
-	capture_start(&capture);
-	run_release(&run);
+	capture_run(&capture, &run);
 	run_wait(&run, RUN_NO_TICK, NULL, 0);
-	capture_stop(&capture);
 
 	show(&capture, &options, &output);
 	capture_close(&capture);

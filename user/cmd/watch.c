@@ -87,7 +87,9 @@ static void show_events(struct watch *watch, u64 limit)
 			render_event_json(watch->output.stream, &event);
 		else
 			render_event(watch->output.stream, &event);
-		watch->delivered++;
+		/* The file takes its name with the first, in case there is room for no more. */
+		if (!watch->delivered++)
+			output_flush(&watch->output);
 	}
 	output_flush(&watch->output);
 }
@@ -118,14 +120,12 @@ int cmd_watch(int argc, char **argv)
 	options_prepare_run(&watch.options, &watch.output, &run);
 	stream_open(&watch.stream, &watch.capture, run.command, watch.rate);
 	arrivals.fd = stream_fd(&watch.stream);
-	output_begin(&watch.output);
+	output_begin_records(&watch.output);
 
-	capture_start(&watch.capture);
-	run_release(&run);
+	capture_run(&watch.capture, &run);
 	while (run_wait(&run, RUN_NO_TICK, &arrivals, 1) != RUN_OVER)
 		show_events(&watch, BATCH);
-	/* Once it has stopped, every wait is in the socket or counted as dropped. */
-	capture_stop(&watch.capture);
+	/* Now that it has stopped, every wait is in the socket or counted as dropped. */
 	show_events(&watch, ~0ULL);
 
 	output_commit(&watch.output);

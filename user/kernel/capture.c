@@ -213,3 +213,16 @@ void capture_stop(const struct capture *capture)
 {
 	device_control(&capture->device, LOCKSTAT_IOC_STOP, capture->id);
 }
+
+static void stop_at_end(void *capture)
+{
+	capture_stop(capture);
+}
+
+void capture_run(struct capture *capture, struct run *run)
+{
+	run->stop = stop_at_end;
+	run->measurement = capture;
+	capture_start(capture);
+	run_release(run);
+}

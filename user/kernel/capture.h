@@ -8,7 +8,7 @@
 #include "kernel/device.h"
 #include "names/names.h"
 #include "report/filter.h"
-#include "util/scope.h"
+#include "util/run.h"
 
 #define DEFAULT_MAX_ROWS 16384
 #define DEFAULT_MAX_STACK 8
@@ -54,6 +54,8 @@ void capture_configure(struct capture *capture, pid_t command,
 void capture_select(struct capture *capture, u32 table);
 void capture_start(struct capture *capture);
 void capture_stop(const struct capture *capture);
+/* Starts the capture and releases @run, which stops it when it is over. */
+void capture_run(struct capture *capture, struct run *run);
 
 /* Fills a new report, filtered and not yet regrouped. @flags are LOCKSTAT_SNAPSHOT_* bits. */
 void capture_read(struct capture *capture, u32 flags, struct report *report);

@@ -3,6 +3,7 @@
 #ifndef TESTS_HELPERS_H
 #define TESTS_HELPERS_H
 
+#include <fcntl.h>
 #include <ftw.h>
 #include <kselftest_harness.h>
 
@@ -29,16 +30,16 @@ static inline struct outcome collect_outcome(pid_t child, int pipe_ends[2])
 }
 
 /* Evaluates its arguments in a child process. */
-#define OUTCOME_OF(...)                               \
-	({                                            \
-		int ends[2];                          \
-		pid_t child = pipe(ends) ?: fork();   \
-		if (!child) {                         \
-			dup2(ends[1], STDERR_FILENO); \
-			__VA_ARGS__;                  \
-			_exit(0);                     \
-		}                                     \
-		collect_outcome(child, ends);         \
+#define OUTCOME_OF(...)                                         \
+	({                                                      \
+		int ends[2];                                    \
+		pid_t child = pipe2(ends, O_CLOEXEC) ?: fork(); \
+		if (!child) {                                   \
+			dup2(ends[1], STDERR_FILENO);           \
+			__VA_ARGS__;                            \
+			_exit(0);                               \
+		}                                               \
+		collect_outcome(child, ends);                   \
 	})
 
 /* The code exits with @expected, after exactly one line that holds @words. */

@@ -98,4 +98,76 @@ TEST_F(files, pipes_stay_pipes)
 	EXPECT_STREQ("text", text);
 }
 
+static struct stat status_of(const char *path)
+{
+	struct stat status = {};
+
+	stat(path, &status);
+	return status;
+}
+
+TEST_F(files, new_files_are_private_unless_meant_for_all)
+{
+	struct output output;
+
+	umask(022);
+	save("new", "addresses");
+	EXPECT_EQ(0600, status_of("new").st_mode & 0777);
+	output_prepare_public(&output, "metrics");
+	output_begin(&output);
+	output_commit(&output);
+	EXPECT_EQ(0644, status_of("metrics").st_mode & 0777);
+}
+
+/* Writes @count records of four bytes, and leaves the output open. */
+static void record(struct output *output, const char *path, int count)
+{
+	output_prepare(output, path);
+	output_begin_records(output);
+	output_flush(output);
+	for (int i = 0; i < count; i++) {
+		fprintf(output->stream, "%03d\n", i);
+		output_flush(output);
+	}
+}
+
+static void limit_files(rlim_t bytes)
+{
+	setrlimit(RLIMIT_FSIZE, &(struct rlimit){ bytes, bytes });
+}
+
+TEST_F(files, records_outlast_a_kill_and_a_failed_write)
+{
+	struct output output;
+
+	EXPECT_EQ(-1, OUTCOME_OF(record(&output, "old", 2), raise(SIGKILL)).status);
+	EXPECT_STREQ("000\n001\n", read_file("old"));
+	EXPECT_REFUSAL(1, "old: File too large", limit_files(13), record(&output, "old", 9));
+	EXPECT_STREQ("000\n001\n002\n0", read_file("old"));
+}
+
+TEST_F(files, no_record_costs_no_older_file)
+{
+	struct output output;
+
+	EXPECT_EQ(-1, OUTCOME_OF(record(&output, "old", 0), raise(SIGKILL)).status);
+	EXPECT_REFUSAL(1, "old: File too large", limit_files(2), record(&output, "old", 9));
+	EXPECT_REFUSAL(0, "nothing was recorded, so old", record(&output, "old", 0),
+		       output_commit(&output));
+	EXPECT_STREQ("previous", read_file("old"));
+
+	record(&output, "new", 0);
+	output_commit(&output);
+	EXPECT_STREQ("", read_file("new"));
+}
+
+TEST_F(files, failure_with_text_still_buffered_leaves_no_file)
+{
+	struct output output;
+
+	EXPECT_REFUSAL(1, "midway", output_prepare(&output, "old"),
+		       fputs("half", output_begin(&output)), die("midway"));
+	EXPECT_STREQ("previous", read_file("old"));
+}
+
 TEST_HARNESS_MAIN

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
 #include <signal.h>
 
 #include "tests/helpers.h"
@@ -91,6 +92,52 @@ TEST(ready_file_interrupts_the_wait)
 	raise(SIGINT);
 	EXPECT_EQ(RUN_OVER, run_wait(&run, RUN_NO_TICK, NULL, 0));
 	EXPECT_EQ(0, run_finish(&run));
+}
+
+TEST(daemon_of_the_command_is_remarked)
+{
+	/* It ends with this test, which alone holds the other end of its input. */
+	char *daemon = "cat <&9 >/dev/null 2>&1 &";
+	int ends[2];
+
+	ASSERT_EQ(0, pipe2(ends, O_CLOEXEC));
+	dup2(ends[0], 9);
+	EXPECT_REFUSAL(0, "descendants still run; to measure them, use -p ",
+		       run_to_end(COMMAND("sh", "-c", daemon)));
+	EXPECT_STREQ("", OUTCOME_OF(run_to_end(COMMAND("sh", "-c", "true | true"))).message);
+}
+
+static void suspend_past_the_end(void)
+{
+	struct scope scope = { .duration_ns = 10 * NSEC_PER_MSEC };
+	struct run run;
+
+	run_prepare(&run, &scope, false);
+	run_release(&run);
+	usleep(100000);
+	raise(SIGCONT);
+	run_wait(&run, RUN_NO_TICK, NULL, 0);
+	run_finish(&run);
+}
+
+TEST(late_end_is_remarked)
+{
+	EXPECT_REFUSAL(0, "not the 0.01 s of -d: the reader was suspended", suspend_past_the_end());
+}
+
+static void fail_during(const struct scope *scope)
+{
+	struct run run;
+
+	run_prepare(&run, scope, true);
+	run_release(&run);
+	die("the disk is full");
+}
+
+/* The outcome is known only once the command, too, has closed standard error. */
+TEST(failure_ends_the_command)
+{
+	EXPECT_REFUSAL(1, "the disk is full", fail_during(COMMAND("sleep", "1000")));
 }
 
 TEST_HARNESS_MAIN

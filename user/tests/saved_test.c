@@ -191,8 +191,33 @@ TEST_F(files, failed_write_keeps_the_previous_file)
 		EXPECT_REFUSAL(1, "cannot write kept", command_without_room(lines[i]));
 		EXPECT_STREQ("previous", whole_file("kept"));
 	}
-	EXPECT_REFUSAL(1, "is not JSON", command("-i kept --output kept"));
-	EXPECT_STREQ("previous", whole_file("kept"));
+	EXPECT_REFUSAL(1, "is not JSON", command("-i kept --output old"));
+	EXPECT_STREQ(self->format_1, whole_file("old"));
+}
+
+static void command_reading_old(const char *line)
+{
+	dup2(open("old", O_RDONLY), STDIN_FILENO);
+	command(line);
+}
+
+TEST_F(files, output_never_replaces_an_input)
+{
+	static const char *const lines[] = {
+		"-i old -l --output old",      "-i old --output ./link",
+		"-i link --json --output old", "-i - --output old",
+		"diff old copy --output old",  "diff copy old --output link",
+		"metrics -i old --output old", "--kallsyms old --output old",
+		"--vmlinux old --output old",
+	};
+
+	write_file("copy", self->format_1);
+	ASSERT_EQ(0, symlink("old", "link"));
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
+		EXPECT_REFUSAL(EXIT_USAGE, "both the input and the output",
+			       command_reading_old(lines[i]));
+		ASSERT_STREQ(self->format_1, whole_file("old"));
+	}
 }
 
 TEST_HARNESS_MAIN

@@ -9,42 +9,18 @@
 #include <unistd.h>
 
 #include "util/output.h"
+#include "util/run.h"
+#include "util/stall.h"
 
 #define MAX_LINKS 40
 
-/* The unfinished file, which an exit for any reason removes. */
-static char *temporary;
-
 static __noreturn void fail(const struct output *output)
 {
-	die("cannot write %s: %s", output->name, strerror(errno));
-}
-
-static void remove_temporary(void)
-{
-	if (temporary)
-		unlink(temporary);
-	free(temporary);
-	temporary = NULL;
-}
-
-static int directory_length(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 - path : 0;
-}
-
-static int create_temporary(const struct output *output)
-{
-	char *path = format_string("%.*s.lockstat-XXXXXX", directory_length(output->target),
-				   output->target);
-	int fd = mkostemp(path, O_CLOEXEC);
-
-	if (fd < 0)
-		fail(output);
-	temporary = path;
-	return fd;
+	/* As with "| head", whoever read has had enough. */
+	if (errno == EPIPE)
+		exit(EXIT_SIGNAL_BASE + SIGPIPE);
+	die("cannot write %s: %s", output->name,
+	    errno == ECANCELED ? "nothing reads it, and a signal ended the wait" : strerror(errno));
 }
 
 /*
@@ -70,91 +46,117 @@ static const char *follow_links(const char *path)
 	return path;
 }
 
-static bool is_stdout(const struct stat *file)
+static bool same_file(const struct stat *a, const struct stat *b)
 {
-	struct stat out;
-
-	return !fstat(STDOUT_FILENO, &out) && out.st_dev == file->st_dev &&
-	       out.st_ino == file->st_ino;
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-void output_prepare(struct output *output, const char *path)
+static void prepare(struct output *output, const char *path, bool is_private)
 {
-	struct stat file;
+	const char *target = NULL;
+	struct stat file, out;
 	bool exists;
 
-	*output = (struct output){ .name = "standard output", .stream = stdout };
+	*output = (struct output){ .name = "standard output", .device = stdout };
 	if (!path || !strcmp(path, "-"))
 		return;
 
 	output->name = path;
 	exists = !stat(path, &file);
-	if (exists && is_stdout(&file))
+	if (exists && !fstat(STDOUT_FILENO, &out) && same_file(&file, &out))
 		return;
 	if (exists ? faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) : errno != ENOENT)
 		fail(output);
+	if (exists && is_private && file_is_planted(follow_links(path) ?: path))
+		die("cannot write %s: it is another user's, in a directory that all share", path);
 
 	if (!exists || S_ISREG(file.st_mode))
-		output->target = follow_links(path);
-	if (output->target) {
-		output->stream = NULL;
-		close(create_temporary(output));
-		remove_temporary();
-		atexit(remove_temporary);
-		return;
-	}
-	output->stream = fopen(path, "ae");
-	if (!output->stream)
+		target = follow_links(path);
+	output->device = target ? NULL : fopen(path, "ae");
+	output->replacement = target ? replacement_new(target, is_private) : NULL;
+	if (!output->device && !output->replacement)
 		fail(output);
 }
 
-static int inherit_permissions(int fd, const char *target)
+void output_prepare(struct output *output, const char *path)
 {
-	mode_t mask = umask(0);
-	struct stat old;
+	prepare(output, path, true);
+}
 
-	umask(mask);
-	if (stat(target, &old))
-		return fchmod(fd, 0666 & ~mask);
-	/* Only root can give a file away; anyone else's result becomes their own. */
-	if (fchown(fd, old.st_uid, old.st_gid) && errno != EPERM)
-		return -1;
-	return fchmod(fd, old.st_mode & 0777);
+void output_prepare_public(struct output *output, const char *path)
+{
+	prepare(output, path, false);
+}
+
+void output_spare(const struct output *output, const char *input)
+{
+	struct stat in, out;
+
+	if (!input || (strcmp(input, "-") != 0 ? stat(input, &in) : fstat(STDIN_FILENO, &in)))
+		return;
+	if (output->device ? fstat(fileno(output->device), &out) : stat(output->name, &out))
+		return;
+	if (S_ISREG(in.st_mode) && same_file(&in, &out))
+		usage_error("%s is both the input and the output; write to another file",
+			    strcmp(input, "-") != 0 ? input : output->name);
+}
+
+bool output_is_terminal(const struct output *output)
+{
+	return output->device && isatty(fileno(output->device));
 }
 
 FILE *output_begin(struct output *output)
 {
-	int fd;
-
 	/* Passing the file size limit is then a failed write like any other. */
 	signal(SIGXFSZ, SIG_IGN);
-	if (!output->target)
-		return output->stream;
-
-	fd = create_temporary(output);
-	/* Some file systems, such as FAT, have no permissions to set. */
-	if (inherit_permissions(fd, output->target) && errno != EPERM)
-		fail(output);
-	output->stream = must(fdopen(fd, "w"));
+	output->stream = output->device ? stall_guard(output->device) :
+					  replacement_stream(output->replacement);
 	return output->stream;
+}
+
+FILE *output_begin_records(struct output *output)
+{
+	output->holds_records = true;
+	return output_begin(output);
 }
 
 void output_flush(struct output *output)
 {
-	if (fflush(output->stream) || ferror(output->stream))
+	struct replacement *replacement = output->holds_records ? output->replacement : NULL;
+	int error = fflush(output->stream) || ferror(output->stream) ? errno ?: EIO : 0;
+
+	/* What fitted of the first records is worth a name, but not an older file. */
+	if (replacement && replacement_has_data(replacement) &&
+	    (!error || access(output->name, F_OK)) && replacement_publish(replacement))
+		error = error ?: errno;
+	errno = error;
+	if (error)
+		fail(output);
+}
+
+static void commit_replacement(struct output *output)
+{
+	struct replacement *replacement = output->replacement;
+
+	if (output->holds_records && !replacement_has_data(replacement) &&
+	    !access(output->name, F_OK))
+		note("nothing was recorded, so %s still holds what it did before", output->name);
+	else if (replacement_publish(replacement))
+		fail(output);
+	if (fclose(output->stream))
 		fail(output);
 }
 
 void output_commit(struct output *output)
 {
 	output_flush(output);
-	if (output_is_stdout(output))
+	if (output->replacement) {
+		commit_replacement(output);
 		return;
-	if ((output->target && fsync(fileno(output->stream))) || fclose(output->stream))
+	}
+	if (output->stream != output->device)
+		fclose(output->stream);
+	if (!output_is_stdout(output) && fclose(output->device))
 		fail(output);
-	output->stream = NULL;
-	if (output->target && rename(temporary, output->target))
-		fail(output);
-	free(temporary);
-	temporary = NULL;
 }

@@ -25,6 +25,12 @@ static inline bool has_id(const struct id_list *list, u32 id)
 	return false;
 }
 
+/* Adds an interned @word, unless it is there. */
+void words_add(struct word_list *list, const char *word);
+/* The elements in order and between commas, as an option takes them; interned. */
+const char *words_text(const struct word_list *list);
+const char *ids_text(const struct id_list *list);
+
 /* Whether all of @text is a number in @base, without sign or space. */
 bool read_number(const char *text, int base, u64 *value);
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dirent.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "util/proc.h"
 
@@ -28,6 +30,7 @@ struct proc_status proc_status(pid_t tid)
 		return status;
 	while (getline(&line, &size, file) > 0) {
 		sscanf(line, "State: %c", &status.state);
+		sscanf(line, "PPid: %d", &status.parent);
 		sscanf(line, "Threads: %d", &status.threads);
 		sscanf(line, "voluntary_ctxt_switches: %llu", &status.sleeps);
 	}
@@ -75,4 +78,21 @@ void proc_list_threads(pid_t pid, struct id_list *list)
 
 	snprintf(path, sizeof(path), "/proc/%d/task", pid);
 	list_ids(path, list);
+}
+
+void proc_list_children(struct id_list *list)
+{
+	struct id_list all = {};
+
+	/* Mostly there is none, which spares the pass over all processes. */
+	if (waitid(P_ALL, 0, &(siginfo_t){}, WEXITED | WNOHANG | WNOWAIT))
+		return;
+	proc_list_processes(&all);
+	for (size_t i = 0; i < all.count; i++) {
+		struct proc_status status = proc_status(all.ids[i]);
+
+		if (status.parent == getpid() && (status.state != 'Z' || status.threads > 1))
+			APPEND(list->ids, list->count, all.ids[i]);
+	}
+	free(all.ids);
 }

@@ -10,6 +10,7 @@
 
 struct proc_status {
 	char state; /* 0 if the task is gone */
+	pid_t parent;
 	int threads; /* in its process */
 	u64 sleeps; /* its voluntary context switches */
 };
@@ -23,5 +24,7 @@ const char *proc_comm(pid_t tid);
 /* These add to @list. */
 void proc_list_processes(struct id_list *list);
 void proc_list_threads(pid_t pid, struct id_list *list);
+/* Our own, without the zombies. */
+void proc_list_children(struct id_list *list);
 
 #endif /* UTIL_PROC_H */

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -10,13 +11,28 @@
 
 #include "util/proc.h"
 #include "util/run.h"
+#include "util/stall.h"
 
 #define EXIT_NOT_EXECUTABLE 126
 #define EXIT_NOT_FOUND 127
-#define EXIT_SIGNAL_BASE 128
 
 /* Tasks are polled because a pidfd needs Linux 5.3, and 6.9 for a thread. */
 #define TASK_POLL_NS (100 * NSEC_PER_MSEC)
+/* An output that takes nothing for this long is not being read. */
+#define STALL_NS NSEC_PER_SEC
+/* How late an end is worth a remark: after a suspension, and on a machine that is just busy. */
+#define LATE_SUSPENDED_NS (20 * NSEC_PER_MSEC)
+#define LATE_NS (2 * NSEC_PER_SEC)
+
+static pid_t unfinished_command;
+
+static bool attend_stall(void *context, u64 stalled_ns);
+
+static void end_unfinished_command(void)
+{
+	if (unfinished_command)
+		kill(unfinished_command, SIGTERM);
+}
 
 static void block_signals(struct run *run, sigset_t *previous)
 {
@@ -27,6 +43,9 @@ static void block_signals(struct run *run, sigset_t *previous)
 	sigaddset(&set, SIGINT);
 	sigaddset(&set, SIGTERM);
 	sigaddset(&set, SIGCHLD);
+	sigaddset(&set, SIGCONT);
+	/* A closed standard error must not cost the result. */
+	sigaddset(&set, SIGPIPE);
 	/* Under nohup the measurement is meant to outlive the terminal. */
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
 		sigaddset(&set, SIGHUP);
@@ -51,16 +70,20 @@ static __noreturn void hold_then_exec(char **command, int socket)
 	_exit(EXIT_NOT_FOUND);
 }
 
-void run_prepare(struct run *run, const struct scope *scope, bool reserve_stdout)
+/* The command's orphans become our children, which is how we learn of them. */
+static void adopt_orphans(struct run *run)
 {
-	sigset_t previous;
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	proc_list_children(&run->inherited);
+}
+
+static void fork_command(struct run *run, bool reserve_stdout, const sigset_t *mask)
+{
+	const struct scope *scope = run->scope;
 	int sockets[2];
 
-	*run = (struct run){ .scope = scope };
-	block_signals(run, &previous);
-	if (!scope->command)
-		return;
-
+	if (scope_is_command(scope))
+		adopt_orphans(run);
 	run->command = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) ?: fork();
 	if (run->command < 0)
 		die("cannot start %s: %s", scope->command[0], strerror(errno));
@@ -68,11 +91,33 @@ void run_prepare(struct run *run, const struct scope *scope, bool reserve_stdout
 		close(sockets[0]);
 		if (reserve_stdout)
 			dup2(STDERR_FILENO, STDOUT_FILENO);
-		sigprocmask(SIG_SETMASK, &previous, NULL);
+		sigprocmask(SIG_SETMASK, mask, NULL);
 		hold_then_exec(scope->command, sockets[1]);
 	}
 	close(sockets[1]);
 	run->command_socket = sockets[0];
+}
+
+static bool watches_tasks(const struct scope *scope)
+{
+	return !scope->command && (scope->processes.count || scope->threads.count);
+}
+
+void run_prepare(struct run *run, const struct scope *scope, bool reserve_stdout)
+{
+	sigset_t previous;
+
+	*run = (struct run){ .scope = scope };
+	block_signals(run, &previous);
+	if (scope->command)
+		fork_command(run, reserve_stdout, &previous);
+	if (watches_tasks(scope))
+		watched_open(&run->watched, scope);
+
+	stall_attend(attend_stall, run);
+	run->plain_stderr = stderr;
+	stderr = stall_guard(stderr);
+	setbuf(stderr, NULL);
 }
 
 void run_release(struct run *run)
@@ -90,16 +135,32 @@ void run_release(struct run *run)
 		exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
 	}
 	close(run->command_socket);
+	unfinished_command = run->command;
+	atexit(end_unfinished_command);
 }
 
-static void reap_command(struct run *run)
+static void reap_children(struct run *run)
 {
+	pid_t child;
 	int status;
 
-	if (!run->command || waitpid(run->command, &status, WNOHANG) <= 0)
-		return;
-	run->command = 0;
-	run->status = WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_SIGNAL_BASE + WTERMSIG(status);
+	while (run->scope->command && (child = waitpid(-1, &status, WNOHANG)) > 0) {
+		if (child != run->command)
+			continue;
+		run->command = 0;
+		unfinished_command = 0;
+		run->status = WIFEXITED(status) ? WEXITSTATUS(status) :
+						  EXIT_SIGNAL_BASE + WTERMSIG(status);
+	}
+}
+
+static void interrupt(struct run *run, const struct signalfd_siginfo *info)
+{
+	run->interrupted_by = info->ssi_signo;
+	run->interrupted_ns = monotonic_ns();
+	/* The terminal has sent its Ctrl-C to the command too. */
+	if (run->command && !(info->ssi_signo == SIGINT && info->ssi_code == SI_KERNEL))
+		kill(run->command, info->ssi_signo);
 }
 
 static void take_signals(struct run *run)
@@ -107,40 +168,13 @@ static void take_signals(struct run *run)
 	struct signalfd_siginfo info;
 
 	while (read(run->signal_fd, &info, sizeof(info)) == sizeof(info)) {
-		if (info.ssi_signo == SIGCHLD) {
-			reap_command(run);
-			continue;
-		}
-		run->interrupted_by = info.ssi_signo;
-		/* The terminal has sent its Ctrl-C to the command too. */
-		if (run->command && !(info.ssi_signo == SIGINT && info.ssi_code == SI_KERNEL))
-			kill(run->command, info.ssi_signo);
+		if (info.ssi_signo == SIGCHLD)
+			reap_children(run);
+		else if (info.ssi_signo == SIGCONT)
+			run->was_suspended = true;
+		else if (info.ssi_signo != SIGPIPE)
+			interrupt(run, &info);
 	}
-}
-
-/* A process whose first thread has exited shows as a zombie while the others run on. */
-static bool task_has_ended(pid_t id, bool whole_process)
-{
-	struct proc_status status;
-
-	if (kill(id, 0) && errno == ESRCH)
-		return true;
-	status = proc_status(id);
-	return status.state == 'Z' && (!whole_process || status.threads <= 1);
-}
-
-static bool all_have_ended(const struct id_list *tasks, bool whole_process)
-{
-	for (size_t i = 0; i < tasks->count; i++) {
-		if (!task_has_ended(tasks->ids[i], whole_process))
-			return false;
-	}
-	return true;
-}
-
-static bool watches_tasks(const struct scope *scope)
-{
-	return !scope->command && (scope->processes.count || scope->threads.count);
 }
 
 static u64 end_ns(const struct run *run)
@@ -148,17 +182,77 @@ static u64 end_ns(const struct run *run)
 	return run->scope->duration_ns ? run->start_ns + run->scope->duration_ns : RUN_NO_TICK;
 }
 
-static bool is_over(struct run *run)
+static void remark_on_lateness(struct run *run, u64 now)
 {
-	const struct scope *scope = run->scope;
+	u64 allowed_ns = run->was_suspended ? LATE_SUSPENDED_NS : LATE_NS;
 
-	take_signals(run);
+	if (now < end_ns(run) || now - end_ns(run) < allowed_ns)
+		return;
+	words_add(&run->remarks,
+		  intern_format("the figures cover %.2f s, and not the %.2f s of -d: %s",
+				(double)(now - run->start_ns) / NSEC_PER_SEC,
+				(double)run->scope->duration_ns / NSEC_PER_SEC,
+				run->was_suspended ? "the reader was suspended" :
+						     "the reader could not run in time"));
+}
+
+static void remark_on_orphans(struct run *run)
+{
+	struct id_list children = {}, orphans = {};
+
+	proc_list_children(&children);
+	for (size_t i = 0; i < children.count; i++) {
+		if (!has_id(&run->inherited, children.ids[i]))
+			APPEND(orphans.ids, orphans.count, children.ids[i]);
+	}
+	if (orphans.count)
+		words_add(&run->remarks,
+			  intern_format("%s has exited, but its descendants still run; %s -p %s",
+					run->scope->command[0], "to measure them, use",
+					ids_text(&orphans)));
+	free(orphans.ids);
+	free(children.ids);
+}
+
+static bool has_reached_end(struct run *run)
+{
 	if (run->interrupted_by || monotonic_ns() >= end_ns(run))
 		return true;
-	if (scope->command)
+	if (run->scope->command)
 		return !run->command;
-	return watches_tasks(scope) && all_have_ended(&scope->processes, true) &&
-	       all_have_ended(&scope->threads, false);
+	return watches_tasks(run->scope) && watched_have_ended(&run->watched);
+}
+
+static bool is_over(struct run *run)
+{
+	u64 now;
+
+	take_signals(run);
+	if (run->over || !has_reached_end(run))
+		return run->over;
+
+	run->over = true;
+	now = monotonic_ns();
+	if (run->stop)
+		run->stop(run->measurement);
+	remark_on_lateness(run, now);
+	if (scope_is_command(run->scope) && !run->interrupted_by)
+		remark_on_orphans(run);
+	return true;
+}
+
+/* After the Ctrl-C that ended the measurement, a pager may take as long as it likes. */
+static bool attend_stall(void *context, u64 stalled_ns)
+{
+	struct run *run = context;
+
+	if (run->start_ns)
+		is_over(run);
+	else
+		take_signals(run);
+	if (!run->interrupted_by || stalled_ns < STALL_NS)
+		return true;
+	return run->interrupted_by == SIGINT && run->interrupted_ns < monotonic_ns() - stalled_ns;
 }
 
 /* Returns whether one of @fds is ready. A signal also ends the sleep. */
@@ -203,11 +297,24 @@ u64 run_next_tick(const struct run *run, u64 period_ns)
 
 int run_finish(struct run *run)
 {
+	for (size_t i = 0; !run->quiet && i < run->remarks.count; i++)
+		note("%s", run->remarks.words[i]);
+
 	/* One interrupt may come twice: timeout(1) signals its child and then the whole group. */
 	take_signals(run);
 	run->interrupted_by = 0;
-	if (run->command)
-		run_wait(run, RUN_NO_TICK, NULL, 0);
+	while (run->command && !run->interrupted_by) {
+		sleep_for(run, RUN_NO_TICK, NULL, 0);
+		take_signals(run);
+	}
+	unfinished_command = 0;
+
+	fclose(stderr);
+	stderr = run->plain_stderr;
+	stall_attend(NULL, NULL);
 	close(run->signal_fd);
+	watched_close(&run->watched);
+	free(run->inherited.ids);
+	free(run->remarks.words);
 	return run->command ? EXIT_SIGNAL_BASE + run->interrupted_by : run->status;
 }

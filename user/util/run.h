@@ -6,26 +6,42 @@
  *	run_prepare(), start measuring, run_release(), run_wait() until RUN_OVER,
  *	stop measuring, print, run_finish()
  *
- * Those signals are blocked from the first step on, so none can cut the result short.
+ * Those signals are blocked from the first step on, so none can cut the result short, unless
+ * nothing reads it. An exit before the last step ends the command.
  */
 #ifndef UTIL_RUN_H
 #define UTIL_RUN_H
 
 #include <poll.h>
+#include <stdio.h>
 #include <sys/types.h>
 
-#include "util/scope.h"
+#include "util/watched.h"
 
+#define EXIT_SIGNAL_BASE 128
 #define RUN_NO_TICK (~0ULL)
 
 struct run {
 	const struct scope *scope;
 	pid_t command; /* 0 if there is none, or it has been reaped */
 	int command_socket;
+	struct id_list inherited; /* children that we had before the command */
+	struct watched watched;
 	int signal_fd;
 	int interrupted_by;
+	u64 interrupted_ns;
+	bool was_suspended;
+	bool over;
 	int status;
 	u64 start_ns; /* as monotonic_ns() */
+	FILE *plain_stderr;
+
+	/* Optional. It is called as soon as the run is over, even if the output is held up. */
+	void (*stop)(void *measurement);
+	void *measurement;
+	/* On how it ended. run_finish() says those that are still here, unless @quiet. */
+	struct word_list remarks;
+	bool quiet;
 };
 
 enum run_event {
