@@ -24,8 +24,8 @@ KERNEL = $(or $(shell cut -d'"' -f2 $(KDIR)/include/generated/utsrelease.h), \
 	$(error no kernel headers in $(KDIR); set KDIR))
 MODULE = /lib/modules/$(KERNEL)/extra/lockstat.ko
 DKMS_DIR := /usr/src/$(RELEASE)
-DKMS_FILES = dkms.conf Kbuild VERSION $(shell find kmod include -type f \
-	\( -name '*.[chS]' -o -name 'Kbuild*' \) ! -name features.h)
+DKMS_FILES = dkms.conf Kbuild VERSION $(addprefix kmod/compat/,Kbuild.include probe questions) \
+	$(shell find kmod include -type f -name '*.[chS]' ! -name features.h)
 
 define newline
 
@@ -84,6 +84,7 @@ install-dkms:
 	for file in $(DKMS_FILES); do \
 		install -Dm644 $$file "$(DESTDIR)$(DKMS_DIR)/$$file" || exit; \
 	done
+	chmod +x "$(DESTDIR)$(DKMS_DIR)/kmod/compat/probe"
 
 uninstall-dkms:
 	$(RM) -r "$(DESTDIR)$(DKMS_DIR)"
