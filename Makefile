@@ -2,8 +2,8 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 
-TEST_KERNELS ?= 5.10 6.1
-ALL_KERNELS ?= debug 6.1 newest 5.10 6.1-rt 6.12
+# The suites that TEST_KERNELS=... runs on each kernel that it names.
+SELFTESTS := unit waits uapi rest kernel restricted
 TORTURE_KERNELS ?= 5.10 6.1
 MINUTES ?= 20
 SEED ?= $(shell date +%s)
@@ -28,13 +28,17 @@ demo:
 	@selftests/guest/run 6.1 selftests/guest/demo
 
 test:
-	@selftests/guest/test $(TEST_KERNELS)
+ifdef TEST_KERNELS
+	@selftests/guest/test --kernels '$(TEST_KERNELS)' --suites '$(SELFTESTS)' test ci all
+else
+	@selftests/guest/test test $(ALSO)
+endif
 
 test-all:
-	@selftests/guest/test --all $(ALL_KERNELS)
+	@selftests/guest/test --kernels '$(ALL_KERNELS)' --suites '$(SUITES)' test ci all
 
 test-packages:
-	@selftests/packaging/test
+	@selftests/guest/suite host:packages
 
 torture:
 	@selftests/guest/test --torture $$(($(MINUTES) * 60)) $(SEED) $(TORTURE_KERNELS)
@@ -59,8 +63,8 @@ help:
 	@echo 'deb       lockstat-dkms and lockstat-tools, in dist/'
 	@echo 'clean     remove what was built'
 	@echo 'demo      boot a Debian kernel in QEMU and show its contended locks'
-	@echo 'test      unit tests, then selftests in QEMU on $(TEST_KERNELS) (TEST_KERNELS=...)'
-	@echo 'test-all  the same on $(ALL_KERNELS), and all the other tests'
+	@echo 'test      unit tests, and selftests in QEMU on 6.1 and 5.10 (TEST_KERNELS=...)'
+	@echo 'test-all  every test on every kernel (ALL_KERNELS=... and SUITES=... limit them)'
 	@echo 'test-packages  install, boot and remove the packages in a scratch Debian tree'
 	@echo 'torture   try to break the module on $(TORTURE_KERNELS) (MINUTES=$(MINUTES), SEED=...)'
 	@echo 'bench     cost beside perf and klockstat (QUICK=1: only our cost per wait)'

@@ -22,7 +22,7 @@ override CFLAGS += -Wall -Wno-format-zero-length -pthread -MMD -MP
 override CPPFLAGS += -D_GNU_SOURCE -I../include/uapi -isystem $(KSELFTEST_DIR)
 override LDLIBS += -pthread -ljson-c
 
-.PHONY: all modules run_tests clean
+.PHONY: all modules run_tests list clean
 
 all: $(PROGRAMS) $(PROGRAMS_32) example examples/server $(if $(wildcard modules/Kbuild),modules)
 
@@ -42,17 +42,10 @@ modules:
 
 # This builds nothing: a guest has the tree read-only, and root should own no file in it.
 run_tests:
-	@status=0; \
-	for test in $(TESTS); do \
-		echo "# selftests: $$test"; \
-		if [ -x $$test ]; then \
-			./$$test || status=1; \
-		else \
-			echo "Bail out! $$test is not built: run make -C selftests"; \
-			status=1; \
-		fi; \
-	done; \
-	exit $$status
+	@./run-programs $(TESTS)
+
+list:
+	@printf '%s\n' $(PROGRAMS) $(PROGRAMS_32)
 
 clean:
 	$(RM) $(PROGRAMS) $(PROGRAMS_32) $(OBJECTS) $(OBJECTS:.o=.d)

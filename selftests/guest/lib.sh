@@ -23,10 +23,13 @@ as_root() {
 	fi
 }
 
-# lock NAME: wait for other runs to finish with NAME, and keep it until this shell exits.
+# lock NAME: wait for other runs to finish with NAME, and keep it until this shell exits. What
+# this shell starts has the use of it too.
 lock() {
 	local fd
 
+	[[ " ${LOCKSTAT_LOCKS-} " != *" $1 "* ]] || return 0
+	export LOCKSTAT_LOCKS="${LOCKSTAT_LOCKS-} $1"
 	mkdir -p "$CACHE/locks"
 	exec {fd}>"$CACHE/locks/$1"
 	flock "$fd"
@@ -36,6 +39,20 @@ lock() {
 in_tree() {
 	bwrap --ro-bind "$1" / --dev /dev --proc /proc --tmpfs /tmp --die-with-parent \
 		--clearenv --setenv PATH "$TREE_PATH" --setenv LC_ALL C.UTF-8 "${@:2}"
+}
+
+# make_in_tree TREE DIR ARGUMENT...: run TREE's make, with DIR at /lockstat and the kselftest
+# harness in /tmp/harness. Kernels of one release share objects through ccache, and so do checkouts.
+# It stands in for gcc there, but not for cc.
+make_in_tree() {
+	local harness
+
+	harness=$("$GUEST/linux-source") || return
+	mkdir -p "$CACHE/ccache"
+	in_tree "$1" --bind "$2" /lockstat --ro-bind "$harness" /tmp/harness \
+		--bind "$CACHE/ccache" /tmp/ccache --setenv CCACHE_DIR /tmp/ccache \
+		--setenv PATH "/usr/lib/ccache:$TREE_PATH" --setenv CC gcc \
+		--chdir /lockstat make -s -j"$(nproc)" "${@:3}"
 }
 
 # missing_packages ROOT PACKAGE...: print those that are not installed under ROOT.
