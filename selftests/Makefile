@@ -14,7 +14,7 @@ PROGRAMS := $(basename $(sort $(wildcard *.c)))
 PROGRAMS_32 := $(addsuffix _32_test,ioctl mmap netlink padding)
 TESTS ?= $(PROGRAMS) $(PROGRAMS_32)
 LIB_OBJECTS := $(patsubst %.c,%.o,$(wildcard lib/*.c))
-LIB_OBJECTS_32 := $(patsubst %,lib/%.32.o,device known module netlink)
+LIB_OBJECTS_32 := $(patsubst %,lib/%.32.o,device facts known module netlink)
 OBJECTS := $(PROGRAMS:=.o) $(LIB_OBJECTS) $(PROGRAMS_32:_32_test=_test.32.o) $(LIB_OBJECTS_32)
 
 CFLAGS ?= -O2 -g

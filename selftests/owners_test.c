@@ -10,6 +10,7 @@
 #include "lib/links.h"
 
 #define OWNERS "-a --json --by owner,thread -v"
+#define MAX_ATTEMPTS 20
 #define SPAWNERS 4
 #define BRIEF_HOLDERS 10000
 
@@ -17,14 +18,12 @@ FIXTURE(owner)
 {
 	struct links links;
 	int device;
-	bool releases;
 };
 
 FIXTURE_SETUP(owner)
 {
 	load_modules("");
 	self->device = device_open();
-	self->releases = device_info(self->device).config_flags & LOCKSTAT_CONFIG_RELEASES;
 }
 
 FIXTURE_TEARDOWN(owner)
@@ -134,45 +133,57 @@ static json_object *wait_behind_runner(struct links *links, int device)
 
 TEST_F(owner, running)
 {
-	json_object *row = NULL;
+	bool releases = kernel_has("releases");
+	json_object *row;
 
 	if (sysconf(_SC_NPROCESSORS_ONLN) < 2)
 		SKIP(return, "a running owner takes two CPUs");
+	row = wait_behind_runner(&self->links, self->device);
 	/* Any kernel thread may have preempted it just then. */
-	for (int attempt = 0; !row && attempt < 20; attempt++)
+	for (int attempts = 1; !row && attempts < MAX_ATTEMPTS; attempts++) {
+		log_retry("no wait began behind a running owner");
 		row = wait_behind_runner(&self->links, self->device);
+	}
 	ASSERT_NE(NULL, row);
-	EXPECT_STREQ(self->releases ? "release" : "acquire", json_text(row, "owner_origin"));
-	EXPECT_TRUE(begins_in(row, self->releases ? "known_link_drops+" : "known_link_takes+"));
+	EXPECT_STREQ(releases ? "release" : "acquire", json_text(row, "owner_origin"));
+	EXPECT_TRUE(begins_in(row, releases ? "known_link_drops+" : "known_link_takes+"));
 }
 
-/* Only a release event can name the holder of these. */
-TEST_F(owner, of_locks_that_record_none)
+/* For a lock that records no holder. */
+static void expect_only_a_release_names_it(struct __test_metadata *_metadata, enum known_kind kind)
 {
-	static const enum known_kind kinds[] = { KNOWN_SEMAPHORE, KNOWN_RWSEM_BEHIND_READER,
-						 KNOWN_SPINLOCK };
-	struct reader *reader = reader_begin("-a --json --by lock,owner -v");
+	bool named = known_holder_is_named(kind);
 	struct known known = {};
-	json_object *result;
-	size_t count = ARRAY_SIZE(kinds) - !!known_obstacle(KNOWN_SPINLOCK);
+	struct reader *reader;
+	json_object *row;
 
+	SKIP_UNLESS_POSSIBLE(return, kind);
+	reader = reader_begin("-a --json --by lock,owner -v");
 	ASSERT_EQ(0, known_start(&known));
-	for (size_t i = 0; i < count; i++)
-		ASSERT_EQ(0, known_run(&known, kinds[i], 3));
-	result = capture_result(reader);
+	ASSERT_EQ(0, known_run(&known, kind, 3));
+	row = rows_one(capture_result(reader), "symbol=%s", known_names(kind).lock);
 	known_stop(&known);
 
-	for (size_t i = 0; i < count; i++) {
-		const char *lock = known_names(kinds[i]).lock;
-		json_object *row = rows_one(result, "symbol=%s", lock);
+	EXPECT_EQ(3, json_number(row, "contended"));
+	EXPECT_EQ(named ? known.holder_tid : LOCKSTAT_TASK_UNKNOWN, json_number(row, "owner_tid"));
+	EXPECT_STREQ(named ? "release" : "none", json_text(row, "owner_origin"));
+	if (named)
+		EXPECT_TRUE(begins_in(row, "known_"));
+}
 
-		EXPECT_EQ(3, json_number(row, "contended"));
-		EXPECT_EQ(self->releases ? known.holder_tid : LOCKSTAT_TASK_UNKNOWN,
-			  json_number(row, "owner_tid"));
-		EXPECT_STREQ(self->releases ? "release" : "none", json_text(row, "owner_origin"));
-		if (self->releases)
-			EXPECT_TRUE(begins_in(row, "known_"));
-	}
+TEST_F(owner, of_a_semaphore)
+{
+	expect_only_a_release_names_it(_metadata, KNOWN_SEMAPHORE);
+}
+
+TEST_F(owner, of_a_read_held_rwsem)
+{
+	expect_only_a_release_names_it(_metadata, KNOWN_RWSEM_BEHIND_READER);
+}
+
+TEST_F(owner, of_a_spinlock)
+{
+	expect_only_a_release_names_it(_metadata, KNOWN_SPINLOCK);
 }
 
 static void *hold_briefly(void *fd)

@@ -43,15 +43,6 @@ static __u64 storm_stop(struct storm *storm)
 	return storm->known.measures[storm->kind].count;
 }
 
-static bool uses_probes(void)
-{
-	int fd = device_open();
-	struct lockstat_info info = device_info(fd);
-
-	close(fd);
-	return info.source == LOCKSTAT_SOURCE_PROBES;
-}
-
 static struct lockstat_status standing_status(void)
 {
 	int fd = device_open();
@@ -120,13 +111,12 @@ TEST_F(source, sleepers_keep_their_stacks)
 /* The probes lose that type alone, and say so. The tracepoints lose nothing. */
 TEST_F(source, live_patch_on_a_slow_path)
 {
+	bool probes = !kernel_has("tracepoints");
 	struct reader *reader;
 	json_object *result;
-	bool probes;
 
 	module_load("lockstat", "standing=0");
 	module_load("rival", "");
-	probes = uses_probes();
 	reader = reader_begin("--json -l --tid %d", self->known.waiter_tid);
 	ASSERT_EQ(0, known_run(&self->known, KNOWN_SEMAPHORE, 2));
 	ASSERT_EQ(0, known_run(&self->known, KNOWN_MUTEX, 3));
@@ -148,7 +138,7 @@ TEST_F(source, live_patch_on_a_slow_path)
 /* A waiter will return into the probes, so they stay until it has. */
 TEST_F(source, unload_during_long_sleep)
 {
-	bool probes = uses_probes();
+	bool probes = !kernel_has("tracepoints");
 	pthread_t unloader;
 
 	ASSERT_EQ(0, known_begin(&self->known, KNOWN_MUTEX));

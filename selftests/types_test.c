@@ -5,11 +5,6 @@
 #define ROUNDS 5
 #define HOLD_US 2000
 
-enum owner {
-	RECORDED, /* in the lock */
-	UNRECORDED, /* so it is unknown, unless a release event names it */
-};
-
 FIXTURE(wait)
 {
 	struct known known;
@@ -18,33 +13,32 @@ FIXTURE(wait)
 FIXTURE_VARIANT(wait)
 {
 	enum known_kind kind;
-	enum owner owner;
 	bool fails;
 	bool nests;
 };
 
 /* clang-format off */
-FIXTURE_VARIANT_ADD(wait, mutex) { KNOWN_MUTEX, RECORDED };
-FIXTURE_VARIANT_ADD(wait, killable_mutex) { KNOWN_MUTEX_KILLABLE, RECORDED };
-FIXTURE_VARIANT_ADD(wait, interruptible_mutex) { KNOWN_MUTEX_INTERRUPTIBLE, RECORDED };
-FIXTURE_VARIANT_ADD(wait, mutex_while_about_to_sleep) { KNOWN_MUTEX_DROWSY, RECORDED };
-FIXTURE_VARIANT_ADD(wait, ww_mutex) { KNOWN_WW_MUTEX, RECORDED };
-FIXTURE_VARIANT_ADD(wait, rwsem_read) { KNOWN_RWSEM_READ, RECORDED };
-FIXTURE_VARIANT_ADD(wait, rwsem_write) { KNOWN_RWSEM_WRITE, RECORDED };
-FIXTURE_VARIANT_ADD(wait, rwsem_behind_reader) { KNOWN_RWSEM_BEHIND_READER, UNRECORDED };
-FIXTURE_VARIANT_ADD(wait, rt_mutex) { KNOWN_RT_MUTEX, RECORDED };
-FIXTURE_VARIANT_ADD(wait, semaphore) { KNOWN_SEMAPHORE, UNRECORDED };
-FIXTURE_VARIANT_ADD(wait, percpu_rwsem_read) { KNOWN_PERCPU_READ, UNRECORDED };
-FIXTURE_VARIANT_ADD(wait, percpu_rwsem_write) { KNOWN_PERCPU_WRITE, UNRECORDED };
-FIXTURE_VARIANT_ADD(wait, spinlock) { KNOWN_SPINLOCK, UNRECORDED };
-FIXTURE_VARIANT_ADD(wait, rwlock_read) { KNOWN_RWLOCK_READ, UNRECORDED };
-FIXTURE_VARIANT_ADD(wait, rwlock_write) { KNOWN_RWLOCK_WRITE, UNRECORDED };
-FIXTURE_VARIANT_ADD(wait, failed_mutex) { KNOWN_FAILED_MUTEX, RECORDED, .fails = true };
-FIXTURE_VARIANT_ADD(wait, failed_rt_mutex) { KNOWN_FAILED_RT_MUTEX, RECORDED, .fails = true };
-FIXTURE_VARIANT_ADD(wait, failed_semaphore) { KNOWN_FAILED_SEMAPHORE, UNRECORDED, .fails = true };
-FIXTURE_VARIANT_ADD(wait, nested_semaphore) { KNOWN_NESTED_SEMAPHORE, UNRECORDED, .nests = true };
-FIXTURE_VARIANT_ADD(wait, nested_rt_mutex) { KNOWN_NESTED_RT_MUTEX, RECORDED, .nests = true };
-FIXTURE_VARIANT_ADD(wait, nested_rwlock) { KNOWN_NESTED_RWLOCK, UNRECORDED, .nests = true };
+FIXTURE_VARIANT_ADD(wait, mutex) { KNOWN_MUTEX };
+FIXTURE_VARIANT_ADD(wait, killable_mutex) { KNOWN_MUTEX_KILLABLE };
+FIXTURE_VARIANT_ADD(wait, interruptible_mutex) { KNOWN_MUTEX_INTERRUPTIBLE };
+FIXTURE_VARIANT_ADD(wait, mutex_while_about_to_sleep) { KNOWN_MUTEX_DROWSY };
+FIXTURE_VARIANT_ADD(wait, ww_mutex) { KNOWN_WW_MUTEX };
+FIXTURE_VARIANT_ADD(wait, rwsem_read) { KNOWN_RWSEM_READ };
+FIXTURE_VARIANT_ADD(wait, rwsem_write) { KNOWN_RWSEM_WRITE };
+FIXTURE_VARIANT_ADD(wait, rwsem_behind_reader) { KNOWN_RWSEM_BEHIND_READER };
+FIXTURE_VARIANT_ADD(wait, rt_mutex) { KNOWN_RT_MUTEX };
+FIXTURE_VARIANT_ADD(wait, semaphore) { KNOWN_SEMAPHORE };
+FIXTURE_VARIANT_ADD(wait, percpu_rwsem_read) { KNOWN_PERCPU_READ };
+FIXTURE_VARIANT_ADD(wait, percpu_rwsem_write) { KNOWN_PERCPU_WRITE };
+FIXTURE_VARIANT_ADD(wait, spinlock) { KNOWN_SPINLOCK };
+FIXTURE_VARIANT_ADD(wait, rwlock_read) { KNOWN_RWLOCK_READ };
+FIXTURE_VARIANT_ADD(wait, rwlock_write) { KNOWN_RWLOCK_WRITE };
+FIXTURE_VARIANT_ADD(wait, failed_mutex) { KNOWN_FAILED_MUTEX, .fails = true };
+FIXTURE_VARIANT_ADD(wait, failed_rt_mutex) { KNOWN_FAILED_RT_MUTEX, .fails = true };
+FIXTURE_VARIANT_ADD(wait, failed_semaphore) { KNOWN_FAILED_SEMAPHORE, .fails = true };
+FIXTURE_VARIANT_ADD(wait, nested_semaphore) { KNOWN_NESTED_SEMAPHORE, .nests = true };
+FIXTURE_VARIANT_ADD(wait, nested_rt_mutex) { KNOWN_NESTED_RT_MUTEX, .nests = true };
+FIXTURE_VARIANT_ADD(wait, nested_rwlock) { KNOWN_NESTED_RWLOCK, .nests = true };
 /* clang-format on */
 
 FIXTURE_SETUP(wait)
@@ -59,15 +53,13 @@ FIXTURE_TEARDOWN(wait)
 	known_stop(&self->known);
 }
 
-static void expect_owner(struct __test_metadata *_metadata, json_object *row, enum owner owner,
+static void expect_owner(struct __test_metadata *_metadata, json_object *row, enum known_kind kind,
 			 pid_t holder)
 {
-	if (owner == UNRECORDED && json_number(row, "owner_tid") == LOCKSTAT_TASK_UNKNOWN) {
-		EXPECT_STREQ("Unknown", json_text(row, "owner_comm"));
-		return;
-	}
-	EXPECT_EQ(holder, json_number(row, "owner_tid"));
-	EXPECT_STREQ(KNOWN_HOLDER_NAME, json_text(row, "owner_comm"));
+	bool named = known_holder_is_named(kind);
+
+	EXPECT_EQ(named ? holder : LOCKSTAT_TASK_UNKNOWN, json_number(row, "owner_tid"));
+	EXPECT_STREQ(named ? KNOWN_HOLDER_NAME : "Unknown", json_text(row, "owner_comm"));
 }
 
 TEST_F(wait, has_one_true_row)
@@ -91,7 +83,7 @@ TEST_F(wait, has_one_true_row)
 	EXPECT_EQ(known->waiter_tid, json_number(row, "tid"));
 	EXPECT_STREQ(names.type, json_text(row, "type"));
 	EXPECT_STREQ(KNOWN_WAITER_NAME, json_text(row, "comm"));
-	expect_owner(_metadata, row, variant->owner, known->holder_tid);
+	expect_owner(_metadata, row, variant->kind, known->holder_tid);
 	expect_measure(_metadata, row, measure);
 	EXPECT_GE(json_number(row, "wait_min_ns"), HOLD_US * 990);
 	EXPECT_EQ(0, lost_waits(result));

@@ -3,6 +3,7 @@
 #ifndef SELFTESTS_ACCURACY_H
 #define SELFTESTS_ACCURACY_H
 
+#include "facts.h"
 #include "harness.h"
 #include "known.h"
 

@@ -12,7 +12,15 @@
  * A host that stalls the guest between the reads of two counters spoils a measurement, which no
  * CPU does to itself. So one is made up to three times, and must be right in full once.
  */
-#define EXPECT_RECOVERED(measurement) EXPECT_TRUE((measurement) || (measurement) || (measurement))
+#define EXPECT_RECOVERED(measurement)                                   \
+	do {                                                            \
+		bool recovered = (measurement);                         \
+		for (int again = 0; !recovered && again < 2; again++) { \
+			log_retry(#measurement " was off");             \
+			recovered = (measurement);                      \
+		}                                                       \
+		EXPECT_TRUE(recovered);                                 \
+	} while (0)
 
 /* A busy function in a section of its own, so that the linker says where it ends. */
 #define SPINNER(name)                                                                        \
@@ -32,16 +40,25 @@ static inline double now_us(void)
 	return now.tv_sec * 1e6 + now.tv_nsec / 1e3;
 }
 
-/* Returns the time, to within 50 us of the reading of @tsc. */
+/* Returns the time, to within 50 us of the reading of @tsc: the closest of many pairs. */
 static inline double read_both_clocks(unsigned long long *tsc)
 {
-	double before;
+	double closest = 50, time = 0;
 
-	do {
-		before = now_us();
-		*tsc = __rdtsc();
-	} while (now_us() - before > 50);
-	return before;
+	*tsc = 0;
+	for (int i = 0; i < 200; i++) {
+		double before = now_us();
+		unsigned long long ticks = __rdtsc();
+		double apart = now_us() - before;
+
+		if (apart <= closest) {
+			closest = apart;
+			time = before;
+			*tsc = ticks;
+		}
+	}
+	REQUIRE(*tsc);
+	return time;
 }
 
 static inline double tsc_mhz(void)

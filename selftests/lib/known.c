@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <cpuid.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -12,16 +11,16 @@
 #include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
-#include "device.h"
+#include "facts.h"
 #include "known.h"
+#include "require.h"
 
-#define CPUID_HYPERVISOR (1U << 31)
 #define THREAD_STACK_SIZE (64 * 1024)
 /* Well short of what the lockup detectors allow a holder that spins. */
 #define MAX_HOLD_US 4000000
+#define MAX_LONG_WAITS 20
 
 /* On PREEMPT_RT most locks are built on an rt-mutex, and some report only that: @rt_type. */
 static const struct {
@@ -45,6 +44,7 @@ static const struct {
 	KIND(FAILED_RT_MUTEX, "rt_mutex", "rt_interruptible", "rt-mutex"),
 	KIND(FAILED_SEMAPHORE, "semaphore", "sem_interruptible", "semaphore"),
 	KIND(SPINLOCK, "spinlock", "spinlock", "spinlock"),
+	KIND(FIRST_SPINNER, "spinlock", "spinlock", "spinlock"),
 	KIND(RWLOCK_READ, "rwlock", "rwlock_read", "rwlock:R", "rwlock-rt:R"),
 	KIND(RWLOCK_WRITE, "rwlock", "rwlock_write", "rwlock:W", "rwlock-rt:W"),
 	KIND(NESTED_SEMAPHORE, "semaphore", "semaphore", "semaphore"),
@@ -66,28 +66,11 @@ struct part {
 	sem_t ready;
 };
 
-static bool kernel_is_rt(void)
-{
-	struct utsname system;
-
-	return !uname(&system) && strstr(system.version, "PREEMPT_RT");
-}
-
-static struct lockstat_info module_info(void)
-{
-	int fd = device_open();
-	struct lockstat_info info = device_info(fd);
-
-	close(fd);
-	return info;
-}
-
 /* Old kernels make a percpu-rwsem's waiters wait on an ordinary rwsem inside it. */
 static bool waits_on_inner_rwsem(enum known_kind kind)
 {
 	return (kind == KNOWN_PERCPU_READ || kind == KNOWN_PERCPU_WRITE) &&
-	       module_info().coverage[LOCKSTAT_TYPE_PERCPU_RWSEM_READ] ==
-		       LOCKSTAT_SLOW_PATH_MISSING;
+	       !kernel_has("percpu_rwsem_wait");
 }
 
 struct known_names known_names(enum known_kind kind)
@@ -103,7 +86,7 @@ struct known_names known_names(enum known_kind kind)
 		names.type = kind == KNOWN_PERCPU_READ ? "rwsem:R" : "rwsem:W";
 		names.symbol = "known_percpu_rwsem+0x*";
 	}
-	if (!kernel_is_rt())
+	if (!kernel_has("preempt_rt"))
 		return names;
 	if (kinds[kind].rt_type)
 		names.type = kinds[kind].rt_type;
@@ -111,6 +94,18 @@ struct known_names known_names(enum known_kind kind)
 	if (kind == KNOWN_RWSEM_WRITE)
 		names.symbol = "known_rwsem+0x8";
 	return names;
+}
+
+bool known_holder_is_named(enum known_kind kind)
+{
+	const char *witness = fact(known_names(kind).type);
+
+	if (kind == KNOWN_RWSEM_BEHIND_READER)
+		return kernel_has("releases");
+	/* Its waiter has gone by the time of the release. */
+	if (kind == KNOWN_FAILED_SEMAPHORE)
+		return false;
+	return !strcmp(witness, "field") || !strcmp(witness, "release");
 }
 
 static void *play(void *argument)
@@ -175,18 +170,6 @@ static int last_cpu(int except)
 	return cpu;
 }
 
-static bool spinlocks_queue(void)
-{
-	struct lockstat_info info = module_info();
-	unsigned int eax, ebx, ecx, edx;
-
-	if (info.source != LOCKSTAT_SOURCE_PROBES)
-		return info.coverage[LOCKSTAT_TYPE_SPINLOCK] != LOCKSTAT_HIDDEN_BY_HYPERVISOR;
-	/* The probes see spins of either kind and do not tell them apart, so assume the worst. */
-	__cpuid(1, eax, ebx, ecx, edx);
-	return !(ecx & CPUID_HYPERVISOR);
-}
-
 const char *known_obstacle(enum known_kind kind)
 {
 	if (kind < KNOWN_SPINLOCK)
@@ -195,9 +178,9 @@ const char *known_obstacle(enum known_kind kind)
 		return "spinning takes two CPUs";
 	if (!spinlocks_queue())
 		return "spinlocks do not queue under this hypervisor";
-	if (kind == KNOWN_NESTED_RWLOCK && kernel_is_rt())
+	if (kind == KNOWN_NESTED_RWLOCK && kernel_has("preempt_rt"))
 		return "a PREEMPT_RT rwlock has no queue lock";
-	if (kind == KNOWN_SOFTIRQ && kernel_is_rt())
+	if (kind == KNOWN_SOFTIRQ && kernel_has("preempt_rt"))
 		return "a PREEMPT_RT softirq runs in a thread";
 	return NULL;
 }
@@ -298,15 +281,24 @@ int known_run(struct known *known, enum known_kind kind, unsigned int rounds)
 	return 0;
 }
 
+static bool measures_agree(const struct known_measure *sum)
+{
+	return sum->least_ns * 100 >= sum->total_ns * 92;
+}
+
 int known_run_timed(struct known *known, enum known_kind kind, unsigned int rounds)
 {
 	const struct known_measure *sum = &known->measures[kind];
 	unsigned int hold_us = known->hold_us;
 	int result = known_run(known, kind, rounds);
 
-	while (!result && sum->least_ns * 100 < sum->total_ns * 92) {
+	for (int added = 0; !result && !measures_agree(sum); added++) {
 		__u64 lacking_ns = (sum->total_ns - sum->least_ns) * 16 - sum->least_ns;
 
+		REQUIRE(added < MAX_LONG_WAITS);
+		/* One is enough, unless the host stalls the guest during it. */
+		if (added)
+			log_retry("a long wait left the two measures more than 8% apart");
 		known->hold_us = MIN(hold_us + lacking_ns / 1000, MAX_HOLD_US);
 		result = known_run(known, kind, 1);
 	}
@@ -333,6 +325,11 @@ static int request_alone(unsigned long request, unsigned long argument)
 	result = ioctl(fd, request, argument);
 	close(fd);
 	return result;
+}
+
+int known_find(struct known_addresses *addresses)
+{
+	return request_alone(KNOWN_IOC_ADDRESSES, (unsigned long)addresses);
 }
 
 int known_time_out(unsigned long count)

@@ -16,6 +16,7 @@
 #define SELFTESTS_KNOWN_H
 
 #include <pthread.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 #include "../modules/known_waits.h"
@@ -76,7 +77,10 @@ struct known {
 };
 
 struct known_names known_names(enum known_kind kind);
-/* Why this machine cannot make such a wait, or NULL if it can. lockstat must be loaded. */
+/* Whether this kernel shows who held the lock during such a wait. */
+bool known_holder_is_named(enum known_kind kind);
+int known_find(struct known_addresses *addresses);
+/* Why this machine cannot make such a wait, or NULL if it can. */
 const char *known_obstacle(enum known_kind kind);
 
 int known_start(struct known *known);

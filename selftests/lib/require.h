@@ -22,6 +22,12 @@
 		}                                                                                \
 	} while (0)
 
+/* The closing tally counts these lines. */
+static inline void log_retry(const char *why)
+{
+	fprintf(stderr, "# RETRY %s\n", why);
+}
+
 /* The harness's timeout fails a test whose condition never comes true. */
 #define WAIT_UNTIL(condition)         \
 	do {                          \

@@ -11,31 +11,13 @@ static void start_pair(struct known *known, const char *waiter, const char *hold
 	REQUIRE(!known_start(known));
 }
 
-static __u64 lock_address(int fd, struct known *known, enum known_kind kind)
-{
-	const struct lockstat_row *row;
-	struct snapshot snapshot;
-	__u64 address;
-
-	REQUIRE(!known_run(known, kind, 1));
-	snapshot = snapshot_take(fd, LOCKSTAT_CAPTURE_PRIVATE, 0, 0);
-	row = snapshot_lock(fd, &snapshot, known_names(kind).lock);
-	REQUIRE(row);
-	address = row->wait.lock;
-	snapshot_free(&snapshot);
-	return address;
-}
-
 static void find_locks(struct scene *scene)
 {
-	struct lockstat_config config = device_config(LOCKSTAT_KEY_LOCK, 64);
-	int fd;
+	struct known_addresses addresses;
 
-	config.threads = DEVICE_LIST(&scene->alice.waiter_tid, 1);
-	fd = device_start(&config);
-	scene->rt_mutex_address = lock_address(fd, &scene->alice, KNOWN_RT_MUTEX);
-	scene->semaphore_address = lock_address(fd, &scene->alice, KNOWN_SEMAPHORE);
-	close(fd);
+	REQUIRE(!known_find(&addresses));
+	scene->rt_mutex_address = addresses.rt_mutex;
+	scene->semaphore_address = addresses.semaphore;
 	snprintf(scene->only, sizeof(scene->only), "-L %#llx,%#llx", scene->rt_mutex_address,
 		 scene->semaphore_address);
 }

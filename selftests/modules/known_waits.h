@@ -37,7 +37,8 @@ enum known_kind {
 	KNOWN_FAILED_SEMAPHORE,
 
 	/* From here on a round has one waiter, which must not share the holder's CPU. */
-	KNOWN_SPINLOCK,
+	KNOWN_SPINLOCK, /* in its queue */
+	KNOWN_FIRST_SPINNER, /* on its pending bit */
 	KNOWN_RWLOCK_READ,
 	KNOWN_RWLOCK_WRITE,
 
@@ -90,6 +91,7 @@ enum known_link_lock {
 	KNOWN_LINK_NONE,
 	KNOWN_LINK_MUTEX,
 	KNOWN_LINK_RWSEM, /* for writing */
+	KNOWN_LINK_SEMAPHORE,
 	KNOWN_LINK_EXEC, /* the one that the task itself would hold in exec; none can want it */
 	KNOWN_NR_LINK_LOCKS,
 };
@@ -104,6 +106,12 @@ struct known_link {
 	__u32 holds;
 	__u32 wants;
 	__u32 runs;
+};
+
+/* Where two of the locks are. */
+struct known_addresses {
+	__u64 rt_mutex;
+	__u64 semaphore;
 };
 
 #define KNOWN_IOC_MAGIC 0xBC
@@ -121,6 +129,7 @@ struct known_link {
 #define KNOWN_IOC_TIME_OUT _IO(KNOWN_IOC_MAGIC, 6)
 /* ...or on a different one each time. */
 #define KNOWN_IOC_TIME_OUT_DISTINCT _IO(KNOWN_IOC_MAGIC, 7)
+#define KNOWN_IOC_ADDRESSES _IOR(KNOWN_IOC_MAGIC, 8, struct known_addresses)
 /* The calling thread is a link in a chain of waits until it is killed. */
 #define KNOWN_IOC_LINK _IOW(KNOWN_IOC_MAGIC, 16, struct known_link)
 /* Returns how often a link has been about to ask for what it wants, or has had all it wants. */

@@ -51,6 +51,13 @@ static int ioctl_link(struct known_stage *stage, const void __user *from)
 	return copy_from_user(&link, from, sizeof(link)) ? -EFAULT : known_link(stage, &link);
 }
 
+static int ioctl_addresses(void __user *to)
+{
+	struct known_addresses addresses = known_addresses();
+
+	return copy_to_user(to, &addresses, sizeof(addresses)) ? -EFAULT : 0;
+}
+
 static long known_ioctl(struct file *file, unsigned int command, unsigned long argument)
 {
 	struct known_stage *stage = file->private_data;
@@ -68,6 +75,8 @@ static long known_ioctl(struct file *file, unsigned int command, unsigned long a
 		return ioctl_start(stage, (void __user *)argument, command == KNOWN_IOC_BEGIN);
 	case KNOWN_IOC_END:
 		return ioctl_end(stage, (void __user *)argument);
+	case KNOWN_IOC_ADDRESSES:
+		return ioctl_addresses((void __user *)argument);
 	case KNOWN_IOC_LINK:
 		return ioctl_link(stage, (void __user *)argument);
 	case KNOWN_IOC_LINK_STEPS:

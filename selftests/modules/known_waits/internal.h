@@ -104,6 +104,8 @@ struct known_stage {
 		0;    \
 	})
 
+#define DEFINE_FREE_SEMAPHORE(name) struct semaphore name = __SEMAPHORE_INITIALIZER(name, 1)
+
 /* round.c */
 void known_stage_init(struct known_stage *stage);
 void known_stage_destroy(struct known_stage *stage);
@@ -116,6 +118,7 @@ void known_quit(struct known_stage *stage);
 /* kinds.c */
 extern const struct known_ops *const known_kinds[KNOWN_NR_KINDS];
 void known_kinds_init(void);
+struct known_addresses known_addresses(void);
 
 /* await.c */
 struct task_struct *known_await_arrival(struct known_stage *stage);

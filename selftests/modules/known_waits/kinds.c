@@ -9,8 +9,6 @@
 
 #include "internal.h"
 
-#define DEFINE_FREE_SEMAPHORE(name) struct semaphore name = __SEMAPHORE_INITIALIZER(name, 1)
-
 static DEFINE_MUTEX(known_mutex);
 static DEFINE_MUTEX(known_killable_mutex);
 static DEFINE_MUTEX(known_interruptible_mutex);
@@ -94,6 +92,7 @@ DEFINE_WAITER(percpu_write, SURELY(percpu_down_write(&known_percpu_rwsem)),
 	      percpu_up_write(&known_percpu_rwsem))
 
 DEFINE_HOLDER(spinlock, known_hold_crowded(&known_spinlock), known_release_crowded(&known_spinlock))
+DEFINE_HOLDER(uncrowded, raw_spin_lock(&known_spinlock), raw_spin_unlock(&known_spinlock))
 DEFINE_WAITER(spinlock, SURELY(raw_spin_lock(&known_spinlock)), raw_spin_unlock(&known_spinlock))
 
 DEFINE_HOLDER(rwlock_read, read_lock(&known_rwlock), read_unlock(&known_rwlock))
@@ -122,6 +121,11 @@ static noinline int known_take_ww_mutex(u64 *ns)
 static void await_spinlock(struct known_stage *stage)
 {
 	known_await_spinner(&known_spinlock.raw_lock);
+}
+
+static void await_first_spinner(struct known_stage *stage)
+{
+	known_spin_until(atomic_read(&known_spinlock.raw_lock.val) & ~_Q_LOCKED_MASK);
 }
 
 static void await_rwlock(struct known_stage *stage)
@@ -183,6 +187,7 @@ const struct known_ops *const known_kinds[KNOWN_NR_KINDS] = {
 	[KNOWN_FAILED_RT_MUTEX] = FAILING_KIND(rt_interruptible, rt_mutex),
 	[KNOWN_FAILED_SEMAPHORE] = FAILING_KIND(sem_interruptible, semaphore),
 	[KNOWN_SPINLOCK] = SPINNING_KIND(spinlock, spinlock, await_spinlock),
+	[KNOWN_FIRST_SPINNER] = SPINNING_KIND(spinlock, uncrowded, await_first_spinner),
 	[KNOWN_RWLOCK_READ] = SPINNING_KIND(rwlock_read, rwlock_write, await_rwlock),
 	[KNOWN_RWLOCK_WRITE] = SPINNING_KIND(rwlock_write, rwlock_read, await_rwlock),
 	[KNOWN_NESTED_SEMAPHORE] = KIND(semaphore, semaphore, .await = await_in_semaphore),
@@ -197,4 +202,12 @@ const struct known_ops *const known_kinds[KNOWN_NR_KINDS] = {
 void known_kinds_init(void)
 {
 	ww_mutex_init(&known_ww_mutex, &known_ww_class);
+}
+
+struct known_addresses known_addresses(void)
+{
+	return (struct known_addresses){
+		.rt_mutex = (unsigned long)&known_rt_mutex,
+		.semaphore = (unsigned long)&known_semaphore,
+	};
 }

@@ -3,15 +3,19 @@
 #include <linux/delay.h>
 #include <linux/mutex.h>
 #include <linux/rwsem.h>
+#include <linux/semaphore.h>
 
 #include "internal.h"
 
 static DEFINE_MUTEX(known_link_mutex);
 static DECLARE_RWSEM(known_link_rwsem);
+static DEFINE_FREE_SEMAPHORE(known_link_semaphore);
 static DEFINE_MUTEX(known_brief_mutex);
 
 static bool is_locked(enum known_link_lock lock)
 {
+	if (lock == KNOWN_LINK_SEMAPHORE)
+		return !READ_ONCE(known_link_semaphore.count);
 	return lock == KNOWN_LINK_MUTEX ? mutex_is_locked(&known_link_mutex) :
 					  rwsem_is_locked(&known_link_rwsem);
 }
@@ -24,6 +28,8 @@ static noinline __noclone int known_link_takes(enum known_link_lock lock)
 		error = mutex_lock_killable(&known_link_mutex);
 	else if (lock == KNOWN_LINK_RWSEM)
 		error = down_write_killable(&known_link_rwsem);
+	else if (lock == KNOWN_LINK_SEMAPHORE)
+		error = down_killable(&known_link_semaphore);
 	else if (lock == KNOWN_LINK_EXEC)
 		error = known_exec_lock();
 	barrier(); /* a tail call would leave no frame */
@@ -36,6 +42,8 @@ static noinline __noclone void known_link_drops(enum known_link_lock lock)
 		mutex_unlock(&known_link_mutex);
 	else if (lock == KNOWN_LINK_RWSEM)
 		up_write(&known_link_rwsem);
+	else if (lock == KNOWN_LINK_SEMAPHORE)
+		up(&known_link_semaphore);
 	else if (lock == KNOWN_LINK_EXEC)
 		known_exec_unlock();
 	barrier();
