@@ -107,6 +107,21 @@ TEST_F(waiters, chain_of_three)
 			     a, b, json_text(row_b, "symbol"), c));
 }
 
+TEST_F(waiters, chain_ends_at_a_lock_with_no_owner)
+{
+	pid_t a, b;
+
+	add_sleeping(&self->links, "c", KNOWN_LINK_SEMAPHORE, KNOWN_LINK_NONE);
+	b = add_sleeping(&self->links, "b", KNOWN_LINK_MUTEX, KNOWN_LINK_SEMAPHORE);
+	a = add_sleeping(&self->links, "a", KNOWN_LINK_NONE, KNOWN_LINK_MUTEX);
+
+	EXPECT_TRUE(has_text(reader_run("waiters")->out,
+			     "\nchain: a (%d)\n    waits for known_link_mutex behind b (%d),\n"
+			     "    who waits for known_link_semaphore,\n"
+			     "    whose owner is unknown\n",
+			     a, b));
+}
+
 TEST_F(waiters, deadlock)
 {
 	struct links *links = &self->links;

@@ -104,6 +104,22 @@ static size_t chain_length(const struct waiters *waiters, const struct waiter *w
 	return length;
 }
 
+/* What holds up the last owner of a chain, who is that of @waiter's lock. */
+static void print_root_cause(FILE *out, const struct waiter *waiter)
+{
+	const struct waiter *last = waiter->blocker;
+
+	if (last && last->row.owner.id == LOCKSTAT_TASK_UNKNOWN) {
+		print_label(out, ",\n    who waits for ",
+			    last->row.address ?
+				    lock_label(&last->row) :
+				    format_string("some %s", type_kind_name(last->row.type)));
+		fputs(",\n    whose owner is unknown", out);
+	} else if (last || waiter->row.owner_state) {
+		fprintf(out, ",\n    who is %s", state_text(waiter));
+	}
+}
+
 static void print_chain(FILE *out, const struct waiters *waiters, const struct waiter *waiter,
 			size_t companions)
 {
@@ -120,8 +136,8 @@ static void print_chain(FILE *out, const struct waiters *waiters, const struct w
 			    lock_label(&waiter->row));
 		print_label(out, " behind ", task_label(&waiter->row.owner));
 	}
-	if (!waiter->deadlocked && (waiter->blocker || waiter->row.owner_state))
-		fprintf(out, ",\n    who is %s", state_text(waiter));
+	if (!waiter->deadlocked)
+		print_root_cause(out, waiter);
 	fputc('\n', out);
 }
 

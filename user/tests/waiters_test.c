@@ -61,7 +61,14 @@ TEST(a_chain_may_end_at_a_lock_with_no_owner)
 
 	add_wait(&waiters, 1, 2, ASLEEP);
 	add_wait(&waiters, 2, LOCKSTAT_TASK_UNKNOWN, LOCKSTAT_OWNER_STATE_UNKNOWN);
-	EXPECT_STREQ("\n\nchain: t (1)\n    waits for f02 behind t (2),\n    who is waiting\n",
+	EXPECT_STREQ("\n\nchain: t (1)\n    waits for f02 behind t (2),\n"
+		     "    who waits for eff,\n    whose owner is unknown\n",
+		     chains_of(&waiters));
+
+	/* A wait from before the capture has only a type. */
+	waiters.all[1].row.address = 0;
+	EXPECT_STREQ("\n\nchain: t (1)\n    waits for f02 behind t (2),\n"
+		     "    who waits for some mutex,\n    whose owner is unknown\n",
 		     chains_of(&waiters));
 }
 
