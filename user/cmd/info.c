@@ -89,10 +89,17 @@ static void print_standing(FILE *out, const struct lockstat_status *status)
 static void print_coverage(FILE *out, const struct lockstat_info *info)
 {
 	fputs("\nlock types:\n", out);
-	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++)
-		fprintf(out, "  %-16s%s%s\n", type_name(type),
-			coverage_is_blind(info->coverage[type]) ? "unavailable: " : "",
-			coverage_reason(info->coverage[type]));
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+		const struct description *gap = coverage_gap(info, type);
+
+		fprintf(out, "  %-16s", type_name(type));
+		if (gap)
+			fprintf(out, "partial: %s\n", gap->reason);
+		else if (coverage_is_blind(info->coverage[type]))
+			fprintf(out, "unavailable: %s\n", coverage_reason(info->coverage[type]));
+		else
+			fprintf(out, "%s\n", coverage_reason(info->coverage[type]));
+	}
 }
 
 static void print_counters(FILE *out)
@@ -119,9 +126,23 @@ static void add_counters(struct json_object *names)
 	}
 }
 
+static void add_coverage(struct json_object *object, const struct lockstat_info *info)
+{
+	struct json_object *coverage = json_add_object(object, "coverage");
+	struct json_object *unseen = json_add_object(object, "unseen");
+
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+		const struct description *gap = coverage_gap(info, type);
+
+		json_add_text(coverage, type_name(type), coverage_name(info->coverage[type]));
+		if (gap)
+			json_add_text(unseen, type_name(type), gap->name);
+	}
+}
+
 static void print_json(FILE *out, const struct state *state)
 {
-	struct json_object *object = json_from_summary(&state->summary), *coverage;
+	struct json_object *object = json_from_summary(&state->summary);
 	const struct lockstat_info *info = state->info;
 
 	json_add_text(object, "standing", standing_state(&state->standing));
@@ -136,10 +157,7 @@ static void print_json(FILE *out, const struct state *state)
 	json_add_u64(object, "max_waiters", info->max_waiters);
 	json_add_u64(object, "captures", info->nr_captures);
 	add_counters(json_add_array(object, "counters"));
-
-	coverage = json_add_object(object, "coverage");
-	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++)
-		json_add_text(coverage, type_name(type), coverage_name(info->coverage[type]));
+	add_coverage(object, info);
 	json_print(out, object);
 }
 

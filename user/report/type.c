@@ -3,11 +3,6 @@
 
 #include "report/type.h"
 
-struct description {
-	const char *name;
-	const char *reason;
-};
-
 static const struct {
 	const char *name;
 	const char *kind;
@@ -36,6 +31,23 @@ static const struct description coverages[] = {
 					 "this kernel has no slow path function to probe" },
 	[LOCKSTAT_SLOW_PATH_TAKEN] = { "slow_path_taken",
 				       "a live patch or another tracer holds the slow path" },
+};
+
+/* The ways through a lock's slow path that raise no event, for each source of events. */
+static const struct description tracepoint_gaps[LOCKSTAT_NR_LOCK_TYPES] = {
+	[LOCKSTAT_TYPE_SPINLOCK] = { "first_waiter",
+				     "the first waiter is not seen, unless spinlocks are paravirtual" },
+	[LOCKSTAT_TYPE_RWLOCK_READ] = { "in_interrupt",
+					"a reader in an interrupt, or with softirqs off, is not seen" },
+	[LOCKSTAT_TYPE_RWSEM_WRITE] = { "optimistic_spin",
+					"a writer is not seen while it spins before queueing" },
+	[LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE] = { "behind_readers",
+					       "newer kernels hide a writer that waits only for readers" },
+};
+
+static const struct description probe_gaps[LOCKSTAT_NR_LOCK_TYPES] = {
+	[LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE] = { "behind_readers",
+					       "a writer is not seen while it waits for readers" },
 };
 
 static const struct description losses[LOCKSTAT_NR_LOSSES] = {
@@ -96,6 +108,14 @@ const char *coverage_reason(unsigned int coverage)
 bool coverage_is_blind(unsigned int coverage)
 {
 	return coverage != LOCKSTAT_COVERED && coverage != LOCKSTAT_NOT_IN_KERNEL;
+}
+
+const struct description *coverage_gap(const struct lockstat_info *info, unsigned int type)
+{
+	const struct description *gaps =
+		info->source == LOCKSTAT_SOURCE_PROBES ? probe_gaps : tracepoint_gaps;
+
+	return info->coverage[type] == LOCKSTAT_COVERED && gaps[type].name ? &gaps[type] : NULL;
 }
 
 const char *loss_name(enum lockstat_loss loss)

@@ -15,6 +15,12 @@
 #define ALL_TYPES (BIT(LOCKSTAT_NR_LOCK_TYPES) - 1)
 #define TYPE_KIND_NAMES "spinlock, rwlock, rwsem, mutex, rt-mutex, rwlock-rt, pcpu-sem, semaphore"
 
+/* A word for programs, and a phrase for people. */
+struct description {
+	const char *name;
+	const char *reason;
+};
+
 const char *type_name(unsigned int type);
 const char *type_kind_name(unsigned int type);
 /* The first type of the same kind, which stands for the kind. */
@@ -27,8 +33,10 @@ const char *coverage_name(unsigned int coverage);
 const char *coverage_reason(unsigned int coverage);
 /* Whether waits can happen and go unseen. */
 bool coverage_is_blind(unsigned int coverage);
+/* The waits that go unseen although their type is covered; NULL if there are none. */
+const struct description *coverage_gap(const struct lockstat_info *info, unsigned int type);
 
-/* The same for an enum lockstat_loss. */
+/* An enum lockstat_loss, as a word and as a phrase. */
 const char *loss_name(enum lockstat_loss loss);
 const char *loss_reason(enum lockstat_loss loss);
 
