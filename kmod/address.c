@@ -5,10 +5,10 @@
 #include <linux/mmzone.h>
 #include <linux/random.h>
 #include <linux/siphash.h>
-#include <linux/slab.h>
 #include <linux/user_namespace.h>
 
 #include "address.h"
+#include "memory.h"
 #include "x86/machine.h"
 
 /*
@@ -108,7 +108,7 @@ int lockstat_address_name(const struct lockstat_viewer *viewer, struct lockstat_
 	if (back > 1 || symbol->reserved)
 		return -EINVAL;
 
-	text = kmalloc(KSYM_SYMBOL_LEN, GFP_KERNEL);
+	text = lockstat_alloc(KSYM_SYMBOL_LEN);
 	if (!text)
 		return -ENOMEM;
 
@@ -127,6 +127,6 @@ int lockstat_address_name(const struct lockstat_viewer *viewer, struct lockstat_
 	else if (symbol->flags & LOCKSTAT_SYMBOL_PERCPU && (long)address >= 0)
 		symbol->offset = address; /* counts from zero, so it gives nothing away */
 
-	kfree(text);
+	lockstat_free(text);
 	return 0;
 }

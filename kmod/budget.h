@@ -4,14 +4,23 @@
 
 #include "capture.h"
 
-/* A private capture, with the memory that is set against the limit for it. */
-struct lockstat_grant {
+/*
+ * An open file's private capture, and what the file has set against the limit.
+ * It starts out zeroed. Only the file's requests change it, one at a time,
+ * except that munmap() can lower @records at any moment.
+ */
+struct lockstat_account {
 	struct lockstat_capture *capture;
-	size_t bytes;
+	size_t granted; /* for @capture, @room included */
+	size_t room; /* set aside for records, so that @capture can always be read */
+	size_t records; /* in all of the file's buffers, within @room or beyond it */
 };
 
-int lockstat_grant_create(struct lockstat_grant *grant, const struct lockstat_config *config,
-			  const struct lockstat_viewer *viewer);
-void lockstat_grant_destroy(struct lockstat_grant *grant);
+int lockstat_account_configure(struct lockstat_account *account,
+			       const struct lockstat_config *config,
+			       const struct lockstat_viewer *viewer);
+void lockstat_account_close(struct lockstat_account *account);
+int lockstat_account_charge(struct lockstat_account *account, size_t bytes, size_t replaced);
+void lockstat_account_refund(struct lockstat_account *account, size_t bytes);
 
 #endif

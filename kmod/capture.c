@@ -3,13 +3,12 @@
 #include <linux/cpuhotplug.h>
 #include <linux/pid_namespace.h>
 #include <linux/sizes.h>
-#include <linux/slab.h>
-#include <linux/vmalloc.h>
 
 #include "capture.h"
 #include "compat/compat.h"
 #include "config.h"
 #include "holds.h"
+#include "memory.h"
 #include "stream.h"
 
 /* Two tallies a lane keep a capture under 512 KiB a CPU. */
@@ -113,8 +112,8 @@ static int prepare_lane(struct lockstat_lane *lane, const struct lockstat_layout
 	live = lockstat_tally_alloc(layout, bytes, node);
 	spare = lockstat_tally_alloc(layout, bytes, node);
 	if (!live || !spare) {
-		vfree(live);
-		vfree(spare);
+		lockstat_free(live);
+		lockstat_free(spare);
 		return -ENOMEM;
 	}
 
@@ -143,7 +142,7 @@ static int alloc_cpus(struct lockstat_capture *capture)
 {
 	unsigned int cpu;
 
-	capture->cpus = alloc_percpu(struct lockstat_capture_cpu);
+	capture->cpus = lockstat_alloc_percpu(sizeof(*capture->cpus), __alignof__(*capture->cpus));
 	if (!capture->cpus)
 		return -ENOMEM;
 
@@ -171,8 +170,8 @@ static void free_cpus(struct lockstat_capture *capture)
 
 	for_each_possible_cpu(cpu) {
 		for (i = 0; i < LOCKSTAT_NR_LANES; i++) {
-			vfree(per_cpu_ptr(capture->cpus, cpu)->lanes[i].live);
-			vfree(per_cpu_ptr(capture->cpus, cpu)->lanes[i].spare);
+			lockstat_free(per_cpu_ptr(capture->cpus, cpu)->lanes[i].live);
+			lockstat_free(per_cpu_ptr(capture->cpus, cpu)->lanes[i].spare);
 		}
 	}
 	free_percpu(capture->cpus);
@@ -197,7 +196,7 @@ static int alloc_extras(struct lockstat_capture *capture, const struct lockstat_
 	struct lockstat_stream *stream;
 
 	if (capture->needs & LOCKSTAT_KEY_OWNER_STACK || config->flags & LOCKSTAT_CONFIG_RELEASES) {
-		capture->holds = kvzalloc(sizeof(*capture->holds), GFP_KERNEL);
+		capture->holds = lockstat_alloc(sizeof(*capture->holds));
 		if (!capture->holds)
 			return -ENOMEM;
 	}
@@ -226,7 +225,7 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 	if (keys < 0)
 		return ERR_PTR(keys);
 
-	capture = kzalloc(sizeof(*capture), GFP_KERNEL);
+	capture = lockstat_alloc(sizeof(*capture));
 	if (!capture)
 		return ERR_PTR(-ENOMEM);
 
@@ -273,12 +272,12 @@ void lockstat_capture_destroy(struct lockstat_capture *capture)
 		lockstat_table_free(capture->tables[--capture->nr_tables]);
 	if (capture->stream)
 		lockstat_stream_destroy(capture->stream);
-	kvfree(capture->holds);
+	lockstat_free(capture->holds);
 	lockstat_filter_free(&capture->filter);
 	if (capture->pid_ns)
 		put_pid_ns(capture->pid_ns);
 	mutex_destroy(&capture->lock);
-	kfree(capture);
+	lockstat_free(capture);
 }
 
 size_t lockstat_capture_bytes(const struct lockstat_capture *capture)

@@ -6,32 +6,26 @@
 #include <linux/nospec.h>
 #include <linux/pid_namespace.h>
 #include <linux/security.h>
-#include <linux/slab.h>
 #include <linux/uaccess.h>
-#include <linux/vmalloc.h>
 
 #include "budget.h"
 #include "compat/compat.h"
 #include "config.h"
 #include "control.h"
 #include "device.h"
+#include "memory.h"
 #include "records.h"
 #include "source.h"
 #include "waiters.h"
 
 #define TASK_KEYS (LOCKSTAT_KEY_THREAD | LOCKSTAT_KEY_PROCESS | LOCKSTAT_KEY_OWNER)
 
-/*
- * An open file. Requests run under @lock, and may fault or attach to the
- * kernel. mmap() comes with mmap_lock held, so @records has a lock of its own.
- */
+/* An open file. Requests run under @lock, and may fault or attach to the kernel. */
 struct client {
 	struct lockstat_viewer viewer;
-	struct mutex lock; /* @grant */
-	struct lockstat_grant grant;
-	struct mutex records_lock; /* @records and @records_length */
-	void *records;
-	size_t records_length;
+	struct mutex lock; /* @account, and the filling of @outbox */
+	struct lockstat_account account;
+	struct lockstat_outbox outbox;
 };
 
 union request {
@@ -60,26 +54,12 @@ static struct lockstat_capture *find_capture(struct client *client, u32 id)
 {
 	switch (id) {
 	case LOCKSTAT_CAPTURE_PRIVATE:
-		return client->grant.capture ?: ERR_PTR(-ENODATA);
+		return client->account.capture ?: ERR_PTR(-ENODATA);
 	case LOCKSTAT_CAPTURE_STANDING:
 		return lockstat_standing() ?: ERR_PTR(-ENODATA);
 	default:
 		return ERR_PTR(-EINVAL);
 	}
-}
-
-/* Pages that are mapped hold a reference, and so outlive the vfree(). */
-static int replace_records(struct client *client, void *records, size_t length)
-{
-	if (IS_ERR(records))
-		return PTR_ERR(records);
-
-	mutex_lock(&client->records_lock);
-	swap(client->records, records);
-	client->records_length = length;
-	mutex_unlock(&client->records_lock);
-	vfree(records);
-	return 0;
 }
 
 static int do_info(struct client *client, union request *request)
@@ -108,17 +88,9 @@ static int do_info(struct client *client, union request *request)
 
 static int do_configure(struct client *client, union request *request)
 {
-	struct lockstat_grant grant = {};
-	int ret;
-
-	if (client->grant.capture && lockstat_capture_is_running(client->grant.capture))
+	if (client->account.capture && lockstat_capture_is_running(client->account.capture))
 		return -EBUSY;
-
-	ret = lockstat_grant_create(&grant, &request->config, &client->viewer);
-	if (!ret)
-		swap(client->grant, grant);
-	lockstat_grant_destroy(&grant);
-	return ret;
+	return lockstat_account_configure(&client->account, &request->config, &client->viewer);
 }
 
 /* Returns NULL for a standing capture that has never been started. */
@@ -175,7 +147,6 @@ static int do_snapshot(struct client *client, union request *request)
 	struct lockstat_snapshot *snapshot = &request->snapshot;
 	struct lockstat_capture *capture = find_capture(client, snapshot->capture);
 	bool standing = snapshot->capture == LOCKSTAT_CAPTURE_STANDING;
-	void *rows;
 
 	if (snapshot->flags & ~(standing ? 0 : LOCKSTAT_SNAPSHOT_CLEAR) || snapshot->rows.reserved)
 		return -EINVAL;
@@ -189,19 +160,16 @@ static int do_snapshot(struct client *client, union request *request)
 	    capture->tables[snapshot->table]->layout.keys & TASK_KEYS)
 		return -EXDEV;
 
-	rows = lockstat_snapshot_take(capture, snapshot, &client->viewer);
-	return replace_records(client, rows, snapshot->rows.length);
+	return lockstat_snapshot_take(capture, snapshot, &client->viewer, &client->outbox);
 }
 
 static int do_waiters(struct client *client, union request *request)
 {
 	struct lockstat_records *waiters = &request->waiters.waiters;
-	void *records;
 
 	if (request->waiters.flags || waiters->reserved)
 		return -EINVAL;
-	records = lockstat_waiters_take(waiters, &client->viewer);
-	return replace_records(client, records, waiters->length);
+	return lockstat_waiters_take(waiters, &client->viewer, &client->outbox);
 }
 
 static int do_symbol(struct client *client, union request *request)
@@ -268,23 +236,8 @@ static long device_ioctl(struct file *file, unsigned int number, unsigned long a
 static int device_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	struct client *client = file->private_data;
-	int ret;
 
-	if (vma->vm_flags & (VM_WRITE | VM_EXEC))
-		return -EPERM;
-	if (vma->vm_pgoff)
-		return -EINVAL;
-	vm_flags_clear(vma, VM_MAYWRITE | VM_MAYEXEC);
-
-	mutex_lock(&client->records_lock);
-	if (!client->records_length)
-		ret = -ENODATA;
-	else if (vma->vm_end - vma->vm_start > PAGE_ALIGN(client->records_length))
-		ret = -EINVAL;
-	else
-		ret = remap_vmalloc_range(vma, client->records, 0);
-	mutex_unlock(&client->records_lock);
-	return ret;
+	return lockstat_outbox_mmap(&client->outbox, vma);
 }
 
 static int device_open(struct inode *inode, struct file *file)
@@ -298,14 +251,14 @@ static int device_open(struct inode *inode, struct file *file)
 	if (ret)
 		return ret;
 
-	client = kzalloc(sizeof(*client), GFP_KERNEL);
+	client = lockstat_alloc(sizeof(*client));
 	if (!client)
 		return -ENOMEM;
 
 	client->viewer.pid_ns = get_pid_ns(task_active_pid_ns(current));
 	client->viewer.addresses_hidden = lockstat_addresses_hidden();
 	mutex_init(&client->lock);
-	mutex_init(&client->records_lock);
+	lockstat_outbox_init(&client->outbox, &client->account);
 	file->private_data = client;
 	return nonseekable_open(inode, file);
 }
@@ -314,12 +267,12 @@ static int device_release(struct inode *inode, struct file *file)
 {
 	struct client *client = file->private_data;
 
-	if (client->grant.capture)
-		lockstat_capture_stop(client->grant.capture);
-	lockstat_grant_destroy(&client->grant);
-	vfree(client->records);
+	if (client->account.capture)
+		lockstat_capture_stop(client->account.capture);
+	lockstat_outbox_destroy(&client->outbox);
+	lockstat_account_close(&client->account);
 	put_pid_ns(client->viewer.pid_ns);
-	kfree(client);
+	lockstat_free(client);
 	return 0;
 }
 

@@ -3,11 +3,11 @@
 #include <linux/cgroup.h>
 #include <linux/mmzone.h>
 #include <linux/sched/signal.h>
-#include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include "compat/compat.h"
 #include "filter.h"
+#include "memory.h"
 
 #define PID_BITMAP_BYTES (PID_MAX_LIMIT / BITS_PER_BYTE)
 #define MAX_RANGES (1 << 20) /* after per-CPU ones have been multiplied out */
@@ -15,13 +15,24 @@
 /* Returns NULL for an empty list. */
 static void *copy_list(const struct lockstat_list *list, size_t element_size, u32 max_count)
 {
+	size_t bytes = list->count * element_size;
+	void *copy;
+
 	if (list->reserved)
 		return ERR_PTR(-EINVAL);
 	if (list->count > max_count)
 		return ERR_PTR(-ERANGE);
 	if (!list->count)
 		return NULL;
-	return vmemdup_user(u64_to_user_ptr(list->address), list->count * element_size);
+
+	copy = lockstat_alloc(bytes);
+	if (!copy)
+		return ERR_PTR(-ENOMEM);
+	if (copy_from_user(copy, u64_to_user_ptr(list->address), bytes)) {
+		lockstat_free(copy);
+		return ERR_PTR(-EFAULT);
+	}
+	return copy;
 }
 
 /* These three turn a number from user space into a bit number, or an error. */
@@ -63,14 +74,14 @@ static int init_bitmap(unsigned long **bitmap, size_t bytes, const struct lockst
 	if (IS_ERR_OR_NULL(numbers))
 		return PTR_ERR_OR_ZERO(numbers);
 
-	*bitmap = kvzalloc(bytes, GFP_KERNEL);
+	*bitmap = lockstat_alloc(bytes);
 	ret = *bitmap ? 0 : -ENOMEM;
 	for (i = 0; i < list->count && ret >= 0; i++) {
 		ret = bit_of(numbers[i], ns);
 		if (ret >= 0)
 			__set_bit(ret, *bitmap);
 	}
-	kvfree(numbers);
+	lockstat_free(numbers);
 	return min(ret, 0);
 }
 
@@ -124,7 +135,7 @@ static int init_ranges(struct lockstat_ranges *set, const struct lockstat_list *
 	for (i = 0; i < list->count && !ret; i++)
 		import_range(set, &ranges[i], viewer);
 out:
-	kvfree(ranges);
+	lockstat_free(ranges);
 	return ret;
 }
 
@@ -186,10 +197,10 @@ void lockstat_filter_free(struct lockstat_filter *filter)
 {
 	lockstat_ranges_free(&filter->functions);
 	lockstat_ranges_free(&filter->locks);
-	kvfree(filter->cgroups);
-	kvfree(filter->threads);
-	kvfree(filter->processes);
-	kvfree(filter->cpus);
+	lockstat_free(filter->cgroups);
+	lockstat_free(filter->threads);
+	lockstat_free(filter->processes);
+	lockstat_free(filter->cpus);
 }
 
 size_t lockstat_filter_bytes(const struct lockstat_filter *filter)

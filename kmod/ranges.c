@@ -1,14 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/mm.h>
-#include <linux/slab.h>
+#include <linux/kernel.h>
 #include <linux/sort.h>
 
+#include "memory.h"
 #include "ranges.h"
 
 int lockstat_ranges_reserve(struct lockstat_ranges *set, size_t count)
 {
 	set->capacity = count;
-	set->ranges = kvmalloc_array(count, sizeof(*set->ranges), GFP_KERNEL);
+	set->ranges = lockstat_alloc(count * sizeof(*set->ranges));
 	return set->ranges ? 0 : -ENOMEM;
 }
 
@@ -46,7 +46,7 @@ void lockstat_ranges_seal(struct lockstat_ranges *set)
 
 void lockstat_ranges_free(struct lockstat_ranges *set)
 {
-	kvfree(set->ranges);
+	lockstat_free(set->ranges);
 }
 
 bool lockstat_ranges_contain(const struct lockstat_ranges *set, unsigned long address)

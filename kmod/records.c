@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Copying a table into the records that user space maps. */
-#include <linux/vmalloc.h>
-
 #include "records.h"
 
 static void export_task(struct lockstat_task *to, const struct lockstat_task *from)
@@ -68,11 +66,22 @@ static void export_table(void *buffer, size_t stride, const struct lockstat_tabl
 	}
 }
 
+static size_t row_stride(const struct lockstat_layout *layout)
+{
+	return sizeof(struct lockstat_row) + layout->nr_frames * sizeof(u64);
+}
+
+/* Of a full table, with a row of other waits for each type. */
+size_t lockstat_snapshot_max_bytes(const struct lockstat_layout *layout, u32 max_rows)
+{
+	return (max_rows + LOCKSTAT_NR_TYPES) * row_stride(layout);
+}
+
 static struct lockstat_records measure_table(const struct lockstat_table *table)
 {
 	struct lockstat_records rows = {
 		.count = table->nr_rows,
-		.stride = sizeof(struct lockstat_row) + table->layout.nr_frames * sizeof(u64),
+		.stride = row_stride(&table->layout),
 		.frames_offset = sizeof(struct lockstat_row),
 	};
 	unsigned int type;
@@ -88,14 +97,14 @@ static struct lockstat_records measure_table(const struct lockstat_table *table)
  * @capture: the capture
  * @snapshot: the request, which has been checked; gets the answer
  * @viewer: who will read it
+ * @outbox: gets the rows
  *
- * Return: a buffer from vmalloc_user(), NULL if there is no row, or an ERR_PTR().
+ * Return: 0, or an error that has left the table and @outbox as they were.
  */
-void *lockstat_snapshot_take(struct lockstat_capture *capture, struct lockstat_snapshot *snapshot,
-			     const struct lockstat_viewer *viewer)
+int lockstat_snapshot_take(struct lockstat_capture *capture, struct lockstat_snapshot *snapshot,
+			   const struct lockstat_viewer *viewer, struct lockstat_outbox *outbox)
 {
 	struct lockstat_table *table = capture->tables[snapshot->table];
-	void *buffer = NULL;
 	u64 now;
 
 	mutex_lock(&capture->lock);
@@ -105,10 +114,11 @@ void *lockstat_snapshot_take(struct lockstat_capture *capture, struct lockstat_s
 	snapshot->rows = measure_table(table);
 
 	if (snapshot->rows.count) {
-		buffer = vmalloc_user(snapshot->rows.length);
-		if (!buffer) {
-			buffer = ERR_PTR(-ENOMEM);
-			goto unlock;
+		void *buffer = lockstat_outbox_prepare(outbox, snapshot->rows.length);
+
+		if (IS_ERR(buffer)) {
+			mutex_unlock(&capture->lock);
+			return PTR_ERR(buffer);
 		}
 		export_table(buffer, snapshot->rows.stride, table, viewer);
 	}
@@ -117,7 +127,8 @@ void *lockstat_snapshot_take(struct lockstat_capture *capture, struct lockstat_s
 		lockstat_table_clear(table);
 		table->emptied_ns = now;
 	}
-unlock:
 	mutex_unlock(&capture->lock);
-	return buffer;
+
+	lockstat_outbox_publish(outbox, snapshot->rows.length);
+	return 0;
 }

@@ -3,10 +3,12 @@
 #define LOCKSTAT_RECORDS_H
 
 #include "capture.h"
+#include "outbox.h"
 
 void lockstat_key_export(struct lockstat_wait *wait, u64 *frames, const struct lockstat_key *key,
 			 const struct lockstat_viewer *viewer);
-void *lockstat_snapshot_take(struct lockstat_capture *capture, struct lockstat_snapshot *snapshot,
-			     const struct lockstat_viewer *viewer);
+size_t lockstat_snapshot_max_bytes(const struct lockstat_layout *layout, u32 max_rows);
+int lockstat_snapshot_take(struct lockstat_capture *capture, struct lockstat_snapshot *snapshot,
+			   const struct lockstat_viewer *viewer, struct lockstat_outbox *outbox);
 
 #endif

@@ -2,8 +2,8 @@
 #include <linux/log2.h>
 #include <linux/moduleparam.h>
 #include <linux/sizes.h>
-#include <linux/vmalloc.h>
 
+#include "memory.h"
 #include "slots.h"
 
 #define MIN_WAITERS 2
@@ -45,9 +45,11 @@ int lockstat_slots_init(void)
 	max_waiters = roundup_pow_of_two(max_waiters);
 
 	lockstat_slots.pool_shift = 64 - ilog2(max_waiters);
-	lockstat_slots.pool = vzalloc(lockstat_slots_pool_size() * sizeof(struct lockstat_slot));
-	lockstat_slots.spinning = __alloc_percpu(SLOTS_PER_CPU * sizeof(struct lockstat_slot),
-						 __alignof__(struct lockstat_slot));
+	lockstat_slots.pool =
+		lockstat_alloc(lockstat_slots_pool_size() * sizeof(struct lockstat_slot));
+	lockstat_slots.spinning =
+		lockstat_alloc_percpu(SLOTS_PER_CPU * sizeof(struct lockstat_slot),
+				      __alignof__(struct lockstat_slot));
 	if (!lockstat_slots.pool || !lockstat_slots.spinning) {
 		lockstat_slots_exit();
 		return -ENOMEM;
@@ -63,7 +65,7 @@ int lockstat_slots_init(void)
 void lockstat_slots_exit(void)
 {
 	free_percpu(lockstat_slots.spinning);
-	vfree(lockstat_slots.pool);
+	lockstat_free(lockstat_slots.pool);
 }
 
 struct lockstat_slot *lockstat_slot_find_displaced(struct lockstat_slot *home,

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Attaching the event source to the kernel while any capture runs, and what it cannot see. */
+#include <linux/sched/mm.h>
+
 #include "compat/compat.h"
 #include "control.h"
 #include "holds.h"
 #include "lockdep.h"
+#include "memory.h"
 #include "slots.h"
 #include "source.h"
 #include "tasks.h"
@@ -64,8 +67,23 @@ u32 lockstat_source_flags(void)
 	return flags;
 }
 
-/* Attaches what a capture with @flags needs. The caller serialises this and the next. */
-int lockstat_source_get(u32 flags)
+static void put_events(u32 flags)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(extras); i++)
+		if (flags & extras[i].flag && !--extras[i].users)
+			lockstat_hooks_detach(extras[i].hooks);
+
+	if (--users) {
+		synchronize_rcu();
+		return;
+	}
+	source->detach();
+	finish_detach();
+}
+
+static int get_events(u32 flags)
 {
 	unsigned int i;
 	u32 got = 0;
@@ -81,7 +99,7 @@ int lockstat_source_get(u32 flags)
 			continue;
 		ret = extras[i].users ? 0 : lockstat_hooks_attach(extras[i].hooks);
 		if (ret) {
-			lockstat_source_put(got);
+			put_events(got);
 			return ret;
 		}
 		extras[i].users++;
@@ -90,21 +108,34 @@ int lockstat_source_get(u32 flags)
 	return 0;
 }
 
+/*
+ * Attaches what a capture with @flags needs. The caller serialises this and the next.
+ *
+ * Tracepoints and ftrace allocate a little, with GFP_KERNEL, both ways. Without __GFP_FS that
+ * waits for memory instead of killing for it. The scope of memory.c would not do: ftrace flushes
+ * workqueues, and detaching must not fail.
+ */
+int lockstat_source_get(u32 flags)
+{
+	unsigned int scope;
+	int ret;
+
+	if (lockstat_memory_is_exhausted())
+		return -ENOMEM;
+
+	scope = memalloc_nofs_save();
+	ret = get_events(flags);
+	memalloc_nofs_restore(scope);
+	return ret;
+}
+
 /* Returns once the handlers that were running, and could see the stopped capture, are over. */
 void lockstat_source_put(u32 flags)
 {
-	unsigned int i;
+	unsigned int scope = memalloc_nofs_save();
 
-	for (i = 0; i < ARRAY_SIZE(extras); i++)
-		if (flags & extras[i].flag && !--extras[i].users)
-			lockstat_hooks_detach(extras[i].hooks);
-
-	if (--users) {
-		synchronize_rcu();
-		return;
-	}
-	source->detach();
-	finish_detach();
+	put_events(flags);
+	memalloc_nofs_restore(scope);
 }
 
 /*

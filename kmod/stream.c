@@ -9,6 +9,7 @@
 #include <net/genetlink.h>
 
 #include "compat/compat.h"
+#include "memory.h"
 #include "records.h"
 #include "stream.h"
 
@@ -83,7 +84,7 @@ static bool send_event(struct lockstat_stream *stream, const struct lockstat_eve
 	size_t size = 3 * nla_total_size_64bit(sizeof(u64)) +
 		      nla_total_size(sizeof(struct lockstat_wait)) +
 		      nla_total_size(stream->layout.nr_frames * sizeof(u64));
-	struct sk_buff *message = genlmsg_new(size, GFP_KERNEL);
+	struct sk_buff *message = genlmsg_new(size, LOCKSTAT_GFP);
 	void *header;
 	u32 port;
 
@@ -156,7 +157,7 @@ static int forget_closed_port(struct notifier_block *block, unsigned long action
  */
 static int check_port(struct lockstat_stream *stream, u32 port)
 {
-	struct sk_buff *message = nlmsg_new(0, GFP_KERNEL);
+	struct sk_buff *message = nlmsg_new(0, LOCKSTAT_GFP);
 	int ret;
 
 	if (!message || !nlmsg_put(message, 0, 0, NLMSG_NOOP, 0, 0)) {
@@ -171,7 +172,7 @@ struct lockstat_stream *lockstat_stream_create(const struct lockstat_config *con
 					       const struct lockstat_viewer *viewer,
 					       u32 stack_depth)
 {
-	struct lockstat_stream *stream = kvzalloc(sizeof(*stream), GFP_KERNEL);
+	struct lockstat_stream *stream = lockstat_alloc(sizeof(*stream));
 	int ret;
 
 	if (!stream)
@@ -188,7 +189,7 @@ struct lockstat_stream *lockstat_stream_create(const struct lockstat_config *con
 
 	ret = netlink_register_notifier(&stream->socket_notifier);
 	if (ret) {
-		kvfree(stream);
+		lockstat_free(stream);
 		return ERR_PTR(ret);
 	}
 	get_net(stream->net);
@@ -206,7 +207,7 @@ void lockstat_stream_destroy(struct lockstat_stream *stream)
 {
 	netlink_unregister_notifier(&stream->socket_notifier);
 	put_net(stream->net);
-	kvfree(stream);
+	lockstat_free(stream);
 }
 
 int lockstat_streams_init(void)

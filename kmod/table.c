@@ -1,20 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The bounded table into which the per-CPU tallies are folded. */
 #include <linux/log2.h>
-#include <linux/mm.h>
 #include <linux/sched.h>
-#include <linux/slab.h>
 
+#include "memory.h"
 #include "stats.h"
 #include "table.h"
-
-/* The size is the user's choice, so running out is an error to return, not to log. */
-#define GFP_TABLE (GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 
 struct lockstat_table *lockstat_table_alloc(const struct lockstat_table_config *config,
 					    u32 stack_depth)
 {
-	struct lockstat_table *table = kvzalloc(sizeof(*table), GFP_KERNEL);
+	struct lockstat_table *table = lockstat_alloc(sizeof(*table));
 
 	if (!table)
 		return NULL;
@@ -24,9 +20,9 @@ struct lockstat_table *lockstat_table_alloc(const struct lockstat_table_config *
 	table->stride =
 		offsetof(struct lockstat_table_row, key) + lockstat_packed_size(&table->layout);
 	table->hash_bits = max(order_base_2(table->max_rows), 1);
-	table->rows = kvmalloc_array(table->max_rows, table->stride, GFP_TABLE);
-	table->ranks = kvmalloc_array(table->max_rows, sizeof(*table->ranks), GFP_TABLE);
-	table->chains = kvcalloc(BIT(table->hash_bits), sizeof(*table->chains), GFP_TABLE);
+	table->rows = lockstat_alloc((size_t)table->max_rows * table->stride);
+	table->ranks = lockstat_alloc(table->max_rows * sizeof(*table->ranks));
+	table->chains = lockstat_alloc(BIT(table->hash_bits) * sizeof(*table->chains));
 	if (!table->rows || !table->ranks || !table->chains) {
 		lockstat_table_free(table);
 		return NULL;
@@ -36,10 +32,10 @@ struct lockstat_table *lockstat_table_alloc(const struct lockstat_table_config *
 
 void lockstat_table_free(struct lockstat_table *table)
 {
-	kvfree(table->chains);
-	kvfree(table->ranks);
-	kvfree(table->rows);
-	kvfree(table);
+	lockstat_free(table->chains);
+	lockstat_free(table->ranks);
+	lockstat_free(table->rows);
+	lockstat_free(table);
 }
 
 size_t lockstat_table_bytes(const struct lockstat_table *table)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The less travelled paths of a per-CPU tally. */
 #include <linux/atomic.h>
-#include <linux/vmalloc.h>
 
+#include "memory.h"
 #include "tally.h"
 
 #define EVICTION_CANDIDATES 4
@@ -13,7 +13,7 @@ static atomic_t clears;
 struct lockstat_tally *lockstat_tally_alloc(const struct lockstat_layout *layout, size_t bytes,
 					    int node)
 {
-	struct lockstat_tally *tally = vzalloc_node(bytes, node);
+	struct lockstat_tally *tally = lockstat_alloc_node(bytes, node);
 
 	if (!tally)
 		return NULL;

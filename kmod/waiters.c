@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Copying the open waits for user space. This has to work on a machine that is
- * stuck, so it takes no lock beyond the allocator's: it reads the slots as they
- * change, and drops a wait that ended meanwhile.
+ * stuck, so it takes no lock beyond those of allocation: it reads the slots as
+ * they change, and drops a wait that ended meanwhile.
  */
-#include <linux/vmalloc.h>
-
 #include "describe.h"
 #include "records.h"
 #include "waiters.h"
@@ -106,15 +104,17 @@ static void count_one(struct lockstat_slot *slot, enum lockstat_context context,
 	++*(unsigned int *)count;
 }
 
-/* Returns a buffer from vmalloc_user(), which @records describes, or an ERR_PTR(). */
-void *lockstat_waiters_take(struct lockstat_records *records, const struct lockstat_viewer *viewer)
+/* Puts the open waits in @outbox, and describes them in @records. */
+int lockstat_waiters_take(struct lockstat_records *records, const struct lockstat_viewer *viewer,
+			  struct lockstat_outbox *outbox)
 {
 	struct collection collection = { .viewer = viewer, .capacity = SPARE_RECORDS };
 
 	lockstat_slots_visit_open(count_one, &collection.capacity);
-	collection.records = vmalloc_user(collection.capacity * sizeof(struct waiter_record));
-	if (!collection.records)
-		return ERR_PTR(-ENOMEM);
+	collection.records =
+		lockstat_outbox_prepare(outbox, collection.capacity * sizeof(struct waiter_record));
+	if (IS_ERR(collection.records))
+		return PTR_ERR(collection.records);
 	lockstat_slots_visit_open(collect, &collection);
 
 	*records = (struct lockstat_records){
@@ -123,5 +123,6 @@ void *lockstat_waiters_take(struct lockstat_records *records, const struct locks
 		.stride = sizeof(struct waiter_record),
 		.frames_offset = offsetof(struct waiter_record, frames),
 	};
-	return collection.records;
+	lockstat_outbox_publish(outbox, records->length);
+	return 0;
 }

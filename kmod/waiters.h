@@ -3,7 +3,9 @@
 #define LOCKSTAT_WAITERS_H
 
 #include "address.h"
+#include "outbox.h"
 
-void *lockstat_waiters_take(struct lockstat_records *records, const struct lockstat_viewer *viewer);
+int lockstat_waiters_take(struct lockstat_records *records, const struct lockstat_viewer *viewer,
+			  struct lockstat_outbox *outbox);
 
 #endif

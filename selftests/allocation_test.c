@@ -12,7 +12,7 @@
 #define NO_INJECTION "this kernel has no fault injection"
 #define WAITS 3
 
-/* Page allocations of order 0 are left alone: vmalloc() only tries again, and page faults loop. */
+/* Page allocations of order 0 are left to memory_test, since page faults would loop. */
 static const struct {
 	const char *path, *value, *usual;
 } settings[] = {
@@ -52,10 +52,7 @@ static bool knob_is_zero(int fd)
 	return pread(fd, &digit, 1, 0) == 1 && digit == '0';
 }
 
-/*
- * One slab allocation fails: the nth, or else the first one after the nth. That way kvmalloc() is
- * refused its pages and then its vmalloc() as well, and does return NULL.
- */
+/* One slab allocation fails: the nth, or else the first one after the nth. */
 static void arm(unsigned int nth)
 {
 	REQUIRE(knob_set(usercopy_times, 1) && knob_set(slab_times, 1));
@@ -136,8 +133,7 @@ FIXTURE_SETUP(allocation)
 	self->config = full_config(netlink_port(self->socket));
 	ASSERT_EQ(0, device_ioctl(self->fd, LOCKSTAT_IOC_CONFIGURE, &self->config));
 	/* Room for two captures, so that a failure that kept its share would soon show. */
-	text_write(DEVICE_MEMORY_LIMIT, "%llu",
-		   (2 * device_status(self->fd, PRIVATE).memory_bytes >> 20) + 1);
+	text_write(DEVICE_MEMORY_LIMIT, "%llu", (2 * device_capture_cost(self->fd) >> 20) + 1);
 }
 
 FIXTURE_TEARDOWN(allocation)

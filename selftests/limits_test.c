@@ -31,7 +31,7 @@ FIXTURE_SETUP(limits)
 	device_only_known(&self->config);
 	fd = device_open();
 	ASSERT_EQ(0, configure(fd, self->config));
-	self->bytes = device_status(fd, PRIVATE).memory_bytes;
+	self->bytes = device_capture_cost(fd);
 	close(fd);
 	text_write(DEVICE_MEMORY_LIMIT, "%llu", FITTING * self->bytes / MIB + 1);
 }

@@ -55,7 +55,7 @@ $(TESTS): %: %.o $(CHECK_OBJECTS)
 # table_test runs the module's own code, with tests/kernel.h in place of these headers.
 KMOD_OBJECTS := $(patsubst %,build/check/kmod/%.o,key table tally)
 KERNEL_HEADERS := $(patsubst %,build/check/linux/%.h, \
-	atomic bitops hash kernel list log2 mm sched slab vmalloc)
+	atomic bitops hash kernel list log2 sched)
 KMOD_FLAGS := -include tests/kernel.h -Ibuild/check -I../include -I.. -fno-strict-aliasing
 
 $(KERNEL_HEADERS):

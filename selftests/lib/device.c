@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #include "device.h"
 #include "require.h"
@@ -85,6 +86,21 @@ unsigned int device_captures(void)
 
 	close(fd);
 	return captures;
+}
+
+__u64 device_capture_cost(int fd)
+{
+	struct lockstat_status status = device_status(fd, LOCKSTAT_CAPTURE_PRIVATE);
+	__u64 room = 0;
+
+	for (__u32 i = 0; i < LOCKSTAT_MAX_TABLES && status.tables[i].max_rows; i++) {
+		struct lockstat_snapshot snapshot = { .size = sizeof(snapshot), .table = i };
+		__u64 rows = status.tables[i].max_rows + LOCKSTAT_NR_TYPES;
+
+		REQUIRE(!device_ioctl(fd, LOCKSTAT_IOC_SNAPSHOT, &snapshot));
+		room = MAX(room, rows * snapshot.rows.stride);
+	}
+	return status.memory_bytes + roundup(room, getpagesize());
 }
 
 static struct snapshot map_records(int fd, struct lockstat_records records, __u64 duration_ns)

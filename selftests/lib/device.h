@@ -36,6 +36,8 @@ struct lockstat_config device_config(__u32 keys, __u32 max_rows);
 void device_only_known(struct lockstat_config *config);
 /* Opens the device and starts a private capture on it. */
 int device_start(const struct lockstat_config *config);
+/* What a private capture counts against the memory limit, by the manual. Replaces its records. */
+__u64 device_capture_cost(int fd);
 /* How many captures are running. */
 unsigned int device_captures(void);
 

@@ -11,6 +11,7 @@
 #define MISMATCH "the lockstat module and this reader do not match"
 #define MISMATCH_CURE "build both from one release and reload the module"
 #define MEMORY_LIMIT "/sys/module/lockstat/parameters/max_memory_mb"
+#define MEMORY_WAIT_SECONDS 10
 
 static bool kernel_is_locked_down(void)
 {
@@ -47,6 +48,8 @@ static const struct {
 	  LOCKSTAT_IOC_CONFIGURE },
 	{ EDQUOT, "over the memory limit; try a smaller -M, end a capture, or raise " MEMORY_LIMIT,
 	  LOCKSTAT_IOC_CONFIGURE },
+	{ EDQUOT, "over the memory limit; end another reader or capture, or raise " MEMORY_LIMIT,
+	  0 },
 	{ EOPNOTSUPP, "this kernel does not support that view or filter", LOCKSTAT_IOC_CONFIGURE },
 	{ EBUSY, "too many captures are running; end one ('fuser " LOCKSTAT_DEVICE "' lists them)",
 	  LOCKSTAT_IOC_START },
@@ -56,7 +59,9 @@ static const struct {
 	  "the standing capture's tasks are those of the first pid namespace; add -d SECONDS",
 	  LOCKSTAT_IOC_SNAPSHOT },
 	{ ENODATA, "no capture has been started; run '" PROGRAM " start'", 0 },
-	{ ENOMEM, "the kernel is out of memory; try a smaller -M", 0 },
+	{ ENOMEM, "the machine is short of memory; free some, or try a smaller -M",
+	  LOCKSTAT_IOC_CONFIGURE },
+	{ ENOMEM, "the machine is short of memory; free some and try again", 0 },
 	{ ENOTTY, MISMATCH "; " MISMATCH_CURE, 0 },
 	{ E2BIG, MISMATCH "; " MISMATCH_CURE, 0 },
 };
@@ -127,10 +132,31 @@ void device_status(const struct device *device, enum lockstat_capture_id capture
 	call(device, LOCKSTAT_IOC_STATUS, status, "query the capture");
 }
 
+/* A private capture ends with this process, so it is worth a wait. A failed request keeps it. */
+static void snapshot_private(const struct device *device, struct lockstat_snapshot *snapshot)
+{
+	for (int waited = 0;; waited++) {
+		if (!TEMP_FAILURE_RETRY(ioctl(device->fd, LOCKSTAT_IOC_SNAPSHOT, snapshot)))
+			return;
+		if (errno != ENOMEM)
+			die("cannot read the capture: %s", explain(LOCKSTAT_IOC_SNAPSHOT, errno));
+		if (waited == MEMORY_WAIT_SECONDS)
+			die("cannot read the capture: the machine is still short of memory; %s",
+			    "a smaller -M needs less");
+		if (!waited)
+			note("too little memory is free to read the capture; keeping it for %d seconds",
+			     MEMORY_WAIT_SECONDS);
+		sleep(1);
+	}
+}
+
 void device_snapshot(const struct device *device, struct lockstat_snapshot *snapshot)
 {
 	snapshot->size = sizeof(*snapshot);
-	call(device, LOCKSTAT_IOC_SNAPSHOT, snapshot, "read the capture");
+	if (snapshot->capture == LOCKSTAT_CAPTURE_PRIVATE)
+		snapshot_private(device, snapshot);
+	else
+		call(device, LOCKSTAT_IOC_SNAPSHOT, snapshot, "read the capture");
 }
 
 void device_waiters(const struct device *device, struct lockstat_waiters *waiters)

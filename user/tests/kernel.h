@@ -43,11 +43,11 @@ struct task_struct;
 		(b) = old;           \
 	} while (0)
 
-#define kvzalloc(size, flags) calloc(1, size)
-#define kvcalloc(count, size, flags) calloc(count, size)
-#define kvmalloc_array(count, size, flags) reallocarray(NULL, count, size)
-#define vzalloc_node(size, node) calloc(1, size)
-#define kvfree(memory) free(memory)
+/* In place of kmod/memory.h. */
+#define LOCKSTAT_MEMORY_H
+#define lockstat_alloc(bytes) calloc(1, bytes)
+#define lockstat_alloc_node(bytes, node) calloc(1, bytes)
+#define lockstat_free(memory) free(memory)
 
 struct hlist_node {
 	struct hlist_node *next, **link; /* what points to this node */
