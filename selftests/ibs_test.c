@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* lockstat-read ibs, from perf_event_open() to its output, on simulated PMUs. */
 #include <fcntl.h>
+#include <linux/bpf.h>
 #include <sched.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/utsname.h>
 
 #include "ibs/synthetic.h"
@@ -370,6 +372,78 @@ static off_t file_size(int fd)
 
 	REQUIRE(!fstat(fd, &status));
 	return status.st_size;
+}
+
+static unsigned long load_and_find_code(const char *module)
+{
+	char *path;
+
+	module_load(module, "");
+	REQUIRE(asprintf(&path, "/sys/module/%s/sections/.text", module) > 0);
+	/* Past any padding before the first function. */
+	return strtoul(text_read(open(path, O_RDONLY)), NULL, 16) + 0x20;
+}
+
+TEST(a_module_that_comes_or_goes_has_its_own_name_or_none)
+{
+	unsigned long first;
+	struct reader *reader;
+
+	if (!load_standin(""))
+		SKIP(return, REAL_IBS);
+	first = load_and_find_code("tracepoint_users");
+	reader = reader_begin("ibs op -a");
+	make_loads(first, LINEAR, 1);
+	WAIT_UNTIL(file_size(reader->out_fd));
+	module_unload("tracepoint_users");
+	make_loads(load_and_find_code("known_waits"), LINEAR, 1);
+	make_loads(first, LINEAR, 1);
+	reader_end(reader);
+	module_unload("known_waits");
+	EXPECT_TRUE(text_matches(reader->out, "\\`.* ..tracepoint_users..:.*\n(.*(%s):.*\n){2}\\'",
+				 ".unknown. ..kernel.kallsyms..|..known_waits.."));
+}
+
+/* Returns where the kernel has put its code, or 0 if it makes none. It is never run. */
+static unsigned long load_bpf_program(const char *name)
+{
+	const struct bpf_insn code[] = { { BPF_ALU64 | BPF_MOV | BPF_K }, { BPF_JMP | BPF_EXIT } };
+	unsigned long address = 0;
+	struct bpf_prog_info info = { .nr_jited_ksyms = 1, .jited_ksyms = (long)&address };
+	union bpf_attr attr;
+	int fd;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.prog_type = BPF_PROG_TYPE_SOCKET_FILTER;
+	attr.insn_cnt = ARRAY_SIZE(code);
+	attr.insns = (long)code;
+	attr.license = (long)"GPL";
+	strcpy(attr.prog_name, name);
+	fd = syscall(SYS_bpf, BPF_PROG_LOAD, &attr, sizeof(attr));
+	if (fd < 0 && errno == ENOSYS)
+		return 0;
+	memset(&attr, 0, sizeof(attr));
+	attr.info.bpf_fd = fd;
+	attr.info.info_len = sizeof(info);
+	attr.info.info = (long)&info;
+	REQUIRE(!syscall(SYS_bpf, BPF_OBJ_GET_INFO_BY_FD, &attr, sizeof(attr)));
+	return info.jited_prog_len ? address : 0;
+}
+
+TEST(bpf_code_has_its_own_name_whenever_it_was_loaded)
+{
+	unsigned long early = load_bpf_program("early");
+	struct reader *reader;
+
+	if (!early || !kernel_is_at_least(5, 1))
+		SKIP(return, "this kernel announces no BPF code");
+	if (!load_standin(""))
+		SKIP(return, REAL_IBS);
+	reader = reader_begin("ibs op -a");
+	make_loads(early + 2, LINEAR, 1);
+	make_loads(load_bpf_program("late") + 2, LINEAR, 1);
+	EXPECT_TRUE(text_matches(reader_end(reader)->out,
+				 "_early.0x2 ..bpf..:.*\n.*_late.0x2 ..bpf..:"));
 }
 
 /* Returns how many samples a raw report has before one is out of sequence. */

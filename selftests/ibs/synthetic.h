@@ -34,6 +34,9 @@
 /* The registers come last, in the kernel's order. */
 #define OP_CASE(...) SYNTHETIC(false, __VA_ARGS__)
 #define FETCH_CASE(...) SYNTHETIC(true, __VA_ARGS__)
+#define HIT_STATE_CASE(signature, state)                                                         \
+	OP_CASE("hit state on " #signature, signature, 0, "source=local-cache hit_state=" state, \
+		OP_CTL, CODE, 0, 2, LOAD_MISS, LINEAR, PHYSICAL)
 
 static const struct ibs_case synthetic_cases[] = {
 	OP_CASE("load that hits", 0, 0,
@@ -111,6 +114,14 @@ static const struct ibs_case synthetic_cases[] = {
 	OP_CASE("new page size without an address", 0, ZEN4_CAPS | ON(19),
 		"page_size=- l1_dtlb_miss=-", OP_CTL, CODE, 0, 0, ON(0) | ON(2) | ON(4), LINEAR,
 		PHYSICAL),
+	HIT_STATE_CASE(0x1900, "-"),
+	HIT_STATE_CASE(0x190f, "-"),
+	HIT_STATE_CASE(0x1910, "modified"),
+	HIT_STATE_CASE(0x191f, "modified"),
+	HIT_STATE_CASE(0x1920, "-"),
+	HIT_STATE_CASE(0x195f, "-"),
+	HIT_STATE_CASE(0x1960, "modified"),
+	HIT_STATE_CASE(ZEN2, "modified"),
 	OP_CASE("erratum 1293, no miss buffer", ZEN3, 0,
 		"data_src=- source=- l2_miss=- open_requests=- dc_miss=1", OP_CTL, CODE, 0, 3,
 		LOAD_MISS | ON(16), LINEAR, PHYSICAL),

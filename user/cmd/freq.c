@@ -83,7 +83,7 @@ static void parse_arguments(struct freq_report *report, int argc, char **argv)
 
 static void add_sample(const struct sample *sample, const struct tasks *tasks, void *context)
 {
-	struct location location = tasks_locate(tasks, sample->pid, sample->ip);
+	struct location location = tasks_locate(tasks, sample, sample->ip);
 	struct freq_report *report = context;
 	const u64 *count = &sample->counts[report->clock_index];
 	struct profile_row row = {

@@ -114,16 +114,16 @@ void ibs_source_here(struct ibs_source *source, enum ibs_kind kind, u64 period)
 }
 
 static void name_addresses(const struct ibs_source *source, const struct tasks *tasks,
-			   struct ibs_sample *sample)
+			   const struct sample *taken, struct ibs_sample *sample)
 {
 	struct ibs_decoded decoded;
 	const struct ibs_value *field = decoded.field;
 
 	ibs_decode(source, sample, &decoded);
 	if (field[IBS_RIP].is_known)
-		sample->code = tasks_locate(tasks, sample->pid, field[IBS_RIP].number);
+		sample->code = tasks_locate(tasks, taken, field[IBS_RIP].number);
 	if (source->kind == IBS_OP && field[IBS_LIN_ADDR].is_known)
-		sample->data = tasks_locate(tasks, sample->pid, field[IBS_LIN_ADDR].number);
+		sample->data = tasks_locate(tasks, taken, field[IBS_LIN_ADDR].number);
 }
 
 /* The raw data is the capability word and then the registers. */
@@ -146,7 +146,7 @@ static void on_sample(const struct sample *taken, const struct tasks *tasks, voi
 	memcpy(&sample.caps, taken->raw, caps_size);
 	memcpy(sample.registers, (const u8 *)taken->raw + caps_size,
 	       sample.nr_registers * sizeof(u64));
-	name_addresses(&stream->source, tasks, &sample);
+	name_addresses(&stream->source, tasks, taken, &sample);
 	ibs_stream_add(stream, &sample);
 }
 

@@ -158,6 +158,14 @@ static bool has_zen3_errata(const struct ibs_source *source)
 	return source->family == 0x19 && source->model < 0x10;
 }
 
+/* No Zen 3 model fills it in. The family's other models are Zen 4. */
+static bool reports_hit_state(const struct ibs_source *source)
+{
+	u32 series = source->model >> 4;
+
+	return source->family != 0x19 || series == 0x1 || series > 0x5;
+}
+
 static bool fetch_status_needs_physical(const struct ibs_source *source)
 {
 	u32 series = source->model >> 4;
@@ -195,8 +203,8 @@ static u32 op_conditions(const struct ibs_source *source, const struct ibs_sampl
 }
 
 /* Only a load fills in data2. Code 0, for no source, is true of any op. */
-static void decode_data_source(const struct ibs_sample *sample, u32 holding,
-			       struct ibs_decoded *decoded)
+static void decode_data_source(const struct ibs_source *source, const struct ibs_sample *sample,
+			       u32 holding, struct ibs_decoded *decoded)
 {
 	u64 data2 = sample->registers[OP_DATA2], code = bits(data2, 0, 3);
 	const struct data_source *from = &older_sources[code];
@@ -211,7 +219,7 @@ static void decode_data_source(const struct ibs_sample *sample, u32 holding,
 	if (holding & IS_CACHED ? !(holding & IS_LOAD_MISS) : code != SOURCE_IO)
 		return;
 	set_text(decoded, IBS_SOURCE, from->name);
-	if (from->has_hit_state)
+	if (from->has_hit_state && reports_hit_state(source))
 		set_text(decoded, IBS_HIT_STATE, bit(data2, 5) ? "owned" : "modified");
 	if (from->has_node)
 		set_number(decoded, IBS_REMOTE_NODE, bit(data2, 4));
@@ -228,7 +236,7 @@ static void decode_op(const struct ibs_source *source, const struct ibs_sample *
 		   (bits(control, 20, 7) << 16 | bits(control, 0, 16)) * IBS_PERIOD_UNIT);
 	if (!(holding & VALID))
 		return;
-	decode_data_source(sample, holding, decoded);
+	decode_data_source(source, sample, holding, decoded);
 	if (bits(data3, 22, 4) && bits(data3, 0, 2))
 		set_number(decoded, IBS_WIDTH, 1U << (bits(data3, 22, 4) - 1));
 	if ((holding & HAS_TLB) && !(holding & HAS_TLB_HITS))

@@ -10,6 +10,8 @@
 #include "perf/event.h"
 
 #define ONLINE_CPUS "/sys/devices/system/cpu/online"
+#define PARANOID "/proc/sys/kernel/perf_event_paranoid"
+#define MAX_MAINLINE_PARANOID 2
 
 const char *pmu_directory = "/sys/bus/event_source/devices";
 
@@ -118,12 +120,25 @@ int event_open_group(const struct perf_event_attr *attrs, size_t count, pid_t ta
 	return 0;
 }
 
+/* Debian and Ubuntu have levels of their own, whose check knows nothing of CAP_PERFMON. */
+static const char *why_denied(void)
+{
+	const char *text = first_line(PARANOID);
+	u64 level;
+
+	if (text && read_number(text, 10, &level) && level > MAX_MAINLINE_PARANOID)
+		return intern_format(
+			"permission denied; run as root: with kernel.perf_event_paranoid at %llu, it can take CAP_SYS_ADMIN",
+			level);
+	return "permission denied; run as root or with CAP_PERFMON, or see kernel.perf_event_paranoid";
+}
+
 const char *event_strerror(int error)
 {
 	switch (-error) {
 	case EACCES:
 	case EPERM:
-		return "permission denied; run as root, or see kernel.perf_event_paranoid";
+		return why_denied();
 	case ENOENT:
 		return "the kernel has no such event";
 	case ENODEV:

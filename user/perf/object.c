@@ -4,12 +4,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "perf/object.h"
 
 #define MAX_BUILD_ID 64
+#define VDSO_PATH "[vdso]"
 
 struct object {
 	const char *path;
@@ -47,6 +49,11 @@ const char *object_name(const struct object *object)
 	return object->name;
 }
 
+static bool is_vdso(const struct object *object)
+{
+	return !strcmp(object->path, VDSO_PATH);
+}
+
 /* Takes any regular file if @inode is 0. Overlayfs may set the upper half of an inode number. */
 static Elf *open_elf(char *path, u64 inode)
 {
@@ -60,7 +67,6 @@ static Elf *open_elf(char *path, u64 inode)
 	free(path);
 	if (fd < 0)
 		return NULL;
-	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
 	if (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD)) {
 		elf_end(elf);
@@ -71,18 +77,32 @@ static Elf *open_elf(char *path, u64 inode)
 }
 
 /* The path may be a container's, or that of a file deleted since. */
-static Elf *open_mapped(const struct mapping *mapping, u32 pid)
+static Elf *open_mapped(const struct mapping *mapping, u32 tid)
 {
 	const struct object *object = mapping->object;
 	Elf *elf = open_elf(format_string("%s", object->path), object->inode);
 
 	if (!elf)
-		elf = open_elf(format_string("/proc/%u/root%s", pid, object->path), object->inode);
+		elf = open_elf(format_string("/proc/%u/root%s", tid, object->path), object->inode);
 	if (!elf)
-		elf = open_elf(format_string("/proc/%u/map_files/%llx-%llx", pid, mapping->start,
+		elf = open_elf(format_string("/proc/%u/map_files/%llx-%llx", tid, mapping->start,
 					     mapping->end),
 			       object->inode);
 	return elf;
+}
+
+/* It is no file, but every 64-bit process has the same one as we do. Section headers end it. */
+static Elf *open_vdso(void)
+{
+	const Elf64_Ehdr *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+	static char *copy; /* libelf takes memory that it may write to */
+	size_t size;
+
+	if (!image)
+		return NULL;
+	size = image->e_shoff + image->e_shnum * sizeof(Elf64_Shdr);
+	copy = copy ?: memcpy(zalloc(size), image, size);
+	return elf_memory(copy, size);
 }
 
 static Elf_Data *section_data(Elf *elf, const char *name)
@@ -145,13 +165,18 @@ static bool read_debug_symbols(struct object *object, Elf *elf)
 	       read_debug_file(object, format_string("%s%.*s%s", root, length, path, name), id);
 }
 
-static void read_object(const struct mapping *mapping, u32 pid)
+static void read_object(const struct mapping *mapping, u32 tid)
 {
 	struct object *object = mapping->object;
-	Elf *elf = object->inode ? open_mapped(mapping, pid) : NULL;
 	GElf_Phdr segment;
+	Elf *elf = NULL;
 
 	object->was_read = true;
+	elf_version(EV_CURRENT);
+	if (is_vdso(object))
+		elf = open_vdso();
+	else if (object->inode)
+		elf = open_mapped(mapping, tid);
 	if (!elf)
 		return;
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
@@ -176,14 +201,17 @@ static const GElf_Phdr *mapped_segment(const struct mapping *mapping)
 	return NULL;
 }
 
-const struct symbol *mapping_symbol(const struct mapping *mapping, u32 pid, u64 address,
+const struct symbol *mapping_symbol(const struct mapping *mapping, u32 tid, u64 address,
 				    u64 *offset)
 {
 	const struct symbol *symbol;
 	const GElf_Phdr *segment;
 
+	/* A 32-bit process has another vdso. */
+	if (mapping->start <= UINT32_MAX && is_vdso(mapping->object))
+		return NULL;
 	if (!mapping->object->was_read)
-		read_object(mapping, pid);
+		read_object(mapping, tid);
 	segment = mapped_segment(mapping);
 	if (!segment)
 		return NULL;

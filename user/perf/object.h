@@ -25,11 +25,11 @@ struct object *object_get(const char *path, u64 inode);
 const char *object_name(const struct object *object);
 
 /*
- * The symbol at an address of process @pid, and the @offset into it. The address may lie in any
+ * The symbol at an address of thread @tid, and the @offset into it. The address may lie in any
  * segment of the mapping's object, so this finds variables too. Returns NULL if there is no such
  * symbol, or the file is gone or has been replaced.
  */
-const struct symbol *mapping_symbol(const struct mapping *mapping, u32 pid, u64 address,
+const struct symbol *mapping_symbol(const struct mapping *mapping, u32 tid, u64 address,
 				    u64 *offset);
 
 #endif /* PERF_OBJECT_H */

@@ -1,6 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "perf/record.h"
 
+/* The bit field "ksymbol", in the word of flags that follows read_format. */
+#define ATTR_FLAGS_OFFSET (offsetof(struct perf_event_attr, read_format) + sizeof(u64))
+#define ATTR_KSYMBOL_BIT 29
+
+void record_ask_for_ksymbols(struct perf_event_attr *attr)
+{
+	((u8 *)attr)[ATTR_FLAGS_OFFSET + ATTR_KSYMBOL_BIT / 8] |= BIT(ATTR_KSYMBOL_BIT % 8);
+}
+
 const struct record_origin *record_origin(const struct perf_event_header *record)
 {
 	const struct record_origin *end = (const void *)((const u8 *)record + record->size);
@@ -19,6 +28,7 @@ bool record_parse_sample(const struct perf_event_header *record, u64 sample_type
 			 struct sample *sample)
 {
 	const struct sample_record *fixed = (const void *)record;
+	u32 mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
 	const u64 *next = fixed->rest;
 	size_t words;
 
@@ -31,6 +41,8 @@ bool record_parse_sample(const struct perf_event_header *record, u64 sample_type
 		.pid = fixed->origin.pid,
 		.tid = fixed->origin.tid,
 		.cpu = fixed->origin.cpu,
+		.in_guest = mode == PERF_RECORD_MISC_GUEST_KERNEL ||
+			    mode == PERF_RECORD_MISC_GUEST_USER,
 	};
 	if (sample_type & PERF_SAMPLE_READ) {
 		if (!words || *next >= words)

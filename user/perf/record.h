@@ -67,6 +67,20 @@ struct mmap2_record {
 	char path[];
 };
 
+/* Code that the kernel has generated or freed. The headers of Linux 5.0 and older lack these. */
+#define RECORD_KSYMBOL 17
+#define KSYMBOL_BPF 1
+#define KSYMBOL_UNREGISTERED BIT(0)
+
+struct ksymbol_record {
+	struct perf_event_header header;
+	u64 address;
+	u32 size;
+	__u16 kind;
+	__u16 flags;
+	char name[];
+};
+
 /* Its pointers lead into the record. */
 struct sample {
 	u64 ip;
@@ -74,11 +88,14 @@ struct sample {
 	u32 pid;
 	u32 tid;
 	u32 cpu;
+	bool in_guest; /* the thread was running a virtual machine, whose addresses are its own */
 	const u64 *counts; /* of the group's events, the leader first */
 	size_t nr_counts;
 	const void *raw; /* not aligned */
 	size_t raw_size;
 };
+
+void record_ask_for_ksymbols(struct perf_event_attr *attr);
 
 const struct record_origin *record_origin(const struct perf_event_header *record);
 u64 record_time(const struct perf_event_header *record);

@@ -170,6 +170,28 @@ static int open_events(struct sampler *sampler)
 	return open_on_each_cpu(sampler, EVENT_ANY);
 }
 
+/*
+ * Any task may have the kernel generate code, so these events are never a task's. Linux 5.0 and
+ * older refuse them, as does any kernel to a user who may sample only tasks.
+ */
+static bool ask_for_ksymbols(struct sampler *sampler)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_DUMMY };
+
+	set_record_layout(&attr);
+	record_ask_for_ksymbols(&attr);
+	for (size_t i = 0; i < sampler->nr_cpus; i++) {
+		int fd = event_open(&attr, EVENT_ANY, sampler->cpus[i].id, -1);
+
+		if (fd < 0)
+			return false;
+		APPEND(sampler->fds, sampler->nr_fds, fd);
+		if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, sampler->cpus[i].ring_fd))
+			return false;
+	}
+	return true;
+}
+
 int sampler_open(struct sampler *sampler, const struct sampler_request *request, struct run *run)
 {
 	int error;
@@ -181,7 +203,8 @@ int sampler_open(struct sampler *sampler, const struct sampler_request *request,
 	if (error)
 		sampler_close(sampler);
 	else if (!request->events->exclude_kernel)
-		tasks_read_kernel(&sampler->tasks, PROC_KALLSYMS);
+		sampler->tasks.kernel =
+			kernel_symbols_read(PROC_KALLSYMS, ask_for_ksymbols(sampler));
 	return error;
 }
 

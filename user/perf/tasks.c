@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "perf/object.h"
 #include "perf/record.h"
@@ -12,6 +14,7 @@
 /* A task runs on for a while after its exit record, to free its memory and files. */
 #define EXIT_GRACE_NS (5 * NSEC_PER_SEC)
 #define END_OF_TIME (~0ULL)
+#define FIRST_PID_NAMESPACE_INODE 0xeffffffc
 
 /* The executable mappings that a process's threads share. A later one hides an earlier one. */
 struct memory {
@@ -42,6 +45,15 @@ static struct known_task *find_task(const struct tasks *tasks, u32 tid)
 		tfind(&(struct known_task){ .tid = tid }, &tasks->tree, compare_tasks);
 
 	return node ? *node : NULL;
+}
+
+/*
+ * Many tasks share the other ids: 0 stands for any that is outside our pid namespace, and -1 for
+ * any that has been reaped. What one of them is called or has mapped says nothing of the next.
+ */
+static bool is_one_task(u32 id)
+{
+	return (pid_t)id > 0;
 }
 
 static void set_memory(struct known_task *task, struct memory *memory)
@@ -106,6 +118,8 @@ static void add_mapping(struct memory *memory, struct mapping added)
 
 static void on_mmap(struct tasks *tasks, const struct mmap2_record *record)
 {
+	if (!is_one_task(record->tid))
+		return;
 	add_mapping(get_task(tasks, record->pid, record->tid)->memory,
 		    (struct mapping){ record->start, record->start + record->size, record->offset,
 				      object_get(record->path, record->inode) });
@@ -113,8 +127,11 @@ static void on_mmap(struct tasks *tasks, const struct mmap2_record *record)
 
 static void on_comm(struct tasks *tasks, const struct comm_record *record)
 {
-	struct known_task *task = get_task(tasks, record->pid, record->tid);
+	struct known_task *task;
 
+	if (!is_one_task(record->tid))
+		return;
+	task = get_task(tasks, record->pid, record->tid);
 	/* A thread that execs takes over the id of the first, which has exited by then. */
 	if (record->header.misc & PERF_RECORD_MISC_COMM_EXEC) {
 		bool is_followed = task->is_followed;
@@ -127,9 +144,14 @@ static void on_comm(struct tasks *tasks, const struct comm_record *record)
 
 static void on_fork(struct tasks *tasks, const struct task_record *record)
 {
-	struct known_task *child = replace_task(tasks, record->pid, record->tid);
-	struct known_task *parent = get_task(tasks, record->parent_pid, record->parent_tid);
+	struct known_task *child, *parent;
 
+	if (!is_one_task(record->tid))
+		return;
+	child = replace_task(tasks, record->pid, record->tid);
+	if (!is_one_task(record->parent_tid))
+		return;
+	parent = get_task(tasks, record->parent_pid, record->parent_tid);
 	child->comm = parent->comm;
 	child->is_followed = parent->is_followed;
 	if (child->memory == parent->memory)
@@ -191,6 +213,10 @@ void tasks_update(struct tasks *tasks, const struct perf_event_header *record)
 	case PERF_RECORD_EXIT:
 		on_exit_record(tasks, (const void *)record);
 		break;
+	case RECORD_KSYMBOL:
+		if (tasks->kernel)
+			kernel_symbols_update(tasks->kernel, (const void *)record);
+		break;
 	}
 }
 
@@ -198,21 +224,23 @@ void tasks_free(struct tasks *tasks)
 {
 	forget_exited(tasks, END_OF_TIME);
 	tdestroy(tasks->tree, free_task);
-	symtab_free(&tasks->kernel);
+	kernel_symbols_free(tasks->kernel);
 	*tasks = (struct tasks){};
 }
 
-static void read_mappings(struct known_task *task)
+/* Returns false if it shows none, as a thread that has exited does, even the first. */
+static bool read_mappings(struct known_task *task)
 {
 	FILE *file = proc_open(task->tid, "maps");
 	char *line = NULL, executable;
 	struct mapping mapping;
+	bool found = false;
 	size_t size;
 	u64 inode;
 	int path;
 
 	if (!file)
-		return;
+		return false;
 	while (getline(&line, &size, file) > 0) {
 		*strchrnul(line, '\n') = '\0';
 		if (sscanf(line, "%llx-%llx %*2c%c%*c %llx %*s %llu %n", &mapping.start,
@@ -221,42 +249,64 @@ static void read_mappings(struct known_task *task)
 			continue;
 		mapping.object = object_get(line[path] ? line + path : ANONYMOUS_PATH, inode);
 		add_mapping(task->memory, mapping);
+		found = true;
 	}
 	free(line);
 	fclose(file);
+	return found;
 }
 
-void tasks_read_process(struct tasks *tasks, u32 pid)
+static void read_process(struct tasks *tasks, u32 pid)
 {
 	struct id_list threads = {};
+	bool has_mappings = false;
 
 	proc_list_threads(pid, &threads);
 	for (size_t i = 0; i < threads.count; i++) {
 		struct known_task *task = get_task(tasks, pid, threads.ids[i]);
 
 		task->comm = proc_comm(task->tid) ?: task->comm;
+		has_mappings = has_mappings || read_mappings(task);
 	}
-	read_mappings(get_task(tasks, pid, pid));
 	free(threads.ids);
+}
+
+/* A new pid namespace keeps its parent's /proc until it mounts one, and there the ids differ. */
+static bool proc_has_our_ids(void)
+{
+	char *self = realpath("/proc/self", NULL);
+	bool same = self && strtol(basename(self), NULL, 10) == getpid();
+
+	free(self);
+	return same;
+}
+
+void tasks_read_process(struct tasks *tasks, u32 pid)
+{
+	if (proc_has_our_ids())
+		read_process(tasks, pid);
+}
+
+static bool is_in_first_pid_namespace(void)
+{
+	struct stat namespace;
+
+	return stat("/proc/self/ns/pid", &namespace) ||
+	       namespace.st_ino == FIRST_PID_NAMESPACE_INODE;
 }
 
 void tasks_read_all(struct tasks *tasks)
 {
 	struct id_list processes = {};
 
-	proc_list_processes(&processes);
+	if (proc_has_our_ids())
+		proc_list_processes(&processes);
+	else
+		note("/proc belongs to another pid namespace, so tasks that already run have no names");
 	for (size_t i = 0; i < processes.count; i++)
-		tasks_read_process(tasks, processes.ids[i]);
-	get_task(tasks, 0, 0)->comm = intern("swapper");
+		read_process(tasks, processes.ids[i]);
+	tasks->name_of_zero = intern(is_in_first_pid_namespace() ? "swapper" : "(outside)");
 	free(processes.ids);
-}
-
-void tasks_read_kernel(struct tasks *tasks, const char *kallsyms)
-{
-	symtab_read_kallsyms(&tasks->kernel, kallsyms, NULL);
-	if (!tasks->kernel.has_addresses)
-		note("%s hides its addresses, so the kernel's symbols are unknown; see kernel.kptr_restrict",
-		     kallsyms);
 }
 
 void tasks_follow(struct tasks *tasks, u32 tid)
@@ -275,12 +325,15 @@ const char *tasks_comm(const struct tasks *tasks, u32 tid)
 {
 	const struct known_task *task = find_task(tasks, tid);
 
+	if (!tid)
+		return tasks->name_of_zero;
 	return task ? task->comm : NULL;
 }
 
-static struct location locate_in_kernel(const struct tasks *tasks, u64 address)
+static struct location locate_in_kernel(const struct tasks *tasks, u64 address, u64 time)
 {
-	const struct symbol *symbol = symtab_at(&tasks->kernel, address);
+	const struct symbol *symbol =
+		tasks->kernel ? kernel_symbol_at(tasks->kernel, address, time) : NULL;
 
 	if (!symbol)
 		return (struct location){ .object = intern(KERNEL_OBJECT) };
@@ -288,14 +341,14 @@ static struct location locate_in_kernel(const struct tasks *tasks, u64 address)
 				  address - symbol->address };
 }
 
-static struct location locate_by_mapping(const struct mapping *mapping, u32 pid, u64 address)
+static struct location locate_by_mapping(const struct mapping *mapping, u32 tid, u64 address)
 {
 	struct location location = {};
 	const struct symbol *symbol;
 
 	if (!mapping)
 		return location;
-	symbol = mapping_symbol(mapping, pid, address, &location.offset);
+	symbol = mapping_symbol(mapping, tid, address, &location.offset);
 	if (symbol)
 		location.symbol = symbol->name;
 	if (symbol || (address >= mapping->start && address < mapping->end))
@@ -303,14 +356,16 @@ static struct location locate_by_mapping(const struct mapping *mapping, u32 pid,
 	return location;
 }
 
-struct location tasks_locate(const struct tasks *tasks, u32 pid, u64 address)
+struct location tasks_locate(const struct tasks *tasks, const struct sample *sample, u64 address)
 {
 	const struct mapping *below = NULL, *above = NULL;
-	const struct known_task *task = find_task(tasks, pid);
+	const struct known_task *task = find_task(tasks, sample->pid);
 	struct location location;
 
+	if (sample->in_guest)
+		return (struct location){ .object = intern(GUEST_OBJECT) };
 	if (is_kernel_address(address))
-		return locate_in_kernel(tasks, address);
+		return locate_in_kernel(tasks, address, sample->time);
 	for (size_t i = task ? task->memory->count : 0; i--;) {
 		const struct mapping *mapping = &task->memory->mappings[i];
 
@@ -319,9 +374,9 @@ struct location tasks_locate(const struct tasks *tasks, u32 pid, u64 address)
 		else if (address >= mapping->end)
 			below = below && below->end >= mapping->end ? below : mapping;
 		else
-			return locate_by_mapping(mapping, pid, address);
+			return locate_by_mapping(mapping, sample->tid, address);
 	}
 	/* An object's variables lie next to its code. */
-	location = locate_by_mapping(below, pid, address);
-	return location.symbol ? location : locate_by_mapping(above, pid, address);
+	location = locate_by_mapping(below, sample->tid, address);
+	return location.symbol ? location : locate_by_mapping(above, sample->tid, address);
 }

@@ -3,18 +3,18 @@
 #ifndef PERF_TASKS_H
 #define PERF_TASKS_H
 
-#include <linux/perf_event.h>
-
-#include "names/symtab.h"
+#include "perf/kernel_symbols.h"
 #include "util/parse.h"
 
 #define KERNEL_OBJECT "[kernel.kallsyms]"
+#define GUEST_OBJECT "[guest]"
 
 /* Starts zeroed. */
 struct tasks {
 	void *tree; /* of struct known_task, by thread id */
 	struct known_task *first_exited, *last_exited; /* those yet to be forgotten */
-	struct symtab kernel;
+	struct kernel_symbols *kernel; /* optional; freed with the rest */
+	const char *name_of_zero; /* the idle task, and all tasks outside our pid namespace */
 };
 
 /* Its names are interned, and NULL where unknown. */
@@ -24,12 +24,10 @@ struct location {
 	u64 offset; /* into the symbol */
 };
 
-/* Takes long enough to fill a ring, so call it before sampling starts. */
-void tasks_read_kernel(struct tasks *tasks, const char *kallsyms);
 /* These learn from /proc of tasks that already run. */
 void tasks_read_process(struct tasks *tasks, u32 pid);
 void tasks_read_all(struct tasks *tasks);
-/* Follows a fork, exit, comm or mmap2 record, and ignores any other. They must come in order. */
+/* Follows fork, exit, comm, mmap2 and ksymbol records, which must come in order, and no others. */
 void tasks_update(struct tasks *tasks, const struct perf_event_header *record);
 void tasks_free(struct tasks *tasks);
 
@@ -39,7 +37,7 @@ bool tasks_is_followed(const struct tasks *tasks, u32 tid);
 
 /* Interned; NULL if unknown. */
 const char *tasks_comm(const struct tasks *tasks, u32 tid);
-/* Names the code or the static variable at a kernel address, or at one of process @pid. */
-struct location tasks_locate(const struct tasks *tasks, u32 pid, u64 address);
+/* Names the code or the static variable at an address, as the task of @sample saw it. */
+struct location tasks_locate(const struct tasks *tasks, const struct sample *sample, u64 address);
 
 #endif /* PERF_TASKS_H */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The perf plumbing, on made-up rings and records and on this process's own memory. */
 #include <dlfcn.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 
 #include "perf/event.h"
@@ -136,7 +137,8 @@ TEST(an_event_is_put_together_from_its_terms)
 
 static const char *name_at(const struct tasks *tasks, u32 pid, const void *address)
 {
-	struct location at = tasks_locate(tasks, pid, (unsigned long)address);
+	struct sample sample = { .pid = pid, .tid = pid, .time = monotonic_ns() };
+	struct location at = tasks_locate(tasks, &sample, (unsigned long)address);
 
 	return intern_format("%s %s+%llu", at.object ?: "?", at.symbol ?: "?", at.offset);
 }
@@ -192,18 +194,145 @@ TEST(a_task_is_forgotten_once_its_process_is_long_gone)
 	tasks_free(&tasks);
 }
 
-TEST(kernel_addresses_name_their_module)
+static void send_mapping(struct tasks *tasks, u32 pid, u64 start, const char *path)
 {
-	char *scratch = enter_scratch();
+	struct mmap2_record *record = zalloc(sizeof(*record) + strlen(path) + 1);
+
+	*record = (struct mmap2_record){ .pid = pid, .tid = pid, .start = start, .size = 0x4000 };
+	record->header.type = PERF_RECORD_MMAP2;
+	strcpy(record->path, path);
+	tasks_update(tasks, &record->header);
+}
+
+TEST(tasks_that_share_an_id_share_no_names)
+{
+	static const u32 shared_ids[] = { 0, -1 };
+	struct comm_record *comm = zalloc(sizeof(*comm) + 8);
 	struct tasks tasks = {};
 
-	write_file("kallsyms",
-		   "ffffffff81000000 T schedule\nffffffff81000100 T _etext\n"
-		   "ffffffffc0000000 t probe\t[demo]\nffffffffc0000040 t end\t[demo]\n");
-	tasks_read_kernel(&tasks, "kallsyms");
-	EXPECT_STREQ(KERNEL_OBJECT " schedule+16", name_at(&tasks, 1, (void *)0xffffffff81000010));
-	EXPECT_STREQ("[demo] probe+2", name_at(&tasks, 1, (void *)0xffffffffc0000002));
+	for (size_t i = 0; i < ARRAY_SIZE(shared_ids); i++) {
+		u32 id = shared_ids[i];
+
+		*comm = (struct comm_record){ { .type = PERF_RECORD_COMM }, id, id };
+		strcpy(comm->comm, "other");
+		tasks_update(&tasks, &comm->header);
+		send_mapping(&tasks, id, 0x400000, "/bin/other");
+		EXPECT_EQ(NULL, tasks_comm(&tasks, id));
+		EXPECT_STREQ("? ?+0", name_at(&tasks, id, (void *)0x400010));
+	}
+}
+
+TEST(only_a_64_bit_process_has_our_vdso)
+{
+	char *function = dlsym(dlopen("linux-vdso.so.1", RTLD_NOW | RTLD_NOLOAD), "__vdso_time");
+	char *in_32_bits = function - getauxval(AT_SYSINFO_EHDR) + 0xf7000000;
+	struct tasks tasks = {};
+
+	tasks_read_process(&tasks, getpid());
+	send_mapping(&tasks, CHILD, 0xf7000000, "[vdso]");
+	EXPECT_STREQ("[vdso] time+1", name_at(&tasks, getpid(), function + 1));
+	EXPECT_STREQ("[vdso] ?+0", name_at(&tasks, CHILD, in_32_bits + 1));
+}
+
+#define NO_NAME KERNEL_OBJECT " ?+0"
+
+static const char kallsyms[] = "ffffffff81000000 T schedule\n"
+			       "ffffffff81003000 T _etext\n"
+			       "ffffffffc0000000 t large\t[demo]\n"
+			       "ffffffffc0003000 t probe\t[demo]\n"
+			       "ffffffffc0010ff8 d straddles\t[demo]\n"
+			       "ffffffffc0011008 d last\t[demo]\n"
+			       "ffffffffc0020000 t first_filter\t[bpf]\n"
+			       "ffffffffc0020400 t second_filter\t[bpf]\n";
+
+/* Returns the scratch directory, in which "demo" is the module's own. */
+static char *read_kernel(struct tasks *tasks, bool gets_records)
+{
+	char *scratch = enter_scratch();
+
+	module_directory = ".";
+	mkdir("demo", 0700);
+	write_file("kallsyms", kallsyms);
+	*tasks = (struct tasks){ .kernel = kernel_symbols_read("kallsyms", gets_records) };
+	return scratch;
+}
+
+static const char *kernel_name(const struct tasks *tasks, u32 low_half)
+{
+	return name_at(tasks, 1, (void *)(0xffffffff00000000 | low_half));
+}
+
+static void send_ksymbol(struct tasks *tasks, u32 low_half, const char *name, int flags)
+{
+	struct ksymbol_record *record = zalloc(sizeof(*record) + strlen(name) + 1);
+
+	*record = (struct ksymbol_record){ { .type = PERF_RECORD_KSYMBOL },
+					   0xffffffff00000000 | low_half,
+					   0x40,
+					   PERF_RECORD_KSYMBOL_TYPE_BPF,
+					   flags };
+	strcpy(record->name, name);
+	tasks_update(tasks, &record->header);
+}
+
+TEST(kernel_addresses_name_their_module)
+{
+	struct tasks tasks;
+	char *scratch = read_kernel(&tasks, true);
+
+	EXPECT_STREQ(KERNEL_OBJECT " schedule+8208", kernel_name(&tasks, 0x81002010));
+	EXPECT_STREQ("[demo] large+8194", kernel_name(&tasks, 0xc0002002));
+	EXPECT_STREQ("[demo] probe+2", kernel_name(&tasks, 0xc0003002));
+	EXPECT_STREQ("[demo] straddles+8", kernel_name(&tasks, 0xc0011000));
+	EXPECT_STREQ("[bpf] second_filter+4", kernel_name(&tasks, 0xc0020404));
+	tasks_free(&tasks);
 	remove_scratch(scratch);
+}
+
+TEST(a_new_module_takes_no_name_from_a_neighbour_or_a_predecessor)
+{
+	struct tasks tasks;
+	char *scratch = read_kernel(&tasks, true);
+
+	EXPECT_STREQ(NO_NAME, kernel_name(&tasks, 0xc0005000));
+	EXPECT_STREQ(NO_NAME, kernel_name(&tasks, 0xc0013000));
+	EXPECT_STREQ("[demo] probe+2", kernel_name(&tasks, 0xc0003002));
+	ASSERT_EQ(0, rename("demo", "unloaded") || mkdir("demo", 0700));
+	EXPECT_STREQ(NO_NAME, kernel_name(&tasks, 0xc0003002));
+	remove_scratch(scratch);
+}
+
+TEST(generated_code_has_its_name_while_it_lasts)
+{
+	struct tasks tasks;
+	char *scratch = read_kernel(&tasks, true);
+
+	send_ksymbol(&tasks, 0xc0020100, "new_filter", 0);
+	EXPECT_STREQ("[bpf] first_filter+4", kernel_name(&tasks, 0xc0020004));
+	EXPECT_STREQ("[bpf] new_filter+4", kernel_name(&tasks, 0xc0020104));
+	EXPECT_STREQ(NO_NAME, kernel_name(&tasks, 0xc0020140));
+	send_ksymbol(&tasks, 0xc0020100, "new_filter", PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER);
+	send_ksymbol(&tasks, 0xc0020400, "second_filter", PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER);
+	EXPECT_STREQ(NO_NAME, kernel_name(&tasks, 0xc0020104));
+	EXPECT_STREQ(NO_NAME, kernel_name(&tasks, 0xc0020404));
+	remove_scratch(scratch);
+}
+
+TEST(generated_code_that_cannot_be_followed_has_no_name)
+{
+	struct tasks tasks;
+	char *scratch = read_kernel(&tasks, false);
+
+	EXPECT_STREQ(NO_NAME, kernel_name(&tasks, 0xc0020004));
+	remove_scratch(scratch);
+}
+
+TEST(ksymbols_are_asked_for_as_the_kernels_header_says)
+{
+	struct perf_event_attr attr = {};
+
+	record_ask_for_ksymbols(&attr);
+	EXPECT_EQ(0, memcmp(&attr, &(struct perf_event_attr){ .ksymbol = true }, sizeof(attr)));
 }
 
 /* Builds and loads a library, runs @then on it, and names a function that it does not export. */
