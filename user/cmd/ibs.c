@@ -146,6 +146,9 @@ static void note_losses(const struct ibs_stream *stream)
 	if (stream->bogus)
 		note("dropped %llu fetch sample%s at address 0, as AMD's erratum 1197 asks",
 		     stream->bogus, plural(stream->bogus));
+	if (stream->folded)
+		note("too many cache lines to keep: %llu samples of the coldest are in (other), and the rows are lower bounds",
+		     stream->folded);
 	if (!stream->count && stream->is_complete)
 		note("no samples; measure for longer, or with a smaller -c");
 }

@@ -64,6 +64,19 @@ static void print_members(FILE *out, struct json_object *object)
 	json_object_put(object);
 }
 
+void ibs_json_print(FILE *out, const char *prefix, struct json_object *object)
+{
+	fprintf(out, "%s%s", prefix, serialise(object));
+	json_object_put(object);
+}
+
+void ibs_json_open(FILE *out, struct json_object *object, const char *array)
+{
+	putc('{', out);
+	print_members(out, object);
+	fprintf(out, ",\"%s\":[", array);
+}
+
 void ibs_json_begin(const struct ibs_stream *stream, const char *array)
 {
 	struct json_object *head = must(json_object_new_object()), *cpu;
@@ -77,21 +90,20 @@ void ibs_json_begin(const struct ibs_stream *stream, const char *array)
 	json_add_u64(cpu, "family", source->family);
 	json_add_u64(cpu, "model", source->model);
 	json_add_u64(cpu, "stepping", source->stepping);
-	putc('{', stream->out);
-	print_members(stream->out, head);
-	fprintf(stream->out, ",\"%s\":[", array);
+	ibs_json_open(stream->out, head, array);
 }
 
 void ibs_json_element(const struct ibs_stream *stream, struct json_object *element, bool is_first)
 {
-	fprintf(stream->out, "%s\n%s", is_first ? "" : ",", serialise(element));
-	json_object_put(element);
+	ibs_json_print(stream->out, is_first ? "\n" : ",\n", element);
 }
 
-void ibs_json_end(struct ibs_stream *stream)
+void ibs_json_end(const struct ibs_stream *stream, struct json_object *other)
 {
 	struct json_object *tail = must(json_object_new_object());
 
+	if (other)
+		must(json_object_object_add(tail, "other", other) ? NULL : tail);
 	json_add_u64(tail, "total_samples", stream->count);
 	json_add_bool(tail, "complete", stream->is_complete);
 	ibs_json_add_number(tail, "lost", stream->is_complete, stream->lost);
@@ -151,4 +163,9 @@ static void print_sample(struct ibs_stream *stream, const struct ibs_sample *sam
 	ibs_json_element(stream, object, stream->count == 1);
 }
 
-const struct ibs_sink ibs_json_listing = { begin_samples, print_sample, ibs_json_end };
+static void end_samples(struct ibs_stream *stream)
+{
+	ibs_json_end(stream, NULL);
+}
+
+const struct ibs_sink ibs_json_listing = { begin_samples, print_sample, end_samples };

@@ -21,6 +21,14 @@ void ibs_print_symbol(FILE *out, const struct location *location)
 		fprintf(out, "+0x%llx", location->offset);
 }
 
+void ibs_print_code(FILE *out, const struct location *code)
+{
+	ibs_print_symbol(out, code);
+	fputs(" (", out);
+	ibs_print_name(out, code->object);
+	putc(')', out);
+}
+
 static void print_field(FILE *out, const struct ibs_field_info *info, const struct ibs_value *value)
 {
 	switch (info->type) {
@@ -50,10 +58,8 @@ static void print_origin(FILE *out, const struct ibs_sample *sample, const struc
 		fprintf(out, "0x%llx ", rip->number);
 	else
 		fputs("- ", out);
-	ibs_print_symbol(out, &sample->code);
-	fputs(" (", out);
-	ibs_print_name(out, sample->code.object);
-	fputs("):", out);
+	ibs_print_code(out, &sample->code);
+	putc(':', out);
 }
 
 static void print_data(FILE *out, const struct ibs_value *address, const struct location *data)

@@ -77,6 +77,7 @@ struct ibs_stream {
 	struct ibs_source source;
 	u64 count;
 	u64 bogus; /* samples dropped because of an erratum */
+	u64 folded; /* samples that a full table summed as (other) */
 	u64 lost;
 	u64 throttled;
 	bool is_complete; /* if not, the two losses are unknown */

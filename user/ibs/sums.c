@@ -42,9 +42,8 @@ static int compare_locations(const struct location *a, const struct location *b)
 							     compare_u64(a->offset, b->offset);
 }
 
-static int compare_keys(const void *left, const void *right)
+int ibs_compare_keys(const struct ibs_key *a, const struct ibs_key *b)
 {
-	const struct ibs_key *a = left, *b = right;
 	int order = compare_u64(a->address, b->address) ?: compare_u64(a->pid, b->pid);
 
 	if (order)
@@ -52,35 +51,20 @@ static int compare_keys(const void *left, const void *right)
 	return compare_locations(&a->code, &b->code) ?: compare_locations(&a->data, &b->data);
 }
 
-struct ibs_group *ibs_group_part(struct ibs_group *group, const struct ibs_key *key)
+void ibs_row_add(struct ibs_row *row, enum ibs_kind kind, const struct ibs_decoded *decoded)
 {
-	/* A group begins with its key, so the tree can hold either. */
-	void **node = must(tsearch(key, &group->index, compare_keys));
-
-	if (*node == key) {
-		struct ibs_group *part = zalloc(sizeof(*part));
-
-		part->key = *key;
-		*node = part;
-		APPEND(group->parts, group->nr_parts, part);
-	}
-	return *node;
-}
-
-void ibs_group_add(struct ibs_group *group, enum ibs_kind kind, const struct ibs_decoded *decoded)
-{
-	group->samples++;
+	row->samples++;
 	for (size_t i = 0; columns[kind][i].name; i++) {
 		const struct ibs_value *value = &decoded->field[columns[kind][i].field];
 
-		group->sums[i].total += value->number;
-		group->sums[i].count += value->is_known;
+		row->sums[i].total += value->number;
+		row->sums[i].count += value->is_known;
 	}
 }
 
-void ibs_group_add_cpu(struct ibs_group *group, u32 cpu)
+void ibs_row_add_cpu(struct ibs_row *row, u32 cpu)
 {
-	struct id_list *cpus = &group->cpus;
+	struct id_list *cpus = &row->cpus;
 	size_t at = 0;
 
 	while (at < cpus->count && cpus->ids[at] < cpu)
@@ -92,29 +76,56 @@ void ibs_group_add_cpu(struct ibs_group *group, u32 cpu)
 	cpus->ids[at] = cpu;
 }
 
-static int by_weight(const void *left, const void *right, void *by_misses)
+void ibs_row_merge(struct ibs_row *row, const struct ibs_row *part)
 {
-	const struct ibs_group *a = *(void *const *)left, *b = *(void *const *)right;
-
-	if (*(bool *)by_misses && a->sums[0].total != b->sums[0].total)
-		return compare_u64(b->sums[0].total, a->sums[0].total);
-	return compare_u64(b->samples, a->samples) ?: compare_keys(&a->key, &b->key);
+	row->samples += part->samples;
+	row->heat += part->heat;
+	for (size_t i = 0; i < IBS_MAX_COLUMNS; i++) {
+		row->sums[i].total += part->sums[i].total;
+		row->sums[i].count += part->sums[i].count;
+	}
+	for (size_t i = 0; i < part->cpus.count; i++)
+		ibs_row_add_cpu(row, part->cpus.ids[i]);
 }
 
-void ibs_group_sort(struct ibs_group *group, bool by_misses)
+/* A row begins with its key, so the tree can hold either. */
+static int compare_in_index(const void *a, const void *b)
 {
-	if (group->nr_parts)
-		qsort_r(group->parts, group->nr_parts, sizeof(void *), by_weight, &by_misses);
-	for (size_t i = 0; i < group->nr_parts; i++)
-		ibs_group_sort(group->parts[i], by_misses);
+	return ibs_compare_keys(a, b);
 }
 
-void ibs_group_free(void *freed)
+struct ibs_row *ibs_table_row(struct ibs_table *table, const struct ibs_key *key)
 {
-	struct ibs_group *group = freed;
+	void **node = must(tsearch(key, &table->index, compare_in_index));
 
-	tdestroy(group->index, ibs_group_free);
-	free(group->parts);
-	free(group->cpus.ids);
-	free(group);
+	if (*node == key) {
+		struct ibs_row *row = zalloc(sizeof(*row));
+
+		row->key = *key;
+		*node = row;
+		APPEND(table->rows, table->count, row);
+	}
+	return *node;
+}
+
+static void free_row(void *row)
+{
+	free(((struct ibs_row *)row)->cpus.ids);
+	free(row);
+}
+
+void ibs_table_truncate(struct ibs_table *table, size_t count)
+{
+	while (table->count > count) {
+		struct ibs_row *row = table->rows[--table->count];
+
+		tdelete(row, &table->index, compare_in_index);
+		free_row(row);
+	}
+}
+
+void ibs_table_free(struct ibs_table *table)
+{
+	tdestroy(table->index, free_row);
+	free(table->rows);
 }

@@ -22,8 +22,8 @@ struct ibs_key {
 	struct location data;
 };
 
-/* The root group has all samples, and each group's parts divide its own. */
-struct ibs_group {
+/* Some samples: those of a key, or those of several rows together. */
+struct ibs_row {
 	struct ibs_key key;
 	u64 samples;
 	struct {
@@ -31,20 +31,35 @@ struct ibs_group {
 		u64 count; /* of the samples in which the field was known */
 	} sums[IBS_MAX_COLUMNS];
 	struct id_list cpus; /* sorted */
-	struct ibs_group **parts;
-	size_t nr_parts;
-	void *index; /* a tsearch() tree of @parts */
+	u64 heat; /* for whoever must choose rows to let go */
+};
+
+/* Starts zeroed. @rows may be put in any order. */
+struct ibs_table {
+	struct ibs_row **rows;
+	size_t count;
+	void *index; /* a tsearch() tree of the same */
 };
 
 /* Up to one with no name. */
 const struct ibs_column *ibs_columns(enum ibs_kind kind);
 
+int ibs_compare_keys(const struct ibs_key *a, const struct ibs_key *b);
+
+void ibs_row_add(struct ibs_row *row, enum ibs_kind kind, const struct ibs_decoded *decoded);
+void ibs_row_add_cpu(struct ibs_row *row, u32 cpu);
+/* Adds all but the key. */
+void ibs_row_merge(struct ibs_row *row, const struct ibs_row *part);
+
+static inline u64 ibs_row_misses(const struct ibs_row *row)
+{
+	return row->sums[0].total;
+}
+
 /* Creates it if need be. */
-struct ibs_group *ibs_group_part(struct ibs_group *group, const struct ibs_key *key);
-void ibs_group_add(struct ibs_group *group, enum ibs_kind kind, const struct ibs_decoded *decoded);
-void ibs_group_add_cpu(struct ibs_group *group, u32 cpu);
-/* Puts parts with the most samples first, at every level; with @by_misses, the most misses. */
-void ibs_group_sort(struct ibs_group *group, bool by_misses);
-void ibs_group_free(void *group);
+struct ibs_row *ibs_table_row(struct ibs_table *table, const struct ibs_key *key);
+/* Frees the rows after the first @count. */
+void ibs_table_truncate(struct ibs_table *table, size_t count);
+void ibs_table_free(struct ibs_table *table);
 
 #endif /* IBS_SUMS_H */

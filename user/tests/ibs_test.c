@@ -325,4 +325,93 @@ TEST(a_million_samples_take_no_more_memory_than_ten_thousand)
 	EXPECT_EQ(heap_early, heap_late);
 }
 
+#define COLD_LINES 400000
+#define HOT_SAMPLES 20
+#define BY_LINE_BYTES (40 << 20)
+
+static size_t heap_peak;
+
+static void add_and_note_peak(struct ibs_stream *stream, const struct ibs_sample *sample)
+{
+	ibs_by_line.add(stream, sample);
+	if (stream->count % 1000 == 0)
+		heap_peak = max_u64(heap_peak, __sanitizer_get_current_allocated_bytes());
+}
+
+/* One line is hot from the start. Another turns hot only once the table has long been full. */
+static void add_cold_and_hot_lines(struct ibs_stream *stream)
+{
+	struct ibs_sample sample = { .nr_registers = synthetic_cases[0].nr_registers };
+	u64 *address = &sample.registers[OP_LINEAR];
+
+	memcpy(sample.registers, synthetic_cases[0].registers,
+	       sizeof(synthetic_cases[0].registers));
+	for (int i = 0; i < COLD_LINES; i++) {
+		*address = 0x100000 + 64ULL * i;
+		ibs_stream_add(stream, &sample);
+		if (i % (COLD_LINES / HOT_SAMPLES))
+			continue;
+		*address = 0xa000000000;
+		ibs_stream_add(stream, &sample);
+		*address = 0xb000000000;
+		if (i >= COLD_LINES / 2)
+			ibs_stream_add(stream, &sample);
+	}
+}
+
+TEST(distinct_lines_take_bounded_memory_and_the_hot_ones_stay)
+{
+	struct ibs_sink weighing = { ibs_by_line.begin, add_and_note_peak, ibs_by_line.end };
+	struct ibs_stream stream = { .sink = &weighing, .json = true, .max_rows = 2 };
+	size_t size;
+	char *out;
+
+	stream.source.cpu_name = "test";
+	stream.out = open_memstream(&out, &size);
+	ibs_stream_begin(&stream);
+	add_cold_and_hot_lines(&stream);
+	ibs_stream_end(&stream);
+	fclose(stream.out);
+	EXPECT_GT(BY_LINE_BYTES, heap_peak);
+	EXPECT_EQ(0, count_mismatches("early", "address=0x000000a000000000 samples=20",
+				      json_in(out, "/rows/0")));
+	EXPECT_EQ(0, count_mismatches("late", "address=0x000000b000000000 samples=10",
+				      json_in(out, "/rows/1")));
+}
+
+static unsigned long sum_of_lines(const char *table)
+{
+	unsigned long sum = 0;
+
+	/* An empty line comes before each cache line's row, and before (other). */
+	for (const char *at = table; at[0]; at++) {
+		if (at[0] == '\n' && at[1] == '\n')
+			sum += strtoul(at, NULL, 10);
+	}
+	return sum;
+}
+
+TEST(lines_that_do_not_fit_are_counted_as_other)
+{
+	struct ibs_stream written = start_recording(false, 0);
+	struct ibs_sample sample = { .nr_registers = synthetic_cases[0].nr_registers };
+	const int count = 140000;
+	struct result result;
+
+	memcpy(sample.registers, synthetic_cases[0].registers,
+	       sizeof(synthetic_cases[0].registers));
+	for (int i = 0; i < count; i++) {
+		sample.registers[OP_LINEAR] += 8;
+		ibs_stream_add(&written, &sample);
+	}
+	ibs_stream_end(&written);
+	result = run("report --by line", written.out);
+	EXPECT_EQ(0, result.ended.status);
+	EXPECT_TEXT("65536 samples of the coldest are in (other)", result.ended.message);
+	EXPECT_EQ(count, sum_of_lines(result.out));
+	result = run("report --by line --json -E 1", written.out);
+	EXPECT_EQ(0, count_mismatches("other", "samples=65536 loads=65536",
+				      json_in(result.out, "/other")));
+}
+
 TEST_HARNESS_MAIN

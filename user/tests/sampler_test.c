@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0
+/* freq and ibs as on a KVM host. perf_event_open() is simulated, and gives made-up samples. */
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+#include "../selftests/ibs/synthetic.h"
+#include "cmd/commands.h"
+#include "perf/event.h"
+#include "perf/sampler.h"
+#include "tests/helpers.h"
+
+#define COUNT_IN_GROUP 3 /* ref-cycles, cpu-clock and the TSC */
+
+struct made_up_sample {
+	struct perf_event_header header;
+	u64 ip;
+	struct record_origin origin;
+	union {
+		u64 group[1 + COUNT_IN_GROUP];
+		struct {
+			u32 size;
+			u32 caps;
+			u64 registers[7];
+		} raw;
+	};
+};
+
+static struct made_up_sample samples[4];
+static size_t nr_samples;
+
+long host_variable __attribute__((aligned(64)));
+
+static void host_function(void)
+{
+}
+
+/* The first event's ring holds the samples, and any other's is empty. */
+static int open_simulated_event(void)
+{
+	struct perf_event_mmap_page control = { .data_head = nr_samples * sizeof(*samples) };
+	int fd = memfd_create("ring", 0);
+
+	if (ftruncate(fd, getpagesize() + SAMPLER_RING_SIZE) ||
+	    pwrite(fd, &control, sizeof(control), 0) < 0 ||
+	    pwrite(fd, samples, control.data_head, getpagesize()) < 0)
+		abort();
+	nr_samples = 0;
+	return fd;
+}
+
+/* These two take the place of the C library's. */
+long syscall(long number, ...)
+{
+	long (*real)(long number, ...) = dlsym(RTLD_NEXT, "syscall");
+	long word[4];
+	va_list list;
+
+	if (number == SYS_perf_event_open)
+		return open_simulated_event();
+	va_start(list, number);
+	for (size_t i = 0; i < ARRAY_SIZE(word); i++)
+		word[i] = va_arg(list, long);
+	va_end(list);
+	return real(number, word[0], word[1], word[2], word[3]);
+}
+
+int ioctl(int fd, unsigned long request, ...)
+{
+	return 0;
+}
+
+static struct made_up_sample *add_sample(int mode, u64 ip)
+{
+	struct made_up_sample *sample = &samples[nr_samples++];
+
+	*sample = (struct made_up_sample){
+		.header = { PERF_RECORD_SAMPLE, mode, sizeof(*sample) },
+		.ip = ip,
+		.origin = { .pid = getpid(), .tid = getpid(), .time = nr_samples },
+	};
+	return sample;
+}
+
+static void add_counts(int mode, u64 ip)
+{
+	u64 *group = add_sample(mode, ip)->group;
+
+	group[0] = COUNT_IN_GROUP;
+	for (int i = 1; i <= COUNT_IN_GROUP; i++)
+		group[i] = 1000 * nr_samples;
+}
+
+static void add_load(int mode, u64 ip, u64 address)
+{
+	const u64 registers[] = { OP_CTL, ip, 0, 0, LOAD, address, PHYSICAL };
+	struct made_up_sample *sample = add_sample(mode, ip);
+
+	sample->raw.size = sizeof(sample->raw.caps) + sizeof(registers);
+	memcpy(sample->raw.registers, registers, sizeof(registers));
+}
+
+static json_object *result_of(int (*command)(int argc, char **argv), const char *arguments)
+{
+	char *line = format_string("%s --json --output result -d 0.05 -p %d", arguments, getpid());
+	char *scratch = enter_scratch(), *words[16];
+	json_object *result;
+	int count = 0;
+
+	while ((words[count] = strtok_r(line, " ", &line)))
+		count++;
+	pmu_directory = ".";
+	if (system("mkdir -p ibs_op msr/events msr/format"))
+		abort();
+	write_file("ibs_op/type", "41\n");
+	write_file("msr/type", "42\n");
+	write_file("msr/format/event", "config:0-63\n");
+	write_file("msr/events/tsc", "event=0\n");
+	if (OUTCOME_OF(_exit(command(count, words))).status)
+		abort();
+	result = json_object_from_file("result");
+	remove_scratch(scratch);
+	return result;
+}
+
+static int mismatches(json_object *result, const char *path, const char *expected)
+{
+	json_object *member = NULL;
+
+	json_pointer_get(result, path, &member);
+	return count_mismatches(path, expected, member);
+}
+
+TEST(freq_gives_a_guest_none_of_the_hosts_symbols)
+{
+	json_object *result;
+
+	add_counts(PERF_RECORD_MISC_GUEST_KERNEL, CODE);
+	add_counts(PERF_RECORD_MISC_GUEST_USER, (long)host_function);
+	add_counts(PERF_RECORD_MISC_USER, (long)host_function);
+	result = result_of(cmd_freq, "freq");
+	EXPECT_EQ(0, mismatches(result, "/rows/0",
+				"comm=sampler_test object=[guest] symbol=[unknown] samples=2"));
+	EXPECT_EQ(0, mismatches(result, "/rows/1", "symbol=host_function samples=1"));
+}
+
+TEST(ibs_gives_a_guest_none_of_the_hosts_symbols)
+{
+	json_object *result;
+
+	add_load(PERF_RECORD_MISC_GUEST_USER | PERF_RECORD_MISC_EXACT_IP, (long)host_function,
+		 (long)&host_variable);
+	add_load(PERF_RECORD_MISC_USER, (long)host_function, (long)&host_variable);
+	result = result_of(cmd_ibs, "ibs op");
+	EXPECT_EQ(0, mismatches(result, "/samples/0", "object=[guest] symbol=- variable=-"));
+	EXPECT_EQ(0,
+		  mismatches(result, "/samples/1", "symbol=host_function variable=host_variable"));
+}
+
+TEST(a_guests_cache_line_is_not_the_hosts)
+{
+	json_object *result;
+
+	add_load(PERF_RECORD_MISC_GUEST_KERNEL, CODE, LINEAR);
+	add_load(PERF_RECORD_MISC_GUEST_KERNEL, CODE, LINEAR);
+	add_load(PERF_RECORD_MISC_KERNEL, CODE, LINEAR);
+	result = result_of(cmd_ibs, "ibs op --by line");
+	EXPECT_EQ(0, mismatches(result, "/rows/0",
+				intern_format("samples=2 guest=true pid=%d", getpid())));
+	EXPECT_EQ(0, mismatches(result, "/rows/1", "samples=1 guest=false pid=-"));
+}
+
+TEST_HARNESS_MAIN
