@@ -3,9 +3,11 @@
 #include <fcntl.h>
 #include <linux/bpf.h>
 #include <sched.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
+#include <time.h>
 
 #include "ibs/synthetic.h"
 #include "lib/harness.h"
@@ -22,6 +24,19 @@
 /* The reader's ring of 512 KiB holds 5,041 of the samples that load_at() makes. */
 #define RING_SAMPLES 5041
 #define RECORDED_SAMPLE_SIZE 128
+#define HEADER_SIZE 88
+
+#define DISK "/mnt"
+#define SAVED DISK "/saved.ibs"
+#define OLDER "an older recording\n"
+#define SUDO_USER 1234
+
+/* For what is due within a second, with much to spare for a busy host. */
+#define WAIT_A_WHILE(condition)                                   \
+	do {                                                      \
+		time_t deadline = time(NULL) + 20;                \
+		WAIT_UNTIL((condition) || time(NULL) > deadline); \
+	} while (0)
 
 static struct {
 	long left, right;
@@ -404,7 +419,14 @@ TEST(a_module_that_comes_or_goes_has_its_own_name_or_none)
 				 ".unknown. ..kernel.kallsyms..|..known_waits.."));
 }
 
-/* Returns where the kernel has put its code, or 0 if it makes none. It is never run. */
+static bool compiles_bpf(void)
+{
+	int fd = open("/proc/sys/net/core/bpf_jit_enable", O_RDONLY);
+
+	return fd >= 0 && atoi(text_read(fd));
+}
+
+/* Returns where the kernel has put its code, which is never run. */
 static unsigned long load_bpf_program(const char *name)
 {
 	const struct bpf_insn code[] = { { BPF_ALU64 | BPF_MOV | BPF_K }, { BPF_JMP | BPF_EXIT } };
@@ -420,25 +442,24 @@ static unsigned long load_bpf_program(const char *name)
 	attr.license = (long)"GPL";
 	strcpy(attr.prog_name, name);
 	fd = syscall(SYS_bpf, BPF_PROG_LOAD, &attr, sizeof(attr));
-	if (fd < 0 && errno == ENOSYS)
-		return 0;
 	memset(&attr, 0, sizeof(attr));
 	attr.info.bpf_fd = fd;
 	attr.info.info_len = sizeof(info);
 	attr.info.info = (long)&info;
-	REQUIRE(!syscall(SYS_bpf, BPF_OBJ_GET_INFO_BY_FD, &attr, sizeof(attr)));
-	return info.jited_prog_len ? address : 0;
+	REQUIRE(!syscall(SYS_bpf, BPF_OBJ_GET_INFO_BY_FD, &attr, sizeof(attr)) && address);
+	return address;
 }
 
 TEST(bpf_code_has_its_own_name_whenever_it_was_loaded)
 {
-	unsigned long early = load_bpf_program("early");
+	unsigned long early;
 	struct reader *reader;
 
-	if (!early || !kernel_is_at_least(5, 1))
+	if (!compiles_bpf() || !kernel_is_at_least(5, 1))
 		SKIP(return, "this kernel announces no BPF code");
 	if (!load_standin(""))
 		SKIP(return, REAL_IBS);
+	early = load_bpf_program("early");
 	reader = reader_begin("ibs op -a");
 	make_loads(early + 2, LINEAR, 1);
 	make_loads(load_bpf_program("late") + 2, LINEAR, 1);
@@ -492,6 +513,137 @@ TEST(the_ring_wraps_and_then_overflows)
 	EXPECT_LE(total, kept + lost);
 	EXPECT_GE(total + 20, kept + lost);
 	EXPECT_LE(batch * batches + RING_SAMPLES - 20, kept);
+}
+
+/* Of 64 KiB, and this test's own. */
+static bool load_standin_and_disk(void)
+{
+	mount_privately("tmpfs", DISK, "tmpfs", "size=64k");
+	return load_standin("");
+}
+
+static void write_older_file(void)
+{
+	close(creat(SAVED, 0600));
+	text_write(SAVED, OLDER);
+}
+
+static off_t saved_size(void)
+{
+	struct stat status;
+
+	return stat(SAVED, &status) ? 0 : status.st_size;
+}
+
+static int lines_saved(void)
+{
+	return saved_size() ? text_count(text_read(open(SAVED, O_RDONLY)), '\n') : 0;
+}
+
+/* Of a recording without its end. */
+static int samples_before_the_break(void)
+{
+	struct reader *report = reader_run("ibs report --raw " SAVED);
+	int count = count_sequence(report->out, 0x1000);
+
+	REQUIRE(report->status == 1);
+	REQUIRE(text_matches(report->err, "after %d samples, .* is truncated", count));
+	return count;
+}
+
+TEST(a_recording_and_its_report_are_the_sudo_users_alone)
+{
+	static const char *const paths[] = { SAVED, DISK "/report" };
+	struct stat status;
+
+	if (!load_standin_and_disk())
+		SKIP(return, REAL_IBS);
+	umask(0);
+	setenv("SUDO_UID", "1234", true);
+	setenv("SUDO_GID", "1234", true);
+	ASSERT_EQ(0, reader_run("ibs record op -d 0.01 -o %s", paths[0])->status);
+	ASSERT_EQ(0, reader_run("ibs report %s -o %s", paths[0], paths[1])->status);
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		ASSERT_EQ(0, stat(paths[i], &status));
+		EXPECT_EQ(S_IFREG | 0600, status.st_mode);
+		EXPECT_EQ(SUDO_USER, status.st_uid);
+		EXPECT_EQ(SUDO_USER, status.st_gid);
+	}
+}
+
+TEST(a_full_disk_keeps_what_fitted_and_ends_the_command)
+{
+	struct reader *reader;
+	int status;
+
+	if (!load_standin_and_disk())
+		SKIP(return, REAL_IBS);
+	ASSERT_EQ(0, prctl(PR_SET_CHILD_SUBREAPER, 1));
+	write_older_file();
+	reader = reader_begin("ibs record op -a -o " SAVED);
+	make_loads(0x1000, LINEAR, 1000);
+	/* Left alone, the command would end only once its input is closed, and not by a signal. */
+	EXPECT_TRUE(reader_refused(reader_wait(reader), 1, "cannot write .*No space left"));
+	ASSERT_LT(0, wait(&status));
+	EXPECT_TRUE(WIFSIGNALED(status));
+	/* The header and the names take the room of two at most. */
+	EXPECT_LE((64 << 10) / RECORDED_SAMPLE_SIZE - 2, samples_before_the_break());
+}
+
+TEST(a_kill_keeps_the_samples_and_a_torn_one_costs_only_itself)
+{
+	struct reader *reader;
+
+	if (!load_standin_and_disk())
+		SKIP(return, REAL_IBS);
+	reader = reader_begin("ibs record op -a -o " SAVED);
+	make_loads(0x1000, LINEAR, 10);
+	WAIT_A_WHILE(saved_size() >= HEADER_SIZE + 10 * RECORDED_SAMPLE_SIZE);
+	kill(reader->pid, SIGKILL);
+	reader_wait(reader);
+	EXPECT_EQ(10, samples_before_the_break());
+	ASSERT_EQ(0, truncate(SAVED, saved_size() - 1));
+	EXPECT_EQ(9, samples_before_the_break());
+}
+
+TEST(an_older_file_survives_a_run_that_recorded_nothing)
+{
+	if (!load_standin_and_disk())
+		SKIP(return, REAL_IBS);
+	write_older_file();
+	EXPECT_TRUE(text_matches(reader_run("ibs record op -d 0.25 -o " SAVED)->err,
+				 "nothing was recorded"));
+	EXPECT_STREQ(OLDER, text_read(open(SAVED, O_RDONLY)));
+}
+
+static void append_output_to_saved(void)
+{
+	REQUIRE(dup2(open(SAVED, O_WRONLY | O_APPEND), STDOUT_FILENO) >= 0);
+}
+
+TEST(a_report_never_replaces_its_recording)
+{
+	mount_privately("tmpfs", DISK, "tmpfs", NULL);
+	ASSERT_EQ(0, system("cp ibs/format-1.ibs " SAVED " && ln " SAVED " " DISK "/link"));
+	EXPECT_EQ(EXIT_USAGE, reader_run("ibs report " SAVED " -o " DISK "/link")->status);
+	reader_prepare = append_output_to_saved;
+	EXPECT_TRUE(reader_refused(reader_run("ibs report " SAVED), EXIT_USAGE,
+				   "both the input and the output"));
+	EXPECT_EQ(0, system("cmp ibs/format-1.ibs " SAVED));
+}
+
+TEST(a_report_from_a_pipe_is_written_as_it_comes)
+{
+	char bytes[1024];
+	ssize_t size = read(open("ibs/format-1.ibs", O_RDONLY), bytes, sizeof(bytes));
+	struct reader *reader;
+
+	mount_privately("tmpfs", DISK, "tmpfs", NULL);
+	reader = reader_spawn("ibs report -o " SAVED);
+	ASSERT_EQ(size - 1, write(reader->input, bytes, size - 1));
+	WAIT_A_WHILE(lines_saved() == 4);
+	kill(reader->pid, SIGKILL);
+	EXPECT_EQ(4, lines_saved());
 }
 
 TEST_HARNESS_MAIN

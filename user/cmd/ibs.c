@@ -4,7 +4,6 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/options.h"
@@ -210,7 +209,6 @@ static int sample(struct ibs_options *options, bool is_record, int argc, char **
 	run_prepare(&run, &options->shared.request.scope,
 		    (is_record || stream->json) && output_is_stdout(&output));
 	ibs_collect(stream, &run, &output);
-	output_commit(&output);
 	note_losses(stream);
 	return run_finish(&run);
 }
@@ -251,35 +249,41 @@ static FILE *open_input(const char *path, const char **name)
 	return file;
 }
 
-static bool is_same_file(FILE *file, const char *path)
-{
-	struct stat a, b;
+struct input {
+	FILE *file;
+	struct ibs_stream *stream;
+};
 
-	return path && !fstat(fileno(file), &a) && !stat(path, &b) && S_ISREG(a.st_mode) &&
-	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+/* A pipe may bring no more for long, so what came of its samples so far goes out first. */
+static ssize_t flush_and_read(void *cookie, char *bytes, size_t size)
+{
+	struct input *input = cookie;
+
+	ibs_stream_flush(input->stream);
+	return read(fileno(input->file), bytes, size);
 }
 
 static int replay(struct ibs_options *options, int argc, char **argv)
 {
 	struct ibs_stream *stream = &options->stream;
+	struct input input = { .stream = stream };
 	const char *name, *problem;
 	struct output output;
 	FILE *file;
 
 	parse_report(options, argc, argv);
-	file = open_input(options->input, &name);
-	if (is_same_file(file, options->shared.output))
-		usage_error("-o would replace the recording %s with its report", name);
+	input.file = open_input(options->input, &name);
 	output_prepare(&output, options->shared.output);
+	output_spare(&output, options->input ?: "-");
+	file = must(fopencookie(&input, "r", (cookie_io_functions_t){ .read = flush_and_read }));
 	ibs_recording_open(file, name, &stream->source);
 	check_view(stream, stream->source.kind);
 
-	stream->out = output_begin(&output);
-	ibs_stream_begin(stream);
+	ibs_stream_open(stream, &output);
 	problem = ibs_recording_read(file, stream);
-	ibs_stream_end(stream);
-	output_commit(&output);
+	ibs_stream_close(stream);
 	fclose(file);
+	fclose(input.file);
 	note_losses(stream);
 	if (problem)
 		die("after %llu sample%s, %s %s", stream->count, plural(stream->count), name,

@@ -171,4 +171,4 @@ static void end(struct ibs_stream *stream)
 	free(all);
 }
 
-const struct ibs_sink ibs_by_line = { begin, add, end };
+const struct ibs_sink ibs_by_line = { .begin = begin, .add = add, .end = end, .sums = true };

@@ -62,4 +62,4 @@ static void end(struct ibs_stream *stream)
 	free(table);
 }
 
-const struct ibs_sink ibs_by_symbol = { begin, add, end };
+const struct ibs_sink ibs_by_symbol = { .begin = begin, .add = add, .end = end, .sums = true };

@@ -22,11 +22,6 @@ struct cpuid_leaf {
 	u32 eax, ebx, ecx, edx;
 };
 
-struct collector {
-	struct ibs_stream *stream;
-	struct output *output;
-};
-
 static struct cpuid_leaf read_cpuid(u32 number)
 {
 	struct cpuid_leaf leaf = {};
@@ -129,7 +124,7 @@ static void name_addresses(const struct ibs_source *source, const struct tasks *
 /* The raw data is the capability word and then the registers. */
 static void on_sample(const struct sample *taken, const struct tasks *tasks, void *context)
 {
-	struct ibs_stream *stream = ((struct collector *)context)->stream;
+	struct ibs_stream *stream = context;
 	struct ibs_sample sample = {
 		.time = taken->time,
 		.cpu = taken->cpu,
@@ -150,21 +145,20 @@ static void on_sample(const struct sample *taken, const struct tasks *tasks, voi
 	ibs_stream_add(stream, &sample);
 }
 
-static void on_round(void *context)
+static void on_round(void *stream)
 {
-	output_flush(((struct collector *)context)->output);
+	ibs_stream_flush(stream);
 }
 
 void ibs_collect(struct ibs_stream *stream, struct run *run, struct output *output)
 {
 	struct perf_event_attr attr = find_pmu(stream->source.kind);
-	struct collector collector = { stream, output };
 	const struct sampler_request request = {
 		.events = &attr,
 		.nr_events = 1,
 		.on_sample = on_sample,
 		.on_round = on_round,
-		.context = &collector,
+		.context = stream,
 	};
 	struct sampler sampler;
 	int error;
@@ -175,12 +169,11 @@ void ibs_collect(struct ibs_stream *stream, struct run *run, struct output *outp
 	if (error)
 		die("cannot sample with IBS: %s", event_strerror(error));
 
-	stream->out = output_begin(output);
-	ibs_stream_begin(stream);
+	ibs_stream_open(stream, output);
 	sampler_run(&sampler);
 	stream->lost = sampler.lost;
 	stream->throttled = sampler.throttled;
 	stream->is_complete = true;
-	ibs_stream_end(stream);
+	ibs_stream_close(stream);
 	sampler_close(&sampler);
 }

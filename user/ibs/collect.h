@@ -9,7 +9,7 @@
 
 /* Describes this machine, and rounds @period as its hardware would, saying so. */
 void ibs_source_here(struct ibs_source *source, enum ibs_kind kind, u64 period);
-/* Sends a whole stream to @output, from its begin to its end. @run must be prepared. */
+/* Sends a whole stream to @output, and commits that. @run must be prepared. */
 void ibs_collect(struct ibs_stream *stream, struct run *run, struct output *output);
 
 #endif /* IBS_COLLECT_H */

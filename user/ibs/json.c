@@ -168,4 +168,8 @@ static void end_samples(struct ibs_stream *stream)
 	ibs_json_end(stream, NULL);
 }
 
-const struct ibs_sink ibs_json_listing = { begin_samples, print_sample, end_samples };
+const struct ibs_sink ibs_json_listing = {
+	.begin = begin_samples,
+	.add = print_sample,
+	.end = end_samples,
+};

@@ -180,7 +180,11 @@ static void write_end(struct ibs_stream *stream)
 	free(writer);
 }
 
-const struct ibs_sink ibs_recorder = { write_header, write_sample, write_end };
+const struct ibs_sink ibs_recorder = {
+	.begin = write_header,
+	.add = write_sample,
+	.end = write_end,
+};
 
 static void check_magic(const char *magic, size_t size, const char *name)
 {

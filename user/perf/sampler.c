@@ -330,11 +330,18 @@ static void control_events(const struct sampler *sampler, unsigned long request)
 		ioctl(sampler->fds[i], request, 0);
 }
 
+static void stop(void *sampler)
+{
+	control_events(sampler, PERF_EVENT_IOC_DISABLE);
+}
+
 /* Events are enabled first, so that a task is either in /proc or in a record. */
 static void start(struct sampler *sampler)
 {
 	const struct scope *scope = sampler->run->scope;
 
+	sampler->run->stop = stop;
+	sampler->run->measurement = sampler;
 	if (!sampler->events->enable_on_exec)
 		control_events(sampler, PERF_EVENT_IOC_ENABLE);
 	if (scope_is_command(scope)) {
@@ -357,7 +364,6 @@ void sampler_run(struct sampler *sampler)
 	start(sampler);
 	while (run_wait(sampler->run, monotonic_ns() + ROUND_NS, fds, sampler->nr_cpus) != RUN_OVER)
 		read_round(sampler);
-	control_events(sampler, PERF_EVENT_IOC_DISABLE);
 	read_round(sampler);
 	reveal_losses(sampler);
 	read_round(sampler);

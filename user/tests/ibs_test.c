@@ -276,7 +276,8 @@ TEST(misuse_is_refused)
 	EXPECT_IBS_REFUSAL(2, "one recording", "report a b", format_1());
 	EXPECT_IBS_REFUSAL(2, "needs op samples", "fetch --by line", format_1());
 	EXPECT_IBS_REFUSAL(2, "needs op samples", "report --by line", record(&fetch, NULL));
-	EXPECT_IBS_REFUSAL(2, "would replace", "report -o /dev/stdin", record(&fetch, NULL));
+	EXPECT_IBS_REFUSAL(2, "both the input and the output", "report -o /dev/stdin",
+			   record(&fetch, NULL));
 }
 
 /* Of 100 functions on 1,000 cache lines. */
@@ -310,7 +311,7 @@ static void add_and_weigh(struct ibs_stream *stream, const struct ibs_sample *sa
 
 TEST(a_million_samples_take_no_more_memory_than_ten_thousand)
 {
-	struct ibs_sink weighing = { ibs_by_line.begin, add_and_weigh, ibs_by_line.end };
+	struct ibs_sink weighing = { ibs_by_line.begin, add_and_weigh, ibs_by_line.end, true };
 	struct ibs_stream written = start_recording(false, 0);
 	struct ibs_stream report = { .sink = &weighing, .out = fopen("/dev/null", "w") };
 
@@ -361,7 +362,7 @@ static void add_cold_and_hot_lines(struct ibs_stream *stream)
 
 TEST(distinct_lines_take_bounded_memory_and_the_hot_ones_stay)
 {
-	struct ibs_sink weighing = { ibs_by_line.begin, add_and_note_peak, ibs_by_line.end };
+	struct ibs_sink weighing = { ibs_by_line.begin, add_and_note_peak, ibs_by_line.end, true };
 	struct ibs_stream stream = { .sink = &weighing, .json = true, .max_rows = 2 };
 	size_t size;
 	char *out;

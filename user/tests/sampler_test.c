@@ -29,7 +29,7 @@ struct made_up_sample {
 static struct made_up_sample samples[4];
 static size_t nr_samples;
 
-long host_variable __attribute__((aligned(64)));
+static long host_variable;
 
 static void host_function(void)
 {
