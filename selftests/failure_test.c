@@ -45,6 +45,16 @@ TEST(unknown_names)
 	EXPECT_TRUE(reader_refused(reader_run("-F nosuch"), EXIT_USAGE, "'nosuch'; .*wait_total"));
 }
 
+TEST(masked_kallsyms)
+{
+	module_load("lockstat", "");
+	mount_privately("/dev/null", "/proc/kallsyms", NULL, NULL);
+	EXPECT_TRUE(reader_refused(reader_run("-L tasklist_lock"), EXIT_FAILURE,
+				   "/proc/kallsyms is empty"));
+	EXPECT_TRUE(reader_refused(reader_run("-a -S mmap"), EXIT_FAILURE,
+				   "/proc/kallsyms is empty"));
+}
+
 TEST(unknown_scopes)
 {
 	module_load("lockstat", "");

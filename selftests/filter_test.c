@@ -116,6 +116,18 @@ TEST_F(filter, function_on_the_stack)
 	EXPECT_EQ(ALICE_SEMAPHORE, passing(&self->scene, "-S _take_sema"));
 }
 
+TEST_F(filter, names_as_the_tables_print_them)
+{
+	struct scene *scene = &self->scene;
+	const char *caller;
+
+	EXPECT_EQ(ALICE_SEMAPHORE, passing(scene, "-L 'known_semaphore (semaphore)'"));
+	caller = json_text(rows_one(reader_json(reader_run("--json")), "caller=known_take_sema*"),
+			   "caller");
+	EXPECT_EQ(ALICE_SEMAPHORE, passing(scene, "-S %s", caller));
+	EXPECT_EQ(0, passing(scene, "-S known_take_semaphore+0x1"));
+}
+
 TEST_F(filter, function_further_out_in_a_view_without_stacks)
 {
 	struct reader *reader =

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <linux/magic.h>
 #include <sched.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
@@ -245,6 +246,81 @@ TEST_F(scope, duration_ends_the_capture)
 	EXPECT_LE(100000000, json_number(result, "duration_ns"));
 	/* The set-up's waits, which the standing capture has, came before it. */
 	EXPECT_EQ(0, rows_waits(result, SCENE));
+}
+
+TEST_F(scope, cgroup_that_is_made_again_is_remarked)
+{
+	struct reader *once, *watch;
+
+	if (!make_cgroups())
+		SKIP(return, "cgroup_that_is_made_again needs cgroup v2 on " CGROUP_ROOT);
+	once = reader_begin("--json -G " CHILD "," SIBLING);
+	watch = reader_begin("watch -G " CHILD);
+	ASSERT_EQ(0, rmdir(CGROUP_ROOT CHILD));
+	ASSERT_EQ(0, mkdir(CGROUP_ROOT CHILD, 0755));
+	EXPECT_TRUE(text_matches(reader_end(watch)->err, CHILD " was removed.*-G its parent"));
+	EXPECT_TRUE(text_matches(reader_end(once)->err, CHILD " was removed"));
+	EXPECT_FALSE(strstr(once->err, SIBLING " was removed"));
+	EXPECT_TRUE(text_matches(json_text(reader_json(once), "remarks/0"), CHILD " was removed"));
+}
+
+TEST_F(scope, daemon_that_outlives_the_command_is_remarked)
+{
+	struct reader *reader = reader_run("-- sh -c 'sleep 300 & echo $! >&2'");
+	pid_t daemon = atoi(reader->err);
+
+	ASSERT_LT(0, daemon);
+	kill(daemon, SIGKILL);
+	EXPECT_TRUE(text_matches(reader->err, "still run; .* -p %d$", daemon));
+}
+
+TEST_F(scope, suspended_reader_tells_the_true_duration)
+{
+	struct reader *reader = reader_start("--json -d 1");
+
+	ASSERT_EQ(0, kill(reader->pid, SIGSTOP));
+	sleep(2);
+	ASSERT_EQ(0, kill(reader->pid, SIGCONT));
+	EXPECT_LE(2000000000, json_number(reader_json(reader_wait(reader)), "duration_ns"));
+	EXPECT_TRUE(text_matches(reader->err, "cover [0-9.]+ s, and not the 1.00 s of -d"));
+}
+
+TEST_F(scope, process_whose_id_is_reused_has_ended)
+{
+	struct child first = child_fork(1), second;
+	struct reader *reader = reader_start("--json -d 30 -p %d", first.pid);
+
+	ASSERT_EQ(0, kill(reader->pid, SIGSTOP));
+	ASSERT_EQ(reader->pid, waitpid(reader->pid, NULL, WUNTRACED));
+	child_run(first);
+	text_write("/proc/sys/kernel/ns_last_pid", "%d", first.pid - 1);
+	second = child_fork(2);
+	ASSERT_EQ(first.pid, second.pid);
+	ASSERT_EQ(0, kill(reader->pid, SIGCONT));
+	EXPECT_GT(30000000000, json_number(reader_json(reader_wait(reader)), "duration_ns"));
+	child_run(second);
+}
+
+TEST_F(scope, result_records_when_and_how_it_was_taken)
+{
+	time_t start = time(NULL);
+	json_object *result = reader_json(
+		reader_run("--json -C 1,0 -p 1 --min-wait 1.5s -Y mutex -- sh -c 'exit 0'"));
+	struct tm utc = {};
+
+	EXPECT_STREQ("-p 1 -C 0,1", json_text(result, "scope"));
+	EXPECT_STREQ("-Y mutex --min-wait 1500ms", json_text(result, "filters"));
+	EXPECT_STREQ("sh -c 'exit 0'", json_text(result, "command"));
+	ASSERT_NE(NULL, strptime(json_text(result, "time"), "%FT%TZ", &utc));
+	EXPECT_LE(start, timegm(&utc));
+	EXPECT_GE(time(NULL), timegm(&utc));
+	EXPECT_STREQ("standing capture", json_text(reader_json(reader_run("--json")), "scope"));
+}
+
+TEST_F(scope, empty_result_says_where_it_looked)
+{
+	EXPECT_TRUE(text_matches(reader_run("-d 1ms --min-wait 1h")->err,
+				 "no wait .*scope: -a; filters: --min-wait 1h"));
 }
 
 TEST_HARNESS_MAIN

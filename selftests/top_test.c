@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* top, in tmux, with real keys and known waits. */
+#include <fcntl.h>
 #include <regex.h>
 #include <signal.h>
+#include <termios.h>
 
 #include "lib/accuracy.h"
 #include "lib/scene.h"
@@ -187,6 +189,33 @@ TEST(needs_a_terminal)
 
 	EXPECT_EQ(2, reader->status);
 	EXPECT_TRUE(text_matches(reader->err, "needs a terminal"));
+}
+
+static int frozen;
+
+static void use_frozen_terminal(void)
+{
+	dup2(frozen, STDIN_FILENO);
+	dup2(frozen, STDOUT_FILENO);
+	setenv("TERM", "vt100", 1);
+}
+
+/* As after Ctrl-S, or when the ssh connection hangs. */
+TEST(frozen_terminal_does_not_keep_top)
+{
+	int master = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+	struct reader *timed, *signalled;
+
+	module_load("lockstat", "");
+	ASSERT_EQ(0, unlockpt(master));
+	frozen = open(ptsname(master), O_RDWR | O_NOCTTY | O_CLOEXEC);
+	ASSERT_EQ(0, tcflow(frozen, TCOOFF));
+	reader_prepare = use_frozen_terminal;
+	signalled = reader_start("top");
+	ASSERT_EQ(0, kill(signalled->pid, SIGTERM));
+	EXPECT_EQ(EXIT_FAILURE, reader_wait(signalled)->status);
+	timed = reader_run("top -d 0.1");
+	EXPECT_EQ(EXIT_FAILURE, timed->status);
 }
 
 TEST_HARNESS_MAIN

@@ -6,6 +6,7 @@
 
 #include "cli/cli.h"
 #include "util/output.h"
+#include "util/parse.h"
 
 #define MAX_OPTIONS 96
 #define HELP_COLUMN 30
@@ -117,10 +118,23 @@ static __noreturn void refuse_option(const struct parser *parser, const char *wo
 	usage_error("unknown or ambiguous option '%s'; see --help", word);
 }
 
+/* As "-p $(pidof nginx)" leaves them: the second number would be taken for a command. */
+static void check_spaced_list(const struct cli_option *last, char **rest)
+{
+	u64 number;
+
+	if (!last || !last->argument || !strcmp(rest[-1], "--") || !read_number(*rest, 10, &number))
+		return;
+	if (strstr(last->argument, "ID,...") || !strcmp(last->argument, "CPUS"))
+		usage_error("--%s takes commas between its numbers, and '%s' follows a space; %s",
+			    last->name, *rest, "'pgrep -d,' gives such a list");
+}
+
 char **cli_parse(const struct cli *cli, int argc, char **argv)
 {
 	const struct cli_binding general = { &general_group, (void *)cli }, *binding;
 	struct parser parser = { .letters = "+:" };
+	const struct cli_option *last = NULL;
 	int value;
 
 	for (binding = cli->bindings; binding->group; binding++)
@@ -134,7 +148,10 @@ char **cli_parse(const struct cli *cli, int argc, char **argv)
 		if (!entry)
 			refuse_option(&parser, argv[optind - 1]);
 		entry->binding->group->apply(entry->binding->target, entry->option->id, optarg);
+		last = entry->option;
 	}
+	if (optind < argc)
+		check_spaced_list(last, argv + optind);
 	if (optind < argc && !cli->takes_operands)
 		usage_error("%s takes no argument such as '%s'; see --help", argv[0], argv[optind]);
 	return optind < argc ? argv + optind : NULL;

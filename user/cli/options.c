@@ -119,7 +119,7 @@ static void apply_filter(void *target, int id, const char *argument)
 		filter_add_locks(filter, argument);
 		break;
 	case 'S':
-		parse_words("-S", argument, &filter->functions);
+		filter_add_functions(filter, argument);
 		break;
 	case OPTION_MIN_WAIT:
 		filter->min_wait_ns = parse_time("--min-wait", argument, 1);

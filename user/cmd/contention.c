@@ -49,9 +49,19 @@ static void show(struct report *report, const struct view *view, struct output *
 {
 	view->format->render(out, report, view);
 	output_commit(output);
+	if (!view->quiet && !report->interval)
+		render_why_empty(report);
 	if (!view->quiet)
 		render_notes(report);
 	report_free(report);
+}
+
+/* So that they are saved with the result. */
+static void take_remarks(struct report *report, struct run *run)
+{
+	for (size_t i = 0; i < run->remarks.count; i++)
+		report_remark(report, run->remarks.words[i]);
+	run->remarks.count = 0;
 }
 
 /* Open waits and blind spots are told once, after the last interval. */
@@ -85,15 +95,21 @@ static void measure_intervals(struct capture *capture, struct run *run, const st
 		if (last)
 			break;
 		show_interval(&report, view, output);
+		capture_tidy(capture, NULL, NULL);
 	}
+	take_remarks(&report, run);
 	show(&report, view, output, out);
 }
 
-static void show_capture(struct capture *capture, const struct view *view, struct output *output)
+/* @run is NULL for the standing capture. */
+static void show_capture(struct capture *capture, struct run *run, const struct view *view,
+			 struct output *output)
 {
 	struct report report;
 
 	capture_read(capture, 0, &report);
+	if (run)
+		take_remarks(&report, run);
 	arrange(capture, view, &report);
 	show(&report, view, output, output_begin(output));
 }
@@ -110,18 +126,24 @@ static int measure(struct capture *capture, const struct options *options, struc
 		measure_intervals(capture, &run, view, output);
 	} else {
 		status_line_wait(&run, RUN_NO_TICK, capture, view->quiet);
-		show_capture(capture, view, output);
+		show_capture(capture, &run, view, output);
 	}
 	return run_finish(&run);
 }
 
 static void show_saved(struct options *options, struct output *output)
 {
+	const struct filter *filter = &options->request.filter;
 	struct report report;
+	const char *misses;
 
 	saved_read(options->input, &report);
 	display_fit_saved(options, report.keys, saved_name(options->input));
-	report_filter(&report, &options->request.filter);
+	misses = filter_misses(filter, &report, 1);
+	if (misses)
+		report_remark(&report, misses);
+	report_filter(&report, filter);
+	origin_add_filters(&report.origin, filter_text(filter));
 	view_arrange(&options->view, &report);
 	show(&report, &options->view, output, output_begin(output));
 }
@@ -146,7 +168,7 @@ int cmd_contention(int argc, char **argv)
 		status = measure(&capture, &options, &output);
 	} else {
 		capture_use_standing(&capture);
-		show_capture(&capture, &options.view, &output);
+		show_capture(&capture, NULL, &options.view, &output);
 	}
 	capture_close(&capture);
 	return status;

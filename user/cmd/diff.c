@@ -73,19 +73,13 @@ static void choose_keys(struct options *options, const struct report *reports, c
 	display_fit_saved(options, shared, "the pair of files");
 }
 
-static void note_gaps(const struct report *report, const char *name)
+/* Rows are matched without their offsets, which another build would not have. */
+static void widen_to_functions(struct word_list *functions)
 {
-	bool folded = report_other_row(report);
-	u64 lost = report_lost_waits(report);
+	for (size_t i = 0; i < functions->count; i++) {
+		const char *part = functions->words[i];
 
-	if (folded || report->omitted_rows)
-		note("%s lacks some rows (%s), so a row may only seem to be new or to have vanished",
-		     name, folded ? "its table was full" : "it was saved with -E");
-	if (lost)
-		note("the capture in %s lost %llu of its waits", name, lost);
-	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
-		if (report->types & BIT(type) && coverage_is_blind(report->coverage[type]))
-			note("%s waits were unavailable in %s", type_name(type), name);
+		functions->words[i] = intern_format("%.*s", (int)strcspn(part, "+"), part);
 	}
 }
 
@@ -93,19 +87,22 @@ int cmd_diff(int argc, char **argv)
 {
 	struct comparison comparison = {};
 	struct report *reports = comparison.reports;
-	const char *paths[NR_SIDES];
+	const char *paths[NR_SIDES], *misses;
 	struct options options;
 	struct output output;
 
 	parse_arguments(&options, paths, argc, argv);
 	output_prepare(&output, options.output);
 	for (int side = 0; side < NR_SIDES; side++) {
+		comparison.names[side] = saved_name(paths[side]);
 		output_spare(&output, paths[side]);
 		saved_read(paths[side], &reports[side]);
 		if (!reports[side].duration_ns)
 			die("%s has a duration of zero, and so no rates", saved_name(paths[side]));
 	}
 	choose_keys(&options, reports, paths);
+	widen_to_functions(&options.request.filter.functions);
+	misses = filter_misses(&options.request.filter, reports, NR_SIDES);
 	for (int side = 0; side < NR_SIDES; side++)
 		report_filter(&reports[side], &options.request.filter);
 
@@ -113,8 +110,11 @@ int cmd_diff(int argc, char **argv)
 	comparison_make(&comparison, options.view.keys);
 	render_diff(output_begin(&output), &comparison, &options.view);
 	output_commit(&output);
-	for (int side = 0; !options.view.quiet && side < NR_SIDES; side++)
-		note_gaps(&reports[side], saved_name(paths[side]));
+	if (!options.view.quiet && (misses || !comparison.count))
+		note("%s",
+		     misses ?: "neither file has a wait that the filters, if any, let through");
+	if (!options.view.quiet)
+		render_diff_notes(&comparison);
 	comparison_free(&comparison);
 	return EXIT_SUCCESS;
 }

@@ -126,15 +126,13 @@ static void add_counters(struct json_object *names)
 	}
 }
 
-static void add_coverage(struct json_object *object, const struct lockstat_info *info)
+static void add_unseen(struct json_object *object, const struct lockstat_info *info)
 {
-	struct json_object *coverage = json_add_object(object, "coverage");
 	struct json_object *unseen = json_add_object(object, "unseen");
 
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
 		const struct description *gap = coverage_gap(info, type);
 
-		json_add_text(coverage, type_name(type), coverage_name(info->coverage[type]));
 		if (gap)
 			json_add_text(unseen, type_name(type), gap->name);
 	}
@@ -157,7 +155,7 @@ static void print_json(FILE *out, const struct state *state)
 	json_add_u64(object, "max_waiters", info->max_waiters);
 	json_add_u64(object, "captures", info->nr_captures);
 	add_counters(json_add_array(object, "counters"));
-	add_coverage(object, info);
+	add_unseen(object, info);
 	json_print(out, object);
 }
 

@@ -64,6 +64,7 @@ int cmd_metrics(int argc, char **argv)
 		capture_read_standing(KEY_LOCK, &report);
 	render_metrics(output_begin(&output), &report, options.view.max_rows);
 	output_commit(&output);
+	render_remarks(&report);
 	report_free(&report);
 	return EXIT_SUCCESS;
 }

@@ -57,14 +57,25 @@ static void take_input(struct top *top, const struct pollfd *keys, const struct 
 		top_press(top, key);
 }
 
+static void keep_rows(const void *holder)
+{
+	const struct top *top = holder;
+
+	live_keep(&top->live);
+	report_keep(&top->shown);
+	row_keep(&top->opened);
+}
+
 static void interact(struct top *top, struct run *run)
 {
-	struct pollfd fds[] = { { STDIN_FILENO, POLLIN, 0 }, { screen_open(), POLLIN, 0 } };
+	struct pollfd fds[] = { { STDIN_FILENO, POLLIN, 0 },
+				{ screen_open(run_end_ns(run)), POLLIN, 0 } };
 	u64 tick_ns = run_next_tick(run, run->scope->interval_ns);
 
 	top_arrange(top);
 	while (!top->done) {
 		top_draw(top);
+		capture_tidy(&top->live.capture, keep_rows, top);
 		switch (run_wait(run, tick_ns, fds, ARRAY_SIZE(fds))) {
 		case RUN_OVER:
 			top->done = true;

@@ -27,6 +27,7 @@ struct watch {
 	u64 delivered;
 	u64 drops_told;
 	u64 drops_told_ns;
+	struct report told; /* only its remarks */
 };
 
 static void apply_rate(void *target, int id, const char *argument)
@@ -92,6 +93,35 @@ static void show_events(struct watch *watch, u64 limit)
 			output_flush(&watch->output);
 	}
 	output_flush(&watch->output);
+	capture_tidy(&watch->capture, NULL, NULL);
+}
+
+static void note_removed_cgroups(struct watch *watch)
+{
+	struct report *told = &watch->told;
+	size_t next = told->nr_remarks;
+
+	capture_check_cgroups(&watch->capture, told);
+	while (next < told->nr_remarks)
+		note("%s", told->remarks[next++]);
+}
+
+static void follow(struct watch *watch, struct run *run)
+{
+	struct pollfd arrivals = { .fd = stream_fd(&watch->stream), .events = POLLIN };
+	u64 tick_ns = watch->capture.cgroups.count ? 0 : RUN_NO_TICK;
+	enum run_event event;
+
+	while ((event = run_wait(run, tick_ns, &arrivals, 1)) != RUN_OVER) {
+		if (event == RUN_TICK) {
+			note_removed_cgroups(watch);
+			tick_ns = run_next_tick(run, NSEC_PER_SEC);
+		}
+		show_events(watch, BATCH);
+	}
+	/* Now that it has stopped, every wait is in the socket or counted as dropped. */
+	show_events(watch, ~0ULL);
+	note_removed_cgroups(watch);
 }
 
 static void note_totals(const struct watch *watch)
@@ -111,7 +141,6 @@ static void note_totals(const struct watch *watch)
 int cmd_watch(int argc, char **argv)
 {
 	struct watch watch = { .rate = DEFAULT_RATE };
-	struct pollfd arrivals = { .events = POLLIN };
 	struct run run;
 
 	parse_arguments(&watch, argc, argv);
@@ -119,14 +148,10 @@ int cmd_watch(int argc, char **argv)
 	capture_open(&watch.capture, &watch.options.request);
 	options_prepare_run(&watch.options, &watch.output, &run);
 	stream_open(&watch.stream, &watch.capture, run.command, watch.rate);
-	arrivals.fd = stream_fd(&watch.stream);
 	output_begin_records(&watch.output);
 
 	capture_run(&watch.capture, &run);
-	while (run_wait(&run, RUN_NO_TICK, &arrivals, 1) != RUN_OVER)
-		show_events(&watch, BATCH);
-	/* Now that it has stopped, every wait is in the socket or counted as dropped. */
-	show_events(&watch, ~0ULL);
+	follow(&watch, &run);
 
 	output_commit(&watch.output);
 	note_totals(&watch);

@@ -68,6 +68,7 @@ u64 spin_read(struct spin_meter *spin, struct cpu_counts *cpus, size_t nr_cpus)
 	}
 	lost = report_lost_waits(&report);
 	report_free(&report);
+	capture_tidy(&spin->capture, NULL, NULL);
 	return lost;
 }
 

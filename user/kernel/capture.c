@@ -4,10 +4,11 @@
 #include <stdlib.h>
 
 #include "kernel/capture.h"
-#include "names/cgroups.h"
 #include "names/ranges.h"
+#include "util/transient.h"
 
 #define ADD_DURATION "add -d SECONDS for a capture of your own"
+#define MAX_CACHED_NAMES 16384
 
 static u32 table_keys(u32 keys)
 {
@@ -31,7 +32,15 @@ static u32 table_keys(u32 keys)
 
 void capture_open(struct capture *capture, const struct capture_request *request)
 {
+	u32 depth = request->max_stack ?: DEFAULT_MAX_STACK;
+
 	*capture = (struct capture){ .request = request };
+	capture->origin = (struct origin){
+		.command = "",
+		.scope = ORIGIN_STANDING,
+		.filters = filter_text(&request->filter),
+		.max_stack = request->keys & (KEY_STACK | KEY_OWNER_STACK) ? depth : 0,
+	};
 	device_open(&capture->device);
 	names_init(&capture->names, &capture->device, &request->symbol_files);
 }
@@ -40,6 +49,17 @@ void capture_close(struct capture *capture)
 {
 	names_free(&capture->names);
 	device_close(&capture->device);
+}
+
+void capture_tidy(struct capture *capture, void (*keep)(const void *holder), const void *holder)
+{
+	if (capture->names.nr_cached < MAX_CACHED_NAMES && !transients_have_piled_up())
+		return;
+	names_forget(&capture->names);
+	cgroups_keep_recent();
+	if (keep)
+		keep(holder);
+	transients_sweep();
 }
 
 void capture_select(struct capture *capture, u32 table)
@@ -181,12 +201,12 @@ void capture_configure(struct capture *capture, pid_t command, const struct lock
 {
 	const struct capture_request *request = capture->request;
 	struct lockstat_config config = extras ? *extras : (struct lockstat_config){};
-	struct cgroup_ids cgroups = {};
 	struct filter_ranges ranges;
 	u32 keys;
 
 	capture->id = LOCKSTAT_CAPTURE_PRIVATE;
-	configure_scope(&request->scope, &command, &cgroups, &config);
+	configure_scope(&request->scope, &command, &capture->cgroups, &config);
+	origin_set_scope(&capture->origin, &request->scope);
 	filter_ranges_find(&ranges, &capture->names, &request->filter);
 	configure_filter(capture, &ranges, &config);
 	keys = configure_tables(capture, &config);
@@ -195,7 +215,6 @@ void capture_configure(struct capture *capture, pid_t command, const struct lock
 	config.stack_depth = (request->max_stack ?: DEFAULT_MAX_STACK) + LOCK_FRAMES;
 	device_configure(&capture->device, &config);
 	filter_ranges_free(&ranges);
-	free(cgroups.ids);
 
 	/* Some may be gone by the time their waits are read. */
 	if (keys & KEY_CGROUP)

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "kernel/device.h"
+#include "names/cgroups.h"
 #include "names/names.h"
 #include "report/filter.h"
 #include "util/run.h"
@@ -31,6 +32,8 @@ struct capture {
 	struct names names;
 	const struct capture_request *request;
 	enum lockstat_capture_id id;
+	struct origin origin;
+	struct cgroup_ids cgroups; /* of the scope */
 	u32 table;
 	u32 keys; /* the request's, and those that @late_filter needs */
 	u64 losses_read[LOCKSTAT_NR_LOSSES]; /* by capture_read_interval() */
@@ -68,6 +71,14 @@ void capture_name_heap_locks(struct capture *capture, struct report *report, siz
 /* Gives @row the keys of one wait, from a table or from elsewhere, and no figures. */
 void capture_name_wait(struct capture *capture, const struct lockstat_wait *wait, const u64 *frames,
 		       struct row *row);
+
+/* Adds a remark for each cgroup of the scope that is gone. capture_read() does this. */
+void capture_check_cgroups(const struct capture *capture, struct report *report);
+/*
+ * For long runs: now and then frees the names, stacks and histograms of all rows but those that
+ * @keep, unless it is NULL, passes to row_keep().
+ */
+void capture_tidy(struct capture *capture, void (*keep)(const void *holder), const void *holder);
 
 /* Fills in all of a new report but its keys and rows. */
 void report_from_status(struct report *report, const struct device *device,

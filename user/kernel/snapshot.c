@@ -4,7 +4,7 @@
 #include <sys/utsname.h>
 
 #include "kernel/capture.h"
-#include "names/cgroups.h"
+#include "util/transient.h"
 
 static struct task name_task(const struct lockstat_task *task)
 {
@@ -16,7 +16,7 @@ static struct task name_task(const struct lockstat_task *task)
 	case LOCKSTAT_TASK_FOREIGN:
 		return (struct task){ task->id, "(outside)" };
 	default:
-		return (struct task){ task->id, intern(task->comm) };
+		return (struct task){ task->id, transient(task->comm) };
 	}
 }
 
@@ -101,8 +101,20 @@ static void add_rows(struct capture *capture, const struct records *records, str
 			continue;
 		if (!(record->flags & LOCKSTAT_ROW_OTHER))
 			name_keys(capture, &record->wait, records_frames(records, i), &row);
-		row.stats = record->stats;
+		row.stats = stats_pack(&record->stats);
 		report_add(report, &row);
+	}
+}
+
+void capture_check_cgroups(const struct capture *capture, struct report *report)
+{
+	for (size_t i = 0; i < capture->cgroups.count; i++) {
+		if (!cgroup_was_removed(&capture->cgroups, i))
+			continue;
+		report_remark(report, intern_format("the cgroup %s was removed, and %s; %s",
+						    capture->cgroups.paths[i],
+						    "a new one of that name is not measured",
+						    "to follow a restart, give -G its parent"));
 	}
 }
 
@@ -121,6 +133,9 @@ void capture_read(struct capture *capture, u32 flags, struct report *report)
 	report_from_status(report, &capture->device, &status);
 	report->duration_ns = snapshot.duration_ns;
 	report->keys = capture->keys;
+	report->origin = capture->origin;
+	report->origin.time = time(NULL);
+	capture_check_cgroups(capture, report);
 
 	if (capture->keys & KEY_CGROUP)
 		cgroups_scan();

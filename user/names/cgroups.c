@@ -11,16 +11,25 @@
 
 #include "names/cgroups.h"
 #include "util/text.h"
+#include "util/transient.h"
 
 #define MAX_OPEN_DIRECTORIES 16
+/* How long the waits of a removed cgroup may still be on their way to us. */
+#define GRACE_NS (10 * NSEC_PER_SEC)
 
 struct cgroup {
 	u64 id;
 	const char *path;
+	u64 seen_ns;
+	struct cgroup *next;
 };
 
-/* A tsearch() tree of struct cgroup. It is global because nftw() passes no argument. */
-static void *known_cgroups;
+/* Each is in both. They are global because nftw() passes no argument. */
+static struct {
+	void *tree;
+	struct cgroup *list;
+	u64 scanned_ns;
+} known;
 
 /* NULL if the hierarchy is not mounted. */
 static const char *mount_point(void)
@@ -72,15 +81,20 @@ static u64 id_of_path(const char *path)
 static bool add_cgroup(struct cgroup_ids *found, const char *path)
 {
 	char *unescaped = text_unescape(path);
-	u64 id = id_of_path(path) ?: id_of_path(unescaped);
+	u64 id;
 
+	if (!id_of_path(path))
+		path = unescaped;
+	path = intern(path);
+	id = id_of_path(path);
 	free(unescaped);
 	if (!id)
 		return false;
 	if (found->count == LOCKSTAT_MAX_CGROUPS)
 		usage_error("-G takes at most %d cgroups; name a parent of theirs",
 			    LOCKSTAT_MAX_CGROUPS);
-	APPEND(found->ids, found->count, id);
+	found->paths[found->count] = path;
+	found->ids[found->count++] = id;
 	return true;
 }
 
@@ -101,6 +115,11 @@ void cgroups_find(struct cgroup_ids *found, const char *argument)
 	free(paths.words);
 }
 
+bool cgroup_was_removed(const struct cgroup_ids *found, size_t index)
+{
+	return id_of_path(found->paths[index]) != found->ids[index];
+}
+
 static int compare_cgroups(const void *a, const void *b)
 {
 	return compare_u64(((const struct cgroup *)a)->id, ((const struct cgroup *)b)->id);
@@ -108,28 +127,48 @@ static int compare_cgroups(const void *a, const void *b)
 
 static int note_cgroup(const char *path, const struct stat *status, int type, struct FTW *walk)
 {
-	struct cgroup cgroup;
+	struct cgroup key = {}, *cgroup;
 
 	(void)status;
 	if (type != FTW_D && type != FTW_DNR)
 		return 0;
-	cgroup.id = id_of_directory(path);
-	cgroup.path = intern(walk->level ? path + strlen(mount_point()) : "/");
-	tree_get(&known_cgroups, &cgroup, sizeof(cgroup), compare_cgroups);
+	key.id = id_of_directory(path);
+	cgroup = tree_get(&known.tree, &key, sizeof(key), compare_cgroups);
+	cgroup->seen_ns = known.scanned_ns;
+	if (!cgroup->path) {
+		cgroup->path = transient(walk->level ? path + strlen(mount_point()) : "/");
+		cgroup->next = known.list;
+		known.list = cgroup;
+	}
 	return 0;
 }
 
 void cgroups_scan(void)
 {
+	known.scanned_ns = monotonic_ns();
 	if (mount_point())
 		nftw(mount_point(), note_cgroup, MAX_OPEN_DIRECTORIES, FTW_PHYS | FTW_MOUNT);
 }
 
+void cgroups_keep_recent(void)
+{
+	for (struct cgroup **link = &known.list, *cgroup; (cgroup = *link);) {
+		if (known.scanned_ns - cgroup->seen_ns < GRACE_NS) {
+			transient_keep(cgroup->path);
+			link = &cgroup->next;
+			continue;
+		}
+		*link = cgroup->next;
+		tdelete(cgroup, &known.tree, compare_cgroups);
+		free(cgroup);
+	}
+}
+
 const char *cgroup_path(u64 id)
 {
-	struct cgroup **node = tfind(&(struct cgroup){ .id = id }, &known_cgroups, compare_cgroups);
+	struct cgroup **node = tfind(&(struct cgroup){ .id = id }, &known.tree, compare_cgroups);
 
 	if (!id)
 		return "(interrupt)";
-	return node ? (*node)->path : intern_format("(id:%llu)", id);
+	return node ? (*node)->path : transient_format("(id:%llu)", id);
 }

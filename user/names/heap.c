@@ -6,6 +6,7 @@
 #include "names/heap.h"
 #include "names/symtab.h"
 #include "report/report.h"
+#include "util/transient.h"
 
 /* What a cache holds. @type is 0 if that is not known. */
 struct cache_type {
@@ -153,9 +154,10 @@ struct heap_name heap_name_lock(struct heap *heap, u64 address, unsigned int typ
 		/* No such lock is there, so the memory has changed hands since the wait. */
 		if (!path)
 			return name;
-		name.field = intern_format("%s%s", holder.name, path);
+		name.field = transient_format("%s%s", holder.name, path);
 	}
-	name.slab = intern_format("%c%s+0x%llx", SLAB_PREFIX, object.cache, address - object.start);
+	name.slab =
+		transient_format("%c%s+0x%llx", SLAB_PREFIX, object.cache, address - object.start);
 	return name;
 }
 

@@ -3,10 +3,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "names/lock_functions.h"
 #include "names/names.h"
 #include "names/owner_functions.h"
+#include "util/transient.h"
 
 struct name {
 	u64 address;
@@ -43,12 +45,19 @@ static enum symbol_verdict keep_text_start(const struct symbol *symbol, const vo
 	return ((const struct symtab *)found)->count == 2 ? SYMBOL_STOP : SYMBOL_SKIP;
 }
 
+bool kallsyms_is_masked(void)
+{
+	return !access(PROC_KALLSYMS, R_OK) && !first_line(PROC_KALLSYMS);
+}
+
 /* KASLR moves the kernel as a whole, so one symbol tells how far. Returns whether one did. */
 static bool relocate(struct symtab *from_file, const char *path)
 {
 	const struct symbol *anchor = NULL;
 	struct symtab running;
 
+	if (kallsyms_is_masked())
+		die("cannot use %s: " KALLSYMS_MASKED, path);
 	symtab_read_kallsyms(&running, PROC_KALLSYMS,
 			     &(struct symbol_selector){ keep_text_start, &running });
 	if (!running.has_addresses)
@@ -99,12 +108,19 @@ void names_init(struct names *names, const struct device *device, const struct s
 	check_same_kernel(names, path);
 }
 
+void names_forget(struct names *names)
+{
+	tdestroy(names->cache, free);
+	names->cache = NULL;
+	names->nr_cached = 0;
+}
+
 void names_free(struct names *names)
 {
 	symtab_free(&names->from_file);
 	symtab_free(&names->zero_based);
 	heap_close(&names->heap);
-	tdestroy(names->cache, free);
+	names_forget(names);
 }
 
 static bool rename_from(const struct symtab *symtab, u64 address, struct lockstat_symbol *answer)
@@ -167,8 +183,8 @@ static const char *lock_text(const struct lockstat_symbol *answer)
 	if (!strcmp(answer->name, RUN_QUEUE_SYMBOL) && answer->offset < RUN_QUEUE_LOCK_SPAN)
 		return NAME_RQ_LOCK;
 	if (answer->name[0] && answer->offset)
-		return intern_format("%s+0x%llx", answer->name, answer->offset);
-	return intern(answer->name);
+		return transient_format("%s+0x%llx", answer->name, answer->offset);
+	return transient(answer->name);
 }
 
 static void resolve(struct names *names, struct name *name)
@@ -191,9 +207,9 @@ static void resolve(struct names *names, struct name *name)
 	if (!name->is_frame)
 		name->text = lock_text(&answer);
 	else if (answer.name[0])
-		name->text = intern_format("%s+0x%llx", answer.name, answer.offset);
+		name->text = transient_format("%s+0x%llx", answer.name, answer.offset);
 	else
-		name->text = intern_format("0x%llx", name->address);
+		name->text = transient_format("0x%llx", name->address);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -208,8 +224,10 @@ static const struct name *look_up(struct names *names, u64 address, bool is_fram
 	struct name key = { .address = address, .is_frame = is_frame };
 	struct name *name = tree_get(&names->cache, &key, sizeof(key), compare_names);
 
-	if (!name->text)
+	if (!name->text) {
 		resolve(names, name);
+		names->nr_cached++;
+	}
 	return name;
 }
 
@@ -240,7 +258,7 @@ struct stack names_stack(struct names *names, const u64 *addresses, size_t count
 		frames[i].address = addresses[first + i];
 		frames[i].symbol = look_up(names, frames[i].address, true)->text;
 	}
-	return (struct stack){ intern_bytes(frames, depth * sizeof(*frames)), depth };
+	return (struct stack){ transient_bytes(frames, depth * sizeof(*frames)), depth };
 }
 
 struct stack names_owner_stack(struct names *names, const u64 *addresses, size_t count)

@@ -18,6 +18,8 @@
 #define RUN_QUEUE_SYMBOL "runqueues"
 #define RUN_QUEUE_LOCK_SPAN 128
 
+#define KALLSYMS_MASKED PROC_KALLSYMS " is empty, as when a container masks it; run on the host"
+
 /* At most one is set. Its names come before the kernel's. */
 struct symbol_files {
 	const char *vmlinux;
@@ -31,10 +33,14 @@ struct names {
 	bool have_zero_based;
 	struct heap heap;
 	void *cache; /* a tsearch() tree */
+	size_t nr_cached;
 };
 
 void names_init(struct names *names, const struct device *device, const struct symbol_files *files);
 void names_free(struct names *names);
+/* The names that it gives are transient. Call this before they are swept. */
+void names_forget(struct names *names);
+bool kallsyms_is_masked(void);
 
 /* Empty if the lock has no name, or only one from names_heap_lock(). */
 const char *names_lock(struct names *names, u64 address, enum lockstat_role role);

@@ -42,7 +42,12 @@ static bool holds_lock(const struct symbol *symbol, const struct lock_pattern *l
 /* Lock functions are cut from stacks, and __pfx_ symbols are only the padding before functions. */
 static bool is_matching_caller(const struct symbol *symbol, const char *part)
 {
-	return symbol->is_function && strstr(symbol->name, part) &&
+	size_t length = strcspn(part, "+");
+	bool matches = part[length] ?
+			       !strncmp(symbol->name, part, length) && !symbol->name[length] :
+			       !!strstr(symbol->name, part);
+
+	return symbol->is_function && matches &&
 	       strncmp(symbol->name, "__pfx_", strlen("__pfx_")) != 0 &&
 	       !is_lock_function(symbol->name);
 }
@@ -134,6 +139,8 @@ static void find_lock(const struct search *search, const struct lock_pattern *lo
 
 static void find_functions(const struct search *search, const char *part)
 {
+	const char *plus = strchr(part, '+');
+	u64 offset = plus ? strtoull(plus, NULL, 16) : 0;
 	bool known = false;
 
 	for (size_t table = 0; table < ARRAY_SIZE(search->symtabs); table++) {
@@ -142,14 +149,20 @@ static void find_functions(const struct search *search, const char *part)
 		for (size_t i = 0; i < symtab->count; i++) {
 			const struct symbol *symbol = &symtab->symbols[i];
 
-			if (!is_matching_caller(symbol, part))
+			if (!is_matching_caller(symbol, part) ||
+			    (symtab->has_addresses && offset > symbol->size))
 				continue;
-			add_range(&search->found->functions, symbol->address, symbol->size, false);
+			/* The module looks at the call, which ends where a frame points. */
+			add_range(&search->found->functions,
+				  symbol->address + (plus ? offset - 1 : 0),
+				  plus ? 1 : symbol->size, false);
 			known = true;
 		}
 	}
 	if (!known && is_lock_function(part))
 		usage_error("-S: stacks leave out lock functions such as '%s'; use -Y TYPE", part);
+	if (!known && plus)
+		usage_error("-S: this kernel has no '%s'; leave out the offset, or see -v", part);
 	if (!known)
 		usage_error("-S: no kernel function has '%s' in its name; -v shows stacks", part);
 	if (search->addresses_hidden)
@@ -174,6 +187,8 @@ void filter_ranges_find(struct filter_ranges *found, struct names *names,
 				 .found = found };
 
 	*found = (struct filter_ranges){ .locks.usable = true, .functions.usable = true };
+	if (needs_symbols(filter) && kallsyms_is_masked())
+		die("cannot look up the names of -L or -S: " KALLSYMS_MASKED);
 	if (needs_symbols(filter))
 		symtab_read_kallsyms(&running, PROC_KALLSYMS,
 				     &(struct symbol_selector){ keep_filtered, filter });

@@ -5,6 +5,7 @@
 #include "render/columns.h"
 #include "render/diff.h"
 #include "render/json.h"
+#include "render/labels.h"
 #include "util/text.h"
 
 #define FIGURES "%12s %12s %12s %12s %12s %9s "
@@ -45,20 +46,24 @@ static void print_value(const struct diff *diff, const char *sign, double figure
 	char *text = fields[diff->comparison->field].is_time ?
 			     text_from_time(fmin(round(figure), 0x1p63)) :
 			     format_string("%.2f", figure);
+	char *signed_text = format_string("%s%s", sign, text);
 
-	fprintf(diff->out, "%12s ", intern_format("%s%s", sign, text));
+	fprintf(diff->out, "%12s ", signed_text);
+	free(signed_text);
 	free(text);
 }
 
 static void print_figures(const struct diff *diff, const struct change *change)
 {
 	double before = value(diff, change, BEFORE);
-	const char *relative = "";
+	char *relative;
 
 	if (!change->rows[BEFORE] || !change->rows[AFTER])
-		relative = change_status(change);
+		relative = format_string("%s", change_status(change));
 	else if (before)
-		relative = intern_format("%+.1f%%", 100 * change->delta / before);
+		relative = format_string("%+.1f%%", 100 * change->delta / before);
+	else
+		relative = format_string("%s", "");
 
 	for (int side = 0; side < NR_SIDES; side++)
 		fprintf(diff->out, "%12.2f ", waits_per_second(diff, change, side));
@@ -70,6 +75,25 @@ static void print_figures(const struct diff *diff, const struct change *change)
 	}
 	print_value(diff, change->delta < 0 ? "-" : "+", fabs(change->delta));
 	fprintf(diff->out, "%9s ", relative);
+	free(relative);
+}
+
+static void print_origin(const struct diff *diff, enum side side)
+{
+	const struct report *report = &diff->comparison->reports[side];
+	const struct origin *origin = &report->origin;
+
+	fprintf(diff->out, "%-7s", side_names[side]);
+	print_label(diff->out, " ", text_for_terminal(diff->comparison->names[side]));
+	print_label(diff->out, ": ",
+		    text_for_terminal(intern_format("%.2f s on %s (Linux %s, %s), time %s",
+						    (double)report->duration_ns / NSEC_PER_SEC,
+						    report->host, report->kernel, report->source,
+						    origin_label(origin_time_text(origin)))));
+	print_label(diff->out, "\n        scope: ", text_for_terminal(origin_label(origin->scope)));
+	print_label(diff->out, "; filters: ", text_for_terminal(origin_label(origin->filters)));
+	print_label(diff->out, "; command: ", text_for_terminal(origin_label(origin->command)));
+	fputc('\n', diff->out);
 }
 
 static void print_table(const struct diff *diff, struct columns *columns)
@@ -79,7 +103,9 @@ static void print_table(const struct diff *diff, struct columns *columns)
 	for (const struct change *change = diff->first; change < diff->end; change++)
 		columns_fit(columns, change_row(change));
 	if (!diff->view->quiet) {
-		fprintf(out, "%25s %25s\n", field_heading(FIELD_CONTENDED),
+		for (int side = 0; side < NR_SIDES; side++)
+			print_origin(diff, side);
+		fprintf(out, "\n%25s %25s\n", field_heading(FIELD_CONTENDED),
 			field_heading(diff->comparison->field));
 		fprintf(out, FIGURES, "before", "after", "before", "after", "change", "");
 		columns_print(out, columns, NULL);
@@ -172,9 +198,11 @@ static void add_json_names(struct json_object *object, const struct row *row, u3
 		json_object_object_del(object, zeroed[i]);
 }
 
-static void add_json_change(const struct diff *diff, struct json_object *object,
-			    const struct change *change)
+static void fill_json_change(struct json_object *object, size_t index, const void *context)
 {
+	const struct diff *diff = context;
+	const struct change *change = &diff->first[index];
+
 	add_json_names(object, change_row(change), diff->view->keys);
 	json_add_text(object, "status", change_status(change));
 	for (int side = 0; side < NR_SIDES; side++) {
@@ -189,7 +217,7 @@ static void add_json_change(const struct diff *diff, struct json_object *object,
 
 static void print_json(const struct diff *diff)
 {
-	struct json_object *object = must(json_object_new_object()), *changes;
+	struct json_object *object = must(json_object_new_object());
 
 	json_add_int(object, "format", JSON_FORMAT);
 	for (int side = 0; side < NR_SIDES; side++)
@@ -197,10 +225,8 @@ static void print_json(const struct diff *diff)
 				       json_from_summary(&diff->comparison->reports[side]));
 	json_add_keys(object, diff->view->keys);
 	json_add_text(object, "field", fields[diff->comparison->field].name);
-	changes = json_add_array(object, "changes");
-	for (const struct change *change = diff->first; change < diff->end; change++)
-		add_json_change(diff, json_append(changes, json_object_new_object()), change);
-	json_print(diff->out, object);
+	json_print_with_array(diff->out, object, "changes", diff->end - diff->first,
+			      fill_json_change, diff);
 }
 
 void render_diff(FILE *out, const struct comparison *comparison, const struct view *view)

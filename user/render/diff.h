@@ -7,5 +7,7 @@
 
 /* As a table, CSV or JSON, whichever is the format of @view. */
 void render_diff(FILE *out, const struct comparison *comparison, const struct view *view);
+/* Says on standard error why a change may not be what it seems. */
+void render_diff_notes(const struct comparison *comparison);
 
 #endif /* RENDER_DIFF_H */

@@ -31,17 +31,16 @@ static void draw_line(char *text, int line, u64 count, u64 most)
 	free(to);
 }
 
-void histogram_draw(struct histogram *histogram, const struct lockstat_stats *stats)
+void histogram_draw(struct histogram *histogram, const struct stats *stats)
 {
 	u64 counts[HISTOGRAM_MAX_LINES] = {}, most = 0;
 	int first = HISTOGRAM_MAX_LINES, last = 0;
+	const struct bucket *bucket;
 
-	for (int bucket = 0; bucket < LOCKSTAT_NR_BUCKETS; bucket++) {
-		int line = (bucket + 1) / 2;
+	for_each_bucket(bucket, stats) {
+		int line = (bucket->index + 1) / 2;
 
-		if (!stats->histogram[bucket])
-			continue;
-		counts[line] += stats->histogram[bucket];
+		counts[line] += bucket->count;
 		most = max_u64(most, counts[line]);
 		first = first < line ? first : line;
 		last = line;

@@ -16,7 +16,7 @@ struct histogram {
 	size_t count;
 };
 
-void histogram_draw(struct histogram *histogram, const struct lockstat_stats *stats);
+void histogram_draw(struct histogram *histogram, const struct stats *stats);
 /* Prints the bars, with the stacks that @keys has beside them. */
 void render_histogram(FILE *out, const struct row *row, u32 keys);
 

@@ -9,11 +9,6 @@
 
 #define JSON_STYLE (JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE)
 
-struct shown_rows {
-	const struct report *report;
-	size_t count;
-};
-
 static struct json_object *add(struct json_object *object, const char *name,
 			       struct json_object *value)
 {
@@ -142,9 +137,10 @@ void json_add_keys(struct json_object *object, u32 keys)
 	}
 }
 
-static void add_stats(struct json_object *object, const struct lockstat_stats *stats)
+static void add_stats(struct json_object *object, const struct stats *stats)
 {
-	struct json_object *histogram, *bucket;
+	struct json_object *histogram, *entry;
+	const struct bucket *bucket;
 
 	json_add_u64(object, "contended", stats->count);
 	json_add_u64(object, "wait_total_ns", stats->total_ns);
@@ -155,12 +151,10 @@ static void add_stats(struct json_object *object, const struct lockstat_stats *s
 	json_add_u64(object, "p99_ns", stats_field(stats, FIELD_P99));
 
 	histogram = json_add_array(object, "histogram");
-	for (int i = 0; i < LOCKSTAT_NR_BUCKETS; i++) {
-		if (!stats->histogram[i])
-			continue;
-		bucket = json_append(histogram, json_object_new_object());
-		json_add_u64(bucket, "from_ns", LOCKSTAT_BUCKET_START_NS(i));
-		json_add_u64(bucket, "count", stats->histogram[i]);
+	for_each_bucket(bucket, stats) {
+		entry = json_append(histogram, json_object_new_object());
+		json_add_u64(entry, "from_ns", LOCKSTAT_BUCKET_START_NS(bucket->index));
+		json_add_u64(entry, "count", bucket->count);
 	}
 }
 
@@ -169,34 +163,52 @@ static const char *serialize(struct json_object *object)
 	return must((char *)json_object_to_json_string_ext(object, JSON_STYLE));
 }
 
-static void append_text(struct printbuf *buffer, const char *text)
+static void add_origin(struct json_object *object, const struct origin *origin)
 {
-	must(printbuf_memappend(buffer, text, strlen(text)) < 0 ? NULL : buffer);
+	const char *const texts[][2] = {
+		{ "time", origin_time_text(origin) },
+		{ "command", origin->command },
+		{ "scope", origin->scope },
+		{ "filters", origin->filters },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
+		if (texts[i][1])
+			json_add_text(object, texts[i][0], texts[i][1]);
+	}
+	if (origin->max_stack)
+		json_add_u64(object, "max_stack", origin->max_stack);
 }
 
-/* Builds one row at a time, because json-c's objects are many times the size of their text. */
-static int serialize_rows(struct json_object *array, struct printbuf *buffer, int level, int flags)
+static void append_text(struct json_object *array, const char *text)
 {
-	const struct shown_rows *shown = json_object_get_userdata(array);
+	char *valid = text_for_json(text);
 
-	(void)level;
-	(void)flags;
-	append_text(buffer, "[");
-	for (size_t i = 0; i < shown->count; i++) {
-		struct json_object *object = must(json_object_new_object());
-		const struct row *row = &shown->report->rows[i];
+	json_append(array, json_object_new_string(valid));
+	free(valid);
+}
 
-		if (row->other)
-			json_add_bool(object, "other", true);
-		else
-			json_add_row_keys(object, row, shown->report->keys);
-		add_stats(object, &row->stats);
-		append_text(buffer, i ? "," : "");
-		append_text(buffer, serialize(object));
-		json_object_put(object);
+/* What it takes to make the same remarks again. */
+static void add_caveats(struct json_object *object, const struct report *report)
+{
+	struct json_object *coverage = json_add_object(object, "coverage"), *array;
+
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++)
+		json_add_text(coverage, type_name(type), coverage_name(report->coverage[type]));
+	if (report->types != ALL_TYPES) {
+		array = json_add_array(object, "types");
+		for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+			if (report->types & BIT(type))
+				append_text(array, type_name(type));
+		}
 	}
-	append_text(buffer, "]");
-	return 0;
+	if (report->stopped)
+		json_add_bool(object, "stopped", true);
+	if (report->other_unfiltered)
+		json_add_bool(object, "other_unfiltered", true);
+	array = json_add_array(object, "remarks");
+	for (size_t i = 0; i < report->nr_remarks; i++)
+		append_text(array, report->remarks[i]);
 }
 
 struct json_object *json_from_summary(const struct report *report)
@@ -207,6 +219,7 @@ struct json_object *json_from_summary(const struct report *report)
 	json_add_text(object, "host", report->host);
 	json_add_text(object, "kernel", report->kernel);
 	json_add_text(object, "source", report->source);
+	add_origin(object, &report->origin);
 	json_add_u64(object, "duration_ns", report->duration_ns);
 	json_add_u64(object, "open_waits", report->open_waits);
 
@@ -219,6 +232,7 @@ struct json_object *json_from_summary(const struct report *report)
 		if (coverage_is_blind(report->coverage[type]))
 			json_append(unavailable, json_object_new_string(type_name(type)));
 	}
+	add_caveats(object, report);
 	return object;
 }
 
@@ -229,11 +243,42 @@ void json_print(FILE *out, struct json_object *object)
 	json_object_put(object);
 }
 
+void json_print_with_array(FILE *out, struct json_object *object, const char *name, size_t count,
+			   void (*fill)(struct json_object *element, size_t index,
+					const void *context),
+			   const void *context)
+{
+	const char *members = serialize(object);
+
+	fprintf(out, "%.*s,\"%s\":[", (int)strlen(members) - 1, members, name);
+	json_object_put(object);
+	for (size_t i = 0; i < count; i++) {
+		struct json_object *element = must(json_object_new_object());
+
+		fill(element, i, context);
+		fprintf(out, "%s%s", i ? "," : "", serialize(element));
+		json_object_put(element);
+	}
+	fputs("]}\n", out);
+}
+
+static void fill_row(struct json_object *object, size_t index, const void *context)
+{
+	const struct report *report = context;
+	const struct row *row = &report->rows[index];
+
+	if (row->other)
+		json_add_bool(object, "other", true);
+	else
+		json_add_row_keys(object, row, report->keys);
+	add_stats(object, &row->stats);
+}
+
 static void render_json(FILE *out, const struct report *report, const struct view *view)
 {
-	struct shown_rows shown = { report, view_nr_rows(view, report->nr_rows) };
 	struct json_object *object = json_from_summary(report);
-	u64 omitted = report->omitted_rows + report->nr_rows - shown.count;
+	size_t shown = view_nr_rows(view, report->nr_rows);
+	u64 omitted = report->omitted_rows + report->nr_rows - shown;
 
 	json_add_keys(object, report->keys);
 	if (omitted)
@@ -242,8 +287,7 @@ static void render_json(FILE *out, const struct report *report, const struct vie
 		json_add_u64(object, "interval", report->interval);
 		json_add_u64(object, "start_ns", report->start_ns);
 	}
-	json_object_set_serializer(json_add_array(object, "rows"), serialize_rows, &shown, NULL);
-	json_print(out, object);
+	json_print_with_array(out, object, "rows", shown, fill_row, report);
 }
 
 const struct format format_json = { "--json", true, render_json };

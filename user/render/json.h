@@ -32,5 +32,13 @@ struct json_object *json_from_summary(const struct report *report);
 
 /* Prints @object as one line, and frees it. */
 void json_print(FILE *out, struct json_object *object);
+/*
+ * The same, with one more member: an array of @count objects that exist only one at a time,
+ * because json-c's objects are many times the size of their text.
+ */
+void json_print_with_array(FILE *out, struct json_object *object, const char *name, size_t count,
+			   void (*fill)(struct json_object *element, size_t index,
+					const void *context),
+			   const void *context);
 
 #endif /* RENDER_JSON_H */

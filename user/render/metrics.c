@@ -13,7 +13,7 @@
 
 struct type_total {
 	const char *labels; /* NULL if the type has no series */
-	struct lockstat_stats stats;
+	struct lockstat_stats sum;
 };
 
 struct metrics {
@@ -49,7 +49,7 @@ static const char *seconds(u64 ns)
 	return intern_format("%llu.%09llu", ns / NSEC_PER_SEC, ns % NSEC_PER_SEC);
 }
 
-static const char *figure(const struct lockstat_stats *stats, enum field_id field)
+static const char *figure(const struct stats *stats, enum field_id field)
 {
 	return (fields[field].is_time ? seconds : whole)(stats_field(stats, field));
 }
@@ -75,9 +75,9 @@ static void sample(const struct metrics *metrics, const char *suffix, const char
 static void add_up_types(struct metrics *metrics, const struct report *report)
 {
 	for (size_t i = 0; i < report->nr_rows; i++)
-		stats_add(&metrics->types[report->rows[i].type].stats, &report->rows[i].stats);
+		stats_add(&metrics->types[report->rows[i].type].sum, &report->rows[i].stats);
 	for (unsigned int type = 0; type <= TYPE_MIXED; type++) {
-		if (metrics->types[type].stats.count ||
+		if (metrics->types[type].sum.count ||
 		    (type < LOCKSTAT_NR_LOCK_TYPES && report->coverage[type] == LOCKSTAT_COVERED))
 			metrics->types[type].labels = label("type", type_name(type));
 	}
@@ -87,15 +87,16 @@ static void sample_types(const struct metrics *metrics, enum field_id field)
 {
 	for (unsigned int type = 0; type <= TYPE_MIXED; type++) {
 		const struct type_total *total = &metrics->types[type];
+		struct stats stats = stats_pack(&total->sum);
 
 		if (total->labels)
-			sample(metrics, "", total->labels, figure(&total->stats, field));
+			sample(metrics, "", total->labels, figure(&stats, field));
 	}
 }
 
 static void sample_histogram(const struct metrics *metrics, const struct type_total *total)
 {
-	const struct lockstat_stats *stats = &total->stats;
+	const struct lockstat_stats *stats = &total->sum;
 	u64 shorter = 0;
 	int bucket = 0;
 

@@ -37,8 +37,24 @@ static void note_coverage(const struct report *report)
 	}
 }
 
+void render_remarks(const struct report *report)
+{
+	for (size_t i = 0; i < report->nr_remarks; i++)
+		note("%s", report->remarks[i]);
+}
+
+void render_why_empty(const struct report *report)
+{
+	if (report->nr_rows || report->omitted_rows)
+		return;
+	note("no wait was counted in %.2f s (scope: %s; filters: %s)",
+	     (double)report->duration_ns / NSEC_PER_SEC, origin_label(report->origin.scope),
+	     origin_label(report->origin.filters));
+}
+
 void render_notes(const struct report *report)
 {
+	render_remarks(report);
 	if (report->stopped)
 		note("the standing capture is stopped; run '%s start', or add -d SECONDS", PROGRAM);
 	note_folding(report);

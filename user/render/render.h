@@ -47,5 +47,9 @@ void render_stacks(FILE *out, const struct row *row, u32 keys);
 void render_interval_heading(FILE *out, u64 number, u64 start_ns, u64 end_ns);
 /* Says on standard error what the rows of an arranged report leave out. */
 void render_notes(const struct report *report);
+/* Only the part of that which the report holds as text. */
+void render_remarks(const struct report *report);
+/* If it has no rows, says where and for how long there were none. */
+void render_why_empty(const struct report *report);
 
 #endif /* RENDER_RENDER_H */

@@ -3,6 +3,10 @@
 
 void view_arrange(const struct view *view, struct report *report)
 {
+	bool has_stacks = view->keys & (KEY_STACK | KEY_OWNER_STACK);
+
+	report->origin.max_stack =
+		min_u64(report->origin.max_stack, has_stacks ? view->max_stack : 0);
 	report_limit_stacks(report, view->max_stack);
 	report_regroup(report, view->keys);
 	report_sort(report, view->sort_field);

@@ -18,6 +18,7 @@ struct change {
 };
 
 struct comparison {
+	const char *names[NR_SIDES]; /* of the files */
 	struct report reports[NR_SIDES];
 	enum field_id field;
 	struct change *changes; /* the largest first, and that of the other rows last */

@@ -17,13 +17,16 @@ struct filter {
 	u32 types; /* 0 for all */
 	struct lock_pattern *locks;
 	size_t nr_locks;
-	struct word_list functions; /* parts of the names of functions on the stack */
+	struct word_list functions; /* on the stack: parts of names, or a "whole+0xoffset" */
 	u64 min_wait_ns; /* only a capture can apply this */
 };
 
-/* These take the arguments of -Y and -L. */
+/* These take the arguments of -Y, -L and -S. */
 void filter_add_types(struct filter *filter, const char *list);
 void filter_add_locks(struct filter *filter, const char *list);
+void filter_add_functions(struct filter *filter, const char *list);
+/* As options, in one spelling and order; interned. */
+const char *filter_text(const struct filter *filter);
 
 /* Whether it is of the form of a "&cache" or a "struct.member". */
 bool lock_pattern_is_of_heap(const struct lock_pattern *pattern);
@@ -33,5 +36,7 @@ bool filter_has_heap_locks(const struct filter *filter);
 u32 filter_missing_keys(const struct filter *filter, u32 held);
 bool filter_matches(const struct filter *filter, const struct row *row);
 void report_filter(struct report *report, const struct filter *filter);
+/* A remark on the names in @filter that no row of the @count @reports has, or NULL. */
+const char *filter_misses(const struct filter *filter, const struct report *reports, size_t count);
 
 #endif /* REPORT_FILTER_H */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "report/report.h"
+#include "util/transient.h"
 
 struct order {
 	enum field_id field;
@@ -121,6 +122,51 @@ const char *row_type_name(const struct row *row, u32 keys)
 	return keys_have_type(keys) ? type_name(row->type) : type_kind_name(row->type);
 }
 
+struct stats rows_sum(const struct row *rows, size_t count)
+{
+	struct lockstat_stats sum = {};
+
+	for (size_t i = 0; i < count; i++)
+		stats_add(&sum, &rows[i].stats);
+	return stats_pack(&sum);
+}
+
+/* Frames past a depth that was cut since are never looked at again. */
+static void keep_stack(const struct stack *stack)
+{
+	transient_keep_bytes(stack->frames);
+	for (size_t i = 0; i < stack->depth; i++)
+		transient_keep(stack->frames[i].symbol);
+}
+
+void row_keep(const struct row *row)
+{
+	const char *names[] = { row->symbol,	   row->slab,	    row->caller, row->thread.comm,
+				row->process.comm, row->owner.comm, row->cgroup };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		transient_keep(names[i]);
+	keep_stack(&row->stack);
+	keep_stack(&row->owner_stack);
+	transient_keep_bytes(row->stats.buckets);
+}
+
+void report_keep(const struct report *report)
+{
+	for (size_t i = 0; i < report->nr_rows; i++)
+		row_keep(&report->rows[i]);
+}
+
+void report_remark(struct report *report, const char *remark)
+{
+	for (size_t i = 0; i < report->nr_remarks; i++) {
+		if (report->remarks[i] == remark)
+			return;
+	}
+	if (report->nr_remarks < MAX_REMARKS)
+		report->remarks[report->nr_remarks++] = remark;
+}
+
 void report_add(struct report *report, const struct row *row)
 {
 	APPEND(report->rows, report->nr_rows, *row);
@@ -138,11 +184,14 @@ void report_copy(struct report *copy, const struct report *report)
 void report_append(struct report *report, const struct report *next)
 {
 	report->duration_ns += next->duration_ns;
+	report->origin.time = next->origin.time;
 	report->open_waits = next->open_waits;
 	report->omitted_rows += next->omitted_rows;
 	report->other_unfiltered |= next->other_unfiltered;
 	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
 		report->losses[loss] += next->losses[loss];
+	for (size_t i = 0; i < next->nr_remarks; i++)
+		report_remark(report, next->remarks[i]);
 	for (size_t i = 0; i < next->nr_rows; i++)
 		report_add(report, &next->rows[i]);
 }
@@ -237,11 +286,12 @@ void report_regroup(struct report *report, u32 keys)
 
 	settle_other_rows(report, keys);
 	sort_rows(report, by_keys, &keys);
-	for (size_t i = 0; i < report->nr_rows; i++) {
-		if (kept && !row_compare(&rows[kept - 1], &rows[i], keys))
-			stats_add(&rows[kept - 1].stats, &rows[i].stats);
-		else
-			rows[kept++] = rows[i];
+	for (size_t first = 0, end = 0; first < report->nr_rows; first = end) {
+		while (++end < report->nr_rows && !row_compare(&rows[first], &rows[end], keys))
+			;
+		if (end - first > 1)
+			rows[first].stats = rows_sum(&rows[first], end - first);
+		rows[kept++] = rows[first];
 	}
 	report->nr_rows = kept;
 	report->keys = keys;

@@ -2,11 +2,12 @@
 /*
  * The report model: rows of waits with their names resolved. It is the same wherever it came
  * from, and nothing here knows of the kernel or of an output format. Its strings and stacks are
- * interned, so a row can be copied by assignment. They are not escaped.
+ * interned, so a row can be copied by assignment. They may be transient, and are not escaped.
  */
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
+#include "report/origin.h"
 #include "report/owner.h"
 #include "report/stats.h"
 #include "report/type.h"
@@ -30,6 +31,9 @@
 #define NAME_RQ_LOCK "rq_lock"
 /* Begins the name of a slab cache, as in perf. */
 #define SLAB_PREFIX '&'
+
+/* One for each cgroup, and a few more. */
+#define MAX_REMARKS (LOCKSTAT_MAX_CGROUPS + 16)
 
 #define OTHER_LABEL "(other)"
 #define UNKNOWN_LABEL "Unknown"
@@ -70,13 +74,14 @@ struct row {
 	u8 owner_state; /* enum lockstat_owner_state */
 	u8 owner_origin; /* enum lockstat_owner_origin */
 	const char *cgroup;
-	struct lockstat_stats stats;
+	struct stats stats;
 };
 
 struct report {
 	const char *host;
 	const char *kernel;
 	const char *source;
+	struct origin origin;
 	u32 keys;
 	u32 types; /* those that were asked for */
 	bool stopped; /* it is of the standing capture, which is not running */
@@ -88,6 +93,8 @@ struct report {
 	u64 interval; /* with -I its number, from 1; otherwise 0 */
 	u64 start_ns; /* of the interval, since the capture began */
 	u64 omitted_rows; /* that -E left out of the file it came from */
+	const char *remarks[MAX_REMARKS]; /* those that no other member implies */
+	size_t nr_remarks;
 	struct row *rows;
 	size_t nr_rows;
 };
@@ -109,8 +116,14 @@ static inline bool keys_have_type(u32 keys)
 const char *row_type_name(const struct row *row, u32 keys);
 int row_compare(const struct row *a, const struct row *b, u32 keys);
 void row_limit_stacks(struct row *row, size_t depth);
+struct stats rows_sum(const struct row *rows, size_t count);
+/* These spare what it refers to from the next transients_sweep(). */
+void row_keep(const struct row *row);
+void report_keep(const struct report *report);
 
 void report_add(struct report *report, const struct row *row);
+/* @remark is interned. One that the report has, or has no room for, is not added. */
+void report_remark(struct report *report, const char *remark);
 void report_copy(struct report *copy, const struct report *report);
 /* Extends @report by the time that follows it. Equal rows stay apart until they are regrouped. */
 void report_append(struct report *report, const struct report *next);

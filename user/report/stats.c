@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "report/stats.h"
+#include "util/transient.h"
 
 const struct field fields[NR_FIELDS] = {
 	[FIELD_CONTENDED] = { "contended", "contended", false },
@@ -23,7 +24,7 @@ enum field_id field_from_name(const char *name)
 	return field;
 }
 
-u64 stats_field(const struct lockstat_stats *stats, enum field_id field)
+u64 stats_field(const struct stats *stats, enum field_id field)
 {
 	switch (field) {
 	case FIELD_WAIT_TOTAL:
@@ -45,7 +46,7 @@ u64 stats_field(const struct lockstat_stats *stats, enum field_id field)
 	}
 }
 
-double stats_rate(const struct lockstat_stats *stats, enum field_id field, u64 duration_ns)
+double stats_rate(const struct stats *stats, enum field_id field, u64 duration_ns)
 {
 	double value = stats_field(stats, field);
 
@@ -54,20 +55,41 @@ double stats_rate(const struct lockstat_stats *stats, enum field_id field, u64 d
 	return duration_ns ? value * NSEC_PER_SEC / duration_ns : 0;
 }
 
-void stats_add(struct lockstat_stats *sum, const struct lockstat_stats *part)
+struct stats stats_pack(const struct lockstat_stats *full)
 {
+	struct bucket buckets[LOCKSTAT_NR_BUCKETS];
+	size_t count = 0;
+
+	for (int i = 0; i < LOCKSTAT_NR_BUCKETS; i++) {
+		if (full->histogram[i])
+			buckets[count++] = (struct bucket){ i, full->histogram[i] };
+	}
+	return (struct stats){
+		.count = full->count,
+		.total_ns = full->total_ns,
+		.min_ns = full->min_ns,
+		.max_ns = full->max_ns,
+		.buckets = count ? transient_bytes(buckets, count * sizeof(*buckets)) : NULL,
+		.nr_buckets = count,
+	};
+}
+
+void stats_add(struct lockstat_stats *sum, const struct stats *part)
+{
+	const struct bucket *bucket;
+
 	if (!part->count)
 		return;
 	sum->min_ns = sum->count ? min_u64(sum->min_ns, part->min_ns) : part->min_ns;
 	sum->max_ns = max_u64(sum->max_ns, part->max_ns);
 	sum->count += part->count;
 	sum->total_ns += part->total_ns;
-	for (int bucket = 0; bucket < LOCKSTAT_NR_BUCKETS; bucket++)
-		sum->histogram[bucket] += part->histogram[bucket];
+	for_each_bucket(bucket, part)
+		sum->histogram[bucket->index] += bucket->count;
 }
 
 /* Estimates the wait that lies @fraction of the way through those of @bucket. */
-static u64 interpolate(const struct lockstat_stats *stats, int bucket, double fraction)
+static u64 interpolate(const struct stats *stats, int bucket, double fraction)
 {
 	u64 low = max_u64(LOCKSTAT_BUCKET_START_NS(bucket), stats->min_ns);
 	u64 high = stats->max_ns, least, most, estimate;
@@ -84,18 +106,19 @@ static u64 interpolate(const struct lockstat_stats *stats, int bucket, double fr
 	return least <= most ? min_u64(max_u64(estimate, least), most) : estimate;
 }
 
-u64 stats_percentile(const struct lockstat_stats *stats, unsigned int percent)
+u64 stats_percentile(const struct stats *stats, unsigned int percent)
 {
 	u64 rank = stats->count / 100 * percent + (stats->count % 100 * percent + 99) / 100;
+	const struct bucket *bucket;
 
 	if (rank >= stats->count)
 		return stats->max_ns;
 	if (rank <= 1)
 		return stats->min_ns;
-	for (int bucket = 0; bucket < LOCKSTAT_NR_BUCKETS; bucket++) {
-		if (rank <= stats->histogram[bucket])
-			return interpolate(stats, bucket, (rank - 0.5) / stats->histogram[bucket]);
-		rank -= stats->histogram[bucket];
+	for_each_bucket(bucket, stats) {
+		if (rank <= bucket->count)
+			return interpolate(stats, bucket->index, (rank - 0.5) / bucket->count);
+		rank -= bucket->count;
 	}
 	return stats->max_ns;
 }

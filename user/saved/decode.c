@@ -14,7 +14,7 @@
 			       ((element) = json_object_array_get_idx(array, index), true); \
 	     index++)
 
-/* The file does not say why a type was unavailable. */
+/* A type is unavailable for no reason that the file gives, or that this reader knows. */
 #define COVERAGE_UNEXPLAINED 0xff
 
 /* An object of the file, and where it is. */
@@ -82,21 +82,38 @@ static u64 get_optional_count(const struct place *place, const char *name)
 	return member(place, name) ? get_count(place, name) : 0;
 }
 
-static const char *get_text(const struct place *place, const char *name)
+/* It lasts as long as the object. */
+static const char *peek_text(const struct place *place, const char *name)
 {
 	struct json_object *value = get_typed(place, name, json_type_string);
 	const char *text = json_object_get_string(value);
 
 	if (strlen(text) != (size_t)json_object_get_string_len(value))
 		reject(place, name, "text without a null character");
-	return intern(text);
+	return text;
+}
+
+static const char *get_text(const struct place *place, const char *name)
+{
+	return intern(peek_text(place, name));
+}
+
+static const char *get_optional_text(const struct place *place, const char *name)
+{
+	return member(place, name) ? get_text(place, name) : NULL;
+}
+
+static bool get_flag(const struct place *place, const char *name)
+{
+	return member(place, name) &&
+	       json_object_get_boolean(get_typed(place, name, json_type_boolean));
 }
 
 static u64 get_address(const struct place *place)
 {
 	u64 address;
 
-	if (!read_number(get_text(place, "address"), 16, &address))
+	if (!read_number(peek_text(place, "address"), 16, &address))
 		reject(place, "address", "a hexadecimal number of at most 64 bits");
 	return address;
 }
@@ -138,7 +155,7 @@ static void get_row_keys(const struct place *place, struct row *row, u32 keys)
 	if (keys & KEY_LOCK) {
 		row->address = get_address(place);
 		row->symbol = get_text(place, "symbol");
-		row->slab = member(place, "slab") ? get_text(place, "slab") : NULL;
+		row->slab = get_optional_text(place, "slab");
 	}
 	if (keys & KEY_LOCK || keys_have_type(keys))
 		row->type = get_type(place);
@@ -163,15 +180,16 @@ static void get_row_keys(const struct place *place, struct row *row, u32 keys)
 		row->cpu = get_integer(place, "cpu", 0, UINT32_MAX);
 }
 
-static void get_stats(const struct place *place, struct lockstat_stats *stats)
+static struct stats get_stats(const struct place *place)
 {
+	struct lockstat_stats stats = {};
 	struct json_object *histogram = get_typed(place, "histogram", json_type_array), *element;
 	u64 placed = 0;
 
-	stats->count = get_count(place, "contended");
-	stats->total_ns = get_count(place, "wait_total_ns");
-	stats->max_ns = get_count(place, "wait_max_ns");
-	stats->min_ns = get_count(place, "wait_min_ns");
+	stats.count = get_count(place, "contended");
+	stats.total_ns = get_count(place, "wait_total_ns");
+	stats.max_ns = get_count(place, "wait_max_ns");
+	stats.min_ns = get_count(place, "wait_min_ns");
 	for_each_element(element, histogram) {
 		struct place entry = within(place, element);
 		u64 from_ns = get_count(&entry, "from_ns"), count = get_count(&entry, "count");
@@ -179,47 +197,45 @@ static void get_stats(const struct place *place, struct lockstat_stats *stats)
 
 		while (LOCKSTAT_BUCKET_START_NS(bucket) > from_ns)
 			bucket--;
-		stats->histogram[bucket] += count;
+		stats.histogram[bucket] += count;
 		placed += count;
-		if (placed > stats->count)
+		if (placed > stats.count)
 			reject(place, "histogram", "of no more waits than \"contended\"");
 	}
-}
-
-static bool is_other(const struct place *row)
-{
-	return member(row, "other") &&
-	       json_object_get_boolean(get_typed(row, "other", json_type_boolean));
+	return stats_pack(&stats);
 }
 
 /* Stacks are not among the "keys". The first row shows whether all have them; no row, any view. */
-static u32 stack_keys(const struct place *result, struct json_object *rows, u32 keys)
+static u32 stack_keys(const struct place *first, u32 keys)
 {
-	struct place first = within(result, json_object_array_get_idx(rows, 0));
-	bool no_row = !first.object || is_other(&first);
+	bool no_row = !first || get_flag(first, "other");
 	u32 stacks = 0;
 
-	if (keys & KEY_CALLER && (no_row || member(&first, "stack")))
+	if (keys & KEY_CALLER && (no_row || member(first, "stack")))
 		stacks |= KEY_STACK;
-	if (keys & KEY_OWNER && (no_row || member(&first, "owner_stack")))
+	if (keys & KEY_OWNER && (no_row || member(first, "owner_stack")))
 		stacks |= KEY_OWNER_STACK;
 	return stacks;
 }
 
-static void get_rows(const struct place *result, struct report *report)
+static void get_rows(struct scanner *scanner, struct report *report)
 {
-	struct json_object *rows = get_typed(result, "rows", json_type_array), *element;
+	struct place place = { .file = scanner->name };
 
-	report->keys |= stack_keys(result, rows, report->keys);
-	for_each_element(element, rows) {
-		struct place place = { element, result->file, report->nr_rows + 1 };
-		struct row row = { .other = is_other(&place), .type = TYPE_MIXED };
+	while (scan_row(scanner, &place.object)) {
+		struct row row = { .type = TYPE_MIXED };
 
+		if (!place.row++)
+			report->keys |= stack_keys(&place, report->keys);
+		row.other = get_flag(&place, "other");
 		if (!row.other)
 			get_row_keys(&place, &row, report->keys);
-		get_stats(&place, &row.stats);
+		row.stats = get_stats(&place);
 		report_add(report, &row);
+		json_object_put(place.object);
 	}
+	if (!place.row)
+		report->keys |= stack_keys(NULL, report->keys);
 }
 
 /* A key that a later release adds only splits rows, and regrouping joins them again. */
@@ -235,22 +251,80 @@ static u32 get_keys(const struct place *result)
 	return keys;
 }
 
+static u32 get_types(const struct place *result, const char *name)
+{
+	struct json_object *words = get_typed(result, name, json_type_array), *word;
+	u32 types = 0;
+
+	for_each_element(word, words)
+		types |= types_from_name(json_object_get_string(word) ?: "");
+	return types;
+}
+
+static u8 get_coverage(const struct place *result, unsigned int type, bool unavailable)
+{
+	struct place all = within(result, member(result, "coverage"));
+	const char *name = get_optional_text(&all, type_name(type)) ?: "";
+
+	for (unsigned int coverage = 0; coverage < COVERAGE_UNEXPLAINED; coverage++) {
+		if (!strcmp(name, coverage_name(coverage)) &&
+		    coverage_is_blind(coverage) == unavailable)
+			return coverage;
+	}
+	return unavailable ? COVERAGE_UNEXPLAINED : LOCKSTAT_COVERED;
+}
+
+static void get_remarks(const struct place *result, struct report *report)
+{
+	struct json_object *remarks = get_typed(result, "remarks", json_type_array), *remark;
+
+	if (json_object_array_length(remarks) > MAX_REMARKS)
+		reject(result, "remarks", intern_format("at most %d texts", MAX_REMARKS));
+	for_each_element(remark, remarks) {
+		if (!json_object_is_type(remark, json_type_string))
+			reject(result, "remarks", "a list of texts");
+		report_remark(report, intern(json_object_get_string(remark)));
+	}
+}
+
 static void get_gaps(const struct place *result, struct report *report)
 {
 	struct place losses = within(result, get_typed(result, "losses", json_type_object));
-	struct json_object *names = get_typed(result, "unavailable", json_type_array), *name;
-	u32 unavailable = 0;
+	u32 unavailable = get_types(result, "unavailable");
 
 	report->open_waits = get_count(result, "open_waits");
 	report->omitted_rows = get_optional_count(result, "omitted_rows");
 	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
 		report->losses[loss] = get_optional_count(&losses, loss_name(loss));
-
-	for_each_element(name, names)
-		unavailable |= types_from_name(json_object_get_string(name) ?: "");
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++)
-		report->coverage[type] =
-			unavailable & BIT(type) ? COVERAGE_UNEXPLAINED : LOCKSTAT_COVERED;
+		report->coverage[type] = get_coverage(result, type, unavailable & BIT(type));
+
+	report->types = member(result, "types") ? get_types(result, "types") : ALL_TYPES;
+	report->stopped = get_flag(result, "stopped");
+	report->other_unfiltered = get_flag(result, "other_unfiltered");
+	if (member(result, "remarks"))
+		get_remarks(result, report);
+}
+
+static time_t get_time(const struct place *result)
+{
+	struct tm utc = {};
+	const char *rest = strptime(peek_text(result, "time"), ORIGIN_TIME_FORMAT, &utc);
+
+	if (!rest || *rest)
+		reject(result, "time", "of the form 2026-01-31T23:59:59Z");
+	return timegm(&utc);
+}
+
+static struct origin get_origin(const struct place *result)
+{
+	return (struct origin){
+		.time = member(result, "time") ? get_time(result) : 0,
+		.command = get_optional_text(result, "command"),
+		.scope = get_optional_text(result, "scope"),
+		.filters = get_optional_text(result, "filters"),
+		.max_stack = min_u64(get_optional_count(result, "max_stack"), LOCKSTAT_MAX_FRAMES),
+	};
 }
 
 static void check_format(const struct place *result)
@@ -266,12 +340,12 @@ static void check_format(const struct place *result)
 	get_integer(result, "format", 1, JSON_FORMAT);
 }
 
-void saved_decode(struct json_object *result, const char *name, struct report *report)
+void saved_decode(struct json_object *result, struct scanner *scanner, struct report *report)
 {
-	const struct place place = { .object = result, .file = name };
+	const struct place place = { .object = result, .file = scanner->name };
 
 	check_format(&place);
-	*report = (struct report){ .types = ALL_TYPES };
+	*report = (struct report){ .origin = get_origin(&place) };
 	report->keys = get_keys(&place);
 	report->host = get_text(&place, "host");
 	report->kernel = get_text(&place, "kernel");
@@ -279,5 +353,6 @@ void saved_decode(struct json_object *result, const char *name, struct report *r
 	report->duration_ns = get_count(&place, "duration_ns");
 	report->interval = get_optional_count(&place, "interval");
 	get_gaps(&place, report);
-	get_rows(&place, report);
+	get_typed(&place, "rows", json_type_array);
+	get_rows(scanner, report);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a file to its JSON values, within the limits. */
+/* From a file to its results, within the limits. */
 #include <errno.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -11,16 +11,14 @@
 
 #define MAX_BYTES ((size_t)SAVED_MAX_MIB << 20)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define WHITE_SPACE " \t\r\n"
 
 struct sums {
 	u64 duration_ns, omitted_rows, waits, wait_ns;
 };
 
 struct source {
-	const char *name;
-	char *text; /* terminated */
-	const char *at, *end;
+	char *text;
+	struct scanner scanner;
 	struct sums sums; /* of the results so far */
 };
 
@@ -29,21 +27,12 @@ const char *saved_name(const char *path)
 	return strcmp(path, "-") != 0 ? path : "standard input";
 }
 
-static size_t count_bytes(const char *from, const char *end, char byte)
-{
-	size_t count = 0;
-
-	while (from < end)
-		count += *from++ == byte;
-	return count;
-}
-
 /* Reads to the end of @file, or until it has passed the limit, and returns the size. */
-static size_t read_text(struct source *source, FILE *file)
+static size_t read_text(struct source *source, FILE *file, size_t expected)
 {
-	size_t size = 0, room = BUFSIZ;
+	size_t size = 0, room = max_u64(expected + 1, BUFSIZ);
 
-	for (source->text = NULL;; room = min_u64(2 * room, MAX_BYTES + 1)) {
+	for (source->text = NULL;; room = min_u64(room + room / 2, MAX_BYTES + 1)) {
 		source->text = must(realloc(source->text, room + 1));
 		size += fread(source->text + size, 1, room - size, file);
 		if (size < room || size > MAX_BYTES)
@@ -56,44 +45,33 @@ static size_t read_text(struct source *source, FILE *file)
 static void read_source(struct source *source, const char *path)
 {
 	FILE *file = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
+	const char *name = saved_name(path), *start;
 	struct stat status;
 	size_t size;
 
-	source->name = saved_name(path);
 	if (!file || fstat(fileno(file), &status))
-		die("cannot read %s: %s", source->name, strerror(errno));
+		die("cannot read %s: %s", name, strerror(errno));
 
 	size = status.st_size;
 	if (size <= MAX_BYTES)
-		size = read_text(source, file);
+		size = read_text(source, file, size);
 	if (ferror(file))
-		die("cannot read %s: %s", source->name, strerror(errno));
+		die("cannot read %s: %s", name, strerror(errno));
 	if (size > MAX_BYTES)
-		die("%s is larger than the limit of %d MiB; save fewer rows with -E", source->name,
+		die("%s is larger than the limit of %d MiB; save fewer rows with -E", name,
 		    SAVED_MAX_MIB);
 	fclose(file);
 
-	source->at = source->text;
-	source->end = source->text + size;
-	if (count_bytes(source->at, source->end, '{') > SAVED_MAX_OBJECTS)
-		die("%s has more than the limit of %d JSON objects; save fewer rows with -E",
-		    source->name, SAVED_MAX_OBJECTS);
-	if (!strncmp(source->at, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		source->at += strlen(BYTE_ORDER_MARK);
-}
-
-static __noreturn void refuse(const struct source *source, enum json_tokener_error error)
-{
-	size_t line = 1 + count_bytes(source->text, source->at, '\n');
-
-	if (error == json_tokener_continue)
-		die("%s is truncated: it ends in line %zu, in the middle of a result", source->name,
-		    line);
-	if (error == json_tokener_error_depth)
-		die("%s is nested deeper than the limit of %d levels", source->name,
-		    SAVED_MAX_DEPTH);
-	die("%s is not JSON in UTF-8, as --json writes it: %s in line %zu", source->name,
-	    json_tokener_error_desc(error), line);
+	/* After a crash, what never reached the disk may read as zeros. */
+	while (size && !source->text[size - 1])
+		size--;
+	start = source->text;
+	if (count_bytes(start, start + size, '{') > SAVED_MAX_OBJECTS)
+		die("%s has more than the limit of %d JSON objects; save fewer rows with -E", name,
+		    SAVED_MAX_OBJECTS);
+	source->scanner = (struct scanner){ name, start, start + size, .at = start };
+	if (!strncmp(start, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		source->scanner.at += strlen(BYTE_ORDER_MARK);
 }
 
 /* A sum is held to the limit of its terms, so that it cannot wrap, and can be saved and read. */
@@ -117,29 +95,36 @@ static void check_sums(struct sums *sums, const struct report *report, const cha
 	}
 }
 
-/* Returns false at the end of the file. */
+/* Returns false if the file ends within it. */
 static bool next_result(struct source *source, struct report *report)
 {
-	enum json_tokener_error error;
-	struct json_tokener *tokener;
-	struct json_object *result;
+	struct json_object *result = scan_result(&source->scanner);
 
-	source->at += strspn(source->at, WHITE_SPACE);
-	if (source->at == source->end)
+	if (!result)
 		return false;
-
-	tokener = must(json_tokener_new_ex(SAVED_MAX_DEPTH));
-	result = json_tokener_parse_ex(tokener, source->at, source->end - source->at);
-	source->at += json_tokener_get_parse_end(tokener);
-	error = json_tokener_get_error(tokener);
-	json_tokener_free(tokener);
-	if (error != json_tokener_success)
-		refuse(source, error);
-
-	saved_decode(result, source->name, report);
+	saved_decode(result, &source->scanner, report);
 	json_object_put(result);
-	check_sums(&source->sums, report, source->name);
+	check_sums(&source->sums, report, source->scanner.name);
 	return true;
+}
+
+static __noreturn void refuse_truncated(const struct scanner *scanner)
+{
+	die("%s is truncated: it ends in line %zu, in the middle of a result", scanner->name,
+	    1 + count_bytes(scanner->text, scanner->end, '\n'));
+}
+
+/* A full disk or a kill tears the last line. Damage with more lines after it is something else. */
+static void drop_torn_interval(const struct scanner *scanner, struct report *report)
+{
+	const char *line_end = strchrnul(scanner->at, '\n');
+
+	if (!report->interval || strstr(line_end, "\n{"))
+		refuse_truncated(scanner);
+	report_remark(
+		report,
+		intern_format("the file's last interval is cut short, and is left out; %s %llu",
+			      "the figures end with interval", report->interval));
 }
 
 /* An interval without rows shows no stack, so only the keys that have names must agree. */
@@ -152,15 +137,22 @@ static bool is_later_interval(const struct report *next, const struct report *pr
 void saved_read(const char *path, struct report *report)
 {
 	struct source source = {};
+	struct scanner *scanner = &source.scanner;
 	struct report next;
 
 	read_source(&source, path);
+	if (!scan_has_more(scanner))
+		die("%s is empty", scanner->name);
 	if (!next_result(&source, report))
-		die("%s is empty", source.name);
-	while (next_result(&source, &next)) {
+		refuse_truncated(scanner);
+	while (scan_has_more(scanner)) {
+		if (!next_result(&source, &next)) {
+			drop_torn_interval(scanner, report);
+			break;
+		}
 		if (!is_later_interval(&next, report))
 			die("%s holds several results that are not the intervals of one capture",
-			    source.name);
+			    scanner->name);
 		report->keys &= next.keys;
 		report->interval = next.interval;
 		report_append(report, &next);

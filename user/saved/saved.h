@@ -3,21 +3,21 @@
 #ifndef SAVED_SAVED_H
 #define SAVED_SAVED_H
 
-#include <json.h>
-
 #include "report/report.h"
+#include "saved/scan.h"
 
 #define SAVED_MAX_MIB 128
 #define SAVED_MAX_DEPTH 16
-/* json-c takes about a kilobyte for an object, however short its text. */
 #define SAVED_MAX_OBJECTS 4000000
+/* In one row, or outside the rows of a result. The longest row that we write has about 600. */
+#define SAVED_MAX_VALUES 4096
 
 /* Fills a new report from @path, or standard input for "-". The intervals of -I are added up. */
 void saved_read(const char *path, struct report *report);
 /* What messages call @path. */
 const char *saved_name(const char *path);
 
-/* Fills a new report from one result of the file @name. */
-void saved_decode(struct json_object *result, const char *name, struct report *report);
+/* Fills a new report from the @result that @scanner has just given, and from its rows. */
+void saved_decode(struct json_object *result, struct scanner *scanner, struct report *report);
 
 #endif /* SAVED_SAVED_H */

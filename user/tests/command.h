@@ -45,6 +45,13 @@ FIXTURE_TEARDOWN(files)
 	remove_scratch(self->scratch);
 }
 
+static inline const char *replaced(const char *text, const char *from, const char *to)
+{
+	const char *at = must(strstr(text, from));
+
+	return format_string("%.*s%s%s", (int)(at - text), text, to, at + strlen(from));
+}
+
 /* @line has words between spaces. Standard output goes to the file "out". */
 static inline void command(const char *line)
 {
@@ -70,6 +77,7 @@ static inline struct report new_report(u32 keys, u64 seconds)
 	return (struct report){ "host",
 				"6.1",
 				"tracepoints",
+				.origin = { .command = "", .scope = "-a", .filters = "" },
 				.keys = keys,
 				.types = ALL_TYPES,
 				.duration_ns = seconds * NSEC_PER_SEC };

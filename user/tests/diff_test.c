@@ -59,13 +59,15 @@ TEST_F(files, what_a_file_lacks_is_remarked)
 {
 	struct report report = new_report(KEY_CALLER, 1);
 
+	add_row(&report, 1, 1, row_named("f"));
+	save("whole", &report);
 	add_row(&report, 1, 1, (struct row){ .other = true });
 	save("full", &report);
-	EXPECT_REFUSAL(0, "full lacks some rows", command("diff old full"));
+	EXPECT_REFUSAL(0, "full lacks some rows", command("diff whole full"));
 	report = new_report(KEY_CALLER, 1);
 	report.coverage[LOCKSTAT_TYPE_SPINLOCK] = LOCKSTAT_HIDDEN_BY_HYPERVISOR;
 	save("blind", &report);
-	EXPECT_REFUSAL(0, "spinlock waits were unavailable in blind", command("diff old blind"));
+	EXPECT_REFUSAL(0, "spinlock waits were unavailable in blind", command("diff whole blind"));
 }
 
 TEST_F(files, two_results_without_rows_have_no_changes)

@@ -9,8 +9,8 @@ static void save_two_peaks(void)
 	struct report report = new_report(KEY_CALLER | KEY_STACK, 1);
 
 	add_row(&report, 600, 1100, row_named("peaks+0x4"));
-	add_waits(&report.rows->stats, 300, 1600);
-	add_waits(&report.rows->stats, 20, 9000);
+	add_packed_waits(&report.rows->stats, 300, 1600);
+	add_packed_waits(&report.rows->stats, 20, 9000);
 	add_row(&report, 1000, 2000, row_named("flat+0x4"));
 	save("peaks", &report);
 }

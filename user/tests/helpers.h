@@ -12,7 +12,7 @@
 /* How some code that may exit ended, and the start of what it said. */
 struct outcome {
 	int status;
-	char message[512];
+	char message[1024];
 };
 
 static inline struct outcome collect_outcome(pid_t child, int pipe_ends[2])
@@ -62,18 +62,36 @@ const char *__asan_default_options(void)
 
 static inline void add_waits(struct lockstat_stats *stats, u64 count, u64 ns)
 {
-	struct lockstat_stats part = { count, count * ns, ns, ns, {} };
-	int bucket = LOCKSTAT_NR_BUCKETS - 1;
+	struct bucket one = { .count = count };
 
-	while (LOCKSTAT_BUCKET_START_NS(bucket) > ns)
-		bucket--;
-	part.histogram[bucket] = count;
-	stats_add(stats, &part);
+	one.index = LOCKSTAT_NR_BUCKETS - 1;
+	while (LOCKSTAT_BUCKET_START_NS(one.index) > ns)
+		one.index--;
+	stats_add(stats, &(struct stats){ count, count * ns, ns, ns, &one, 1 });
+}
+
+static inline struct lockstat_stats unpacked(const struct stats *stats)
+{
+	struct lockstat_stats full = {
+		stats->count, stats->total_ns, stats->min_ns, stats->max_ns, {}
+	};
+
+	for (size_t i = 0; i < stats->nr_buckets; i++)
+		full.histogram[stats->buckets[i].index] = stats->buckets[i].count;
+	return full;
+}
+
+static inline void add_packed_waits(struct stats *stats, u64 count, u64 ns)
+{
+	struct lockstat_stats full = unpacked(stats);
+
+	add_waits(&full, count, ns);
+	*stats = stats_pack(&full);
 }
 
 static inline void add_row(struct report *report, u64 count, u64 ns, struct row row)
 {
-	add_waits(&row.stats, count, ns);
+	add_packed_waits(&row.stats, count, ns);
 	report_add(report, &row);
 }
 

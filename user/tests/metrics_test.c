@@ -20,7 +20,7 @@ TEST_F(files, folded_waits_stay_with_their_type)
 
 	add_row(&report, 2, 1023, row_named("big_lock"));
 	add_row(&report, 3, 1024, (struct row){ .other = true, .type = LOCKSTAT_TYPE_RWSEM_WRITE });
-	add_waits(&report.rows->stats, 1, 20 * NSEC_PER_SEC);
+	add_packed_waits(&report.rows->stats, 1, 20 * NSEC_PER_SEC);
 	text = metrics_of(&report, 10);
 	EXPECT_HOLDS(text, "lockstat_waits_total{type=\"rwsem:W\"} 6\n");
 	EXPECT_HOLDS(text, "lockstat_wait_seconds_total{type=\"rwsem:W\"} 20.000005118\n");

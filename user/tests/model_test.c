@@ -41,7 +41,7 @@ static struct row random_wait(void)
 	size_t lock = random_below(ARRAY_SIZE(symbols));
 	struct row row = { .type = random_skewed(LOCKSTAT_NR_LOCK_TYPES) };
 
-	add_waits(&row.stats, 1, random_wait_ns());
+	add_packed_waits(&row.stats, 1, random_wait_ns());
 	row.other = !random_below(10);
 	if (row.other)
 		return row;
@@ -163,7 +163,7 @@ static struct lockstat_stats sum_of_rows(const struct report *report)
 }
 
 /* Without stats_add(), which is under test. */
-static void count_wait(struct lockstat_stats *sum, const struct lockstat_stats *wait)
+static void count_wait(struct lockstat_stats *sum, const struct stats *wait)
 {
 	if (!sum->count++ || wait->total_ns < sum->min_ns)
 		sum->min_ns = wait->total_ns;
@@ -171,7 +171,7 @@ static void count_wait(struct lockstat_stats *sum, const struct lockstat_stats *
 		sum->max_ns = wait->total_ns;
 	sum->total_ns += wait->total_ns;
 	for (int bucket = 0; bucket < LOCKSTAT_NR_BUCKETS; bucket++)
-		sum->histogram[bucket] += !!wait->histogram[bucket];
+		sum->histogram[bucket] += wait->buckets->index == bucket;
 }
 
 TEST(each_wait_is_in_its_own_row_or_in_other_or_lost)
@@ -191,7 +191,7 @@ TEST(each_wait_is_in_its_own_row_or_in_other_or_lost)
 				if (labels[i] == row_label)
 					count_wait(&expected, &waits.rows[i].stats);
 			}
-			ASSERT_SAME_STATS(expected, report.rows[row].stats);
+			ASSERT_SAME_STATS(expected, unpacked(&report.rows[row].stats));
 		}
 		ASSERT_SAME_STATS(sum_of_rows(&waits), sum_of_rows(&report));
 		ASSERT_EQ(NR_WAITS, sum_of_rows(&report).count + report_lost_waits(&report));
@@ -274,7 +274,7 @@ TEST(a_filter_gives_the_same_rows_before_and_after_merging)
 			}
 			ASSERT_LT(i, early.nr_rows);
 			ASSERT_STREQ(label(&early.rows[i], keys), label(row, keys));
-			ASSERT_SAME_STATS(early.rows[i].stats, row->stats);
+			ASSERT_SAME_STATS(unpacked(&early.rows[i].stats), unpacked(&row->stats));
 		}
 	}
 }

@@ -148,10 +148,10 @@ static bool within_a_quarter(u64 truth, u64 estimate)
 
 TEST(percentiles_of_an_even_spread)
 {
-	struct lockstat_stats stats = {};
+	struct stats stats = {};
 
 	for (u64 i = 1; i <= 1000; i++)
-		add_waits(&stats, 1, i * 1000);
+		add_packed_waits(&stats, 1, i * 1000);
 	for (unsigned int percent = 1; percent <= 100; percent++)
 		EXPECT_TRUE(within_a_quarter(percent * 10000, stats_percentile(&stats, percent)));
 }
@@ -160,12 +160,12 @@ TEST(percentiles_of_an_even_spread)
 TEST(percentiles_of_two_peaks)
 {
 	for (u64 ns = 16; ns < NSEC_PER_SEC; ns += ns / 16) {
-		struct lockstat_stats stats = {};
+		struct stats stats = {};
 
-		add_waits(&stats, 1, 1);
-		add_waits(&stats, 499, ns);
-		add_waits(&stats, 499, 100 * ns);
-		add_waits(&stats, 1, 1000 * ns);
+		add_packed_waits(&stats, 1, 1);
+		add_packed_waits(&stats, 499, ns);
+		add_packed_waits(&stats, 499, 100 * ns);
+		add_packed_waits(&stats, 1, 1000 * ns);
 		ASSERT_TRUE(within_a_quarter(ns, stats_percentile(&stats, 50)));
 		ASSERT_TRUE(within_a_quarter(100 * ns, stats_percentile(&stats, 51)));
 		ASSERT_TRUE(within_a_quarter(100 * ns, stats_percentile(&stats, 99)));
@@ -174,10 +174,10 @@ TEST(percentiles_of_two_peaks)
 
 TEST(percentiles_of_equal_waits_are_exact)
 {
-	struct lockstat_stats stats = {};
+	struct stats stats = {};
 
 	EXPECT_EQ(0, stats_percentile(&stats, 50));
-	add_waits(&stats, 1000, 12345);
+	add_packed_waits(&stats, 1000, 12345);
 	EXPECT_EQ(12345, stats_percentile(&stats, 50));
 	EXPECT_EQ(12345, stats_percentile(&stats, 99));
 }

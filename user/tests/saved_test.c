@@ -7,13 +7,6 @@
 #define BY_LOCK "-l -q -x , -F contended,wait_total -E 1"
 #define TOP_LOCK "979, 20288149457, ff129b080105ec70, mmap_lock, rwsem\n"
 
-static const char *replaced(const char *text, const char *from, const char *to)
-{
-	const char *at = must(strstr(text, from));
-
-	return format_string("%.*s%s%s", (int)(at - text), text, to, at + strlen(from));
-}
-
 TEST_F(files, format_1_reads_in_each_view_that_it_holds)
 {
 	EXPECT_STREQ(TOP_LOCK, output_of("-i old " BY_LOCK));
@@ -30,7 +23,7 @@ TEST_F(files, every_member_survives_a_round_trip)
 	struct report report = new_report(EVERY_KEY, 2);
 
 	add_row(&report, 3, 5000, row_named("a\"\n\xff"));
-	add_waits(&report.rows->stats, 1, 1ULL << 45);
+	add_packed_waits(&report.rows->stats, 1, 1ULL << 45);
 	add_row(&report, 5, 7, (struct row){ .other = true });
 	report.open_waits = 2;
 	report.losses[LOCKSTAT_LOSS_NO_END] = 9;
@@ -68,6 +61,7 @@ TEST_F(files, reformatting_changes_nothing)
 	const char *pretty = json_object_to_json_string_ext(json_tokener_parse(self->format_1),
 							    JSON_C_TO_STRING_PRETTY);
 	const char *expected = output_of("-i old --by lock,caller -v --json");
+	const char *rows = strstr(self->format_1, "\"rows\"");
 	char *crlf = zalloc(2 * strlen(pretty) + 1), *end = crlf;
 
 	for (const char *at = pretty; *at; at++)
@@ -79,6 +73,9 @@ TEST_F(files, reformatting_changes_nothing)
 		format_string("\xef\xbb\xbf%s\r\n\r\n", crlf),
 		replaced(self->format_1, "17379636800", "1.73796368e+10"),
 		replaced(self->format_1, "mmap_lock", "mmap\\u005flock"),
+		format_string("{%.*s,%.*s}", (int)strlen(rows) - 2, rows,
+			      (int)(rows - self->format_1) - 2, self->format_1 + 1),
+		replaced(self->format_1, "{", "{\"l]a\\\"t,e:r\":\"}\\\\\","),
 		replaced(self->format_1, "{", "{\"later\":[{\"member\":null}],"),
 	};
 
@@ -149,6 +146,11 @@ TEST_F(files, other_files_are_refused_with_the_cause)
 		{ replaced(old, "\"count\":1}", "\"count\":2}"), "row 1, \"histogram\"" },
 		{ replaced(old, "\"rows\":[", "\"rows\":[7,"), "in row 1" },
 		{ replaced(old, "\"rows\":[", "\"rows\":[null,"), "in row 1" },
+		{ replaced(old, "\"rows\":[", "\"rows\":[,"), "is not JSON" },
+		{ replaced(old, "\"format\":1,", "\"format\":1 2,"), "is not JSON" },
+		{ replaced(old, "\"format\":1,", "\"format\",1,"), "is not JSON" },
+		{ replaced(old, "{", "{\"time\":\"noon\","), "\"time\" must be" },
+		{ replaced(old, "{", "{\"remarks\":[1],"), "\"remarks\" must be" },
 		{ replaced(old, "0xff129b", "0xgg129b"), "hexadecimal" },
 		{ replaced(old, "rwsem:W", "latch"), "lock type" },
 		{ replaced(old, "mmap_lock", "mmap\\u0000"), "null character" },

@@ -191,6 +191,13 @@ static bool read_rows(const struct workload *load, const struct lockstat_table *
 	return true;
 }
 
+static void add_full(struct lockstat_stats *sum, const struct lockstat_stats *part)
+{
+	struct stats packed = stats_pack(part);
+
+	stats_add(sum, &packed);
+}
+
 static struct lockstat_stats sum_of_type(const struct workload *load,
 					 const struct lockstat_stats *rows, u64 type)
 {
@@ -198,7 +205,7 @@ static struct lockstat_stats sum_of_type(const struct workload *load,
 
 	for (size_t i = 0; i < load->nr_rows; i++) {
 		if (load->row_keys[i].type == type)
-			stats_add(&sum, &rows[i]);
+			add_full(&sum, &rows[i]);
 	}
 	return sum;
 }
@@ -249,7 +256,7 @@ TEST(without_room_rows_are_lower_bounds_and_other_holds_the_rest)
 			for (int type = 0; type < LOCKSTAT_NR_TYPES; type++) {
 				struct lockstat_stats sum = sum_of_type(load, rows, type);
 
-				stats_add(&sum, &table->other[type]);
+				add_full(&sum, &table->other[type]);
 				ASSERT_SAME_STATS(sum_of_type(load, load->rows, type), sum);
 				folded += table->other[type].count;
 			}

@@ -8,6 +8,7 @@
 #include "top/screen.h"
 #include "top/top.h"
 #include "util/text.h"
+#include "util/transient.h"
 
 #define FIGURES "%10s %11s %10s"
 #define OPEN_WAITS_WITH_ROWS 3
@@ -30,7 +31,7 @@ static enum field_id third_field(const struct top *top)
 	return field_is_sum(top->sort_field) ? FIELD_WAIT_MAX : top->sort_field;
 }
 
-static char *waited_per_second(const struct lockstat_stats *stats, u64 duration_ns)
+static char *waited_per_second(const struct stats *stats, u64 duration_ns)
 {
 	return text_from_time(llround(stats_rate(stats, FIELD_WAIT_TOTAL, duration_ns)));
 }
@@ -87,12 +88,9 @@ static void draw_header(const struct top *top)
 {
 	const struct report *all = &top->live.reports[0][top->span];
 	const struct report *whole = &top->live.reports[0][SPAN_WHOLE];
-	struct lockstat_stats sum = {};
-	char *waited;
+	struct stats sum = rows_sum(all->rows, all->nr_rows);
+	char *waited = waited_per_second(&sum, all->duration_ns);
 
-	for (size_t i = 0; i < all->nr_rows; i++)
-		stats_add(&sum, &all->rows[i].stats);
-	waited = waited_per_second(&sum, all->duration_ns);
 	screen_line(STYLE_TITLE, "%s: %.1f waits/s, waited/s %s, %llu open, %llu lost%s", all->host,
 		    stats_rate(&sum, FIELD_CONTENDED, all->duration_ns), waited, whole->open_waits,
 		    report_lost_waits(whole), top->paused ? " (paused)" : "");
@@ -103,6 +101,8 @@ static void draw_header(const struct top *top)
 		    (double)all->duration_ns / NSEC_PER_SEC, *top->filter ? ", only " : "",
 		    top->filter);
 	draw_blind_spots(all);
+	for (size_t i = 0; i < whole->nr_remarks; i++)
+		screen_line(STYLE_WARNING, "%s", whole->remarks[i]);
 	if (report_other_row(&top->shown))
 		screen_line(STYLE_WARNING, "the table was full, so rows are lower bounds; see -M");
 	screen_line(STYLE_PLAIN, " ");
@@ -158,7 +158,7 @@ static void draw_part(const struct top *top, u32 keys, size_t nr_lines)
 }
 
 /* Where there is no room for all, the bars that count no wait go first. */
-static void draw_histogram(const struct lockstat_stats *stats, size_t nr_lines)
+static void draw_histogram(const struct stats *stats, size_t nr_lines)
 {
 	struct histogram histogram;
 
@@ -190,7 +190,7 @@ static void draw_detail(const struct top *top)
 static const char *footer(const struct top *top)
 {
 	if (top->editing_filter)
-		return intern_format("filter: %s_", top->filter);
+		return transient_format("filter: %s_", top->filter);
 	if (top->page != PAGE_ROWS)
 		return "Esc back  q quit";
 	return "c caller  l lock  t thread  o owner  s sort  / filter  Enter row  ? keys  q quit";

@@ -61,6 +61,16 @@ void live_update(struct live *live)
 	waiters_read(&live->capture, &live->waiters);
 }
 
+void live_keep(const struct live *live)
+{
+	for (u32 table = 0; table < LOCKSTAT_MAX_TABLES; table++) {
+		for (int span = 0; span < NR_SPANS; span++)
+			report_keep(&live->reports[table][span]);
+	}
+	for (size_t i = 0; i < live->waiters.count; i++)
+		row_keep(&live->waiters.all[i].row);
+}
+
 void live_end(struct live *live)
 {
 	for (u32 table = 0; table < LOCKSTAT_MAX_TABLES; table++) {

@@ -25,6 +25,8 @@ struct live {
 /* Sets the keys of @request, which must outlive @live. */
 void live_start(struct live *live, struct capture_request *request);
 void live_update(struct live *live);
+/* Does row_keep() for all its rows. */
+void live_keep(const struct live *live);
 void live_end(struct live *live);
 
 /* These fill a new report by @keys: of all waits, or of those that match @row in @row_keys. */

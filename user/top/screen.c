@@ -7,12 +7,15 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
+#include <sys/time.h>
+#include <termios.h>
 #include <unistd.h>
 
 #include "top/screen.h"
 #include "util/text.h"
 
 #define ESCAPE_DELAY_MS 50
+#define FROZEN_SECONDS 2
 
 static const struct {
 	attr_t attributes;
@@ -25,11 +28,45 @@ static const struct {
 
 static bool coloured;
 static int resize_fd, next_line;
+static struct termios shell_modes;
+static volatile u64 deadline_ns;
+
+/* ncurses retries a write for ever, so only a handler can get away from a frozen terminal. */
+static void leave_if_over(int signal)
+{
+	sigset_t pending;
+
+	(void)signal;
+	sigpending(&pending);
+	if (monotonic_ns() < deadline_ns && !sigismember(&pending, SIGTERM) &&
+	    !sigismember(&pending, SIGINT) && !sigismember(&pending, SIGHUP))
+		return;
+	tcsetattr(STDOUT_FILENO, TCSANOW, &shell_modes);
+	_exit(EXIT_FAILURE);
+}
+
+static void write_to_terminal(int (*write_out)(void))
+{
+	const struct sigaction action = { .sa_handler = leave_if_over, .sa_flags = SA_RESTART };
+	const struct timeval patience = { .tv_sec = FROZEN_SECONDS };
+	struct sigaction previous;
+
+	sigaction(SIGALRM, &action, &previous);
+	setitimer(ITIMER_REAL, &(struct itimerval){ patience, patience }, NULL);
+	write_out();
+	setitimer(ITIMER_REAL, &(struct itimerval){}, NULL);
+	sigaction(SIGALRM, &previous, NULL);
+}
 
 void screen_close(void)
 {
+	u64 end_ns = deadline_ns;
+
+	/* The signal that ended the run is no longer pending. */
+	deadline_ns = 0;
 	if (!isendwin())
-		endwin();
+		write_to_terminal(endwin);
+	deadline_ns = end_ns;
 }
 
 static void close_and_die(int signal)
@@ -59,7 +96,24 @@ static void choose_colours(void)
 		init_pair(style, styles[style].colour, -1);
 }
 
-int screen_open(void)
+static int open_terminal(void)
+{
+	return newterm(NULL, stdout, stdin) ? OK : ERR;
+}
+
+static int set_modes(void)
+{
+	cbreak();
+	noecho();
+	keypad(stdscr, true);
+	nodelay(stdscr, true);
+	set_escdelay(ESCAPE_DELAY_MS);
+	curs_set(0);
+	choose_colours();
+	return OK;
+}
+
+int screen_open(u64 end_ns)
 {
 	sigset_t resize;
 
@@ -70,20 +124,17 @@ int screen_open(void)
 	if (resize_fd < 0)
 		die("cannot wait for signals: %s", strerror(errno));
 
+	deadline_ns = end_ns;
+	tcgetattr(STDOUT_FILENO, &shell_modes);
 	setlocale(LC_CTYPE, "");
-	if (!newterm(NULL, stdout, stdin))
+	write_to_terminal(open_terminal);
+	if (!stdscr)
 		die("cannot use a terminal of the type '%s'; check TERM", getenv("TERM") ?: "");
 	before_message = screen_close;
 	atexit(screen_close);
 	catch_fatal_signals();
 
-	cbreak();
-	noecho();
-	keypad(stdscr, true);
-	nodelay(stdscr, true);
-	set_escdelay(ESCAPE_DELAY_MS);
-	curs_set(0);
-	choose_colours();
+	write_to_terminal(set_modes);
 	return resize_fd;
 }
 
@@ -160,5 +211,5 @@ void screen_line(enum style style, const char *format, ...)
 void screen_end(const char *footer)
 {
 	put_line(LINES - 1, STYLE_HEADING, footer);
-	refresh();
+	write_to_terminal(refresh);
 }

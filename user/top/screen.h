@@ -30,9 +30,10 @@ enum press {
 
 /*
  * From here on the terminal is restored by any message, exit or fatal signal. Returns a
- * descriptor that becomes readable when it is resized; then call screen_resize().
+ * descriptor that becomes readable when it is resized; then call screen_resize(). If the terminal
+ * freezes, the program exits at a signal that ends a run, or at @end_ns.
  */
-int screen_open(void);
+int screen_open(u64 end_ns);
 void screen_close(void);
 void screen_resize(void);
 /* Does not wait. */

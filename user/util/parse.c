@@ -56,6 +56,11 @@ const char *ids_text(const struct id_list *list)
 	return text;
 }
 
+const char *with_option(const char *text, const char *option, const char *value)
+{
+	return *value ? intern_format("%s%s%s %s", text, *text ? " " : "", option, value) : text;
+}
+
 bool read_number(const char *text, int base, u64 *value)
 {
 	char *end;
@@ -75,21 +80,30 @@ u64 parse_number(const char *option, const char *text, u64 min, u64 max)
 	return value;
 }
 
+static const struct {
+	const char *name;
+	u64 ns;
+} units[] = {
+	{ "ns", 1 },	       { "us", NSEC_PER_USEC },	   { "ms", NSEC_PER_MSEC },
+	{ "s", NSEC_PER_SEC }, { "m", 60 * NSEC_PER_SEC }, { "h", 3600 * NSEC_PER_SEC },
+};
+
 static u64 time_unit(const char *name)
 {
-	static const struct {
-		const char *name;
-		u64 ns;
-	} units[] = {
-		{ "ns", 1 },	       { "us", NSEC_PER_USEC },	   { "ms", NSEC_PER_MSEC },
-		{ "s", NSEC_PER_SEC }, { "m", 60 * NSEC_PER_SEC }, { "h", 3600 * NSEC_PER_SEC },
-	};
-
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
 		if (!strcmp(name, units[i].name))
 			return units[i].ns;
 	}
 	return 0;
+}
+
+const char *time_as_typed(u64 ns)
+{
+	size_t i = ARRAY_SIZE(units) - 1;
+
+	while (ns % units[i].ns)
+		i--;
+	return intern_format("%llu%s", ns / units[i].ns, units[i].name);
 }
 
 u64 parse_time(const char *option, const char *text, u64 bare_unit_ns)
@@ -119,7 +133,7 @@ void parse_words(const char *option, const char *text, struct word_list *list)
 	do {
 		int length;
 
-		word += strspn(word, " ");
+		word += strspn(word, " \t");
 		length = strcspn(word, ",");
 		if (!length)
 			usage_error("%s has an empty element in '%s'", option, text);
@@ -140,8 +154,12 @@ void parse_task_ids(const char *option, const char *text, struct id_list *list)
 	struct word_list ids = {};
 
 	parse_words(option, text, &ids);
-	for (size_t i = 0; i < ids.count; i++)
+	for (size_t i = 0; i < ids.count; i++) {
+		if (strpbrk(ids.words[i], " \n"))
+			usage_error("%s takes ids between commas, as from 'pgrep -d,', not '%s'",
+				    option, text);
 		add_id(option, parse_number(option, ids.words[i], 1, INT_MAX), list);
+	}
 	free(ids.words);
 }
 

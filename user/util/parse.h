@@ -30,6 +30,8 @@ void words_add(struct word_list *list, const char *word);
 /* The elements in order and between commas, as an option takes them; interned. */
 const char *words_text(const struct word_list *list);
 const char *ids_text(const struct id_list *list);
+/* @text, followed by @option and its @value unless that is empty. */
+const char *with_option(const char *text, const char *option, const char *value);
 
 /* Whether all of @text is a number in @base, without sign or space. */
 bool read_number(const char *text, int base, u64 *value);
@@ -37,6 +39,8 @@ bool read_number(const char *text, int base, u64 *value);
 u64 parse_number(const char *option, const char *text, u64 min, u64 max);
 /* "1.5ms" and the like, in nanoseconds. A bare number counts in units of @bare_unit_ns. */
 u64 parse_time(const char *option, const char *text, u64 bare_unit_ns);
+/* The exact inverse; interned. */
+const char *time_as_typed(u64 ns);
 
 /* These add to @list from a text of elements between commas. */
 void parse_words(const char *option, const char *text, struct word_list *list);

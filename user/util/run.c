@@ -177,7 +177,7 @@ static void take_signals(struct run *run)
 	}
 }
 
-static u64 end_ns(const struct run *run)
+u64 run_end_ns(const struct run *run)
 {
 	return run->scope->duration_ns ? run->start_ns + run->scope->duration_ns : RUN_NO_TICK;
 }
@@ -186,7 +186,7 @@ static void remark_on_lateness(struct run *run, u64 now)
 {
 	u64 allowed_ns = run->was_suspended ? LATE_SUSPENDED_NS : LATE_NS;
 
-	if (now < end_ns(run) || now - end_ns(run) < allowed_ns)
+	if (now < run_end_ns(run) || now - run_end_ns(run) < allowed_ns)
 		return;
 	words_add(&run->remarks,
 		  intern_format("the figures cover %.2f s, and not the %.2f s of -d: %s",
@@ -216,7 +216,7 @@ static void remark_on_orphans(struct run *run)
 
 static bool has_reached_end(struct run *run)
 {
-	if (run->interrupted_by || monotonic_ns() >= end_ns(run))
+	if (run->interrupted_by || monotonic_ns() >= run_end_ns(run))
 		return true;
 	if (run->scope->command)
 		return !run->command;
@@ -278,7 +278,7 @@ static bool sleep_for(const struct run *run, u64 ns, struct pollfd *fds, size_t 
 enum run_event run_wait(struct run *run, u64 tick_ns, struct pollfd *fds, size_t nr_fds)
 {
 	while (!is_over(run)) {
-		u64 now = monotonic_ns(), wake = min_u64(tick_ns, end_ns(run));
+		u64 now = monotonic_ns(), wake = min_u64(tick_ns, run_end_ns(run));
 
 		if (now >= tick_ns)
 			return RUN_TICK;

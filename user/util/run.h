@@ -56,6 +56,8 @@ void run_prepare(struct run *run, const struct scope *scope, bool reserve_stdout
 void run_release(struct run *run);
 /* Also returns when monotonic_ns() reaches @tick_ns, or when one of @fds is ready. */
 enum run_event run_wait(struct run *run, u64 tick_ns, struct pollfd *fds, size_t nr_fds);
+/* When its time is up, or RUN_NO_TICK. */
+u64 run_end_ns(const struct run *run);
 /* The next multiple of @period_ns since the start. One that has been missed is left out. */
 u64 run_next_tick(const struct run *run, u64 period_ns);
 /* Waits for the command, unless interrupted once more, and gives the status to exit with. */

@@ -21,14 +21,8 @@ static void interrupt(int signal)
 
 void stall_attend(bool (*attend)(void *context, u64 stalled_ns), void *context)
 {
-	sigset_t alarm;
-
 	attendant.attend = attend;
 	attendant.context = context;
-	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = interrupt }, NULL);
-	sigemptyset(&alarm);
-	sigaddset(&alarm, SIGALRM);
-	sigprocmask(SIG_UNBLOCK, &alarm, NULL);
 }
 
 /*
@@ -38,11 +32,14 @@ void stall_attend(bool (*attend)(void *context, u64 stalled_ns), void *context)
 static ssize_t write_briefly(int fd, const char *bytes, size_t size)
 {
 	const struct timeval period = { .tv_usec = ATTEND_US };
+	struct sigaction previous;
 	ssize_t written;
 
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = interrupt }, &previous);
 	setitimer(ITIMER_REAL, &(struct itimerval){ period, period }, NULL);
 	written = write(fd, bytes, size);
 	setitimer(ITIMER_REAL, &(struct itimerval){}, NULL);
+	sigaction(SIGALRM, &previous, NULL);
 	return written;
 }
 

@@ -11,13 +11,6 @@
 
 #define MAX_SYSFS_SIZE 4096
 
-struct interned {
-	const void *bytes;
-	size_t size;
-};
-
-static void *interned_tree;
-
 void (*before_message)(void);
 
 void *must(void *allocated)
@@ -48,20 +41,9 @@ char *format_arguments(const char *format, va_list arguments)
 	return must(vasprintf(&string, format, arguments) < 0 ? NULL : string);
 }
 
-/* In a variadic function: its arguments, formatted into an allocated string. */
-#define FORMATTED(format)                                   \
-	({                                                  \
-		va_list rest;                               \
-		char *formatted;                            \
-		va_start(rest, format);                     \
-		formatted = format_arguments(format, rest); \
-		va_end(rest);                               \
-		formatted;                                  \
-	})
-
 char *format_string(const char *format, ...)
 {
-	return FORMATTED(format);
+	return FORMAT_REST(format);
 }
 
 static void say(char *message)
@@ -77,18 +59,18 @@ static void say(char *message)
 
 void note(const char *format, ...)
 {
-	say(FORMATTED(format));
+	say(FORMAT_REST(format));
 }
 
 void die(const char *format, ...)
 {
-	say(FORMATTED(format));
+	say(FORMAT_REST(format));
 	exit(EXIT_FAILURE);
 }
 
 void usage_error(const char *format, ...)
 {
-	say(FORMATTED(format));
+	say(FORMAT_REST(format));
 	exit(EXIT_USAGE);
 }
 
@@ -110,41 +92,6 @@ static void keep_element(void *element)
 void tree_forget(void *tree)
 {
 	tdestroy(tree, keep_element);
-}
-
-static int compare_interned(const void *left, const void *right)
-{
-	const struct interned *a = left, *b = right;
-
-	return compare_u64(a->size, b->size) ?: memcmp(a->bytes, b->bytes, a->size);
-}
-
-const void *intern_bytes(const void *bytes, size_t size)
-{
-	struct interned key = { bytes, size }, *copy;
-	struct interned **node = must(tsearch(&key, &interned_tree, compare_interned));
-
-	if (*node == &key) {
-		copy = zalloc(sizeof(*copy) + size);
-		copy->bytes = memcpy(copy + 1, bytes, size);
-		copy->size = size;
-		*node = copy;
-	}
-	return (*node)->bytes;
-}
-
-const char *intern(const char *string)
-{
-	return intern_bytes(string, strlen(string) + 1);
-}
-
-const char *intern_format(const char *format, ...)
-{
-	char *string = FORMATTED(format);
-	const char *interned = intern(string);
-
-	free(string);
-	return interned;
 }
 
 const char *first_line(const char *path)

@@ -39,6 +39,17 @@ void *zalloc(size_t size);
 __printf(1, 2) char *format_string(const char *format, ...);
 __printf(1, 0) char *format_arguments(const char *format, va_list arguments);
 
+/* In a variadic function: its arguments, formatted into an allocated string. */
+#define FORMAT_REST(format)                                 \
+	({                                                  \
+		va_list rest;                               \
+		char *formatted;                            \
+		va_start(rest, format);                     \
+		formatted = format_arguments(format, rest); \
+		va_end(rest);                               \
+		formatted;                                  \
+	})
+
 /* Makes room for element @count of an array that only this function has allocated. */
 void *array_grow(void *array, size_t count, size_t element_size);
 
@@ -55,7 +66,7 @@ void *tree_get(void **tree, const void *key, size_t size,
 /* Frees a tree, but not its elements. */
 void tree_forget(void *tree);
 
-/* The one copy of these contents, which lasts until exit. */
+/* The one copy of these contents, which lasts until exit. See also util/transient.h. */
 const void *intern_bytes(const void *bytes, size_t size);
 const char *intern(const char *string);
 __printf(1, 2) const char *intern_format(const char *format, ...);
