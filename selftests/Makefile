@@ -24,7 +24,7 @@ override LDLIBS += -pthread -ljson-c
 
 .PHONY: all modules run_tests list clean
 
-all: $(PROGRAMS) $(PROGRAMS_32) example examples/server $(if $(wildcard modules/Kbuild),modules)
+all: $(PROGRAMS) $(PROGRAMS_32) example examples/server examples/workload $(if $(wildcard modules/Kbuild),modules)
 
 $(PROGRAMS): %: %.o $(LIB_OBJECTS)
 
@@ -49,7 +49,7 @@ list:
 
 clean:
 	$(RM) $(PROGRAMS) $(PROGRAMS_32) $(OBJECTS) $(OBJECTS:.o=.d)
-	$(RM) example example.d examples/server examples/server.d
+	$(RM) example example.d examples/server examples/server.d examples/workload examples/workload.d
 	if [ -d $(KDIR) ] && [ -e modules/Kbuild ]; then \
 		$(MAKE) -C $(KDIR) M=$(CURDIR)/modules clean; \
 	fi
