@@ -17,6 +17,7 @@ man_path = $(MANDIR)/man$(subst .,,$(suffix $1))/$(notdir $1)
 READER := $(BINDIR)/lockstat-read
 COMPLETION := $(DATADIR)/bash-completion/completions/lockstat-read
 ALERTS := $(DATADIR)/lockstat/lockstat-alerts.yml
+CHANGELOG := $(DATADIR)/doc/lockstat/CHANGELOG.rst
 UNITS := lockstat-metrics.service lockstat-metrics.timer
 
 # modprobe and DKMS look in one place each, whatever PREFIX is.
@@ -57,6 +58,7 @@ install-tools: user man
 	install -D user/lockstat-read "$(DESTDIR)$(READER)"
 	install -Dm644 user/completion.bash "$(DESTDIR)$(COMPLETION)"
 	install -Dm644 contrib/lockstat-alerts.yml "$(DESTDIR)$(ALERTS)"
+	$(if $(CHANGELOG),install -Dm644 CHANGELOG.rst "$(DESTDIR)$(CHANGELOG)")
 	$(foreach unit,$(UNITS), \
 		install -Dm644 contrib/$(unit) "$(DESTDIR)$(UNITDIR)/$(unit)"$(newline))
 	$(foreach page,$(MAN_PAGES), \
@@ -67,6 +69,8 @@ uninstall-tools:
 	$(call remove,$(COMPLETION))
 	$(call prune,$(DATADIR)/bash-completion)
 	$(call remove,$(ALERTS))
+	$(call remove,$(CHANGELOG))
+	$(call prune,$(DATADIR)/doc)
 	$(foreach unit,$(UNITS),$(call remove,$(UNITDIR)/$(unit))$(newline))
 	$(call prune,$(dir $(UNITDIR)))
 	$(foreach page,$(MAN_PAGES),$(call remove,$(call man_path,$(page)))$(newline))
