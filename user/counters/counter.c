@@ -31,12 +31,31 @@ static bool module_counts(void)
 	return pmu_attribute("core_misc", "type");
 }
 
+/* Being there is not enough: on AMD's CPUs the kernel has a power_core that counts energy. */
+static bool has_residencies(const char *pmu)
+{
+	for (enum counter counter = COUNTER_CORE_C1; counter < NR_COUNTERS; counter++) {
+		if (pmu_attribute(pmu, intern_format("events/%s", names[counter].event)))
+			return true;
+	}
+	return false;
+}
+
+/* The kernel may know a model that the module does not. */
+static const char *residency_pmu(const char *own, const char *stock)
+{
+	if (module_counts() && (has_residencies(own) || !has_residencies(stock)))
+		return own;
+	return stock;
+}
+
 const char *counter_pmu(enum counter counter)
 {
 	if (BIT(counter) & CORE_COUNTERS)
-		return module_counts() ? "power_core" : "cstate_core";
+		return residency_pmu("power_core", "cstate_core");
 	if (BIT(counter) & PKG_COUNTERS)
-		return module_counts() ? "power_pkg" : "cstate_pkg";
+		return residency_pmu("power_pkg",
+				     has_residencies("cstate_die") ? "cstate_die" : "cstate_pkg");
 	return module_counts() ? "core_misc" : "msr";
 }
 
@@ -99,7 +118,7 @@ const char *counter_absence(enum counter counter)
 		return intern_format("the lockstat module is not loaded, and the kernel has no %s",
 				     counter_name(counter));
 	if (counter == COUNTER_SMI)
-		return "this is no Intel model known to count SMIs";
+		return "this CPU or hypervisor offers no SMI count";
 	return "this is a guest, or no Intel model known to count it";
 }
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The CPU's counters as perf events: the module's, or without it the kernel's own. */
+/* The CPU's counters as perf events: the module's, or failing those the kernel's own. */
 #ifndef COUNTERS_COUNTER_H
 #define COUNTERS_COUNTER_H
 

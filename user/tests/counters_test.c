@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "counters/profile.h"
+#include "perf/event.h"
 #include "render/sheet.h"
 #include "tests/helpers.h"
 
@@ -49,6 +50,54 @@ TEST(total_weighs_a_shared_counter_once)
 	EXPECT_EQ(7, lround(total.of[COUNTER_SMI]));
 	EXPECT_TRUE(isnan(counts_busy_mhz(&total)));
 	EXPECT_TRUE(isnan(counts_spin_percent(&total)));
+}
+
+static void make_pmu(const char *pmu, int type, const char *event)
+{
+	if (system(intern_format("mkdir -p %s/events %s/format", pmu, pmu)))
+		abort();
+	write_file(intern_format("%s/type", pmu), intern_format("%d\n", type));
+	write_file(intern_format("%s/format/event", pmu), "config:0-63\n");
+	write_file(intern_format("%s/events/%s", pmu, event), "event=0x02\n");
+}
+
+/* Of the PMU on which it would be counted, or -1. */
+static int type_of(enum counter counter)
+{
+	struct perf_event_attr attr;
+
+	return counter_find(counter, &attr) ? (int)attr.type : -1;
+}
+
+TEST(package_of_several_dies_has_cstate_die)
+{
+	char *scratch = enter_scratch();
+
+	pmu_directory = ".";
+	make_pmu("msr", 10, "tsc");
+	make_pmu("cstate_die", 11, "c6-residency");
+	EXPECT_EQ(11, type_of(COUNTER_PKG_C6));
+	EXPECT_STREQ("cstate_die/c2-residency", counter_name(COUNTER_PKG_C2));
+	EXPECT_EQ(-1, type_of(COUNTER_CORE_C6));
+	remove_scratch(scratch);
+}
+
+TEST(kernel_serves_the_residencies_that_the_module_lacks)
+{
+	char *scratch = enter_scratch();
+
+	pmu_directory = ".";
+	make_pmu("core_misc", 10, "tsc");
+	make_pmu("cstate_core", 11, "c6-residency");
+	make_pmu("cstate_pkg", 12, "c6-residency");
+	EXPECT_EQ(11, type_of(COUNTER_CORE_C6));
+	EXPECT_EQ(12, type_of(COUNTER_PKG_C6));
+
+	make_pmu("power_core", 13, "c6-residency");
+	make_pmu("power_pkg", 14, "c6-residency");
+	EXPECT_EQ(13, type_of(COUNTER_CORE_C6));
+	EXPECT_EQ(14, type_of(COUNTER_PKG_C6));
+	remove_scratch(scratch);
 }
 
 static void add_sample(struct profile *profile, const char *symbol, u64 ns, double aperf)
