@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The PMUs, through sysfs and perf_event_open(). */
+#include <cpuid.h>
 #include <dirent.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
@@ -154,6 +155,37 @@ TEST(unknown_model_is_ignored)
 	EXPECT_STREQ(detected, events_of("core_misc"));
 }
 
+static bool is_intel(void)
+{
+	unsigned int leaves, ebx, ecx, edx;
+
+	__cpuid(0, leaves, ebx, ecx, edx);
+	return ebx == signature_INTEL_ebx;
+}
+
+static void simulate_everywhere(unsigned int msr, unsigned long long value)
+{
+	for (int cpu = 0; cpu <= last_cpu(); cpu++)
+		simulate_value(cpu, msr, value);
+}
+
+/* Meant also for a guest whose CPU is an Intel model that the module does not know. */
+TEST(vendor_decides_on_smi_and_pperf)
+{
+	simulation_begin();
+	simulate_everywhere(MSR_PPERF, 1000);
+	ASSERT_EQ(0, module_try_load("lockstat", ""));
+	EXPECT_EQ(is_intel(), !!strstr(events_of("core_misc"), "smi-count "));
+	EXPECT_EQ(is_intel(), !!strstr(events_of("core_misc"), "power-pperf "));
+
+	SIMULATE("fault", "%d %x", last_cpu(), MSR_PPERF);
+	SIMULATE("fault", "%d %x", last_cpu(), MSR_SMI_COUNT);
+	ASSERT_EQ(0, module_try_load("lockstat", ""));
+	EXPECT_EQ(NULL, strstr(events_of("core_misc"), "smi-count "));
+	EXPECT_EQ(NULL, strstr(events_of("core_misc"), "power-pperf "));
+	module_unload("lockstat");
+}
+
 TEST(unreadable_counter_drops_out_alone)
 {
 	simulation_begin();
@@ -242,6 +274,26 @@ TEST_F(simulated, smi_count_wraps_at_32_bits)
 	fd = open_event("core_misc", "smi-count", ANY_TASK, 0);
 	simulate_value(0, MSR_SMI_COUNT, 3);
 	EXPECT_EQ(5, count_of(fd));
+}
+
+/* Suspend-to-idle runs no hook in which the module could allow for that. */
+TEST_F(simulated, unannounced_reset_is_no_leap)
+{
+	int aperf, smi;
+
+	simulate_value(0, MSR_APERF, 1000);
+	simulate_value(0, MSR_SMI_COUNT, 1000);
+	aperf = open_event("core_misc", "power-aperf", ANY_TASK, 0);
+	smi = open_event("core_misc", "smi-count", ANY_TASK, 0);
+	simulate_value(0, MSR_APERF, 0);
+	simulate_value(0, MSR_SMI_COUNT, 0);
+	EXPECT_EQ(0, count_of(aperf));
+	EXPECT_EQ(0, count_of(smi));
+
+	simulate_value(0, MSR_APERF, 7);
+	simulate_value(0, MSR_SMI_COUNT, 2);
+	EXPECT_EQ(7, count_of(aperf));
+	EXPECT_EQ(2, count_of(smi));
 }
 
 TEST_F(simulated, all_three_join_a_sampling_group)

@@ -42,7 +42,8 @@ static void counter_event_read(struct perf_event *event)
 {
 	struct hw_perf_event *hw = &event->hw;
 	const struct lockstat_counter *counter = &lockstat_counters[hw->config];
-	u64 before, now, ticks;
+	u64 before, now;
+	s64 ticks;
 
 	if (hw->state & PERF_HES_STOPPED)
 		return;
@@ -53,8 +54,10 @@ static void counter_event_read(struct perf_event *event)
 			return;
 	} while (local64_cmpxchg(&hw->prev_count, before, now) != before);
 
-	ticks = (now - before) & GENMASK_ULL(counter->bits - 1, 0);
-	local64_add(ticks << counter->shift, &event->count);
+	/* One that went back was reset where suspend.c could not allow for it. */
+	ticks = sign_extend64(now - before, counter->bits - 1);
+	if (ticks > 0)
+		local64_add(ticks << counter->shift, &event->count);
 }
 
 static void counter_event_start(struct perf_event *event, int flags)

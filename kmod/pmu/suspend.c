@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Suspend and hibernation reset the counters. Only the last CPU online has events scheduled across
- * that, so its readings get an offset that makes them go on from where they were.
+ * Suspend to RAM and hibernation reset the counters. Only the last CPU online has events scheduled
+ * across that, so its readings get an offset that makes them go on from where they were.
+ * Suspend-to-idle runs neither hook: there all CPUs stay online, and count on as when idle.
  */
 #include <linux/percpu.h>
 

@@ -84,19 +84,31 @@ static u32 __init counters_of_model(unsigned int number)
 	return model->counters | BIT(COUNTER_SMI);
 }
 
-/* Hypervisors and emulators answer a read of any register with zero, so reading proves nothing. */
+/* Hypervisors and emulators answer a read of any register with zero, so zero proves nothing. */
+static bool __init has_counted(enum lockstat_counter_id id)
+{
+	u64 value;
+
+	return lockstat_counter_read(id, &value) && value;
+}
+
 static u32 __init detected_counters(void)
 {
 	const struct cpuinfo_x86 *cpu = &boot_cpu_data;
-	u32 counters = 0;
+	u32 counters = boot_cpu_has(X86_FEATURE_APERFMPERF) ? APERF_MPERF : 0;
 
-	if (cpu->x86_vendor == X86_VENDOR_INTEL)
-		counters = counters_of_model(MODEL_NUMBER(cpu->x86, cpu->x86_model));
+	if (cpu->x86_vendor != X86_VENDOR_INTEL)
+		return counters;
+	counters |= counters_of_model(MODEL_NUMBER(cpu->x86, cpu->x86_model));
 	if (boot_cpu_has(X86_FEATURE_HYPERVISOR))
 		counters &= ~RESIDENCIES;
-	if (boot_cpu_has(X86_FEATURE_APERFMPERF))
-		return counters | APERF_MPERF;
-	return counters & ~BIT(COUNTER_PPERF);
+	if (!boot_cpu_has(X86_FEATURE_APERFMPERF))
+		counters &= ~BIT(COUNTER_PPERF);
+
+	/* These two are in the same place on every model, so they can be tried on an unknown one. */
+	if (has_counted(COUNTER_PPERF))
+		counters |= BIT(COUNTER_PPERF);
+	return counters | BIT(COUNTER_SMI);
 }
 
 /* On these CPUs the kernel's RAPL driver has a PMU called power_core, and may load after us. */
