@@ -14,6 +14,7 @@
 #define PARENT "/lockstat-test"
 #define CHILD PARENT "/child"
 #define SIBLING "/lockstat-test-sibling"
+#define LAST_PID "/proc/sys/kernel/ns_last_pid"
 #define AS_COMMAND "--wait-then-exec"
 
 #define TIME_OUTS "caller=" KNOWN_TIMEOUT_CALLER "+*"
@@ -287,13 +288,17 @@ TEST_F(scope, suspended_reader_tells_the_true_duration)
 
 TEST_F(scope, process_whose_id_is_reused_has_ended)
 {
-	struct child first = child_fork(1), second;
-	struct reader *reader = reader_start("--json -d 30 -p %d", first.pid);
+	struct child first, second;
+	struct reader *reader;
 
+	if (access(LAST_PID, W_OK))
+		SKIP(return, "this kernel lets nobody choose the next pid");
+	first = child_fork(1);
+	reader = reader_start("--json -d 30 -p %d", first.pid);
 	ASSERT_EQ(0, kill(reader->pid, SIGSTOP));
 	ASSERT_EQ(reader->pid, waitpid(reader->pid, NULL, WUNTRACED));
 	child_run(first);
-	text_write("/proc/sys/kernel/ns_last_pid", "%d", first.pid - 1);
+	text_write(LAST_PID, "%d", first.pid - 1);
 	second = child_fork(2);
 	ASSERT_EQ(first.pid, second.pid);
 	ASSERT_EQ(0, kill(reader->pid, SIGCONT));

@@ -3,18 +3,12 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/signalfd.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include "util/proc.h"
+#include "util/command.h"
 #include "util/run.h"
 #include "util/stall.h"
-
-#define EXIT_NOT_EXECUTABLE 126
-#define EXIT_NOT_FOUND 127
 
 /* Tasks are polled because a pidfd needs Linux 5.3, and 6.9 for a thread. */
 #define TASK_POLL_NS (100 * NSEC_PER_MSEC)
@@ -24,15 +18,7 @@
 #define LATE_SUSPENDED_NS (20 * NSEC_PER_MSEC)
 #define LATE_NS (2 * NSEC_PER_SEC)
 
-static pid_t unfinished_command;
-
 static bool attend_stall(void *context, u64 stalled_ns);
-
-static void end_unfinished_command(void)
-{
-	if (unfinished_command)
-		kill(unfinished_command, SIGTERM);
-}
 
 static void block_signals(struct run *run, sigset_t *previous)
 {
@@ -58,46 +44,6 @@ static void block_signals(struct run *run, sigset_t *previous)
 		die("cannot wait for signals: %s", strerror(errno));
 }
 
-/* A byte on @socket releases the command. Back goes an errno, or end of file if exec worked. */
-static __noreturn void hold_then_exec(char **command, int socket)
-{
-	char go;
-
-	if (read(socket, &go, 1) == 1) {
-		execvp(command[0], command);
-		send(socket, &errno, sizeof(errno), MSG_NOSIGNAL);
-	}
-	_exit(EXIT_NOT_FOUND);
-}
-
-/* The command's orphans become our children, which is how we learn of them. */
-static void adopt_orphans(struct run *run)
-{
-	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	proc_list_children(&run->inherited);
-}
-
-static void fork_command(struct run *run, bool reserve_stdout, const sigset_t *mask)
-{
-	const struct scope *scope = run->scope;
-	int sockets[2];
-
-	if (scope_is_command(scope))
-		adopt_orphans(run);
-	run->command = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) ?: fork();
-	if (run->command < 0)
-		die("cannot start %s: %s", scope->command[0], strerror(errno));
-	if (!run->command) {
-		close(sockets[0]);
-		if (reserve_stdout)
-			dup2(STDERR_FILENO, STDOUT_FILENO);
-		sigprocmask(SIG_SETMASK, mask, NULL);
-		hold_then_exec(scope->command, sockets[1]);
-	}
-	close(sockets[1]);
-	run->command_socket = sockets[0];
-}
-
 static bool watches_tasks(const struct scope *scope)
 {
 	return !scope->command && (scope->processes.count || scope->threads.count);
@@ -110,7 +56,7 @@ void run_prepare(struct run *run, const struct scope *scope, bool reserve_stdout
 	*run = (struct run){ .scope = scope };
 	block_signals(run, &previous);
 	if (scope->command)
-		fork_command(run, reserve_stdout, &previous);
+		command_fork(run, reserve_stdout, &previous);
 	if (watches_tasks(scope))
 		watched_open(&run->watched, scope);
 
@@ -122,36 +68,9 @@ void run_prepare(struct run *run, const struct scope *scope, bool reserve_stdout
 
 void run_release(struct run *run)
 {
-	int error;
-
 	run->start_ns = monotonic_ns();
-	if (!run->command)
-		return;
-
-	send(run->command_socket, "", 1, MSG_NOSIGNAL);
-	if (read(run->command_socket, &error, sizeof(error)) == sizeof(error)) {
-		waitpid(run->command, NULL, 0);
-		note("cannot run %s: %s", run->scope->command[0], strerror(error));
-		exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
-	}
-	close(run->command_socket);
-	unfinished_command = run->command;
-	atexit(end_unfinished_command);
-}
-
-static void reap_children(struct run *run)
-{
-	pid_t child;
-	int status;
-
-	while (run->scope->command && (child = waitpid(-1, &status, WNOHANG)) > 0) {
-		if (child != run->command)
-			continue;
-		run->command = 0;
-		unfinished_command = 0;
-		run->status = WIFEXITED(status) ? WEXITSTATUS(status) :
-						  EXIT_SIGNAL_BASE + WTERMSIG(status);
-	}
+	if (run->command)
+		command_release(run);
 }
 
 static void interrupt(struct run *run, const struct signalfd_siginfo *info)
@@ -169,7 +88,7 @@ static void take_signals(struct run *run)
 
 	while (read(run->signal_fd, &info, sizeof(info)) == sizeof(info)) {
 		if (info.ssi_signo == SIGCHLD)
-			reap_children(run);
+			command_reap(run);
 		else if (info.ssi_signo == SIGCONT)
 			run->was_suspended = true;
 		else if (info.ssi_signo != SIGPIPE)
@@ -196,24 +115,6 @@ static void remark_on_lateness(struct run *run, u64 now)
 						     "the reader could not run in time"));
 }
 
-static void remark_on_orphans(struct run *run)
-{
-	struct id_list children = {}, orphans = {};
-
-	proc_list_children(&children);
-	for (size_t i = 0; i < children.count; i++) {
-		if (!has_id(&run->inherited, children.ids[i]))
-			APPEND(orphans.ids, orphans.count, children.ids[i]);
-	}
-	if (orphans.count)
-		words_add(&run->remarks,
-			  intern_format("%s has exited, but its descendants still run; %s -p %s",
-					run->scope->command[0], "to measure them, use",
-					ids_text(&orphans)));
-	free(orphans.ids);
-	free(children.ids);
-}
-
 static bool has_reached_end(struct run *run)
 {
 	if (run->interrupted_by || monotonic_ns() >= run_end_ns(run))
@@ -237,7 +138,7 @@ static bool is_over(struct run *run)
 		run->stop(run->measurement);
 	remark_on_lateness(run, now);
 	if (scope_is_command(run->scope) && !run->interrupted_by)
-		remark_on_orphans(run);
+		command_remark_on_orphans(run);
 	return true;
 }
 
@@ -307,14 +208,13 @@ int run_finish(struct run *run)
 		sleep_for(run, RUN_NO_TICK, NULL, 0);
 		take_signals(run);
 	}
-	unfinished_command = 0;
+	command_let_go(run);
 
 	fclose(stderr);
 	stderr = run->plain_stderr;
 	stall_attend(NULL, NULL);
 	close(run->signal_fd);
 	watched_close(&run->watched);
-	free(run->inherited.ids);
 	free(run->remarks.words);
 	return run->command ? EXIT_SIGNAL_BASE + run->interrupted_by : run->status;
 }
