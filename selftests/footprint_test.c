@@ -24,6 +24,10 @@
 	"\"duration_ns\":1000,\"open_waits\":0,\"losses\":{},\"unavailable\":[]," \
 	"\"keys\":[\"thread\"],\"rows\":["
 
+#define ONE_WAIT                                                                      \
+	"\"contended\":1,\"wait_total_ns\":20,\"wait_max_ns\":20,\"wait_min_ns\":20," \
+	"\"p50_ns\":20,\"p90_ns\":20,\"p99_ns\":20,\"histogram\":[{\"from_ns\":16,\"count\":1}]"
+
 /* By thread and with one wait each: no row has less text for the memory that it takes. */
 static long save_rows(int count)
 {
@@ -32,11 +36,8 @@ static long save_rows(int count)
 
 	fputs(RESULT_HEAD, file);
 	for (int i = 0; i < count; i++)
-		fprintf(file,
-			"%s{\"tid\":%d,\"comm\":\"t%d\",\"contended\":1,\"wait_total_ns\":20,"
-			"\"wait_max_ns\":20,\"wait_min_ns\":20,\"p50_ns\":20,\"p90_ns\":20,"
-			"\"p99_ns\":20,\"histogram\":[{\"from_ns\":16,\"count\":1}]}",
-			i ? "," : "", i + 1, i);
+		fprintf(file, "%s{\"tid\":%d,\"comm\":\"t%d\",%s}", i ? "," : "", i + 1, i,
+			ONE_WAIT);
 	fputs("]}\n", file);
 	size = ftell(file);
 	REQUIRE(!fclose(file));

@@ -19,18 +19,22 @@
 #define WATCH "watch --json --min-wait 0 -Y semaphore"
 #define INTERVALS "--json -I 10ms -Y semaphore"
 
-FIXTURE(recording){};
+FIXTURE(recording)
+{
+	mode_t umask;
+};
 
 FIXTURE_SETUP(recording)
 {
 	module_load("lockstat", "");
 	module_load("known_waits", "");
 	mount_privately("tmpfs", "/tmp", "tmpfs", "size=16384");
-	umask(022);
+	self->umask = umask(022);
 }
 
 FIXTURE_TEARDOWN(recording)
 {
+	umask(self->umask);
 }
 
 static struct stat status_of(const char *path)

@@ -141,11 +141,13 @@ static void keep_stack(const struct stack *stack)
 
 void row_keep(const struct row *row)
 {
-	const char *names[] = { row->symbol,	   row->slab,	    row->caller, row->thread.comm,
-				row->process.comm, row->owner.comm, row->cgroup };
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		transient_keep(names[i]);
+	transient_keep(row->symbol);
+	transient_keep(row->slab);
+	transient_keep(row->caller);
+	transient_keep(row->thread.comm);
+	transient_keep(row->process.comm);
+	transient_keep(row->owner.comm);
+	transient_keep(row->cgroup);
 	keep_stack(&row->stack);
 	keep_stack(&row->owner_stack);
 	transient_keep_bytes(row->stats.buckets);

@@ -142,8 +142,8 @@ TEST_F(files, damage_before_the_last_line_is_no_torn_end)
 
 static const char *waits_passing(char *option, char *value)
 {
-	char *argv[] = { PROGRAM,     "-i",  "old",  "-qx,", "-Fcontended", "-kcontended",
-			 "--by=type", "-E1", option, value,  NULL };
+	char *argv[11] = { PROGRAM,	"-i",  "old",  "-qx,", "-Fcontended", "-kcontended",
+			   "--by=type", "-E1", option, value,  NULL };
 	struct outcome outcome = OUTCOME_OF(dup2(creat("out", 0600), STDOUT_FILENO),
 					    exit(commands_run(ARRAY_SIZE(argv) - 1, argv)));
 
@@ -166,7 +166,7 @@ TEST_F(files, names_pasted_from_tables_are_taken)
 		     waits_passing("-S", "\t0xffffffff81000000  __vm_munmap+0x92"));
 	EXPECT_STREQ("", waits_passing("-S", "__vm_munmap+0x9"));
 	EXPECT_HOLDS(waits_passing("-S", "__vm_munmap+zz"), "caller+0x10");
-	EXPECT_HOLDS(output_of("diff old old -S __vm_munmap+0x1"), "__vm_munmap\n");
+	EXPECT_HOLDS(output_of("diff old ./old -S __vm_munmap+0x1"), "__vm_munmap\n");
 }
 
 TEST_F(files, ids_between_spaces_get_the_advice_to_use_commas)

@@ -155,7 +155,7 @@ void parse_task_ids(const char *option, const char *text, struct id_list *list)
 
 	parse_words(option, text, &ids);
 	for (size_t i = 0; i < ids.count; i++) {
-		if (strpbrk(ids.words[i], " \n"))
+		if (strpbrk(ids.words[i], "\n "))
 			usage_error("%s takes ids between commas, as from 'pgrep -d,', not '%s'",
 				    option, text);
 		add_id(option, parse_number(option, ids.words[i], 1, INT_MAX), list);

@@ -11,6 +11,8 @@
 #include "util/replacement.h"
 
 #define MAX_COPY_BYTES (1 << 30)
+/* Sticky, and writable by all. */
+#define SHARED_MODE 01002
 
 struct replacement {
 	const char *target;
@@ -64,7 +66,7 @@ bool file_is_planted(const char *path)
 	if (stat(path, &file) ||
 	    stat(intern_format("%.*s.", directory_length(path), path), &directory))
 		return false;
-	return directory.st_mode & S_ISVTX && directory.st_mode & S_IWOTH &&
+	return (directory.st_mode & SHARED_MODE) == SHARED_MODE &&
 	       file.st_uid != directory.st_uid && file.st_uid != geteuid() &&
 	       file.st_uid != invoking_id("SUDO_UID");
 }
@@ -101,7 +103,7 @@ static int create(struct replacement *replacement)
 	/* Only root can give a file away, and what the old group could read is not for ours. */
 	if (fchown(replacement->fd, wanted.st_uid, wanted.st_gid) &&
 	    fchown(replacement->fd, -1, wanted.st_gid) && replacement->is_private)
-		mode &= ~S_IRWXG;
+		mode &= ~0070;
 	/* Some file systems, such as FAT, have no permissions to set. */
 	return fchmod(replacement->fd, mode) && errno != EPERM ? -1 : 0;
 }
