@@ -8,6 +8,7 @@
 #include <linux/security.h>
 #include <linux/uaccess.h>
 
+#include "abi.h"
 #include "budget.h"
 #include "compat/compat.h"
 #include "config.h"
@@ -38,17 +39,6 @@ union request {
 	struct lockstat_symbol symbol;
 	struct lockstat_waiters waiters;
 };
-
-/* These are frozen. A struct that grows must go on accepting its first size. */
-static_assert(sizeof(struct lockstat_info) == 88);
-static_assert(sizeof(struct lockstat_config) == 168);
-static_assert(sizeof(struct lockstat_control) == 16);
-static_assert(sizeof(struct lockstat_status) == 152);
-static_assert(sizeof(struct lockstat_snapshot) == 48);
-static_assert(sizeof(struct lockstat_symbol) == 360);
-static_assert(sizeof(struct lockstat_waiters) == 32);
-static_assert(sizeof(struct lockstat_row) == 768);
-static_assert(sizeof(struct lockstat_waiter) == 160);
 
 static struct lockstat_capture *find_capture(struct client *client, u32 id)
 {
@@ -179,18 +169,22 @@ static int do_symbol(struct client *client, union request *request)
 
 static const struct command {
 	unsigned int number;
-	u32 size;
 	int (*run)(struct client *client, union request *request);
+	u32 first_size;
+	u32 size;
 } commands[] = {
-	{ LOCKSTAT_IOC_INFO, sizeof(struct lockstat_info), do_info },
-	{ LOCKSTAT_IOC_CONFIGURE, sizeof(struct lockstat_config), do_configure },
-	{ LOCKSTAT_IOC_START, sizeof(struct lockstat_control), do_start },
-	{ LOCKSTAT_IOC_STOP, sizeof(struct lockstat_control), do_stop },
-	{ LOCKSTAT_IOC_RESET, sizeof(struct lockstat_control), do_reset },
-	{ LOCKSTAT_IOC_STATUS, sizeof(struct lockstat_status), do_status },
-	{ LOCKSTAT_IOC_SNAPSHOT, sizeof(struct lockstat_snapshot), do_snapshot },
-	{ LOCKSTAT_IOC_SYMBOL, sizeof(struct lockstat_symbol), do_symbol },
-	{ LOCKSTAT_IOC_WAITERS, sizeof(struct lockstat_waiters), do_waiters },
+	{ LOCKSTAT_IOC_INFO, do_info, LOCKSTAT_INFO_SIZE_1, sizeof(struct lockstat_info) },
+	{ LOCKSTAT_IOC_CONFIGURE, do_configure, LOCKSTAT_CONFIG_SIZE_1,
+	  sizeof(struct lockstat_config) },
+	{ LOCKSTAT_IOC_START, do_start, LOCKSTAT_CONTROL_SIZE_1, sizeof(struct lockstat_control) },
+	{ LOCKSTAT_IOC_STOP, do_stop, LOCKSTAT_CONTROL_SIZE_1, sizeof(struct lockstat_control) },
+	{ LOCKSTAT_IOC_RESET, do_reset, LOCKSTAT_CONTROL_SIZE_1, sizeof(struct lockstat_control) },
+	{ LOCKSTAT_IOC_STATUS, do_status, LOCKSTAT_STATUS_SIZE_1, sizeof(struct lockstat_status) },
+	{ LOCKSTAT_IOC_SNAPSHOT, do_snapshot, LOCKSTAT_SNAPSHOT_SIZE_1,
+	  sizeof(struct lockstat_snapshot) },
+	{ LOCKSTAT_IOC_SYMBOL, do_symbol, LOCKSTAT_SYMBOL_SIZE_1, sizeof(struct lockstat_symbol) },
+	{ LOCKSTAT_IOC_WAITERS, do_waiters, LOCKSTAT_WAITERS_SIZE_1,
+	  sizeof(struct lockstat_waiters) },
 };
 
 static int run_command(struct client *client, const struct command *command, u32 __user *arg)
@@ -201,15 +195,18 @@ static int run_command(struct client *client, const struct command *command, u32
 
 	if (get_user(size, arg))
 		return -EFAULT;
-	if (size < command->size)
+	if (size < command->first_size)
 		return -EINVAL;
 	if (size > PAGE_SIZE)
 		return -E2BIG;
 	ret = copy_struct_from_user(&request, command->size, arg, size);
 	if (ret)
 		return ret;
+
+	/* Never more than was given, not even in @size: the program may use its struct again. */
+	size = min(size, command->size);
 	/* A request whose answer cannot be stored must fail before it has had its effect. */
-	if (copy_to_user(arg, &request, command->size))
+	if (copy_to_user(arg, &request, size))
 		return -EFAULT;
 
 	if (mutex_lock_killable(&client->lock))
@@ -219,8 +216,8 @@ static int run_command(struct client *client, const struct command *command, u32
 	if (ret)
 		return ret;
 
-	request.size = command->size;
-	return copy_to_user(arg, &request, command->size) ? -EFAULT : 0;
+	request.size = size;
+	return copy_to_user(arg, &request, size) ? -EFAULT : 0;
 }
 
 static long device_ioctl(struct file *file, unsigned int number, unsigned long arg)

@@ -54,4 +54,5 @@ clean:
 		$(MAKE) -C $(KDIR) M=$(CURDIR)/modules clean; \
 	fi
 
+include grown.mk
 -include $(OBJECTS:.o=.d)

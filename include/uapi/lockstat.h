@@ -7,10 +7,12 @@
  * table of the capture into a buffer, which mmap() maps read-only.
  *
  * Every ioctl takes a struct that begins with its own size. Structs only ever
- * grow at the end: the module takes a larger one than it knows if the rest is
- * zero (E2BIG otherwise), and stores in @size how many bytes it knows. Unknown
- * flags and reserved fields that are not zero are refused with EINVAL. Layouts
- * are the same for 32-bit and 64-bit programs.
+ * grow at the end. The module takes any size from the first released one up:
+ * fields that the program lacks count as zero, and bytes that the module does
+ * not know must be zero (E2BIG otherwise). It writes back only the bytes that
+ * both know, and stores their number in @size. Unknown flags and reserved fields
+ * that are not zero are refused with EINVAL. Layouts are the same for 32-bit and
+ * 64-bit programs.
  */
 #ifndef _UAPI_LOCKSTAT_H
 #define _UAPI_LOCKSTAT_H

@@ -33,7 +33,7 @@
 #endif
 #endif
 
-/* 5.4. Only for a user's struct that is no smaller than ours. */
+/* 5.4 */
 #ifndef HAVE_COPY_STRUCT_FROM_USER
 static inline int copy_struct_from_user(void *to, size_t size, const void __user *from,
 					size_t user_size)
@@ -46,7 +46,8 @@ static inline int copy_struct_from_user(void *to, size_t size, const void __user
 		if (byte)
 			return -E2BIG;
 	}
-	return copy_from_user(to, from, size) ? -EFAULT : 0;
+	memset(to + user_size, 0, size - user_size);
+	return copy_from_user(to, from, user_size) ? -EFAULT : 0;
 }
 #endif
 

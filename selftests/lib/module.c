@@ -14,6 +14,7 @@
 
 struct module {
 	char name[64];
+	char source[64];
 	char parameters[192];
 	bool loaded;
 };
@@ -27,6 +28,7 @@ static struct module *module_entry(const char *name)
 {
 	struct module *module = modules;
 
+	name = basename(name);
 	while (module->name[0] && strcmp(module->name, name)) {
 		module++;
 		REQUIRE(module < modules + MAX_MODULES);
@@ -51,6 +53,13 @@ void module_unload(const char *name)
 	WAIT_UNTIL(try_unload(module_entry(name)));
 }
 
+static const char *module_directory(const char *name)
+{
+	if (strchr(name, '/'))
+		return ".";
+	return strcmp(name, "lockstat") ? "modules" : "..";
+}
+
 int module_try_load(const char *name, const char *parameters)
 {
 	struct module *module = module_entry(name);
@@ -58,12 +67,13 @@ int module_try_load(const char *name, const char *parameters)
 	int fd, error;
 
 	module_unload(name);
-	snprintf(path, sizeof(path), "%s/%s.ko", strcmp(name, "lockstat") ? "modules" : "..", name);
+	snprintf(path, sizeof(path), "%s/%s.ko", module_directory(name), name);
 	fd = open(path, O_RDONLY | O_CLOEXEC);
 	REQUIRE(fd >= 0);
 	error = syscall(SYS_finit_module, fd, parameters, 0) ? -errno : 0;
 	close(fd);
 	snprintf(module->parameters, sizeof(module->parameters), "%s", parameters);
+	snprintf(module->source, sizeof(module->source), "%s", name);
 	module->loaded = !error;
 	return error;
 }
@@ -72,7 +82,8 @@ void module_load(const char *name, const char *parameters)
 {
 	struct module *module = module_entry(name);
 
-	if (module->loaded && !strcmp(module->parameters, parameters))
+	if (module->loaded && !strcmp(module->source, name) &&
+	    !strcmp(module->parameters, parameters))
 		return;
 	errno = -module_try_load(name, parameters);
 	REQUIRE(module->loaded);

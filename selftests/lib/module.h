@@ -7,7 +7,10 @@
 #ifndef SELFTESTS_MODULE_H
 #define SELFTESTS_MODULE_H
 
-/* @name is "lockstat" or a module of modules/. One loaded with other @parameters is reloaded. */
+/*
+ * @name is "lockstat", a module of modules/, or a path without its ".ko". One that was loaded from
+ * elsewhere or with other @parameters is reloaded.
+ */
 void module_load(const char *name, const char *parameters);
 /* Loads @name afresh. Returns 0 or -errno. */
 int module_try_load(const char *name, const char *parameters);

@@ -1,0 +1,523 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The interface of /dev/lockstat.
+ *
+ * A program reads the standing capture, or configures and starts a private
+ * one that belongs to its open file. LOCKSTAT_IOC_SNAPSHOT then copies one
+ * table of the capture into a buffer, which mmap() maps read-only.
+ *
+ * Every ioctl takes a struct that begins with its own size. Structs only ever
+ * grow at the end: the module takes a larger one than it knows if the rest is
+ * zero (E2BIG otherwise), and stores in @size how many bytes it knows. Unknown
+ * flags and reserved fields that are not zero are refused with EINVAL. Layouts
+ * are the same for 32-bit and 64-bit programs.
+ */
+#ifndef _UAPI_LOCKSTAT_H
+#define _UAPI_LOCKSTAT_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define LOCKSTAT_DEVICE "/dev/lockstat"
+
+/* Changes only if a program written for the previous value would misread. */
+#define LOCKSTAT_ABI 1
+
+#define LOCKSTAT_MAX_CAPTURES 8 /* the standing capture's place is reserved */
+#define LOCKSTAT_MAX_TABLES 4 /* in one capture */
+#define LOCKSTAT_MAX_ROWS (1 << 20) /* in all tables of one capture */
+#define LOCKSTAT_MAX_FRAMES 48
+#define LOCKSTAT_MAX_LIST (1 << 16) /* elements in one filter list */
+#define LOCKSTAT_MAX_CGROUPS 64
+#define LOCKSTAT_MAX_RATE 1000000
+
+enum lockstat_type {
+	LOCKSTAT_TYPE_SPINLOCK,
+	LOCKSTAT_TYPE_RWLOCK_READ,
+	LOCKSTAT_TYPE_RWLOCK_WRITE,
+	LOCKSTAT_TYPE_RWSEM_READ,
+	LOCKSTAT_TYPE_RWSEM_WRITE,
+	LOCKSTAT_TYPE_MUTEX,
+	LOCKSTAT_TYPE_RT_MUTEX,
+	LOCKSTAT_TYPE_RWLOCK_RT_READ,
+	LOCKSTAT_TYPE_RWLOCK_RT_WRITE,
+	LOCKSTAT_TYPE_PERCPU_RWSEM_READ,
+	LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE,
+	LOCKSTAT_TYPE_SEMAPHORE,
+	LOCKSTAT_NR_LOCK_TYPES,
+
+	/* With LOCKSTAT_CONFIG_LOCKDEP, rows have one of these instead. */
+	LOCKSTAT_TYPE_LOCKDEP_WAIT = 14,
+	LOCKSTAT_TYPE_LOCKDEP_HOLD, /* the count is the number of acquisitions */
+	LOCKSTAT_NR_TYPES,
+};
+
+/* What a lock is to the task that waits for it, or to the kernel. */
+enum lockstat_role {
+	LOCKSTAT_ROLE_NONE,
+	LOCKSTAT_ROLE_MMAP_LOCK, /* the waiter's own */
+	LOCKSTAT_ROLE_SIGLOCK, /* the waiter's own */
+	LOCKSTAT_ROLE_ZONE_LOCK, /* in filters and symbols, never in rows */
+	LOCKSTAT_NR_ROLES,
+};
+
+/* What tells the rows of a table apart, besides the type, which always does. */
+#define LOCKSTAT_KEY_LOCK (1U << 0)
+#define LOCKSTAT_KEY_STACK (1U << 1)
+#define LOCKSTAT_KEY_THREAD (1U << 2)
+#define LOCKSTAT_KEY_PROCESS (1U << 3)
+#define LOCKSTAT_KEY_OWNER (1U << 4)
+#define LOCKSTAT_KEY_CGROUP (1U << 5)
+#define LOCKSTAT_KEY_CPU (1U << 6)
+#define LOCKSTAT_KEY_OWNER_STACK (1U << 7) /* with its origin and the owner's state */
+#define LOCKSTAT_KEY_CLASS (1U << 8) /* needs LOCKSTAT_CONFIG_LOCKDEP */
+
+/* Which capture a request is about. */
+enum lockstat_capture_id {
+	LOCKSTAT_CAPTURE_PRIVATE,
+	LOCKSTAT_CAPTURE_STANDING,
+};
+
+enum lockstat_source {
+	LOCKSTAT_SOURCE_TRACEPOINTS = 1,
+	LOCKSTAT_SOURCE_PROBES,
+};
+
+/* Whether waits of a type are seen on this machine, and if not, why. */
+enum lockstat_coverage {
+	LOCKSTAT_COVERED,
+	LOCKSTAT_NOT_IN_KERNEL, /* this kernel has no such lock */
+	LOCKSTAT_HIDDEN_BY_HYPERVISOR, /* the guest spins without queueing */
+	LOCKSTAT_SLOW_PATH_MISSING, /* no function to probe */
+	LOCKSTAT_SLOW_PATH_TAKEN, /* a live patch or the like holds it */
+};
+
+/* Why a wait is in no row. */
+enum lockstat_loss {
+	LOCKSTAT_LOSS_NO_SLOT, /* too many tasks were waiting at once */
+	LOCKSTAT_LOSS_NO_END, /* its end was never seen */
+	LOCKSTAT_LOSS_REENTERED, /* it interrupted too many handlers */
+	LOCKSTAT_LOSS_MISSED_PROBE,
+	LOCKSTAT_NR_LOSSES,
+};
+
+#define LOCKSTAT_LOSS_SLOTS 8
+
+/**
+ * struct lockstat_table_config - one table of a capture
+ * @keys: LOCKSTAT_KEY_* bits
+ * @max_rows: past this the lightest rows are folded; 0 if the table is unused
+ */
+struct lockstat_table_config {
+	__u32 keys;
+	__u32 max_rows;
+};
+
+#define LOCKSTAT_INFO_ADDRESSES_HIDDEN (1U << 0) /* this file gets opaque ids */
+#define LOCKSTAT_INFO_STACK_CACHE (1U << 1) /* the cached stack walk is in use */
+#define LOCKSTAT_INFO_TSC_CLOCK (1U << 2) /* waits are timed with the TSC */
+
+/**
+ * struct lockstat_info - what the module can do here (LOCKSTAT_IOC_INFO)
+ * @size: in: the size of this struct
+ * @abi: LOCKSTAT_ABI
+ * @flags: LOCKSTAT_INFO_* bits
+ * @source: enum lockstat_source
+ * @keys: the LOCKSTAT_KEY_* bits that can be used on this kernel
+ * @config_flags: likewise the LOCKSTAT_CONFIG_* bits
+ * @max_waiters: how many sleeping waits can be open at once
+ * @nr_captures: how many captures are running
+ * @memory_bytes: memory that the module holds apart from its captures
+ * @coverage: an enum lockstat_coverage for each enum lockstat_type
+ * @version: the module's release
+ *
+ * With LOCKSTAT_INFO_ADDRESSES_HIDDEN every kernel address that passes through
+ * this file, either way, is an opaque id that is good until the module unloads.
+ */
+struct lockstat_info {
+	__u32 size;
+	__u32 abi;
+	__u32 flags;
+	__u32 source;
+	__u32 keys;
+	__u32 config_flags;
+	__u32 max_waiters;
+	__u32 nr_captures;
+	__aligned_u64 memory_bytes;
+	__u8 coverage[LOCKSTAT_NR_TYPES];
+	char version[32];
+};
+
+/**
+ * struct lockstat_list - an array in the caller's memory
+ * @address: of its first element
+ * @count: of its elements; an empty list filters nothing out
+ * @reserved: zero
+ */
+struct lockstat_list {
+	__aligned_u64 address;
+	__u32 count;
+	__u32 reserved;
+};
+
+#define LOCKSTAT_RANGE_PERCPU (1U << 0) /* a per-CPU symbol: every CPU's copy */
+
+/**
+ * struct lockstat_range - kernel addresses; ranges may overlap, in any order
+ * @start: the first address
+ * @length: at least 1; exactly 1 if @start is an opaque id
+ * @flags: LOCKSTAT_RANGE_* bits
+ */
+struct lockstat_range {
+	__aligned_u64 start;
+	__u32 length;
+	__u32 flags;
+};
+
+/* @processes also matches the processes that they fork from now on. */
+#define LOCKSTAT_CONFIG_DESCENDANTS (1U << 0)
+/* Let release events name the holder of a lock that records none. */
+#define LOCKSTAT_CONFIG_RELEASES (1U << 1)
+/* Count lockdep's events instead of contention events. */
+#define LOCKSTAT_CONFIG_LOCKDEP (1U << 2)
+/* Send each wait to @stream_port. Such a capture needs no table. */
+#define LOCKSTAT_CONFIG_STREAM (1U << 3)
+
+/**
+ * struct lockstat_config - a private capture (LOCKSTAT_IOC_CONFIGURE)
+ * @size: the size of this struct
+ * @flags: LOCKSTAT_CONFIG_* bits
+ * @tables: the tables to keep, used ones first; each sees every wait
+ * @stack_depth: frames to keep of a stack, the lock functions' included
+ * @types: bit N selects enum lockstat_type N; 0 selects all
+ * @min_wait_ns: shorter waits are left out
+ * @cpus: __u32 numbers of the CPUs on which a wait may begin
+ * @processes: __u32 process ids; threads born later are included
+ * @threads: __u32 thread ids
+ * @cgroups: __u64 cgroup v2 ids, as name_to_handle_at() gives them; their
+ *	descendants are included
+ * @locks: struct lockstat_range; a lock matches if it is in one, or in @roles
+ * @functions: struct lockstat_range; some frame kept must lie in one
+ * @roles: bit N selects enum lockstat_role N
+ * @stream_port: generic netlink port in the caller's network namespace; its
+ *	socket must be bound already, and is sent one NLMSG_NOOP to see that it is
+ * @stream_rate: most messages to send in a second, from 1 to LOCKSTAT_MAX_RATE
+ * @reserved: zero
+ *
+ * A wait is counted if it passes every filter that is set. Task ids are those
+ * of the opener's pid namespace. The capture begins stopped. It replaces the
+ * file's previous one, which must not be running.
+ */
+struct lockstat_config {
+	__u32 size;
+	__u32 flags;
+	struct lockstat_table_config tables[LOCKSTAT_MAX_TABLES];
+	__u32 stack_depth;
+	__u32 types;
+	__aligned_u64 min_wait_ns;
+	struct lockstat_list cpus;
+	struct lockstat_list processes;
+	struct lockstat_list threads;
+	struct lockstat_list cgroups;
+	struct lockstat_list locks;
+	struct lockstat_list functions;
+	__u32 roles;
+	__u32 stream_port;
+	__u32 stream_rate;
+	__u32 reserved;
+};
+
+/**
+ * struct lockstat_control - LOCKSTAT_IOC_START, _STOP and _RESET
+ * @size: the size of this struct
+ * @flags: none yet
+ * @capture: enum lockstat_capture_id
+ * @reserved: zero
+ *
+ * Starting a running capture or stopping a stopped one does nothing. A stopped
+ * capture keeps its rows. Waits that are open at a stop or a reset are never
+ * counted.
+ */
+struct lockstat_control {
+	__u32 size;
+	__u32 flags;
+	__u32 capture;
+	__u32 reserved;
+};
+
+#define LOCKSTAT_STATUS_RUNNING (1U << 0)
+
+/**
+ * struct lockstat_status - the state of a capture (LOCKSTAT_IOC_STATUS)
+ * @size: in: the size of this struct
+ * @capture: in: enum lockstat_capture_id
+ * @flags: LOCKSTAT_STATUS_* bits
+ * @stack_depth: frames kept of a stack; an odd request is rounded up
+ * @tables: as configured
+ * @duration_ns: how long it has run since it was configured or reset
+ * @waits: how many waits its tables have counted in that time
+ * @open_waits: waits begun and not yet ended; once stopped, as of the stop
+ * @losses: waits lost in that time, for each enum lockstat_loss
+ * @stream_drops: waits that were not sent to the stream's port
+ * @memory_bytes: kernel memory that it holds
+ *
+ * A standing capture that was never started has no tables.
+ */
+struct lockstat_status {
+	__u32 size;
+	__u32 capture;
+	__u32 flags;
+	__u32 stack_depth;
+	struct lockstat_table_config tables[LOCKSTAT_MAX_TABLES];
+	__aligned_u64 duration_ns;
+	__aligned_u64 waits;
+	__aligned_u64 open_waits;
+	__aligned_u64 losses[LOCKSTAT_LOSS_SLOTS];
+	__aligned_u64 stream_drops;
+	__aligned_u64 memory_bytes;
+};
+
+#define LOCKSTAT_COMM_LEN 16
+
+#define LOCKSTAT_TASK_UNKNOWN (-1) /* no owner is known */
+#define LOCKSTAT_TASK_INTERRUPT (-2) /* an interrupt waited, not a task */
+#define LOCKSTAT_TASK_FOREIGN (-3) /* outside the opener's pid namespace */
+
+/**
+ * struct lockstat_task - a thread or a process
+ * @id: its id, or LOCKSTAT_TASK_*; 0 is the idle task
+ * @reserved: zero
+ * @comm: its name, terminated; a task that changes its name changes its row
+ */
+struct lockstat_task {
+	__s32 id;
+	__u32 reserved;
+	char comm[LOCKSTAT_COMM_LEN];
+};
+
+enum lockstat_owner_state {
+	LOCKSTAT_OWNER_STATE_UNKNOWN,
+	LOCKSTAT_OWNER_RUNNING,
+	LOCKSTAT_OWNER_PREEMPTED,
+	LOCKSTAT_OWNER_ASLEEP,
+};
+
+/* How an owner's stack was obtained. */
+enum lockstat_owner_origin {
+	LOCKSTAT_ORIGIN_NONE,
+	LOCKSTAT_ORIGIN_RELEASE, /* as it released the lock */
+	LOCKSTAT_ORIGIN_SLEEP, /* where it was off the CPU */
+	LOCKSTAT_ORIGIN_ACQUIRE, /* where it took the lock */
+};
+
+#define LOCKSTAT_CLASS_LEN 48
+
+/**
+ * struct lockstat_wait - who waited for what; a part not asked for is zero
+ * @lock: the lock's address
+ * @cgroup: the waiter's cgroup v2 id; 0 in an interrupt
+ * @thread: the waiter
+ * @process: its process
+ * @owner: the holder when the wait began
+ * @cpu: where the wait began
+ * @type: enum lockstat_type
+ * @role: enum lockstat_role; waits for one lock may differ in it
+ * @nr_frames: length of the waiter's stack
+ * @nr_owner_frames: length of the owner's stack
+ * @owner_state: enum lockstat_owner_state
+ * @owner_origin: enum lockstat_owner_origin
+ * @reserved: zero
+ * @class_name: lockdep's name for the lock, terminated
+ *
+ * A stack is an array of __u64 return addresses, innermost first. It begins in
+ * the lock's slow path and ends where the CPU entered this context: at the
+ * system call, the exception or the interrupt.
+ */
+struct lockstat_wait {
+	__aligned_u64 lock;
+	__aligned_u64 cgroup;
+	struct lockstat_task thread;
+	struct lockstat_task process;
+	struct lockstat_task owner;
+	__u32 cpu;
+	__u8 type;
+	__u8 role;
+	__u8 nr_frames;
+	__u8 nr_owner_frames;
+	__u8 owner_state;
+	__u8 owner_origin;
+	__u8 reserved[6];
+	char class_name[LOCKSTAT_CLASS_LEN];
+};
+
+/*
+ * Bucket 0 counts waits under 16 ns. From there each doubling has two buckets,
+ * which begin at 16, 24, 32, 48, 64 ns and so on. The last has no upper bound.
+ */
+#define LOCKSTAT_NR_BUCKETS 72
+#define LOCKSTAT_BUCKET_START_NS(b) ((b) ? (3ULL - (b) % 2) << (((b) + 5) / 2) : 0)
+
+/**
+ * struct lockstat_stats - the waits of one row
+ * @count: how many
+ * @total_ns: their sum
+ * @min_ns: the shortest
+ * @max_ns: the longest
+ * @histogram: how many fell in each bucket
+ */
+struct lockstat_stats {
+	__aligned_u64 count;
+	__aligned_u64 total_ns;
+	__aligned_u64 min_ns;
+	__aligned_u64 max_ns;
+	__aligned_u64 histogram[LOCKSTAT_NR_BUCKETS];
+};
+
+/*
+ * The waits of this type that have no row of their own. Only the type is set.
+ * If there is such a row, the other rows of its type are lower bounds.
+ */
+#define LOCKSTAT_ROW_OTHER (1U << 0)
+
+/**
+ * struct lockstat_row - a record of LOCKSTAT_IOC_SNAPSHOT
+ * @flags: LOCKSTAT_ROW_* bits
+ * @reserved: zero
+ * @wait: what its waits have in common
+ * @stats: how long they took
+ */
+struct lockstat_row {
+	__u32 flags;
+	__u32 reserved;
+	struct lockstat_wait wait;
+	struct lockstat_stats stats;
+};
+
+/**
+ * struct lockstat_records - what mmap() at offset 0 now maps
+ * @length: bytes to map; 0 if there is no record
+ * @count: records, in no order
+ * @stride: bytes from one record to the next
+ * @frames_offset: where in a record the waiter's stack is; the owner's follows
+ *	its last frame
+ * @reserved: zero
+ *
+ * An earlier mapping keeps its contents, and holds the file open, until it is
+ * unmapped.
+ */
+struct lockstat_records {
+	__aligned_u64 length;
+	__u32 count;
+	__u32 stride;
+	__u32 frames_offset;
+	__u32 reserved;
+};
+
+/* Empty the table in the same step. Only a private capture allows it. */
+#define LOCKSTAT_SNAPSHOT_CLEAR (1U << 0)
+
+/**
+ * struct lockstat_snapshot - copy one table (LOCKSTAT_IOC_SNAPSHOT)
+ * @size: in: the size of this struct
+ * @flags: in: LOCKSTAT_SNAPSHOT_* bits
+ * @capture: in: enum lockstat_capture_id
+ * @table: in: index into the capture's tables
+ * @duration_ns: how long the capture has run since the table was last empty
+ * @rows: of struct lockstat_row
+ */
+struct lockstat_snapshot {
+	__u32 size;
+	__u32 flags;
+	__u32 capture;
+	__u32 table;
+	__aligned_u64 duration_ns;
+	struct lockstat_records rows;
+};
+
+#define LOCKSTAT_AGE_UNKNOWN (~0ULL)
+
+/**
+ * struct lockstat_waiter - a record of LOCKSTAT_IOC_WAITERS
+ * @age_ns: how long it has waited so far, or LOCKSTAT_AGE_UNKNOWN
+ * @wait: the wait, with the lock's present holder as the owner, and the CPU on
+ *	which the waiter last ran
+ */
+struct lockstat_waiter {
+	__aligned_u64 age_ns;
+	struct lockstat_wait wait;
+};
+
+/**
+ * struct lockstat_waiters - copy the open waits (LOCKSTAT_IOC_WAITERS)
+ * @size: in: the size of this struct
+ * @flags: in: none yet
+ * @waiters: of struct lockstat_waiter
+ */
+struct lockstat_waiters {
+	__u32 size;
+	__u32 flags;
+	struct lockstat_records waiters;
+};
+
+#define LOCKSTAT_SYMBOL_LOCK_TEXT (1U << 0) /* in the kernel's spinlock functions */
+#define LOCKSTAT_SYMBOL_PERCPU (1U << 1) /* in @cpu's static per-CPU data */
+
+/**
+ * struct lockstat_symbol - name a lock or a frame (LOCKSTAT_IOC_SYMBOL)
+ * @size: in: the size of this struct
+ * @flags: LOCKSTAT_SYMBOL_* bits
+ * @address: in: the address or opaque id
+ * @return_address: in: 1 to name the call that returns to @address, else 0
+ * @role: LOCKSTAT_ROLE_ZONE_LOCK or LOCKSTAT_ROLE_NONE
+ * @cpu: see LOCKSTAT_SYMBOL_PERCPU
+ * @reserved: zero
+ * @offset: from the start of the symbol. Where per-CPU symbols count from zero
+ *	the kernel cannot name them: @name is then empty, and this is the value
+ *	to look for among the absolute symbols of /proc/kallsyms.
+ * @name: from the kernel's symbol table, terminated; empty if it has none
+ * @module: likewise; empty for the kernel itself
+ */
+struct lockstat_symbol {
+	__u32 size;
+	__u32 flags;
+	__aligned_u64 address;
+	__u32 return_address;
+	__u32 role;
+	__u32 cpu;
+	__u32 reserved;
+	__aligned_u64 offset;
+	char name[256];
+	char module[64];
+};
+
+/* The numbers hold no size, so that they stay the same as the structs grow. */
+#define LOCKSTAT_IOC_MAGIC 0xBB
+#define LOCKSTAT_IOC_INFO _IO(LOCKSTAT_IOC_MAGIC, 0)
+#define LOCKSTAT_IOC_CONFIGURE _IO(LOCKSTAT_IOC_MAGIC, 1)
+#define LOCKSTAT_IOC_START _IO(LOCKSTAT_IOC_MAGIC, 2)
+#define LOCKSTAT_IOC_STOP _IO(LOCKSTAT_IOC_MAGIC, 3)
+#define LOCKSTAT_IOC_RESET _IO(LOCKSTAT_IOC_MAGIC, 4)
+#define LOCKSTAT_IOC_STATUS _IO(LOCKSTAT_IOC_MAGIC, 5)
+#define LOCKSTAT_IOC_SNAPSHOT _IO(LOCKSTAT_IOC_MAGIC, 6)
+#define LOCKSTAT_IOC_SYMBOL _IO(LOCKSTAT_IOC_MAGIC, 7)
+#define LOCKSTAT_IOC_WAITERS _IO(LOCKSTAT_IOC_MAGIC, 8)
+
+/* The generic netlink family only sends, and only to a configured port. */
+#define LOCKSTAT_GENL_NAME "lockstat"
+#define LOCKSTAT_GENL_VERSION 1
+
+enum lockstat_genl_command {
+	LOCKSTAT_CMD_WAIT = 1, /* a wait has ended */
+};
+
+enum lockstat_genl_attribute {
+	LOCKSTAT_ATTR_PAD = 1,
+	LOCKSTAT_ATTR_TIME_NS, /* u64: CLOCK_REALTIME at its end */
+	LOCKSTAT_ATTR_WAIT_NS, /* u64: its length */
+	LOCKSTAT_ATTR_WAIT, /* struct lockstat_wait */
+	LOCKSTAT_ATTR_FRAMES, /* __u64 array: the waiter's stack */
+	LOCKSTAT_ATTR_DROPS, /* u64: waits not sent so far */
+	LOCKSTAT_NR_ATTRS,
+};
+
+#endif /* _UAPI_LOCKSTAT_H */
