@@ -113,6 +113,7 @@ static struct lockstat_config wide_config(__u32 rows)
 {
 	struct lockstat_config config = device_config(LOCKSTAT_KEY_LOCK | LOCKSTAT_KEY_STACK, rows);
 
+	config.tables[0].keys |= LOCKSTAT_KEY_OWNER | LOCKSTAT_KEY_OWNER_STACK;
 	config.stack_depth = LOCKSTAT_MAX_FRAMES;
 	device_only_known(&config);
 	return config;
@@ -168,6 +169,8 @@ TEST_F(memory, snapshot_fails_until_there_is_some)
 	if (!in_guest())
 		SKIP(return, NO_GUEST);
 	big = measure(MANY_ROWS);
+	/* MemAvailable leaves out half of the page cache, which would be more than is left. */
+	text_write("/proc/sys/vm/drop_caches", "3");
 	hog = hog_start(16 * MIB);
 	EXPECT_EQ(-ENOMEM, try_snapshot(big.fd, LOCKSTAT_SNAPSHOT_CLEAR));
 	EXPECT_EQ(-ENOMEM, try_configure(big.fd, wide_config(2 * MANY_ROWS)));
@@ -181,7 +184,7 @@ TEST_F(memory, snapshot_fails_until_there_is_some)
 /* No part of these is large enough to be refused unseen, so they reach the very last page. */
 TEST_F(memory, small_captures_use_it_up_and_kill_nobody)
 {
-	struct lockstat_config config = wide_config(16);
+	struct lockstat_config config = device_config(0, 1);
 	int fds[MANY_FILES], error = 0;
 	pid_t hog;
 
