@@ -280,7 +280,7 @@ TEST_F(allocation, start_with_lockdep)
 {
 	if (!can_inject())
 		SKIP(return, NO_INJECTION);
-	if (!(device_info(self->fd).keys & LOCKSTAT_KEY_CLASS))
+	if (!kernel_has("lock_stat"))
 		SKIP(return, "this kernel has no lock statistics");
 	self->config = device_config(LOCKSTAT_KEY_CLASS, 16);
 	self->config.flags = LOCKSTAT_CONFIG_LOCKDEP;

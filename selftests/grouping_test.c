@@ -73,11 +73,9 @@ TEST_F(view, by_owner)
 {
 	const char *const spellings[] = { "-o", "-o -t" };
 	struct scene *scene = &self->scene;
-	int fd = device_open();
 	/* A semaphore records no owner, but its release may name one. */
-	int unknown = device_info(fd).config_flags & LOCKSTAT_CONFIG_RELEASES ? 0 : ALICE_SEMAPHORE;
+	int unknown = known_holder_is_named(KNOWN_SEMAPHORE) ? 0 : ALICE_SEMAPHORE;
 
-	close(fd);
 	for (size_t i = 0; i < ARRAY_SIZE(spellings); i++) {
 		json_object *result = view(scene, spellings[i], unknown ? 3 : 2);
 

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "lib/facts.h"
 #include "lib/harness.h"
 #include "lib/mount.h"
 
@@ -67,8 +68,8 @@ FIXTURE(heap)
 /* The mount is private, so it ends with the test. */
 FIXTURE_SETUP(heap)
 {
-	self->has_types = !access("/sys/kernel/btf/vmlinux", F_OK);
-	self->is_rt = !access("/sys/kernel/realtime", F_OK);
+	self->has_types = kernel_has("btf");
+	self->is_rt = kernel_has("preempt_rt");
 	module_load("lockstat", "");
 	mkdir(DIRECTORY, 0700);
 	mount_privately("tmpfs", DIRECTORY, "tmpfs", NULL);

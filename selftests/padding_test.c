@@ -275,7 +275,7 @@ TEST_F(padding, lock_classes)
 	struct lockstat_config config = device_config(LOCKSTAT_KEY_CLASS, 64);
 	int fd;
 
-	if (!(device_info(self->fd).keys & LOCKSTAT_KEY_CLASS))
+	if (!kernel_has("lock_stat"))
 		SKIP(return, "this kernel has no lock statistics");
 	config.flags = LOCKSTAT_CONFIG_LOCKDEP;
 	fd = device_start(&config);
