@@ -4,6 +4,7 @@
 #include <linux/device.h>
 #include <linux/slab.h>
 
+#include "../memory.h"
 #include "pmu.h"
 
 static struct device_attribute event_attributes[NR_COUNTERS];
@@ -29,7 +30,7 @@ static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, c
 	unsigned int cpu;
 	ssize_t length;
 
-	if (!zalloc_cpumask_var(&readers, GFP_KERNEL))
+	if (!zalloc_cpumask_var(&readers, LOCKSTAT_GFP))
 		return -ENOMEM;
 	for_each_online_cpu(cpu) {
 		if (!cpumask_intersects(readers, lockstat_counter_sharers(scope, cpu)))
