@@ -16,11 +16,13 @@
 #define MANY_FILES 512
 #define CGROUPS "/sys/fs/cgroup/"
 #define CGROUP CGROUPS "lockstat-memory/"
+#define GUEST_JOB "/run/job/command"
+#define KILL_MESSAGE "Killed process"
 #define NO_GUEST "only a guest may have its memory used up"
 
 static bool in_guest(void)
 {
-	return getenv("LOCKSTAT_KERNEL");
+	return !access(GUEST_JOB, F_OK);
 }
 
 static char *read_file(const char *path)
@@ -39,9 +41,17 @@ static long long number_after(const char *path, const char *label)
 	return number;
 }
 
-static long long oom_kills(void)
+/* From the kernel's @log, since not every kernel counts them in /proc/vmstat. */
+static int new_oom_kills(int log)
 {
-	return number_after("/proc/vmstat", "\noom_kill ");
+	char record[8192];
+	ssize_t length;
+	int kills = 0;
+
+	while ((length = read(log, record, sizeof(record))) > 0)
+		kills += !!memmem(record, length, KILL_MESSAGE, strlen(KILL_MESSAGE));
+	REQUIRE(errno == EAGAIN);
+	return kills;
 }
 
 static void eat_all_but(long long bytes)
@@ -147,18 +157,20 @@ static __u64 read_waits(int fd)
 
 FIXTURE(memory)
 {
-	long long oom_kills;
+	int log;
 };
 
 FIXTURE_SETUP(memory)
 {
 	load_modules("");
 	text_write(DEVICE_MEMORY_LIMIT, "0");
-	self->oom_kills = oom_kills();
+	self->log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	ASSERT_LE(0, lseek(self->log, 0, SEEK_END));
 }
 
 FIXTURE_TEARDOWN(memory)
 {
+	close(self->log);
 }
 
 TEST_F(memory, snapshot_fails_until_there_is_some)
@@ -177,7 +189,7 @@ TEST_F(memory, snapshot_fails_until_there_is_some)
 	EXPECT_EQ(0, try_waiters(big.fd));
 	hog_end(hog);
 
-	EXPECT_EQ(self->oom_kills, oom_kills());
+	EXPECT_EQ(0, new_oom_kills(self->log));
 	EXPECT_EQ(big.waits, read_waits(big.fd));
 }
 
@@ -203,7 +215,7 @@ TEST_F(memory, small_captures_use_it_up_and_kill_nobody)
 	hog_end(hog);
 
 	EXPECT_EQ(-ENOMEM, error);
-	EXPECT_EQ(self->oom_kills, oom_kills());
+	EXPECT_EQ(0, new_oom_kills(self->log));
 }
 
 static bool has_spoken(const struct reader *reader)
@@ -233,7 +245,7 @@ TEST_F(memory, reader_keeps_its_capture_until_there_is_some)
 	reader_wait(reader);
 	EXPECT_TRUE(text_matches(reader->err, "too little memory .* keeping it"));
 	EXPECT_EQ(SOME_ROWS, rows_waits(reader_json(reader), ""));
-	EXPECT_EQ(self->oom_kills, oom_kills());
+	EXPECT_EQ(0, new_oom_kills(self->log));
 }
 
 /* Touches nothing that is new the second time, but the page tables of the mapping. */
