@@ -8,7 +8,6 @@
 #include "util/transient.h"
 
 #define ADD_DURATION "add -d SECONDS for a capture of your own"
-#define MAX_CACHED_NAMES 16384
 
 static u32 table_keys(u32 keys)
 {
@@ -55,7 +54,7 @@ void capture_tidy(struct capture *capture, void (*keep)(const void *holder), con
 {
 	if (capture->names.nr_cached < MAX_CACHED_NAMES && !transients_have_piled_up())
 		return;
-	names_forget(&capture->names);
+	names_keep_some(&capture->names);
 	cgroups_keep_recent();
 	if (keep)
 		keep(holder);

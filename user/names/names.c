@@ -108,8 +108,19 @@ void names_init(struct names *names, const struct device *device, const struct s
 	check_same_kernel(names, path);
 }
 
-void names_forget(struct names *names)
+static void keep_name(const void *node, VISIT visit, int depth)
 {
+	(void)depth;
+	if (visit == postorder || visit == leaf)
+		transient_keep((*(const struct name *const *)node)->text);
+}
+
+void names_keep_some(struct names *names)
+{
+	if (names->nr_cached < MAX_CACHED_NAMES) {
+		twalk(names->cache, keep_name);
+		return;
+	}
 	tdestroy(names->cache, free);
 	names->cache = NULL;
 	names->nr_cached = 0;
@@ -120,7 +131,7 @@ void names_free(struct names *names)
 	symtab_free(&names->from_file);
 	symtab_free(&names->zero_based);
 	heap_close(&names->heap);
-	names_forget(names);
+	tdestroy(names->cache, free);
 }
 
 static bool rename_from(const struct symtab *symtab, u64 address, struct lockstat_symbol *answer)

@@ -18,6 +18,7 @@
 #define RUN_QUEUE_SYMBOL "runqueues"
 #define RUN_QUEUE_LOCK_SPAN 128
 
+#define MAX_CACHED_NAMES 16384
 #define KALLSYMS_MASKED PROC_KALLSYMS " is empty, as when a container masks it; run on the host"
 
 /* At most one is set. Its names come before the kernel's. */
@@ -38,8 +39,8 @@ struct names {
 
 void names_init(struct names *names, const struct device *device, const struct symbol_files *files);
 void names_free(struct names *names);
-/* The names that it gives are transient. Call this before they are swept. */
-void names_forget(struct names *names);
+/* Before a sweep, since its names are transient: keeps them, or forgets them if they are many. */
+void names_keep_some(struct names *names);
 bool kallsyms_is_masked(void);
 
 /* Empty if the lock has no name, or only one from names_heap_lock(). */

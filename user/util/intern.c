@@ -6,7 +6,7 @@
 
 #include "util/transient.h"
 
-#define MIN_PILE_BYTES (256 << 10)
+#define MIN_PILE_BYTES (64 << 10)
 /* What malloc() and the tree take for a value, besides its struct. */
 #define OVERHEAD_BYTES 48
 
