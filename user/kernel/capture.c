@@ -232,9 +232,14 @@ void capture_stop(const struct capture *capture)
 	device_control(&capture->device, LOCKSTAT_IOC_STOP, capture->id);
 }
 
-static void stop_at_end(void *capture)
+static void stop_at_end(struct run *run)
 {
+	const struct capture *capture = run->measurement;
+	struct lockstat_status status;
+
 	capture_stop(capture);
+	device_status(&capture->device, capture->id, &status);
+	run->measured_ns = max_u64(run->measured_ns, status.duration_ns);
 }
 
 void capture_run(struct capture *capture, struct run *run)

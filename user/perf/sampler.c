@@ -330,9 +330,9 @@ static void control_events(const struct sampler *sampler, unsigned long request)
 		ioctl(sampler->fds[i], request, 0);
 }
 
-static void stop(void *sampler)
+static void stop(struct run *run)
 {
-	control_events(sampler, PERF_EVENT_IOC_DISABLE);
+	control_events(run->measurement, PERF_EVENT_IOC_DISABLE);
 }
 
 /* Events are enabled first, so that a task is either in /proc or in a record. */

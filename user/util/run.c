@@ -101,15 +101,15 @@ u64 run_end_ns(const struct run *run)
 	return run->scope->duration_ns ? run->start_ns + run->scope->duration_ns : RUN_NO_TICK;
 }
 
-static void remark_on_lateness(struct run *run, u64 now)
+static void remark_on_lateness(struct run *run)
 {
 	u64 allowed_ns = run->was_suspended ? LATE_SUSPENDED_NS : LATE_NS;
 
-	if (now < run_end_ns(run) || now - run_end_ns(run) < allowed_ns)
+	if (!run->scope->duration_ns || run->measured_ns < run->scope->duration_ns + allowed_ns)
 		return;
 	words_add(&run->remarks,
 		  intern_format("the figures cover %.2f s, and not the %.2f s of -d: %s",
-				(double)(now - run->start_ns) / NSEC_PER_SEC,
+				(double)run->measured_ns / NSEC_PER_SEC,
 				(double)run->scope->duration_ns / NSEC_PER_SEC,
 				run->was_suspended ? "the reader was suspended" :
 						     "the reader could not run in time"));
@@ -126,17 +126,15 @@ static bool has_reached_end(struct run *run)
 
 static bool is_over(struct run *run)
 {
-	u64 now;
-
 	take_signals(run);
 	if (run->over || !has_reached_end(run))
 		return run->over;
 
 	run->over = true;
-	now = monotonic_ns();
+	run->measured_ns = monotonic_ns() - run->start_ns;
 	if (run->stop)
-		run->stop(run->measurement);
-	remark_on_lateness(run, now);
+		run->stop(run);
+	remark_on_lateness(run);
 	if (scope_is_command(run->scope) && !run->interrupted_by)
 		command_remark_on_orphans(run);
 	return true;

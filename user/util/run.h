@@ -37,8 +37,9 @@ struct run {
 	FILE *plain_stderr;
 
 	/* Optional. It is called as soon as the run is over, even if the output is held up. */
-	void (*stop)(void *measurement);
-	void *measurement;
+	void (*stop)(struct run *run);
+	void *measurement; /* for @stop */
+	u64 measured_ns; /* @stop may correct it: a suspension can come before the clock starts */
 	/* On how it ended. run_finish() says those that are still here, unless @quiet. */
 	struct word_list remarks;
 	bool quiet;
