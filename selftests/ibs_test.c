@@ -4,6 +4,7 @@
 #include <linux/bpf.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
@@ -435,6 +436,8 @@ static unsigned long load_bpf_program(const char *name)
 	union bpf_attr attr;
 	int fd;
 
+	/* Before Linux 5.11 a program shares this limit with the reader's rings. */
+	REQUIRE(!setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY }));
 	memset(&attr, 0, sizeof(attr));
 	attr.prog_type = BPF_PROG_TYPE_SOCKET_FILTER;
 	attr.insn_cnt = ARRAY_SIZE(code);

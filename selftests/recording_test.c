@@ -6,6 +6,7 @@
 #include <sys/mount.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include "lib/harness.h"
 #include "lib/known.h"
@@ -223,8 +224,8 @@ static bool is_in_write(const struct reader *reader)
 {
 	char *path;
 
-	REQUIRE(asprintf(&path, "/proc/%d/wchan", reader->pid) > 0);
-	return strstr(contents(path), "pipe_w");
+	REQUIRE(asprintf(&path, "/proc/%d/syscall", reader->pid) > 0);
+	return atoi(contents(path)) == SYS_write;
 }
 
 static struct reader *start_blocked(const char *line, const char *scope)
