@@ -122,6 +122,9 @@ static json_object *wait_behind_runner(struct links *links, int device)
 	waiter = links_add(links, "waiter", (struct known_link){ .wants = KNOWN_LINK_MUTEX });
 	links_await_steps(links, 4);
 	WAIT_UNTIL(device_status(device, LOCKSTAT_CAPTURE_STANDING).open_waits);
+	/* A release raises its event only for a waiter that has stopped spinning and queued. */
+	if (kernel_has("releases"))
+		links_await_sleep(waiter);
 	links_kill(links, runner);
 	links_await_steps(links, 5);
 	result = capture_result(reader);
