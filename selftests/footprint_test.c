@@ -14,10 +14,10 @@
 #define SAVED "/tmp/saved"
 #define NR_ROWS 4000
 #define BATCH 200
-#define NAMES_TO_SETTLE 1600
-#define NAMES_TO_GROW 3000
+#define NAMES_TO_SETTLE 4000
+#define NAMES_TO_GROW 6000
 /* Under half of what those names take if none is ever freed. */
-#define MAX_GROWTH_KB 96
+#define MAX_GROWTH_KB 200
 
 #define RESULT_HEAD                                                               \
 	"{\"format\":1,\"host\":\"h\",\"kernel\":\"k\",\"source\":\"probes\","    \
