@@ -227,17 +227,12 @@ void capture_start(struct capture *capture)
 	device_refresh_info(&capture->device);
 }
 
-void capture_stop(const struct capture *capture)
-{
-	device_control(&capture->device, LOCKSTAT_IOC_STOP, capture->id);
-}
-
 static void stop_at_end(struct run *run)
 {
 	const struct capture *capture = run->measurement;
 	struct lockstat_status status;
 
-	capture_stop(capture);
+	device_control(&capture->device, LOCKSTAT_IOC_STOP, capture->id);
 	device_status(&capture->device, capture->id, &status);
 	run->measured_ns = max_u64(run->measured_ns, status.duration_ns);
 }

@@ -56,7 +56,6 @@ void capture_configure(struct capture *capture, pid_t command,
 /* Chooses the table of a private capture that is read from now on. At first it is table 0. */
 void capture_select(struct capture *capture, u32 table);
 void capture_start(struct capture *capture);
-void capture_stop(const struct capture *capture);
 /* Starts the capture and releases @run, which stops it when it is over. */
 void capture_run(struct capture *capture, struct run *run);
 
