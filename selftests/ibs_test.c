@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
-#include <time.h>
 
 #include "ibs/synthetic.h"
 #include "lib/harness.h"
@@ -31,13 +30,6 @@
 #define SAVED DISK "/saved.ibs"
 #define OLDER "an older recording\n"
 #define SUDO_USER 1234
-
-/* For what is due within a second, with much to spare for a busy host. */
-#define WAIT_A_WHILE(condition)                                   \
-	do {                                                      \
-		time_t deadline = time(NULL) + 20;                \
-		WAIT_UNTIL((condition) || time(NULL) > deadline); \
-	} while (0)
 
 static struct {
 	long left, right;
@@ -382,14 +374,6 @@ TEST(scopes_hold_with_events_on_tasks)
 	check_scopes(_metadata);
 }
 
-static off_t file_size(int fd)
-{
-	struct stat status;
-
-	REQUIRE(!fstat(fd, &status));
-	return status.st_size;
-}
-
 static unsigned long load_and_find_code(const char *module)
 {
 	char *path;
@@ -410,7 +394,7 @@ TEST(a_module_that_comes_or_goes_has_its_own_name_or_none)
 	first = load_and_find_code("tracepoint_users");
 	reader = reader_begin("ibs op -a");
 	make_loads(first, LINEAR, 1);
-	WAIT_UNTIL(file_size(reader->out_fd));
+	WAIT_UNTIL(text_size(reader->out_fd));
 	module_unload("tracepoint_users");
 	make_loads(load_and_find_code("known_waits"), LINEAR, 1);
 	make_loads(first, LINEAR, 1);
@@ -497,7 +481,7 @@ TEST(the_ring_wraps_and_then_overflows)
 	move_to(1);
 	for (int made = 0; made < batch * batches; made += batch) {
 		make_loads(0x1000 + made, LINEAR, batch);
-		WAIT_UNTIL(file_size(reader->out_fd) >= (made + batch) * RECORDED_SAMPLE_SIZE);
+		WAIT_UNTIL(text_size(reader->out_fd) >= (made + batch) * RECORDED_SAMPLE_SIZE);
 	}
 	/* No record follows these on their CPU, so the kernel would never mention the loss. */
 	kill(reader->pid, SIGSTOP);
@@ -601,7 +585,7 @@ TEST(a_kill_keeps_the_samples_and_a_torn_one_costs_only_itself)
 		SKIP(return, REAL_IBS);
 	reader = reader_begin("ibs record op -a -o " SAVED);
 	make_loads(0x1000, LINEAR, 10);
-	WAIT_A_WHILE(saved_size() >= HEADER_SIZE + 10 * RECORDED_SAMPLE_SIZE);
+	EXPECT_TRUE(EVENTUALLY(saved_size() >= HEADER_SIZE + 10 * RECORDED_SAMPLE_SIZE));
 	kill(reader->pid, SIGKILL);
 	reader_wait(reader);
 	EXPECT_EQ(10, samples_before_the_break());
@@ -644,7 +628,7 @@ TEST(a_report_from_a_pipe_is_written_as_it_comes)
 	mount_privately("tmpfs", DISK, "tmpfs", NULL);
 	reader = reader_spawn("ibs report -o " SAVED);
 	ASSERT_EQ(size - 1, write(reader->input, bytes, size - 1));
-	WAIT_A_WHILE(lines_saved() == 4);
+	EXPECT_TRUE(EVENTUALLY(lines_saved() == 4));
 	kill(reader->pid, SIGKILL);
 	EXPECT_EQ(4, lines_saved());
 }

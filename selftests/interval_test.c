@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a capture shows while it runs: intervals, and the status line. */
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #include "lib/accuracy.h"
 #include "lib/scene.h"
@@ -24,21 +23,13 @@ FIXTURE_TEARDOWN(running)
 	scene_stop(&self->scene);
 }
 
-static off_t printed(const struct reader *reader)
-{
-	struct stat file;
-
-	REQUIRE(!fstat(reader->out_fd, &file));
-	return file.st_size;
-}
-
 /* Waits end all the time, so that some do while an interval is being read. */
 static int64_t wait_across_intervals(const struct reader *reader, int intervals)
 {
 	int64_t waits = 0;
 
 	while (intervals--) {
-		for (off_t before = printed(reader); printed(reader) == before; waits += BURST)
+		for (off_t before = text_size(reader->out_fd); text_size(reader->out_fd) == before; waits += BURST)
 			REQUIRE(!known_time_out(BURST));
 	}
 	return waits;

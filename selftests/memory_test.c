@@ -218,18 +218,9 @@ TEST_F(memory, small_captures_use_it_up_and_kill_nobody)
 	EXPECT_EQ(0, new_oom_kills(self->log));
 }
 
-static bool has_spoken(const struct reader *reader)
-{
-	struct stat file;
-
-	REQUIRE(!fstat(reader->err_fd, &file));
-	return file.st_size;
-}
-
 TEST_F(memory, reader_keeps_its_capture_until_there_is_some)
 {
 	struct reader *reader;
-	siginfo_t ended = {};
 	pid_t hog;
 
 	if (!in_guest())
@@ -238,8 +229,7 @@ TEST_F(memory, reader_keeps_its_capture_until_there_is_some)
 	ASSERT_EQ(0, known_time_out_distinct(SOME_ROWS));
 	hog = hog_start(0);
 	ASSERT_EQ(0, kill(reader->pid, SIGINT));
-	WAIT_UNTIL(has_spoken(reader) ||
-		   waitid(P_PID, reader->pid, &ended, WEXITED | WNOHANG | WNOWAIT) || ended.si_pid);
+	WAIT_UNTIL(text_size(reader->err_fd) || reader_has_exited(reader));
 	hog_end(hog);
 
 	reader_wait(reader);

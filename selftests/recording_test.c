@@ -69,22 +69,6 @@ static int files_in_tmp(void)
 	return scandir("/tmp", &entries, NULL, NULL) - 2;
 }
 
-/* Whether @condition comes true within a time that only a fault can exceed. */
-#define EVENTUALLY(condition)                                  \
-	({                                                     \
-		for (int i = 0; i < 3000 && !(condition); i++) \
-			usleep(10000);                         \
-		(condition);                                   \
-	})
-
-static bool has_exited(const struct reader *reader)
-{
-	siginfo_t info = {};
-
-	REQUIRE(!waitid(P_PID, reader->pid, &info, WEXITED | WNOHANG | WNOWAIT));
-	return info.si_pid;
-}
-
 static void as_under_sudo(void)
 {
 	setenv("SUDO_UID", "1234", 1);
@@ -189,7 +173,7 @@ TEST_F(recording, closed_standard_error_costs_nothing)
 
 	reader_prepare = close_standard_error_as_head_does;
 	reader = reader_begin(WATCH " --rate 1 -p %d --output " RESULT, getpid());
-	while (!has_exited(reader) && whole_records(RESULT) < 3) {
+	while (!reader_has_exited(reader) && whole_records(RESULT) < 3) {
 		ASSERT_EQ(0, known_time_out(10));
 		usleep(100000);
 	}
@@ -248,7 +232,7 @@ TEST_F(recording, blocked_reader_obeys_signals)
 		struct reader *reader = start_blocked(i % 2 ? INTERVALS : WATCH, "-a");
 
 		kill(reader->pid, signals[i]);
-		ASSERT_TRUE(EVENTUALLY(has_exited(reader)));
+		ASSERT_TRUE(EVENTUALLY(reader_has_exited(reader)));
 		EXPECT_EQ(EXIT_FAILURE, reader_wait(reader)->status);
 	}
 }

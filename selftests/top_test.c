@@ -213,9 +213,11 @@ TEST(frozen_terminal_does_not_keep_top)
 	reader_prepare = use_frozen_terminal;
 	signalled = reader_start("top");
 	ASSERT_EQ(0, kill(signalled->pid, SIGTERM));
+	ASSERT_TRUE(EVENTUALLY(reader_has_exited(signalled)));
 	EXPECT_EQ(EXIT_FAILURE, reader_wait(signalled)->status);
-	timed = reader_run("top -d 0.1");
-	EXPECT_EQ(EXIT_FAILURE, timed->status);
+	timed = reader_spawn("top -d 0.1");
+	ASSERT_TRUE(EVENTUALLY(reader_has_exited(timed)));
+	EXPECT_EQ(EXIT_FAILURE, reader_wait(timed)->status);
 }
 
 TEST_HARNESS_MAIN

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* watch: every wait over the threshold is delivered, or counted as dropped. */
 #include <signal.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
 
@@ -100,11 +99,10 @@ TEST_F(watch, delivers_just_the_slow_waits)
 TEST_F(watch, prints_text_while_it_runs)
 {
 	struct reader *reader = reader_begin("watch -a -S known_take_mutex");
-	struct stat output;
 
 	self->known.hold_us = 2000;
 	ASSERT_EQ(0, known_run(&self->known, KNOWN_MUTEX, 1));
-	WAIT_UNTIL(!fstat(reader->out_fd, &output) && output.st_size);
+	WAIT_UNTIL(text_size(reader->out_fd));
 	reader_end(reader);
 
 	EXPECT_NE(NULL, strstr(reader->out, "mutex known_mutex  waiter " KNOWN_WAITER_NAME " ("));

@@ -87,7 +87,7 @@ static void __attribute__((noreturn)) reader_failed(const struct reader *reader,
 	abort();
 }
 
-static bool has_exited(const struct reader *reader)
+bool reader_has_exited(const struct reader *reader)
 {
 	siginfo_t info = {};
 
@@ -100,8 +100,8 @@ struct reader *reader_start(const char *format, ...)
 	unsigned int captures = device_captures();
 	struct reader *reader = reader_spawn("%s", FORMATTED(format));
 
-	WAIT_UNTIL(device_captures() > captures || has_exited(reader));
-	if (has_exited(reader))
+	WAIT_UNTIL(device_captures() > captures || reader_has_exited(reader));
+	if (reader_has_exited(reader))
 		reader_failed(reader_wait(reader), "ended too soon");
 	return reader;
 }

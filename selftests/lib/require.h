@@ -35,4 +35,12 @@ static inline void log_retry(const char *why)
 			usleep(2000); \
 	} while (0)
 
+/* Whether @condition comes true within a time that only a fault can exceed. */
+#define EVENTUALLY(condition)                                  \
+	({                                                     \
+		for (int i = 0; i < 3000 && !(condition); i++) \
+			usleep(10000);                         \
+		(condition);                                   \
+	})
+
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <regex.h>
+#include <sys/stat.h>
 
 #include "text.h"
 
@@ -33,6 +34,14 @@ int text_count(const char *text, char character)
 	for (; *text; text++)
 		count += *text == character;
 	return count;
+}
+
+off_t text_size(int fd)
+{
+	struct stat status;
+
+	REQUIRE(!fstat(fd, &status));
+	return status.st_size;
 }
 
 char *text_read(int fd)

@@ -27,6 +27,7 @@
 __printf(2, 3) bool text_matches(const char *text, const char *format, ...);
 int text_count(const char *text, char character);
 
+off_t text_size(int fd);
 /* All of a file, which is then closed. */
 char *text_read(int fd);
 __printf(2, 3) void text_write(const char *path, const char *format, ...);
