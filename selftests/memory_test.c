@@ -11,7 +11,8 @@
 #define PRIVATE LOCKSTAT_CAPTURE_PRIVATE
 #define MIB (1ULL << 20)
 #define COMMON_ROOM (16 * MIB)
-#define MANY_ROWS 50000
+#define SPARE_MEMORY (16 * MIB)
+#define MANY_ROWS 50000 /* their snapshot is twice SPARE_MEMORY, or more */
 #define SOME_ROWS 4000
 #define MANY_FILES 512
 #define CGROUPS "/sys/fs/cgroup/"
@@ -70,17 +71,20 @@ static void eat_all_but(long long bytes)
 	}
 }
 
-/* A process that leaves @bytes available, and is the OOM killer's first choice. */
-static pid_t hog_start(long long bytes)
+/* A process that leaves SPARE_MEMORY available, and is the OOM killer's first choice. */
+static pid_t hog_start(void)
 {
-	pid_t hog = fork();
+	pid_t hog;
 	int status;
 
+	/* MemAvailable leaves out half of the page cache, which would be more than is left. */
+	text_write("/proc/sys/vm/drop_caches", "3");
+	hog = fork();
 	REQUIRE(hog >= 0);
 	if (!hog) {
 		prctl(PR_SET_PDEATHSIG, SIGKILL);
 		text_write("/proc/self/oom_score_adj", "1000");
-		eat_all_but(bytes);
+		eat_all_but(SPARE_MEMORY);
 		raise(SIGSTOP);
 		_exit(0);
 	}
@@ -181,9 +185,7 @@ TEST_F(memory, snapshot_fails_until_there_is_some)
 	if (!in_guest())
 		SKIP(return, NO_GUEST);
 	big = measure(MANY_ROWS);
-	/* MemAvailable leaves out half of the page cache, which would be more than is left. */
-	text_write("/proc/sys/vm/drop_caches", "3");
-	hog = hog_start(16 * MIB);
+	hog = hog_start();
 	EXPECT_EQ(-ENOMEM, try_snapshot(big.fd, LOCKSTAT_SNAPSHOT_CLEAR));
 	EXPECT_EQ(-ENOMEM, try_configure(big.fd, wide_config(2 * MANY_ROWS)));
 	EXPECT_EQ(0, try_waiters(big.fd));
@@ -205,7 +207,7 @@ TEST_F(memory, small_captures_use_it_up_and_kill_nobody)
 	text_write(DEVICE_MEMORY_LIMIT, "%d", INT32_MAX);
 	for (int i = 0; i < MANY_FILES; i++)
 		fds[i] = device_open();
-	hog = hog_start(16 * MIB);
+	hog = hog_start();
 	/* A page fault of this program's own would be entitled to kill. */
 	ASSERT_EQ(0, mlockall(MCL_CURRENT));
 	for (int i = 0; i < MANY_FILES && !error; i++)
@@ -225,16 +227,19 @@ TEST_F(memory, reader_keeps_its_capture_until_there_is_some)
 
 	if (!in_guest())
 		SKIP(return, NO_GUEST);
-	reader = reader_start("--tid %ld -Y semaphore -l --json -d 3000", syscall(SYS_gettid));
-	ASSERT_EQ(0, known_time_out_distinct(SOME_ROWS));
-	hog = hog_start(0);
+	reader = reader_start("--tid %ld -Y semaphore -l -M %d --json -d 3000", syscall(SYS_gettid),
+			      MANY_ROWS);
+	/* Locks that come faster than the fold get no row at first. */
+	for (int round = 0; round < 2; round++)
+		ASSERT_EQ(0, known_time_out_distinct(MANY_ROWS));
+	hog = hog_start();
 	ASSERT_EQ(0, kill(reader->pid, SIGINT));
 	WAIT_UNTIL(text_size(reader->err_fd) || reader_has_exited(reader));
 	hog_end(hog);
 
 	reader_wait(reader);
 	EXPECT_TRUE(text_matches(reader->err, "too little memory .* keeping it"));
-	EXPECT_EQ(SOME_ROWS, rows_waits(reader_json(reader), ""));
+	EXPECT_EQ(2 * MANY_ROWS, rows_waits(reader_json(reader), ""));
 	EXPECT_EQ(0, new_oom_kills(self->log));
 }
 
