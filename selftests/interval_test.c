@@ -29,7 +29,8 @@ static int64_t wait_across_intervals(const struct reader *reader, int intervals)
 	int64_t waits = 0;
 
 	while (intervals--) {
-		for (off_t before = text_size(reader->out_fd); text_size(reader->out_fd) == before; waits += BURST)
+		for (off_t before = text_size(reader->out_fd); text_size(reader->out_fd) == before;
+		     waits += BURST)
 			REQUIRE(!known_time_out(BURST));
 	}
 	return waits;
