@@ -79,6 +79,8 @@ static pid_t hog_start(void)
 
 	/* MemAvailable leaves out half of the page cache, which would be more than is left. */
 	text_write("/proc/sys/vm/drop_caches", "3");
+	/* It also counts what a boosted watermark holds back, and the hog would die for that. */
+	text_write("/proc/sys/vm/watermark_boost_factor", "0");
 	hog = fork();
 	REQUIRE(hog >= 0);
 	if (!hog) {
