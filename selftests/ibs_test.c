@@ -2,12 +2,12 @@
 /* lockstat-read ibs, from perf_event_open() to its output, on simulated PMUs. */
 #include <fcntl.h>
 #include <linux/bpf.h>
-#include <sched.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 
 #include "ibs/standin.h"
+#include "lib/affinity.h"
 #include "lib/mount.h"
 
 #define RECORDING "/tmp/ibs_test.recording"
@@ -28,13 +28,10 @@ static bool kernel_is_at_least(int major, int minor)
 	return have[0] > major || (have[0] == major && have[1] >= minor);
 }
 
+/* Also the code of this program's samples, which must be given this name. */
 static void move_to(int cpu)
 {
-	cpu_set_t set;
-
-	CPU_ZERO(&set);
-	CPU_SET(cpu, &set);
-	REQUIRE(!sched_setaffinity(0, sizeof(set), &set));
+	pin_to(cpu);
 }
 
 static unsigned long kernel_symbol(const char *name)
