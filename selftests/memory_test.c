@@ -17,6 +17,7 @@
 #define MANY_FILES 512
 #define CGROUPS "/sys/fs/cgroup/"
 #define CGROUP CGROUPS "lockstat-memory/"
+#define WATERMARK_BOOST "/proc/sys/vm/watermark_boost_factor" /* since Linux 5.0 */
 #define GUEST_JOB "/run/job/command"
 #define KILL_MESSAGE "Killed process"
 #define NO_GUEST "only a guest may have its memory used up"
@@ -80,7 +81,8 @@ static pid_t hog_start(void)
 	/* MemAvailable leaves out half of the page cache, which would be more than is left. */
 	text_write("/proc/sys/vm/drop_caches", "3");
 	/* It also counts what a boosted watermark holds back, and the hog would die for that. */
-	text_write("/proc/sys/vm/watermark_boost_factor", "0");
+	if (!access(WATERMARK_BOOST, F_OK))
+		text_write(WATERMARK_BOOST, "0");
 	hog = fork();
 	REQUIRE(hog >= 0);
 	if (!hog) {
