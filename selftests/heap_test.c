@@ -16,6 +16,11 @@
 #define CREATORS 4
 #define ENOUGH_WAITS 200
 #define I_RWSEM "symbol=inode.i_rwsem type=rwsem"
+/*
+ * A spinlock can be slower still: while two virtual CPUs share a real one, each hand-over takes a
+ * time slice of the host. On a debug kernel, so can kmemleak's lock.
+ */
+#define SLOWEST_RWSEM "-l -E 1 -Y rwsem"
 #define NO_TYPES "this kernel has no BTF"
 #define NO_RWSEM "writers of a PREEMPT_RT rwsem wait for an rt-mutex"
 
@@ -80,9 +85,9 @@ FIXTURE_TEARDOWN(heap)
 	unlink(IMAGE);
 }
 
-static json_object *top_row(void)
+static json_object *slowest_rwsem(void)
 {
-	return reader_json(reader_run("--json -l -E 1"));
+	return reader_json(reader_run("--json " SLOWEST_RWSEM));
 }
 
 TEST_F(heap, directory_on_tmpfs)
@@ -92,8 +97,8 @@ TEST_F(heap, directory_on_tmpfs)
 	if (self->is_rt)
 		SKIP(return, NO_RWSEM);
 	crowd_directory();
-	EXPECT_EQ(1, rows_count(top_row(), I_RWSEM " slab=&shmem_inode_cache+0x*"));
-	EXPECT_TRUE(text_matches(reader_run("-l -E 1")->out, " inode\\.i_rwsem \\(rwsem\\)$"));
+	EXPECT_EQ(1, rows_count(slowest_rwsem(), I_RWSEM " slab=&shmem_inode_cache+0x*"));
+	EXPECT_TRUE(text_matches(reader_run(SLOWEST_RWSEM)->out, " inode\\.i_rwsem \\(rwsem\\)$"));
 }
 
 TEST_F(heap, directory_on_ext4)
@@ -105,7 +110,7 @@ TEST_F(heap, directory_on_ext4)
 	ASSERT_EQ(0, system("truncate -s 8M " IMAGE " && mkfs.ext4 -q " IMAGE));
 	ASSERT_EQ(0, system("modprobe loop && mount -t ext4 -o loop " IMAGE " " DIRECTORY));
 	crowd_directory();
-	EXPECT_EQ(1, rows_count(top_row(), I_RWSEM " slab=&ext4_inode_cache+0x*"));
+	EXPECT_EQ(1, rows_count(slowest_rwsem(), I_RWSEM " slab=&ext4_inode_cache+0x*"));
 }
 
 static json_object *filtered(const char *locks)
@@ -172,12 +177,6 @@ TEST_F(heap, unknown_names_are_refused)
 	EXPECT_TRUE(reader_refused(reader_run("-L '&nosuch'"), EXIT_USAGE, "unknown slab cache"));
 }
 
-/* Not always the top row: on a debug kernel, kmemleak's own lock can be slower still. */
-static json_object *directory_row(void)
-{
-	return rows_one(reader_json(reader_run("--json -l -E 1 -Y rwsem")), "");
-}
-
 /* Whether the whole report has @row as it was, but for a name. */
 static bool is_shown_unnamed(json_object *row)
 {
@@ -192,7 +191,7 @@ TEST_F(heap, the_rest_works_without_kcore)
 	if (self->is_rt)
 		SKIP(return, NO_RWSEM);
 	crowd_directory();
-	row = directory_row();
+	row = rows_one(slowest_rwsem(), "");
 	mount_privately("/dev/null", "/proc/kcore", NULL, NULL);
 	EXPECT_TRUE(is_shown_unnamed(row));
 	EXPECT_TRUE(reader_refused(reader_run("-L inode.i_rwsem"), 1, "/proc/kcore"));
@@ -205,7 +204,7 @@ TEST_F(heap, the_rest_works_without_types)
 	if (self->is_rt)
 		SKIP(return, NO_RWSEM);
 	crowd_directory();
-	row = directory_row();
+	row = rows_one(slowest_rwsem(), "");
 	mount_privately("tmpfs", "/sys/kernel", "tmpfs", NULL);
 	EXPECT_TRUE(is_shown_unnamed(row));
 	EXPECT_TRUE(reader_refused(reader_run("-L '&dentry'"), 1, "/sys/kernel/btf"));
