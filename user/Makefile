@@ -52,23 +52,7 @@ $(TESTS:=.o): ALL_CPPFLAGS += -isystem \
 $(TESTS): %: %.o $(CHECK_OBJECTS)
 	$(CC) $(ALL_CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS)
 
-# table_test runs the module's own code, with tests/kernel.h in place of these headers.
-KMOD_OBJECTS := $(patsubst %,build/check/kmod/%.o,key table tally)
-KERNEL_HEADERS := $(patsubst %,build/check/linux/%.h, \
-	atomic bitops hash kernel list log2 sched)
-KMOD_FLAGS := -include tests/kernel.h -Ibuild/check -I../include -I.. -fno-strict-aliasing
-
-$(KERNEL_HEADERS):
-	@mkdir -p $(@D) && touch $@
-
-build/check/kmod/%.o: ../kmod/%.c Makefile | $(KERNEL_HEADERS)
-	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(KMOD_FLAGS) $(ALL_CFLAGS) -Wno-unused-parameter $(SANITIZE) \
-		-MMD -MP -c -o $@ $<
-
-build/check/tests/table_test.o: ALL_CPPFLAGS += $(KMOD_FLAGS)
-build/check/tests/table_test.o: | $(KERNEL_HEADERS)
-build/check/tests/table_test: $(KMOD_OBJECTS)
+include tests/kmod.mk
 
 check: $(TESTS)
 	@status=0; for test in $(TESTS); do $$test || status=1; done; exit $$status
@@ -86,5 +70,5 @@ fuzz: $(FUZZERS)
 clean:
 	$(RM) -r build lockstat-read
 
--include $(OBJECTS:.o=.d) $(CHECK_OBJECTS:.o=.d) $(TESTS:=.d) $(KMOD_OBJECTS:.o=.d)
+-include $(OBJECTS:.o=.d) $(CHECK_OBJECTS:.o=.d) $(TESTS:=.d)
 -include $(FUZZ_OBJECTS:.o=.d) $(FUZZERS:=.d)
