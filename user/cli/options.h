@@ -3,8 +3,8 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
+#include "capture/capture.h"
 #include "cli/cli.h"
-#include "kernel/capture.h"
 #include "render/render.h"
 #include "util/output.h"
 #include "util/run.h"

@@ -3,7 +3,7 @@
 #ifndef CLI_STATUS_LINE_H
 #define CLI_STATUS_LINE_H
 
-#include "kernel/capture.h"
+#include "capture/capture.h"
 #include "util/run.h"
 
 /*

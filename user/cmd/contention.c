@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "cli/display.h"
-#include "cmd/commands.h"
 #include "cli/status_line.h"
-#include "saved/saved.h"
+#include "cmd/commands.h"
+#include "formats/saved.h"
 #include "util/output.h"
 #include "util/run.h"
 

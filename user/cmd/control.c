@@ -4,7 +4,7 @@
 
 #include "cli/cli.h"
 #include "cmd/commands.h"
-#include "kernel/device.h"
+#include "device/device.h"
 
 static int control(int argc, char **argv, unsigned long request, const char *description)
 {

@@ -6,7 +6,7 @@
 #include "cmd/commands.h"
 #include "counters/meter.h"
 #include "counters/spin.h"
-#include "render/sheet.h"
+#include "formats/sheet.h"
 #include "util/output.h"
 #include "util/run.h"
 

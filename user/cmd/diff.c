@@ -5,8 +5,8 @@
 
 #include "cli/display.h"
 #include "cmd/commands.h"
+#include "formats/saved.h"
 #include "render/diff.h"
-#include "saved/saved.h"
 #include "util/output.h"
 
 static const char description[] =

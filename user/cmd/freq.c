@@ -5,9 +5,9 @@
 #include "cli/options.h"
 #include "cmd/commands.h"
 #include "counters/profile.h"
+#include "formats/sheet.h"
 #include "perf/event.h"
 #include "perf/sampler.h"
-#include "render/sheet.h"
 #include "util/output.h"
 
 /* A prime, so as not to beat with the timer tick. */

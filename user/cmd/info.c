@@ -2,11 +2,11 @@
 /* info: the state of the module, or the threads or locks that the standing capture has seen. */
 #include <stdlib.h>
 
+#include "capture/capture.h"
 #include "cli/options.h"
 #include "cmd/commands.h"
 #include "counters/counter.h"
-#include "kernel/capture.h"
-#include "render/json.h"
+#include "formats/json.h"
 #include "render/render.h"
 #include "util/output.h"
 #include "util/text.h"

@@ -2,11 +2,11 @@
 /* metrics: the standing capture, for Prometheus. */
 #include <stdlib.h>
 
+#include "capture/capture.h"
 #include "cli/options.h"
 #include "cmd/commands.h"
-#include "kernel/capture.h"
+#include "formats/saved.h"
 #include "render/metrics.h"
-#include "saved/saved.h"
 #include "util/output.h"
 
 #define DEFAULT_TOP_LOCKS 10

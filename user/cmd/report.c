@@ -2,9 +2,9 @@
 /* report: acquisitions, waits and hold times, from lockdep. */
 #include <string.h>
 
+#include "capture/lockdep.h"
 #include "cli/options.h"
 #include "cmd/commands.h"
-#include "kernel/lockdep.h"
 #include "render/usage.h"
 #include "util/output.h"
 #include "util/run.h"

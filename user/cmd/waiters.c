@@ -2,9 +2,9 @@
 /* waiters: who is waiting right now, for what and behind whom. */
 #include <stdlib.h>
 
+#include "capture/waiters.h"
 #include "cli/options.h"
 #include "cmd/commands.h"
-#include "kernel/waiters.h"
 #include "render/waiters.h"
 #include "util/output.h"
 

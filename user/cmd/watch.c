@@ -2,9 +2,9 @@
 /* watch: each slow wait, as it ends. */
 #include <stdlib.h>
 
+#include "capture/stream.h"
 #include "cli/options.h"
 #include "cmd/commands.h"
-#include "kernel/stream.h"
 #include "render/event.h"
 #include "util/output.h"
 #include "util/run.h"

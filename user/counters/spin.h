@@ -3,8 +3,8 @@
 #ifndef COUNTERS_SPIN_H
 #define COUNTERS_SPIN_H
 
+#include "capture/capture.h"
 #include "counters/counts.h"
-#include "kernel/capture.h"
 
 struct spin_meter {
 	const char *absence; /* why nothing is measured, or NULL */

@@ -6,7 +6,7 @@
 
 #include "cli/display.h"
 #include "fuzz/harness.h"
-#include "names/symtab.h"
+#include "symbols/symtab.h"
 #include "util/text.h"
 
 #define MAX_WORDS 32

@@ -2,9 +2,9 @@
 /* IBS samples shown by data cache line, and then by each access to it. */
 #include <stdlib.h>
 
+#include "formats/json.h"
 #include "ibs/lines.h"
 #include "ibs/summary.h"
-#include "render/json.h"
 
 static void begin(struct ibs_stream *stream)
 {

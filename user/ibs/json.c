@@ -2,9 +2,9 @@
 /* IBS samples in JSON. Each is printed as it comes, so that memory does not grow with them. */
 #include <string.h>
 
+#include "formats/json.h"
 #include "ibs/decode.h"
 #include "ibs/show.h"
-#include "render/json.h"
 
 /* The members ibs0 and on that every sample has: the longest op sample known. */
 #define NAMED_REGISTERS 9

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
+#include "formats/json.h"
 #include "ibs/summary.h"
-#include "render/json.h"
 
 #define MIN_COLUMN_WIDTH 8
 #define MEAN_PREFIX "avg_"

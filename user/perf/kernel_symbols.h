@@ -6,8 +6,8 @@
 #ifndef PERF_KERNEL_SYMBOLS_H
 #define PERF_KERNEL_SYMBOLS_H
 
-#include "names/symtab.h"
 #include "perf/record.h"
+#include "symbols/symtab.h"
 
 struct kernel_symbols;
 

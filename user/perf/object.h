@@ -3,7 +3,7 @@
 #ifndef PERF_OBJECT_H
 #define PERF_OBJECT_H
 
-#include "names/symtab.h"
+#include "symbols/symtab.h"
 
 /* As the kernel calls memory that maps no file. */
 #define ANONYMOUS_PATH "//anon"

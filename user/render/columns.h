@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "report/report.h"
+#include "model/result.h"
 
 #define MAX_KEY_COLUMNS 16
 

@@ -2,9 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "formats/json.h"
 #include "render/columns.h"
 #include "render/diff.h"
-#include "render/json.h"
 #include "render/labels.h"
 #include "util/text.h"
 

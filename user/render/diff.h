@@ -2,8 +2,8 @@
 #ifndef RENDER_DIFF_H
 #define RENDER_DIFF_H
 
+#include "model/comparison.h"
 #include "render/render.h"
-#include "report/comparison.h"
 
 /* As a table, CSV or JSON, whichever is the format of @view. */
 void render_diff(FILE *out, const struct comparison *comparison, const struct view *view);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <time.h>
 
+#include "formats/json.h"
 #include "render/event.h"
-#include "render/json.h"
 #include "render/labels.h"
 #include "render/render.h"
 #include "util/text.h"

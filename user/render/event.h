@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "report/event.h"
+#include "model/event.h"
 
 void render_event(FILE *out, const struct event *event);
 void render_event_json(FILE *out, const struct event *event);

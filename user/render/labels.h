@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "report/report.h"
+#include "model/result.h"
 
 #define NOT_KNOWN "-"
 

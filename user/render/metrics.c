@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/stable.h"
 #include "render/metrics.h"
-#include "report/stable.h"
 #include "util/text.h"
 
 /* Each bound is four times the one before, and is the edge of one of the module's buckets. */

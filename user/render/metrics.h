@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "report/report.h"
+#include "model/result.h"
 
 /*
  * Prints Prometheus text, with gauges for at most @max_locks locks. @report must have types and

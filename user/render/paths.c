@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/stable.h"
 #include "render/paths.h"
-#include "report/stable.h"
 
 static void add_step(struct path *path, enum step_kind kind, const char *name)
 {

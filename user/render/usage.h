@@ -3,8 +3,8 @@
 #ifndef RENDER_USAGE_H
 #define RENDER_USAGE_H
 
+#include "model/usage.h"
 #include "render/render.h"
-#include "report/usage.h"
 
 /* As a table, CSV or JSON. Of @view it heeds the format, separator, max_rows and quiet. */
 void render_usage(FILE *out, const struct usage *usage, const struct view *view);

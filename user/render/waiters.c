@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "render/json.h"
+#include "formats/json.h"
 #include "render/labels.h"
 #include "render/render.h"
 #include "render/waiters.h"

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "report/waiters.h"
+#include "model/waiters.h"
 
 /* A table, and under it the chains and deadlocks. */
 void render_waiters(FILE *out, const struct waiters *waiters, bool with_stacks);

@@ -2,7 +2,7 @@
 /* The kernel client against a simulated device: this file's ioctl(), and a file to map. */
 #include <sys/mman.h>
 
-#include "kernel/capture.h"
+#include "capture/capture.h"
 #include "tests/helpers.h"
 
 #define DEPTH (DEFAULT_MAX_STACK + LOCK_FRAMES)

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "counters/profile.h"
+#include "formats/sheet.h"
 #include "perf/event.h"
-#include "render/sheet.h"
 #include "tests/helpers.h"
 
 static const char *percent(enum counter counter, double count, double tsc)

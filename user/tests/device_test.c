@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the reader does when a snapshot is refused, against this file's ioctl() and sleep(). */
-#include "kernel/device.h"
+#include "device/device.h"
 #include "tests/helpers.h"
 
 static int refusal, refusals_left;

@@ -7,7 +7,7 @@
 #include <ftw.h>
 #include <kselftest_harness.h>
 
-#include "report/report.h"
+#include "model/result.h"
 
 /* How some code that may exit ended, and the start of what it said. */
 struct outcome {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The names of locks in structs, over types made here, and how filters match them. */
-#include "names/layout.h"
-#include "report/filter.h"
+#include "model/filter.h"
+#include "symbols/layout.h"
 #include "tests/helpers.h"
 
 static bool passes(const char *locks, const char *symbol, const char *slab)

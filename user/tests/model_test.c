@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Properties of the report model, on random waits. */
-#include "render/json.h"
-#include "report/filter.h"
-#include "saved/saved.h"
+#include "formats/json.h"
+#include "formats/saved.h"
+#include "model/filter.h"
 #include "tests/command.h"
 #include "tests/random.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "report/filter.h"
+#include "model/filter.h"
 #include "tests/helpers.h"
 
 static const struct frame via_read[] = { { 0x10, "fault+0x10" }, { 0x20, "sys_read+0x8" } };

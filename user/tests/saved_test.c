@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/resource.h>
 
-#include "saved/saved.h"
+#include "formats/saved.h"
 #include "tests/command.h"
 
 #define BY_LOCK "-l -q -x , -F contended,wait_total -E 1"

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "names/lock_functions.h"
-#include "names/symtab.h"
+#include "symbols/lock_functions.h"
+#include "symbols/symtab.h"
 #include "tests/helpers.h"
 
 #define KERNEL 0xffffffff81000000

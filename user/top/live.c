@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "kernel/waiters.h"
+#include "capture/waiters.h"
 #include "top/live.h"
 
 #define CODE_KEYS (KEY_LOCK | KEY_CALLER)

@@ -3,8 +3,8 @@
 #ifndef TOP_LIVE_H
 #define TOP_LIVE_H
 
-#include "kernel/capture.h"
-#include "report/waiters.h"
+#include "capture/capture.h"
+#include "model/waiters.h"
 
 enum span {
 	SPAN_LATEST, /* the last interval */

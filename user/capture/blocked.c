@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fnmatch.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "capture/blocked.h"
+#include "symbols/lock_functions.h"
+#include "symbols/owner_functions.h"
+#include "symbols/x86_calls.h"
+
+#define NO_TYPE LOCKSTAT_NR_LOCK_TYPES
+
+/* The first match counts. */
+static const struct {
+	const char *pattern;
+	u8 type;
+} sleeping_locks[] = {
+	{ "*percpu_down_write*", LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE },
+	{ "*percpu_*", LOCKSTAT_TYPE_PERCPU_RWSEM_READ },
+	{ "*down_read*", LOCKSTAT_TYPE_RWSEM_READ },
+	{ "*down_write*", LOCKSTAT_TYPE_RWSEM_WRITE },
+	{ "*down*", LOCKSTAT_TYPE_SEMAPHORE },
+	{ "rt_read_lock*", LOCKSTAT_TYPE_RWLOCK_RT_READ },
+	{ "rt_write_lock*", LOCKSTAT_TYPE_RWLOCK_RT_WRITE },
+	{ "*rt_spin_lock*", LOCKSTAT_TYPE_RT_MUTEX },
+	{ "*rt_mutex*", LOCKSTAT_TYPE_RT_MUTEX },
+	{ "*mutex*", LOCKSTAT_TYPE_MUTEX },
+};
+
+static unsigned int type_of_function(const char *name)
+{
+	if (!is_lock_function(name))
+		return NO_TYPE;
+	for (size_t i = 0; i < ARRAY_SIZE(sleeping_locks); i++) {
+		if (!fnmatch(sleeping_locks[i].pattern, name, 0))
+			return sleeping_locks[i].type;
+	}
+	return NO_TYPE;
+}
+
+static const char *function_of(const struct frame *frame)
+{
+	return intern_format("%.*s", (int)strcspn(frame->symbol, "+"), frame->symbol);
+}
+
+/* Cuts @stack down to the caller. Returns the type of the outermost lock function on the way. */
+static unsigned int skip_to_caller(struct stack *stack)
+{
+	unsigned int type = NO_TYPE;
+
+	for (; stack->depth > 1; stack->frames++, stack->depth--) {
+		const char *function = function_of(stack->frames);
+
+		if (!is_lock_function(function) && !is_owner_plumbing(function))
+			break;
+		if (type_of_function(function) != NO_TYPE)
+			type = type_of_function(function);
+	}
+	return type;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+static enum symbol_verdict keep_wanted(const struct symbol *symbol, const void *wanted)
+{
+	return tfind(symbol->name, wanted, compare_names) ? SYMBOL_KEEP : SYMBOL_SKIP;
+}
+
+void blocked_finder_init(struct blocked_finder *finder, const struct device *device,
+			 const struct sleepers *sleepers)
+{
+	void *wanted = NULL;
+
+	*finder = (struct blocked_finder){ .device = device };
+	finder->sees_code = !device_hides_addresses(device) && kcore_open(&finder->kcore);
+	if (!finder->sees_code)
+		return;
+	for (size_t i = 0; i < sleepers->count; i++) {
+		struct stack stack = sleepers->all[i].stack;
+
+		if (skip_to_caller(&stack) == NO_TYPE && stack.depth)
+			must(tsearch(function_of(stack.frames), &wanted, compare_names));
+	}
+	if (wanted)
+		symtab_read_kallsyms(&finder->callers, PROC_KALLSYMS,
+				     &(struct symbol_selector){ keep_wanted, &wanted });
+	tree_forget(wanted);
+}
+
+void blocked_finder_free(struct blocked_finder *finder)
+{
+	if (finder->sees_code)
+		kcore_close(&finder->kcore);
+	symtab_free(&finder->callers);
+}
+
+static unsigned int type_at(const struct blocked_finder *finder, u64 function)
+{
+	struct lockstat_symbol symbol;
+
+	device_symbol(finder->device, function, false, &symbol);
+	return symbol.offset ? NO_TYPE : type_of_function(symbol.name);
+}
+
+/* A wrapper such as rtnl_lock() ends in a jump to the lock function, and so leaves no frame. */
+static unsigned int type_behind_wrapper(const struct blocked_finder *finder, u64 function)
+{
+	struct lockstat_symbol around;
+	u8 code[64];
+
+	if (!kcore_read(&finder->kcore, function, code, sizeof(code)))
+		return NO_TYPE;
+	for (size_t at = 0; at + X86_BRANCH_SIZE <= sizeof(code); at++) {
+		u64 target = x86_branch_target(code + at, function + at, X86_JUMP);
+
+		if (!target || type_at(finder, target) == NO_TYPE)
+			continue;
+		device_symbol(finder->device, function + at, false, &around);
+		return around.offset == at ? type_at(finder, target) : NO_TYPE;
+	}
+	return NO_TYPE;
+}
+
+static unsigned int type_of_call(const struct blocked_finder *finder, u64 return_address)
+{
+	u64 call = return_address - X86_BRANCH_SIZE, callee;
+	u8 code[X86_BRANCH_SIZE];
+	unsigned int type;
+
+	if (!kcore_read(&finder->kcore, call, code, sizeof(code)))
+		return NO_TYPE;
+	callee = x86_branch_target(code, call, X86_CALL);
+	if (!callee)
+		return NO_TYPE;
+	type = type_at(finder, callee);
+	return type != NO_TYPE ? type : type_behind_wrapper(finder, callee);
+}
+
+/* Several functions may have the name, but hardly two with a call to a lock at that offset. */
+static unsigned int type_called_by(const struct blocked_finder *finder, const struct frame *frame)
+{
+	const char *function = function_of(frame);
+	u64 offset = strtoull(frame->symbol + strlen(function), NULL, 16);
+	unsigned int type = NO_TYPE;
+
+	for (size_t i = 0; type == NO_TYPE && i < finder->callers.count; i++) {
+		const struct symbol *symbol = &finder->callers.symbols[i];
+
+		if (!strcmp(symbol->name, function) && offset <= symbol->size)
+			type = type_of_call(finder, symbol->address + offset);
+	}
+	return type;
+}
+
+enum blocked_verdict blocked_find(const struct blocked_finder *finder, const struct stack *stack,
+				  struct blocked *blocked)
+{
+	if (!stack->depth)
+		return NOT_BLOCKED;
+	blocked->stack = *stack;
+	blocked->type = skip_to_caller(&blocked->stack);
+	if (blocked->type != NO_TYPE)
+		return BLOCKED;
+	if (!finder->callers.has_addresses)
+		return MAYBE_BLOCKED;
+	blocked->type = type_called_by(finder, blocked->stack.frames);
+	return blocked->type == NO_TYPE ? NOT_BLOCKED : BLOCKED;
+}

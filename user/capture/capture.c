@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Choosing or configuring the table that answers a request. */
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "capture/capture.h"
+#include "symbols/ranges.h"
+#include "util/transient.h"
+
+#define ADD_DURATION "add -d SECONDS for a capture of your own"
+
+static u32 table_keys(u32 keys)
+{
+	static const struct {
+		u32 in_report;
+		u32 in_table;
+	} map[] = {
+		{ KEY_LOCK, LOCKSTAT_KEY_LOCK },     { KEY_CALLER, LOCKSTAT_KEY_STACK },
+		{ KEY_THREAD, LOCKSTAT_KEY_THREAD }, { KEY_PROCESS, LOCKSTAT_KEY_PROCESS },
+		{ KEY_OWNER, LOCKSTAT_KEY_OWNER },   { KEY_CGROUP, LOCKSTAT_KEY_CGROUP },
+		{ KEY_CPU, LOCKSTAT_KEY_CPU },	     { KEY_OWNER_STACK, LOCKSTAT_KEY_OWNER_STACK },
+	};
+	u32 in_table = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(map); i++) {
+		if (keys & map[i].in_report)
+			in_table |= map[i].in_table;
+	}
+	return in_table;
+}
+
+void capture_open(struct capture *capture, const struct capture_request *request)
+{
+	u32 depth = request->max_stack ?: DEFAULT_MAX_STACK;
+
+	*capture = (struct capture){ .request = request };
+	capture->origin = (struct origin){
+		.command = "",
+		.scope = ORIGIN_STANDING,
+		.filters = filter_text(&request->filter),
+		.max_stack = request->keys & (KEY_STACK | KEY_OWNER_STACK) ? depth : 0,
+	};
+	device_open(&capture->device);
+	names_init(&capture->names, &capture->device, &request->symbol_files);
+}
+
+void capture_close(struct capture *capture)
+{
+	names_free(&capture->names);
+	device_close(&capture->device);
+}
+
+void capture_tidy(struct capture *capture, void (*keep)(const void *holder), const void *holder)
+{
+	if (capture->names.nr_cached < MAX_CACHED_NAMES && !transients_have_piled_up())
+		return;
+	names_keep_some(&capture->names);
+	cgroups_keep_recent();
+	if (keep)
+		keep(holder);
+	transients_sweep();
+}
+
+void capture_select(struct capture *capture, u32 table)
+{
+	const struct capture_request *request = capture->request;
+	u32 keys = (table ? request->more_keys[table - 1] : request->keys) | KEY_TYPE;
+
+	capture->table = table;
+	capture->keys = keys | filter_missing_keys(&capture->late_filter, keys);
+}
+
+static void set_late_filter(struct capture *capture, const struct filter *filter)
+{
+	capture->late_filter = *filter;
+	capture_select(capture, 0);
+}
+
+static __noreturn void refuse_keys(const struct capture *capture, bool stopped)
+{
+	const char *names = NULL;
+
+	for (u32 key = 1; key <= capture->keys; key <<= 1) {
+		if (table_keys(capture->keys & key))
+			names = intern_format("%s%s%s", names ?: "", names ? " and " : "",
+					      key_name(key));
+	}
+	usage_error("the standing capture%s does not count by %s; " ADD_DURATION,
+		    stopped ? " is stopped, and" : "", names ?: "type");
+}
+
+/* The fewer keys a table has, the fewer of its rows have been folded. */
+static bool choose_table(struct capture *capture, const struct lockstat_status *status)
+{
+	u32 needed = table_keys(capture->keys);
+	int fewest = INT32_MAX;
+
+	for (u32 i = 0; i < LOCKSTAT_MAX_TABLES && status->tables[i].max_rows; i++) {
+		u32 keys = status->tables[i].keys;
+
+		if (!(needed & ~keys) && __builtin_popcount(keys) < fewest) {
+			fewest = __builtin_popcount(keys);
+			capture->table = i;
+		}
+	}
+	return fewest != INT32_MAX;
+}
+
+void capture_use_standing(struct capture *capture)
+{
+	const struct capture_request *request = capture->request;
+	struct lockstat_status status;
+	struct filter_ranges ranges;
+
+	capture->id = LOCKSTAT_CAPTURE_STANDING;
+	set_late_filter(capture, &request->filter);
+	device_status(&capture->device, capture->id, &status);
+
+	if (!status.tables[0].max_rows)
+		usage_error("the standing capture was never started; run '%s start', or %s",
+			    PROGRAM, ADD_DURATION);
+	if (request->filter.min_wait_ns)
+		usage_error("the standing capture cannot apply --min-wait; " ADD_DURATION);
+	if (request->keys & KEY_OWNER_STACK)
+		usage_error("the standing capture keeps no stacks of owners; " ADD_DURATION);
+	if (request->max_rows)
+		usage_error("-M cannot resize the standing capture; " ADD_DURATION);
+	if (request->max_stack > DEFAULT_MAX_STACK &&
+	    request->max_stack + LOCK_FRAMES > status.stack_depth)
+		usage_error("the standing capture's stacks are too short for --max-stack %u; %s",
+			    request->max_stack, ADD_DURATION);
+	if (!choose_table(capture, &status))
+		refuse_keys(capture, !(status.flags & LOCKSTAT_STATUS_RUNNING));
+
+	/* Only so that a misspelt name is an error, and not an empty result. */
+	filter_ranges_find(&ranges, &capture->names, &request->filter);
+	filter_ranges_free(&ranges);
+}
+
+static struct lockstat_list list_of(const void *elements, size_t count)
+{
+	return (struct lockstat_list){ .address = count ? (uintptr_t)elements : 0, .count = count };
+}
+
+static void configure_filter(struct capture *capture, const struct filter_ranges *ranges,
+			     struct lockstat_config *config)
+{
+	struct filter late = capture->request->filter;
+
+	config->types = late.types;
+	config->min_wait_ns = late.min_wait_ns;
+	if (ranges->locks.usable) {
+		config->locks = list_of(ranges->locks.ranges, ranges->locks.count);
+		config->roles = ranges->roles;
+		late.nr_locks = 0;
+	}
+	if (ranges->functions.usable) {
+		config->functions = list_of(ranges->functions.ranges, ranges->functions.count);
+		late.functions.count = 0;
+	}
+	set_late_filter(capture, &late);
+}
+
+static void configure_scope(const struct scope *scope, const pid_t *command,
+			    struct cgroup_ids *cgroups, struct lockstat_config *config)
+{
+	for (size_t i = 0; i < scope->cgroups.count; i++)
+		cgroups_find(cgroups, scope->cgroups.words[i]);
+	config->cgroups = list_of(cgroups->ids, cgroups->count);
+	config->cpus = list_of(scope->cpus.ids, scope->cpus.count);
+	config->threads = list_of(scope->threads.ids, scope->threads.count);
+	config->processes = list_of(scope->processes.ids, scope->processes.count);
+	if (scope_is_command(scope)) {
+		config->processes = list_of(command, 1);
+		config->flags |= LOCKSTAT_CONFIG_DESCENDANTS;
+	}
+}
+
+/* Returns the keys of them all. */
+static u32 configure_tables(struct capture *capture, struct lockstat_config *config)
+{
+	const struct capture_request *request = capture->request;
+	u32 count = 1, all_keys = 0;
+
+	while (count < LOCKSTAT_MAX_TABLES && request->more_keys[count - 1])
+		count++;
+	/* Backwards, to leave the first one selected. */
+	while (count--) {
+		capture_select(capture, count);
+		all_keys |= capture->keys;
+		if (config->flags & LOCKSTAT_CONFIG_STREAM)
+			continue;
+		config->tables[count].keys |= table_keys(capture->keys);
+		config->tables[count].max_rows = request->max_rows ?: DEFAULT_MAX_ROWS;
+	}
+	return all_keys;
+}
+
+void capture_configure(struct capture *capture, pid_t command, const struct lockstat_config *extras)
+{
+	const struct capture_request *request = capture->request;
+	struct lockstat_config config = extras ? *extras : (struct lockstat_config){};
+	struct filter_ranges ranges;
+	u32 keys;
+
+	capture->id = LOCKSTAT_CAPTURE_PRIVATE;
+	configure_scope(&request->scope, &command, &capture->cgroups, &config);
+	origin_set_scope(&capture->origin, &request->scope);
+	filter_ranges_find(&ranges, &capture->names, &request->filter);
+	configure_filter(capture, &ranges, &config);
+	keys = configure_tables(capture, &config);
+	if (keys & KEY_OWNER)
+		config.flags |= capture->device.info.config_flags & LOCKSTAT_CONFIG_RELEASES;
+	config.stack_depth = (request->max_stack ?: DEFAULT_MAX_STACK) + LOCK_FRAMES;
+	device_configure(&capture->device, &config);
+	filter_ranges_free(&ranges);
+
+	/* Some may be gone by the time their waits are read. */
+	if (keys & KEY_CGROUP)
+		cgroups_scan();
+}
+
+void capture_start(struct capture *capture)
+{
+	device_control(&capture->device, LOCKSTAT_IOC_START, capture->id);
+	/* The probes learn only as they attach which slow paths a live patch holds. */
+	device_refresh_info(&capture->device);
+}
+
+static void stop_at_end(struct run *run)
+{
+	const struct capture *capture = run->measurement;
+	struct lockstat_status status;
+
+	device_control(&capture->device, LOCKSTAT_IOC_STOP, capture->id);
+	device_status(&capture->device, capture->id, &status);
+	run->measured_ns = max_u64(run->measured_ns, status.duration_ns);
+}
+
+void capture_run(struct capture *capture, struct run *run)
+{
+	run->stop = stop_at_end;
+	run->measurement = capture;
+	capture_start(capture);
+	run_release(run);
+}

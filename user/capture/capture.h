@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A capture in the module, as a source of reports. */
+#ifndef CAPTURE_CAPTURE_H
+#define CAPTURE_CAPTURE_H
+
+#include <sys/types.h>
+
+#include "device/device.h"
+#include "model/filter.h"
+#include "symbols/cgroups.h"
+#include "symbols/names.h"
+#include "util/run.h"
+
+#define DEFAULT_MAX_ROWS 16384
+#define DEFAULT_MAX_STACK 8
+/* Frames asked for on top of --max-stack, to make up for the lock functions that are cut. */
+#define LOCK_FRAMES 6
+#define MAX_STACK (LOCKSTAT_MAX_FRAMES - LOCK_FRAMES)
+
+struct capture_request {
+	u32 keys; /* KEY_* */
+	u32 more_keys[LOCKSTAT_MAX_TABLES - 1]; /* of a private capture's further tables, or 0 */
+	struct scope scope;
+	struct filter filter;
+	struct symbol_files symbol_files;
+	u32 max_rows; /* 0 for the default */
+	u32 max_stack; /* likewise */
+};
+
+struct capture {
+	struct device device;
+	struct names names;
+	const struct capture_request *request;
+	enum lockstat_capture_id id;
+	struct origin origin;
+	struct cgroup_ids cgroups; /* of the scope */
+	u32 table;
+	u32 keys; /* the request's, and those that @late_filter needs */
+	u64 losses_read[LOCKSTAT_NR_LOSSES]; /* by capture_read_interval() */
+	struct filter late_filter; /* what the module does not apply, and capture_read() does */
+	bool defer_heap_names; /* the caller uses capture_name_heap_locks() on what it shows */
+};
+
+/* Then call capture_use_standing() or capture_configure(). @request must outlive @capture. */
+void capture_open(struct capture *capture, const struct capture_request *request);
+void capture_close(struct capture *capture);
+
+/* A usage error if the standing capture cannot answer the request. */
+void capture_use_standing(struct capture *capture);
+/*
+ * Sets up a private capture, stopped. @command is the held process of the scope's command.
+ * @extras is NULL, or has flags, keys and a stream to add; a capture with a stream gets no table.
+ */
+void capture_configure(struct capture *capture, pid_t command,
+		       const struct lockstat_config *extras);
+/* Chooses the table of a private capture that is read from now on. At first it is table 0. */
+void capture_select(struct capture *capture, u32 table);
+void capture_start(struct capture *capture);
+/* Starts the capture and releases @run, which stops it when it is over. */
+void capture_run(struct capture *capture, struct run *run);
+
+/* Fills a new report, filtered and not yet regrouped. @flags are LOCKSTAT_SNAPSHOT_* bits. */
+void capture_read(struct capture *capture, u32 flags, struct report *report);
+/* The same for the waits and losses since the previous call. The capture must be private. */
+void capture_read_interval(struct capture *capture, struct report *report);
+/* All the steps for a report of the standing capture by @keys, with no filter. */
+void capture_read_standing(u32 keys, struct report *report);
+/* Names the locks on the heap in the first @nr_rows rows. That takes megabytes of types. */
+void capture_name_heap_locks(struct capture *capture, struct report *report, size_t nr_rows);
+/* Gives @row the keys of one wait, from a table or from elsewhere, and no figures. */
+void capture_name_wait(struct capture *capture, const struct lockstat_wait *wait, const u64 *frames,
+		       struct row *row);
+
+/* Adds a remark for each cgroup of the scope that is gone. capture_read() does this. */
+void capture_check_cgroups(const struct capture *capture, struct report *report);
+/*
+ * For long runs: now and then frees the names, stacks and histograms of all rows but those that
+ * @keep, unless it is NULL, passes to row_keep().
+ */
+void capture_tidy(struct capture *capture, void (*keep)(const void *holder), const void *holder);
+
+/* Fills in all of a new report but its keys and rows. */
+void report_from_status(struct report *report, const struct device *device,
+			const struct lockstat_status *status);
+
+#endif /* CAPTURE_CAPTURE_H */

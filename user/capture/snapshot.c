@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From the module's rows to the report model. */
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "capture/capture.h"
+#include "util/transient.h"
+
+static struct task name_task(const struct lockstat_task *task)
+{
+	switch (task->id) {
+	case LOCKSTAT_TASK_UNKNOWN:
+		return (struct task){ task->id, UNKNOWN_LABEL };
+	case LOCKSTAT_TASK_INTERRUPT:
+		return (struct task){ task->id, "(interrupt)" };
+	case LOCKSTAT_TASK_FOREIGN:
+		return (struct task){ task->id, "(outside)" };
+	default:
+		return (struct task){ task->id, transient(task->comm) };
+	}
+}
+
+static void name_keys(struct capture *capture, const struct lockstat_wait *wait, const u64 *frames,
+		      struct row *row)
+{
+	u32 keys = capture->keys;
+
+	*row = (struct row){ .type = wait->type, .cpu = wait->cpu, .address = wait->lock };
+	if (keys & KEY_LOCK)
+		row->symbol = names_lock(&capture->names, wait->lock, wait->role);
+	if (keys & KEY_CALLER) {
+		row->stack = names_stack(&capture->names, frames, wait->nr_frames,
+					 keys & KEY_STACK ? LOCKSTAT_MAX_FRAMES : 1);
+		row->caller = row->stack.depth ? row->stack.frames[0].symbol : UNKNOWN_LABEL;
+	}
+	if (keys & KEY_THREAD)
+		row->thread = name_task(&wait->thread);
+	if (keys & KEY_PROCESS)
+		row->process = name_task(&wait->process);
+	if (keys & KEY_OWNER)
+		row->owner = name_task(&wait->owner);
+	if (keys & KEY_OWNER_STACK) {
+		row->owner_stack = names_owner_stack(&capture->names, frames + wait->nr_frames,
+						     wait->nr_owner_frames);
+		row->owner_origin = wait->owner_origin;
+		row->owner_state = wait->owner_state;
+	}
+	if (keys & KEY_CGROUP)
+		row->cgroup = cgroup_path(wait->cgroup);
+}
+
+/* A lock that has a name needs its slab only for a filter, so the kernel's types are spared. */
+static void name_on_heap(struct capture *capture, struct row *row)
+{
+	if (!row->other && !row->slab &&
+	    (!*row->symbol || filter_has_heap_locks(&capture->late_filter)))
+		names_heap_lock(&capture->names, row);
+}
+
+void capture_name_wait(struct capture *capture, const struct lockstat_wait *wait, const u64 *frames,
+		       struct row *row)
+{
+	name_keys(capture, wait, frames, row);
+	if (capture->keys & KEY_LOCK)
+		name_on_heap(capture, row);
+}
+
+void capture_name_heap_locks(struct capture *capture, struct report *report, size_t nr_rows)
+{
+	for (size_t i = 0; report->keys & KEY_LOCK && i < nr_rows; i++)
+		name_on_heap(capture, &report->rows[i]);
+}
+
+void report_from_status(struct report *report, const struct device *device,
+			const struct lockstat_status *status)
+{
+	struct utsname system;
+
+	uname(&system);
+	*report = (struct report){
+		.host = intern(system.nodename),
+		.kernel = intern(system.release),
+		.source = device->info.source == LOCKSTAT_SOURCE_PROBES ? "probes" : "tracepoints",
+		.types = ALL_TYPES,
+		.stopped = status->capture == LOCKSTAT_CAPTURE_STANDING &&
+			   !(status->flags & LOCKSTAT_STATUS_RUNNING),
+		.duration_ns = status->duration_ns,
+		.open_waits = status->open_waits,
+	};
+	memcpy(report->losses, status->losses, sizeof(report->losses));
+	memcpy(report->coverage, device->info.coverage, sizeof(report->coverage));
+}
+
+static void add_rows(struct capture *capture, const struct records *records, struct report *report)
+{
+	for (size_t i = 0; i < records->layout.count; i++) {
+		const struct lockstat_row *record = records_at(records, i);
+		struct row row = { .other = true, .type = record->wait.type };
+
+		if (!record->stats.count)
+			continue;
+		if (!(record->flags & LOCKSTAT_ROW_OTHER))
+			name_keys(capture, &record->wait, records_frames(records, i), &row);
+		row.stats = stats_pack(&record->stats);
+		report_add(report, &row);
+	}
+}
+
+void capture_check_cgroups(const struct capture *capture, struct report *report)
+{
+	for (size_t i = 0; i < capture->cgroups.count; i++) {
+		if (!cgroup_was_removed(&capture->cgroups, i))
+			continue;
+		report_remark(report, intern_format("the cgroup %s was removed, and %s; %s",
+						    capture->cgroups.paths[i],
+						    "a new one of that name is not measured",
+						    "to follow a restart, give -G its parent"));
+	}
+}
+
+void capture_read(struct capture *capture, u32 flags, struct report *report)
+{
+	struct lockstat_snapshot snapshot = {
+		.flags = flags,
+		.capture = capture->id,
+		.table = capture->table,
+	};
+	struct lockstat_status status;
+	struct records records;
+
+	device_snapshot(&capture->device, &snapshot);
+	device_status(&capture->device, capture->id, &status);
+	report_from_status(report, &capture->device, &status);
+	report->duration_ns = snapshot.duration_ns;
+	report->keys = capture->keys;
+	report->origin = capture->origin;
+	report->origin.time = time(NULL);
+	capture_check_cgroups(capture, report);
+
+	if (capture->keys & KEY_CGROUP)
+		cgroups_scan();
+	records_map(&records, &capture->device, &snapshot.rows);
+	add_rows(capture, &records, report);
+	records_unmap(&records);
+
+	report_share_lock_names(report);
+	if (!capture->defer_heap_names || filter_has_heap_locks(&capture->late_filter))
+		capture_name_heap_locks(capture, report, report->nr_rows);
+	report_filter(report, &capture->late_filter);
+}
+
+void capture_read_interval(struct capture *capture, struct report *report)
+{
+	capture_read(capture, LOCKSTAT_SNAPSHOT_CLEAR, report);
+	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++) {
+		report->losses[loss] -= capture->losses_read[loss];
+		capture->losses_read[loss] += report->losses[loss];
+	}
+}
+
+void capture_read_standing(u32 keys, struct report *report)
+{
+	const struct capture_request request = { .keys = keys };
+	struct capture capture;
+
+	capture_open(&capture, &request);
+	capture_use_standing(&capture);
+	capture_read(&capture, 0, report);
+	capture_close(&capture);
+}

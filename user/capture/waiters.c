@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+
+#include "capture/blocked.h"
+#include "capture/sleepers.h"
+#include "capture/waiters.h"
+#include "util/proc.h"
+
+#define CONFIRM_DELAY_US 20000
+
+static void read_once(struct capture *capture, struct waiters *waiters)
+{
+	struct lockstat_waiters request = {};
+	u32 keys = capture->keys;
+	struct records records;
+	struct row row;
+
+	*waiters = (struct waiters){};
+	device_waiters(&capture->device, &request);
+	records_map(&records, &capture->device, &request.waiters);
+	capture->keys = WAITER_KEYS;
+	for (size_t i = 0; i < records.layout.count; i++) {
+		const struct lockstat_waiter *record = records_at(&records, i);
+
+		capture_name_wait(capture, &record->wait, records_frames(&records, i), &row);
+		waiters_add(waiters, &row, record->age_ns);
+	}
+	capture->keys = keys;
+	records_unmap(&records);
+	waiters_link(waiters);
+}
+
+/* The module reads one wait after another, so a cycle may be of waits that never overlapped. */
+static void read_confirmed(struct capture *capture, struct waiters *waiters, struct waiters *first)
+{
+	read_once(capture, waiters);
+	*first = (struct waiters){};
+	if (!waiters_have_deadlock(waiters))
+		return;
+	*first = *waiters;
+	usleep(CONFIRM_DELAY_US);
+	read_once(capture, waiters);
+}
+
+static void settle(struct waiters *waiters, struct waiters *first)
+{
+	waiters_link(waiters);
+	waiters_confirm_deadlocks(waiters, first);
+	waiters_free(first);
+}
+
+void waiters_read(struct capture *capture, struct waiters *waiters)
+{
+	struct waiters first;
+
+	read_confirmed(capture, waiters, &first);
+	settle(waiters, &first);
+}
+
+static void add_sleeper(struct waiters *waiters, const struct sleeper *sleeper,
+			const struct blocked *blocked)
+{
+	struct row row = {
+		.type = blocked->type,
+		.symbol = "",
+		.caller = blocked->stack.frames[0].symbol,
+		.stack = blocked->stack,
+		.thread = { sleeper->tid, proc_comm(sleeper->tid) ?: "" },
+		.process = { sleeper->pid, proc_comm(sleeper->pid) ?: "" },
+		.owner = { LOCKSTAT_TASK_UNKNOWN, UNKNOWN_LABEL },
+	};
+
+	waiters_add(waiters, &row, LOCKSTAT_AGE_UNKNOWN);
+}
+
+void waiters_read_all(struct capture *capture, struct waiters *waiters)
+{
+	struct blocked_finder finder;
+	struct sleepers sleepers;
+	struct blocked blocked;
+	struct waiters first;
+	size_t undecided = 0;
+
+	/* One that sleeps from before the module's list until after it, and is not on it, is older. */
+	sleepers_read(&sleepers);
+	blocked_finder_init(&finder, &capture->device, &sleepers);
+	read_confirmed(capture, waiters, &first);
+	for (size_t i = 0; i < sleepers.count; i++) {
+		const struct sleeper *sleeper = &sleepers.all[i];
+		enum blocked_verdict verdict = blocked_find(&finder, &sleeper->stack, &blocked);
+
+		if (verdict == NOT_BLOCKED || waiters_find(waiters, sleeper->tid))
+			continue;
+		if (verdict == MAYBE_BLOCKED)
+			undecided += sleeper->uninterruptible;
+		else if (sleeper_has_not_run(sleeper))
+			add_sleeper(waiters, sleeper, &blocked);
+	}
+	if (undecided)
+		note("%zu more task%s in uninterruptible sleep may have waited since before %s",
+		     undecided, plural(undecided),
+		     "the capture; it takes /proc/kcore and kernel addresses to tell");
+	blocked_finder_free(&finder);
+	sleepers_free(&sleepers);
+	settle(waiters, &first);
+}

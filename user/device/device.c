@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "device/device.h"
+
+#define MISMATCH "the lockstat module and this reader do not match"
+#define MISMATCH_CURE "build both from one release and reload the module"
+#define MEMORY_LIMIT "/sys/module/lockstat/parameters/max_memory_mb"
+#define MEMORY_WAIT_SECONDS 10
+
+static bool kernel_is_locked_down(void)
+{
+	return strstr(first_line("/sys/kernel/security/lockdown") ?: "", "[confidentiality]");
+}
+
+static __noreturn void fail_to_open(int error)
+{
+	bool absent = error == ENOENT || error == ENODEV || error == ENXIO;
+	bool refused = error == EACCES || error == EPERM;
+
+	if (absent && !access("/sys/module/lockstat", F_OK))
+		die("the module is loaded, but %s is missing; in a container, pass the device in",
+		    LOCKSTAT_DEVICE);
+	if (absent)
+		die("the lockstat module is not loaded; run 'modprobe lockstat' or 'insmod lockstat.ko'");
+	if (refused && kernel_is_locked_down())
+		die("no permission to open %s: the kernel is in confidentiality lockdown; %s",
+		    LOCKSTAT_DEVICE, "boot with lockdown=integrity");
+	if (refused)
+		die("no permission to open %s; run as root, or with %s", LOCKSTAT_DEVICE,
+		    "access to the device and CAP_PERFMON or CAP_SYS_ADMIN");
+	die("cannot open %s: %s", LOCKSTAT_DEVICE, strerror(error));
+}
+
+/* What an errno means, and for which request; 0 stands for any. */
+static const struct {
+	int error;
+	const char *explanation;
+	unsigned long request;
+} explanations[] = {
+	{ ESRCH, "a task given to -p or --tid has exited", LOCKSTAT_IOC_CONFIGURE },
+	{ ERANGE, "a size or a CPU is past the module's limit; check -M, --max-stack and -C",
+	  LOCKSTAT_IOC_CONFIGURE },
+	{ EDQUOT, "over the memory limit; try a smaller -M, end a capture, or raise " MEMORY_LIMIT,
+	  LOCKSTAT_IOC_CONFIGURE },
+	{ EDQUOT, "over the memory limit; end another reader or capture, or raise " MEMORY_LIMIT,
+	  0 },
+	{ EOPNOTSUPP, "this kernel does not support that view or filter", LOCKSTAT_IOC_CONFIGURE },
+	{ EBUSY, "too many captures are running; end one ('fuser " LOCKSTAT_DEVICE "' lists them)",
+	  LOCKSTAT_IOC_START },
+	{ ENODEV, "ftrace can hook no lock function; check kernel.ftrace_enabled",
+	  LOCKSTAT_IOC_START },
+	{ EXDEV,
+	  "the standing capture's tasks are those of the first pid namespace; add -d SECONDS",
+	  LOCKSTAT_IOC_SNAPSHOT },
+	{ ENODATA, "no capture has been started; run '" PROGRAM " start'", 0 },
+	{ ENOMEM, "the machine is short of memory; free some, or try a smaller -M",
+	  LOCKSTAT_IOC_CONFIGURE },
+	{ ENOMEM, "the machine is short of memory; free some and try again", 0 },
+	{ ENOTTY, MISMATCH "; " MISMATCH_CURE, 0 },
+	{ E2BIG, MISMATCH "; " MISMATCH_CURE, 0 },
+};
+
+static const char *explain(unsigned long request, int error)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(explanations); i++) {
+		if (explanations[i].error == error &&
+		    (!explanations[i].request || explanations[i].request == request))
+			return explanations[i].explanation;
+	}
+	return strerror(error);
+}
+
+static void call(const struct device *device, unsigned long request, void *argument,
+		 const char *purpose)
+{
+	if (TEMP_FAILURE_RETRY(ioctl(device->fd, request, argument)) < 0)
+		die("cannot %s: %s", purpose, explain(request, errno));
+}
+
+void device_refresh_info(struct device *device)
+{
+	device->info = (struct lockstat_info){ .size = sizeof(device->info) };
+	call(device, LOCKSTAT_IOC_INFO, &device->info, "use " LOCKSTAT_DEVICE);
+}
+
+void device_open(struct device *device)
+{
+	const struct lockstat_info *info = &device->info;
+
+	device->fd = open(LOCKSTAT_DEVICE, O_RDWR | O_CLOEXEC);
+	if (device->fd < 0)
+		fail_to_open(errno);
+
+	device_refresh_info(device);
+	if (info->abi != LOCKSTAT_ABI)
+		die(MISMATCH " (interface versions %u and %u); " MISMATCH_CURE, info->abi,
+		    LOCKSTAT_ABI);
+}
+
+void device_close(struct device *device)
+{
+	close(device->fd);
+}
+
+void device_configure(const struct device *device, struct lockstat_config *config)
+{
+	config->size = sizeof(*config);
+	call(device, LOCKSTAT_IOC_CONFIGURE, config, "set up the capture");
+}
+
+void device_control(const struct device *device, unsigned long request,
+		    enum lockstat_capture_id capture)
+{
+	struct lockstat_control control = { .size = sizeof(control), .capture = capture };
+	const char *purpose = "reset the capture";
+
+	if (request != LOCKSTAT_IOC_RESET)
+		purpose = request == LOCKSTAT_IOC_START ? "start the capture" : "stop the capture";
+	call(device, request, &control, purpose);
+}
+
+void device_status(const struct device *device, enum lockstat_capture_id capture,
+		   struct lockstat_status *status)
+{
+	*status = (struct lockstat_status){ .size = sizeof(*status), .capture = capture };
+	call(device, LOCKSTAT_IOC_STATUS, status, "query the capture");
+}
+
+/* A private capture ends with this process, so it is worth a wait. A failed request keeps it. */
+static void snapshot_private(const struct device *device, struct lockstat_snapshot *snapshot)
+{
+	for (int waited = 0;; waited++) {
+		if (!TEMP_FAILURE_RETRY(ioctl(device->fd, LOCKSTAT_IOC_SNAPSHOT, snapshot)))
+			return;
+		if (errno != ENOMEM)
+			die("cannot read the capture: %s", explain(LOCKSTAT_IOC_SNAPSHOT, errno));
+		if (waited == MEMORY_WAIT_SECONDS)
+			die("cannot read the capture: the machine is still short of memory; %s",
+			    "a smaller -M needs less");
+		if (!waited)
+			note("too little memory is free to read the capture; keeping it for %d seconds",
+			     MEMORY_WAIT_SECONDS);
+		sleep(1);
+	}
+}
+
+void device_snapshot(const struct device *device, struct lockstat_snapshot *snapshot)
+{
+	snapshot->size = sizeof(*snapshot);
+	if (snapshot->capture == LOCKSTAT_CAPTURE_PRIVATE)
+		snapshot_private(device, snapshot);
+	else
+		call(device, LOCKSTAT_IOC_SNAPSHOT, snapshot, "read the capture");
+}
+
+void device_waiters(const struct device *device, struct lockstat_waiters *waiters)
+{
+	waiters->size = sizeof(*waiters);
+	call(device, LOCKSTAT_IOC_WAITERS, waiters, "list the open waits");
+}
+
+void device_symbol(const struct device *device, u64 address, bool is_return_address,
+		   struct lockstat_symbol *symbol)
+{
+	*symbol = (struct lockstat_symbol){
+		.size = sizeof(*symbol),
+		.address = address,
+		.return_address = is_return_address,
+	};
+	call(device, LOCKSTAT_IOC_SYMBOL, symbol, "name an address");
+}
+
+void records_map(struct records *records, const struct device *device,
+		 const struct lockstat_records *layout)
+{
+	*records = (struct records){ .layout = *layout };
+	if (!layout->length)
+		return;
+	records->base = mmap(NULL, layout->length, PROT_READ, MAP_SHARED, device->fd, 0);
+	if (records->base == MAP_FAILED)
+		die("cannot map %s: %s", LOCKSTAT_DEVICE, strerror(errno));
+}
+
+void records_unmap(struct records *records)
+{
+	if (records->base)
+		munmap(records->base, records->layout.length);
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One wait that has ended. */
+#ifndef MODEL_EVENT_H
+#define MODEL_EVENT_H
+
+#include "model/result.h"
+
+#define EVENT_KEYS                                                                               \
+	(KEY_LOCK | KEY_CALLER | KEY_STACK | KEY_THREAD | KEY_PROCESS | KEY_OWNER | KEY_CGROUP | \
+	 KEY_CPU)
+
+struct event {
+	struct row row; /* with EVENT_KEYS, and no figures */
+	u64 time_ns; /* CLOCK_REALTIME at its end */
+	u64 wait_ns;
+	u64 dropped; /* waits that were not delivered so far */
+};
+
+#endif /* MODEL_EVENT_H */

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/filter.h"
+
+/* Symbols have dots too, as in "lock.3" or "lock.llvm.51", but a number follows the last. */
+bool lock_pattern_is_of_heap(const struct lock_pattern *pattern)
+{
+	const char *dot = pattern->name ? strrchr(pattern->name, '.') : NULL;
+
+	return (pattern->name && *pattern->name == SLAB_PREFIX) || (dot && !isdigit((u8)dot[1]));
+}
+
+bool filter_has_heap_locks(const struct filter *filter)
+{
+	for (size_t i = 0; i < filter->nr_locks; i++) {
+		if (lock_pattern_is_of_heap(&filter->locks[i]))
+			return true;
+	}
+	return false;
+}
+
+static bool splits_a_kind(u32 types)
+{
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+		if (!(types & BIT(type)) != !(types & BIT(type_kind(type))))
+			return true;
+	}
+	return false;
+}
+
+u32 filter_missing_keys(const struct filter *filter, u32 held)
+{
+	u32 needed = 0;
+
+	if (filter->types && (!(held & KEY_LOCK) || splits_a_kind(filter->types)))
+		needed |= KEY_TYPE;
+	if (filter->nr_locks)
+		needed |= KEY_LOCK;
+	if (filter->functions.count)
+		needed |= KEY_CALLER | KEY_STACK;
+	return keys_missing(held, needed);
+}
+
+static bool name_matches(const struct lock_pattern *pattern, const char *name)
+{
+	size_t length = strlen(pattern->name);
+	const char *rest;
+
+	if (strncmp(pattern->name, name, length) != 0)
+		return false;
+	rest = name + length;
+	if (*rest == '.' || *rest == '[')
+		return !pattern->has_offset && lock_pattern_is_of_heap(pattern);
+	if (*rest && *rest != '+')
+		return false;
+	return !pattern->has_offset || strtoull(rest, NULL, 16) == pattern->value;
+}
+
+static bool lock_matches(const struct lock_pattern *pattern, const struct row *row)
+{
+	if (!pattern->name)
+		return row->address == pattern->value;
+	return name_matches(pattern, row->symbol) ||
+	       (row->slab && name_matches(pattern, row->slab));
+}
+
+static bool any_lock_matches(const struct filter *filter, const struct row *row)
+{
+	for (size_t i = 0; i < filter->nr_locks; i++) {
+		if (lock_matches(&filter->locks[i], row))
+			return true;
+	}
+	return !filter->nr_locks;
+}
+
+static bool function_matches(const char *part, const struct stack *stack)
+{
+	for (size_t depth = 0; depth < stack->depth; depth++) {
+		const char *symbol = stack->frames[depth].symbol;
+
+		if (!strcmp(symbol, part) ||
+		    memmem(symbol, strcspn(symbol, "+"), part, strlen(part)))
+			return true;
+	}
+	return false;
+}
+
+static bool any_function_matches(const struct word_list *parts, const struct stack *stack)
+{
+	for (size_t i = 0; i < parts->count; i++) {
+		if (function_matches(parts->words[i], stack))
+			return true;
+	}
+	return !parts->count;
+}
+
+bool filter_matches(const struct filter *filter, const struct row *row)
+{
+	if (filter->types && row->type != TYPE_MIXED && !(filter->types & BIT(row->type)))
+		return false;
+	/* A folded wait may have matched, and leaving it out would hide that. */
+	if (row->other)
+		return true;
+	return any_lock_matches(filter, row) &&
+	       any_function_matches(&filter->functions, &row->stack);
+}
+
+void report_filter(struct report *report, const struct filter *filter)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < report->nr_rows; i++) {
+		const struct row *row = &report->rows[i];
+
+		if (!filter_matches(filter, row))
+			continue;
+		if (row->other && (filter->nr_locks || filter->functions.count ||
+				   (filter->types && row->type == TYPE_MIXED)))
+			report->other_unfiltered = true;
+		report->rows[kept++] = *row;
+	}
+	report->nr_rows = kept;
+	if (filter->types)
+		report->types &= filter->types;
+}
+
+static bool some_row_matches(const struct filter *filter, const struct report *reports,
+			     size_t count)
+{
+	for (const struct report *report = reports; report < reports + count; report++) {
+		for (size_t i = 0; i < report->nr_rows; i++) {
+			if (!report->rows[i].other && filter_matches(filter, &report->rows[i]))
+				return true;
+		}
+	}
+	return false;
+}
+
+const char *filter_misses(const struct filter *filter, const struct report *reports, size_t count)
+{
+	struct filter missed = {};
+	const char *text;
+
+	for (size_t i = 0; i < filter->nr_locks; i++) {
+		struct filter one = { .locks = &filter->locks[i], .nr_locks = 1 };
+
+		if (!some_row_matches(&one, reports, count))
+			APPEND(missed.locks, missed.nr_locks, filter->locks[i]);
+	}
+	for (size_t i = 0; i < filter->functions.count; i++) {
+		struct filter one = { .functions = { &filter->functions.words[i], 1 } };
+
+		if (!some_row_matches(&one, reports, count))
+			words_add(&missed.functions, filter->functions.words[i]);
+	}
+	text = filter_text(&missed);
+	free(missed.functions.words);
+	free(missed.locks);
+	return *text ? intern_format("no row has the name in %s; -l and -v list the names", text) :
+		       NULL;
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The parts of names that stay the same from one boot, or build, to the next. */
+#ifndef MODEL_STABLE_H
+#define MODEL_STABLE_H
+
+#include "model/result.h"
+
+#define UNNAMED_LABEL "(unnamed)"
+
+/* "function.isra.0+0x1c" gives "function". */
+const char *stable_function(const char *symbol);
+
+/*
+ * Zeroes addresses and task ids, and cuts offsets from names. Regrouping then merges the rows
+ * with equal names, and row_compare() matches them with those of another such report.
+ */
+void report_keep_stable_names(struct report *report);
+
+#endif /* MODEL_STABLE_H */

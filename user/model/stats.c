@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "model/stats.h"
+#include "util/transient.h"
+
+const struct field fields[NR_FIELDS] = {
+	[FIELD_CONTENDED] = { "contended", "contended", false },
+	[FIELD_WAIT_TOTAL] = { "wait_total", "total wait", true },
+	[FIELD_WAIT_MAX] = { "wait_max", "max wait", true },
+	[FIELD_WAIT_MIN] = { "wait_min", "min wait", true },
+	[FIELD_AVG_WAIT] = { "avg_wait", "avg wait", true },
+	[FIELD_P50] = { "p50", "p50", true },
+	[FIELD_P90] = { "p90", "p90", true },
+	[FIELD_P99] = { "p99", "p99", true },
+};
+
+enum field_id field_from_name(const char *name)
+{
+	enum field_id field = 0;
+
+	while (field < NR_FIELDS && strcmp(name, fields[field].name) != 0)
+		field++;
+	return field;
+}
+
+u64 stats_field(const struct stats *stats, enum field_id field)
+{
+	switch (field) {
+	case FIELD_WAIT_TOTAL:
+		return stats->total_ns;
+	case FIELD_WAIT_MAX:
+		return stats->max_ns;
+	case FIELD_WAIT_MIN:
+		return stats->min_ns;
+	case FIELD_AVG_WAIT:
+		return stats->count ? stats->total_ns / stats->count : 0;
+	case FIELD_P50:
+		return stats_percentile(stats, 50);
+	case FIELD_P90:
+		return stats_percentile(stats, 90);
+	case FIELD_P99:
+		return stats_percentile(stats, 99);
+	default:
+		return stats->count;
+	}
+}
+
+double stats_rate(const struct stats *stats, enum field_id field, u64 duration_ns)
+{
+	double value = stats_field(stats, field);
+
+	if (!field_is_sum(field))
+		return value;
+	return duration_ns ? value * NSEC_PER_SEC / duration_ns : 0;
+}
+
+struct stats stats_pack(const struct lockstat_stats *full)
+{
+	struct bucket buckets[LOCKSTAT_NR_BUCKETS];
+	size_t count = 0;
+
+	for (int i = 0; i < LOCKSTAT_NR_BUCKETS; i++) {
+		if (full->histogram[i])
+			buckets[count++] = (struct bucket){ i, full->histogram[i] };
+	}
+	return (struct stats){
+		.count = full->count,
+		.total_ns = full->total_ns,
+		.min_ns = full->min_ns,
+		.max_ns = full->max_ns,
+		.buckets = count ? transient_bytes(buckets, count * sizeof(*buckets)) : NULL,
+		.nr_buckets = count,
+	};
+}
+
+void stats_add(struct lockstat_stats *sum, const struct stats *part)
+{
+	const struct bucket *bucket;
+
+	if (!part->count)
+		return;
+	sum->min_ns = sum->count ? min_u64(sum->min_ns, part->min_ns) : part->min_ns;
+	sum->max_ns = max_u64(sum->max_ns, part->max_ns);
+	sum->count += part->count;
+	sum->total_ns += part->total_ns;
+	for_each_bucket(bucket, part)
+		sum->histogram[bucket->index] += bucket->count;
+}
+
+/* Estimates the wait that lies @fraction of the way through those of @bucket. */
+static u64 interpolate(const struct stats *stats, int bucket, double fraction)
+{
+	u64 low = max_u64(LOCKSTAT_BUCKET_START_NS(bucket), stats->min_ns);
+	u64 high = stats->max_ns, least, most, estimate;
+
+	if (bucket + 1 < LOCKSTAT_NR_BUCKETS)
+		high = min_u64(high, LOCKSTAT_BUCKET_START_NS(bucket + 1) - 1);
+	if (high <= low)
+		return high;
+	estimate = low + (u64)((high - low) * fraction);
+
+	/* The waits may all sit at one end of the bucket, so stay within 25% of both ends. */
+	least = high - high / 4;
+	most = low + low / 4;
+	return least <= most ? min_u64(max_u64(estimate, least), most) : estimate;
+}
+
+u64 stats_percentile(const struct stats *stats, unsigned int percent)
+{
+	u64 rank = stats->count / 100 * percent + (stats->count % 100 * percent + 99) / 100;
+	const struct bucket *bucket;
+
+	if (rank >= stats->count)
+		return stats->max_ns;
+	if (rank <= 1)
+		return stats->min_ns;
+	for_each_bucket(bucket, stats) {
+		if (rank <= bucket->count)
+			return interpolate(stats, bucket->index, (rank - 0.5) / bucket->count);
+		rank -= bucket->count;
+	}
+	return stats->max_ns;
+}

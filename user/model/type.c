@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "model/type.h"
+
+static const struct {
+	const char *name;
+	const char *kind;
+	const char *aliases[2]; /* perf's */
+} types[LOCKSTAT_NR_LOCK_TYPES] = {
+	[LOCKSTAT_TYPE_SPINLOCK] = { "spinlock", "spinlock", {} },
+	[LOCKSTAT_TYPE_RWLOCK_READ] = { "rwlock:R", "rwlock", {} },
+	[LOCKSTAT_TYPE_RWLOCK_WRITE] = { "rwlock:W", "rwlock", {} },
+	[LOCKSTAT_TYPE_RWSEM_READ] = { "rwsem:R", "rwsem", {} },
+	[LOCKSTAT_TYPE_RWSEM_WRITE] = { "rwsem:W", "rwsem", {} },
+	[LOCKSTAT_TYPE_MUTEX] = { "mutex", "mutex", { "mutex-spin", "mutex:spin" } },
+	[LOCKSTAT_TYPE_RT_MUTEX] = { "rt-mutex", "rt-mutex", { "rtmutex" } },
+	[LOCKSTAT_TYPE_RWLOCK_RT_READ] = { "rwlock-rt:R", "rwlock-rt", {} },
+	[LOCKSTAT_TYPE_RWLOCK_RT_WRITE] = { "rwlock-rt:W", "rwlock-rt", {} },
+	[LOCKSTAT_TYPE_PERCPU_RWSEM_READ] = { "pcpu-sem:R", "pcpu-sem", { "percpu-rwsem" } },
+	[LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE] = { "pcpu-sem:W", "pcpu-sem", { "percpu-rwsem" } },
+	[LOCKSTAT_TYPE_SEMAPHORE] = { "semaphore", "semaphore", {} },
+};
+
+static const struct description coverages[] = {
+	[LOCKSTAT_COVERED] = { "covered", "covered" },
+	[LOCKSTAT_NOT_IN_KERNEL] = { "not_in_kernel", "this kernel has no such lock" },
+	[LOCKSTAT_HIDDEN_BY_HYPERVISOR] = { "hidden_by_hypervisor",
+					    "under this hypervisor the kernel spins without queueing" },
+	[LOCKSTAT_SLOW_PATH_MISSING] = { "slow_path_missing",
+					 "this kernel has no slow path function to probe" },
+	[LOCKSTAT_SLOW_PATH_TAKEN] = { "slow_path_taken",
+				       "a live patch or another tracer holds the slow path" },
+};
+
+/* The ways through a lock's slow path that raise no event, for each source of events. */
+static const struct description tracepoint_gaps[LOCKSTAT_NR_LOCK_TYPES] = {
+	[LOCKSTAT_TYPE_SPINLOCK] = { "first_waiter",
+				     "the first waiter is not seen, unless spinlocks are paravirtual" },
+	[LOCKSTAT_TYPE_RWLOCK_READ] = { "in_interrupt",
+					"a reader in an interrupt, or with softirqs off, is not seen" },
+	[LOCKSTAT_TYPE_RWSEM_WRITE] = { "optimistic_spin",
+					"a writer is not seen while it spins before queueing" },
+	[LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE] = { "behind_readers",
+					       "newer kernels hide a writer that waits only for readers" },
+};
+
+static const struct description probe_gaps[LOCKSTAT_NR_LOCK_TYPES] = {
+	[LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE] = { "behind_readers",
+					       "a writer is not seen while it waits for readers" },
+};
+
+static const struct description losses[LOCKSTAT_NR_LOSSES] = {
+	[LOCKSTAT_LOSS_NO_SLOT] = { "no_slot", "too many tasks were waiting at once" },
+	[LOCKSTAT_LOSS_NO_END] = { "no_end", "the kernel reported no end" },
+	[LOCKSTAT_LOSS_REENTERED] = { "reentered", "interrupts nested too deeply" },
+	[LOCKSTAT_LOSS_MISSED_PROBE] = { "missed_probe", "a probe did not fire" },
+};
+
+const char *type_name(unsigned int type)
+{
+	return type < ARRAY_SIZE(types) ? types[type].name : "unknown";
+}
+
+const char *type_kind_name(unsigned int type)
+{
+	return type < ARRAY_SIZE(types) ? types[type].kind : "unknown";
+}
+
+unsigned int type_kind(unsigned int type)
+{
+	if (type && type < ARRAY_SIZE(types) && !strcmp(types[type - 1].kind, types[type].kind))
+		return type - 1;
+	return type;
+}
+
+static bool names_type(const char *name, size_t type)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(types->aliases) && types[type].aliases[i]; i++) {
+		if (!strcasecmp(name, types[type].aliases[i]))
+			return true;
+	}
+	return !strcasecmp(name, types[type].name) || !strcasecmp(name, types[type].kind);
+}
+
+u32 types_from_name(const char *name)
+{
+	u32 set = 0;
+
+	for (size_t type = 0; type < ARRAY_SIZE(types); type++) {
+		if (names_type(name, type))
+			set |= BIT(type);
+	}
+	return set;
+}
+
+const char *coverage_name(unsigned int coverage)
+{
+	return coverage < ARRAY_SIZE(coverages) ? coverages[coverage].name : "hidden";
+}
+
+const char *coverage_reason(unsigned int coverage)
+{
+	return coverage < ARRAY_SIZE(coverages) ? coverages[coverage].reason :
+						  "the kernel does not report them";
+}
+
+bool coverage_is_blind(unsigned int coverage)
+{
+	return coverage != LOCKSTAT_COVERED && coverage != LOCKSTAT_NOT_IN_KERNEL;
+}
+
+const struct description *coverage_gap(const struct lockstat_info *info, unsigned int type)
+{
+	const struct description *gaps =
+		info->source == LOCKSTAT_SOURCE_PROBES ? probe_gaps : tracepoint_gaps;
+
+	return info->coverage[type] == LOCKSTAT_COVERED && gaps[type].name ? &gaps[type] : NULL;
+}
+
+const char *loss_name(enum lockstat_loss loss)
+{
+	return losses[loss].name;
+}
+
+const char *loss_reason(enum lockstat_loss loss)
+{
+	return losses[loss].reason;
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Names of lock types. A type is an enum lockstat_type, such as "rwsem:R"; its kind leaves out
+ * the mode, as in "rwsem". A set of types has bit N for type N.
+ */
+#ifndef MODEL_TYPE_H
+#define MODEL_TYPE_H
+
+#include <lockstat.h>
+
+#include "util/util.h"
+
+/* The type of a row that holds waits of several kinds. */
+#define TYPE_MIXED LOCKSTAT_NR_TYPES
+#define ALL_TYPES (BIT(LOCKSTAT_NR_LOCK_TYPES) - 1)
+#define TYPE_KIND_NAMES "spinlock, rwlock, rwsem, mutex, rt-mutex, rwlock-rt, pcpu-sem, semaphore"
+
+/* A word for programs, and a phrase for people. */
+struct description {
+	const char *name;
+	const char *reason;
+};
+
+const char *type_name(unsigned int type);
+const char *type_kind_name(unsigned int type);
+/* The first type of the same kind, which stands for the kind. */
+unsigned int type_kind(unsigned int type);
+/* The set that a type's or a kind's name means; empty if there is no such name. */
+u32 types_from_name(const char *name);
+
+/* An enum lockstat_coverage, as a word for programs and as a phrase for people. */
+const char *coverage_name(unsigned int coverage);
+const char *coverage_reason(unsigned int coverage);
+/* Whether waits can happen and go unseen. */
+bool coverage_is_blind(unsigned int coverage);
+/* The waits that go unseen although their type is covered; NULL if there are none. */
+const struct description *coverage_gap(const struct lockstat_info *info, unsigned int type);
+
+/* An enum lockstat_loss, as a word and as a phrase. */
+const char *loss_name(enum lockstat_loss loss);
+const char *loss_reason(enum lockstat_loss loss);
+
+#endif /* MODEL_TYPE_H */

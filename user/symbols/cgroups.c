@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <ftw.h>
+#include <lockstat.h>
+#include <mntent.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "symbols/cgroups.h"
+#include "util/text.h"
+#include "util/transient.h"
+
+#define MAX_OPEN_DIRECTORIES 16
+/* How long the waits of a removed cgroup may still be on their way to us. */
+#define GRACE_NS (10 * NSEC_PER_SEC)
+
+struct cgroup {
+	u64 id;
+	const char *path;
+	u64 seen_ns;
+	struct cgroup *next;
+};
+
+/* Each is in both. They are global because nftw() passes no argument. */
+static struct {
+	void *tree;
+	struct cgroup *list;
+	u64 scanned_ns;
+} known;
+
+/* NULL if the hierarchy is not mounted. */
+static const char *mount_point(void)
+{
+	static const char *path;
+	struct mntent *entry;
+	FILE *mounts;
+
+	if (path)
+		return path;
+	mounts = setmntent("/proc/self/mounts", "re");
+	if (!mounts)
+		return NULL;
+	while (!path && (entry = getmntent(mounts))) {
+		if (!strcmp(entry->mnt_type, "cgroup2"))
+			path = intern(entry->mnt_dir);
+	}
+	endmntent(mounts);
+	return path;
+}
+
+/* 0 if @path is not a directory of the hierarchy. */
+static u64 id_of_directory(const char *path)
+{
+	struct file_handle *handle = zalloc(sizeof(*handle) + sizeof(u64));
+	struct stat directory, root;
+	int mount_id;
+	u64 id = 0;
+
+	handle->handle_bytes = sizeof(id);
+	if (!stat(path, &directory) && S_ISDIR(directory.st_mode) && !stat(mount_point(), &root) &&
+	    directory.st_dev == root.st_dev &&
+	    !name_to_handle_at(AT_FDCWD, path, handle, &mount_id, AT_SYMLINK_FOLLOW))
+		memcpy(&id, handle->f_handle, sizeof(id));
+	free(handle);
+	return id;
+}
+
+static u64 id_of_path(const char *path)
+{
+	char *mounted = format_string("%s/%s", mount_point(), path);
+	u64 id = id_of_directory(mounted);
+
+	free(mounted);
+	return id || *path != '/' ? id : id_of_directory(path);
+}
+
+/* As written comes first, because systemd's names hold a literal \x2d. */
+static bool add_cgroup(struct cgroup_ids *found, const char *path)
+{
+	char *unescaped = text_unescape(path);
+	u64 id;
+
+	if (!id_of_path(path))
+		path = unescaped;
+	path = intern(path);
+	id = id_of_path(path);
+	free(unescaped);
+	if (!id)
+		return false;
+	if (found->count == LOCKSTAT_MAX_CGROUPS)
+		usage_error("-G takes at most %d cgroups; name a parent of theirs",
+			    LOCKSTAT_MAX_CGROUPS);
+	found->paths[found->count] = path;
+	found->ids[found->count++] = id;
+	return true;
+}
+
+void cgroups_find(struct cgroup_ids *found, const char *argument)
+{
+	struct word_list paths = {};
+
+	if (!mount_point())
+		die("-G needs cgroup v2, which is not mounted; run 'mount -t cgroup2 none DIR'");
+	if (*argument && add_cgroup(found, argument))
+		return;
+	parse_words("-G", argument, &paths);
+	for (size_t i = 0; i < paths.count; i++) {
+		if (!add_cgroup(found, paths.words[i]))
+			usage_error("-G: there is no cgroup '%s'; give a path under %s",
+				    paths.words[i], mount_point());
+	}
+	free(paths.words);
+}
+
+bool cgroup_was_removed(const struct cgroup_ids *found, size_t index)
+{
+	return id_of_path(found->paths[index]) != found->ids[index];
+}
+
+static int compare_cgroups(const void *a, const void *b)
+{
+	return compare_u64(((const struct cgroup *)a)->id, ((const struct cgroup *)b)->id);
+}
+
+static int note_cgroup(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+	struct cgroup key = {}, *cgroup;
+
+	(void)status;
+	if (type != FTW_D && type != FTW_DNR)
+		return 0;
+	key.id = id_of_directory(path);
+	cgroup = tree_get(&known.tree, &key, sizeof(key), compare_cgroups);
+	cgroup->seen_ns = known.scanned_ns;
+	if (!cgroup->path) {
+		cgroup->path = transient(walk->level ? path + strlen(mount_point()) : "/");
+		cgroup->next = known.list;
+		known.list = cgroup;
+	}
+	return 0;
+}
+
+void cgroups_scan(void)
+{
+	known.scanned_ns = monotonic_ns();
+	if (mount_point())
+		nftw(mount_point(), note_cgroup, MAX_OPEN_DIRECTORIES, FTW_PHYS | FTW_MOUNT);
+}
+
+void cgroups_keep_recent(void)
+{
+	for (struct cgroup **link = &known.list, *cgroup; (cgroup = *link);) {
+		if (known.scanned_ns - cgroup->seen_ns < GRACE_NS) {
+			transient_keep(cgroup->path);
+			link = &cgroup->next;
+			continue;
+		}
+		*link = cgroup->next;
+		tdelete(cgroup, &known.tree, compare_cgroups);
+		free(cgroup);
+	}
+}
+
+const char *cgroup_path(u64 id)
+{
+	struct cgroup **node = tfind(&(struct cgroup){ .id = id }, &known.tree, compare_cgroups);
+
+	if (!id)
+		return "(interrupt)";
+	return node ? (*node)->path : transient_format("(id:%llu)", id);
+}

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "symbols/lock_functions.h"
+
+/*
+ * Whatever can be on the stack between a request for a lock and the report of its wait, from
+ * Linux 4.19 on, with PREEMPT_RT or lock debugging too. Most are inlined in most builds. Names
+ * are exact, because prefixes would also catch real callers such as down_foo() and lock_sock().
+ */
+static const char *const lock_functions[] = {
+	/* The tracepoint */
+	"__traceiter_contention_begin",
+	"trace_contention_begin",
+	"__do_trace_contention_begin",
+	/* spinlock */
+	"_raw_spin_lock",
+	"_raw_spin_lock_bh",
+	"_raw_spin_lock_irq",
+	"_raw_spin_lock_irq_disable",
+	"_raw_spin_lock_irqsave",
+	"_raw_spin_lock_irqsave_nested",
+	"_raw_spin_lock_nest_lock",
+	"_raw_spin_lock_nested",
+	"do_raw_spin_lock",
+	"queued_spin_lock_slowpath",
+	"native_queued_spin_lock_slowpath",
+	"__pv_queued_spin_lock_slowpath",
+	"resilient_queued_spin_lock_slowpath",
+	/* The run queue's own spinlock functions */
+	"raw_spin_rq_lock",
+	"raw_spin_rq_lock_nested",
+	"_raw_spin_rq_lock_irqsave",
+	/* rwlock */
+	"_raw_read_lock",
+	"_raw_read_lock_bh",
+	"_raw_read_lock_irq",
+	"_raw_read_lock_irqsave",
+	"_raw_write_lock",
+	"_raw_write_lock_bh",
+	"_raw_write_lock_irq",
+	"_raw_write_lock_irqsave",
+	"_raw_write_lock_nested",
+	"do_raw_read_lock",
+	"do_raw_write_lock",
+	"queued_read_lock_slowpath",
+	"queued_write_lock_slowpath",
+	/* Dropping a reference, and locking if it was the last */
+	"_atomic_dec_and_lock",
+	"_atomic_dec_and_lock_irqsave",
+	"_atomic_dec_and_raw_lock",
+	"_atomic_dec_and_raw_lock_irqsave",
+	"atomic_dec_and_lock",
+	"atomic_dec_and_mutex_lock",
+	"refcount_dec_and_lock",
+	"refcount_dec_and_lock_irqsave",
+	"refcount_dec_and_mutex_lock",
+	/* mutex */
+	"mutex_lock",
+	"mutex_lock_nested",
+	"mutex_lock_interruptible",
+	"mutex_lock_interruptible_nested",
+	"mutex_lock_killable",
+	"mutex_lock_killable_nested",
+	"mutex_lock_io",
+	"mutex_lock_io_nested",
+	"_mutex_lock_killable",
+	"_mutex_lock_nest_lock",
+	"__mutex_lock",
+	"__mutex_lock_common",
+	"__mutex_lock_slowpath",
+	"__mutex_lock_interruptible_slowpath",
+	"__mutex_lock_killable_slowpath",
+	/* ww_mutex */
+	"ww_mutex_lock",
+	"ww_mutex_lock_interruptible",
+	"__ww_mutex_lock",
+	"__ww_mutex_lock_slowpath",
+	"__ww_mutex_lock_interruptible_slowpath",
+	"__ww_rt_mutex_lock",
+	/* rwsem */
+	"down_read",
+	"down_read_interruptible",
+	"down_read_killable",
+	"down_read_killable_nested",
+	"down_read_nested",
+	"down_read_non_owner",
+	"down_write",
+	"down_write_killable",
+	"down_write_killable_nested",
+	"down_write_nested",
+	"_down_write_nest_lock",
+	"__down_read",
+	"__down_read_common",
+	"__down_read_interruptible",
+	"__down_read_killable",
+	"__down_write",
+	"__down_write_common",
+	"__down_write_killable",
+	"rwsem_down_read_slowpath",
+	"rwsem_down_write_slowpath",
+	"rwsem_down_read_failed",
+	"rwsem_down_read_failed_killable",
+	"rwsem_down_write_failed",
+	"rwsem_down_write_failed_killable",
+	"call_rwsem_down_read_failed",
+	"call_rwsem_down_read_failed_killable",
+	"call_rwsem_down_write_failed",
+	"call_rwsem_down_write_failed_killable",
+	"__rwsem_down_read_failed_common",
+	"__rwsem_down_write_failed_common",
+	/* percpu-rwsem */
+	"percpu_down_read",
+	"__percpu_down_read",
+	"percpu_down_read_internal",
+	"percpu_down_read_freezable",
+	"percpu_down_write",
+	"percpu_rwsem_wait",
+	/* semaphore */
+	"down",
+	"down_interruptible",
+	"down_killable",
+	"down_timeout",
+	"__down",
+	"__down_interruptible",
+	"__down_killable",
+	"__down_timeout",
+	"__down_common",
+	"___down_common",
+	/* rt-mutex */
+	"rt_mutex_lock",
+	"rt_mutex_lock_interruptible",
+	"rt_mutex_lock_killable",
+	"rt_mutex_lock_nested",
+	"_rt_mutex_lock_nest_lock",
+	"__rt_mutex_lock",
+	"__rt_mutex_lock_common",
+	"rt_mutex_timed_lock",
+	"rt_mutex_fastlock",
+	"rt_mutex_timed_fastlock",
+	"rt_mutex_slowlock",
+	"__rt_mutex_slowlock",
+	"__rt_mutex_slowlock_locked",
+	/* What PREEMPT_RT builds on the rt-mutex */
+	"rt_spin_lock",
+	"rt_spin_lock_nested",
+	"rt_spin_lock_nest_lock",
+	"__rt_spin_lock",
+	"rt_spin_lock_slowlock",
+	"rt_spin_lock_slowlock_locked",
+	"rtlock_lock",
+	"rtlock_slowlock",
+	"rtlock_slowlock_locked",
+	"rt_read_lock",
+	"rt_write_lock",
+	"rt_write_lock_nested",
+	"rwbase_read_lock",
+	"__rwbase_read_lock",
+	"rwbase_write_lock",
+	"rwbase_rtmutex_lock_state",
+	"rwbase_rtmutex_slowlock_locked",
+};
+
+bool is_lock_function(const char *name)
+{
+	size_t length = strcspn(name, ".");
+
+	for (size_t i = 0; i < ARRAY_SIZE(lock_functions); i++) {
+		if (!strncmp(lock_functions[i], name, length) && !lock_functions[i][length])
+			return true;
+	}
+	return false;
+}

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Symbol tables, from kallsyms or from an ELF file. A file that cannot be read is fatal. */
+#ifndef SYMBOLS_SYMTAB_H
+#define SYMBOLS_SYMTAB_H
+
+#include "util/util.h"
+
+#define PROC_KALLSYMS "/proc/kallsyms"
+
+struct Elf;
+
+struct symbol {
+	u64 address;
+	u32 size;
+	bool is_function;
+	bool is_percpu;
+	const char *name; /* interned once it is in a table */
+	const char *module; /* likewise: "[xfs]" if kallsyms says so, or else NULL */
+};
+
+/* Sorted by address. */
+struct symtab {
+	struct symbol *symbols;
+	size_t count;
+	bool has_addresses; /* kallsyms shows zeros to those who may not see them */
+};
+
+enum symbol_verdict {
+	SYMBOL_SKIP,
+	SYMBOL_KEEP,
+	SYMBOL_STOP, /* read no further */
+};
+
+/* Chooses the symbols to keep. @size and @is_percpu are not settled yet. */
+struct symbol_selector {
+	enum symbol_verdict (*judge)(const struct symbol *symbol, const void *argument);
+	const void *argument;
+};
+
+/* Keeps every symbol if @selector is NULL. */
+void symtab_read_kallsyms(struct symtab *symtab, const char *path,
+			  const struct symbol_selector *selector);
+void symtab_read_vmlinux(struct symtab *symtab, const char *path);
+/* From the sections of that type in any ELF file. The table may come out empty. */
+void symtab_read_elf(struct symtab *symtab, struct Elf *elf, u32 section_type);
+void symtab_free(struct symtab *symtab);
+
+/* Moves the kernel's symbols by @offset. Modules move on their own, so theirs are dropped. */
+void symtab_relocate(struct symtab *symtab, u64 offset);
+
+/* These return NULL if there is none. */
+const struct symbol *symtab_at(const struct symtab *symtab, u64 address);
+const struct symbol *symtab_named(const struct symtab *symtab, const char *name);
+
+static inline bool is_kernel_address(u64 address)
+{
+	return address >> 63;
+}
+
+/* On older x86-64 kernels, such as 6.1, per-CPU symbols are offsets and not addresses. */
+static inline bool symbol_is_zero_based(const struct symbol *symbol)
+{
+	return !is_kernel_address(symbol->address);
+}
+
+#endif /* SYMBOLS_SYMTAB_H */
