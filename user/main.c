@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * lockstat-read. Data flows one way: kernel/ reads the module, and with names/ fills the model of
- * report/, which render/ prints. cmd/ has the subcommands, and cli/ the options that they share.
+ * result/, which render/ prints. cmd/ has the subcommands, and cli/ the options that they share.
  */
 #include "cmd/commands.h"
 

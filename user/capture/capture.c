@@ -12,7 +12,7 @@
 static u32 table_keys(u32 keys)
 {
 	static const struct {
-		u32 in_report;
+		u32 in_result;
 		u32 in_table;
 	} map[] = {
 		{ KEY_LOCK, LOCKSTAT_KEY_LOCK },     { KEY_CALLER, LOCKSTAT_KEY_STACK },
@@ -23,7 +23,7 @@ static u32 table_keys(u32 keys)
 	u32 in_table = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(map); i++) {
-		if (keys & map[i].in_report)
+		if (keys & map[i].in_result)
 			in_table |= map[i].in_table;
 	}
 	return in_table;

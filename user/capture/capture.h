@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A capture in the module, as a source of reports. */
+/* A capture in the module, as a source of results. */
 #ifndef CAPTURE_CAPTURE_H
 #define CAPTURE_CAPTURE_H
 
@@ -59,28 +59,28 @@ void capture_start(struct capture *capture);
 /* Starts the capture and releases @run, which stops it when it is over. */
 void capture_run(struct capture *capture, struct run *run);
 
-/* Fills a new report, filtered and not yet regrouped. @flags are LOCKSTAT_SNAPSHOT_* bits. */
-void capture_read(struct capture *capture, u32 flags, struct report *report);
+/* Fills a new result, filtered and not yet regrouped. @flags are LOCKSTAT_SNAPSHOT_* bits. */
+void capture_read(struct capture *capture, u32 flags, struct result *result);
 /* The same for the waits and losses since the previous call. The capture must be private. */
-void capture_read_interval(struct capture *capture, struct report *report);
-/* All the steps for a report of the standing capture by @keys, with no filter. */
-void capture_read_standing(u32 keys, struct report *report);
+void capture_read_interval(struct capture *capture, struct result *result);
+/* All the steps for a result of the standing capture by @keys, with no filter. */
+void capture_read_standing(u32 keys, struct result *result);
 /* Names the locks on the heap in the first @nr_rows rows. That takes megabytes of types. */
-void capture_name_heap_locks(struct capture *capture, struct report *report, size_t nr_rows);
+void capture_name_heap_locks(struct capture *capture, struct result *result, size_t nr_rows);
 /* Gives @row the keys of one wait, from a table or from elsewhere, and no figures. */
 void capture_name_wait(struct capture *capture, const struct lockstat_wait *wait, const u64 *frames,
 		       struct row *row);
 
 /* Adds a remark for each cgroup of the scope that is gone. capture_read() does this. */
-void capture_check_cgroups(const struct capture *capture, struct report *report);
+void capture_check_cgroups(const struct capture *capture, struct result *result);
 /*
  * For long runs: now and then frees the names, stacks and histograms of all rows but those that
  * @keep, unless it is NULL, passes to row_keep().
  */
 void capture_tidy(struct capture *capture, void (*keep)(const void *holder), const void *holder);
 
-/* Fills in all of a new report but its keys and rows. */
-void report_from_status(struct report *report, const struct device *device,
+/* Fills in all of a new result but its keys and rows. */
+void result_from_status(struct result *result, const struct device *device,
 			const struct lockstat_status *status);
 
 #endif /* CAPTURE_CAPTURE_H */

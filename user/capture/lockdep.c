@@ -77,7 +77,7 @@ void lockdep_read(struct capture *capture, enum usage_view view, struct usage *u
 	*usage = (struct usage){ .view = view };
 	device_snapshot(&capture->device, &snapshot);
 	device_status(&capture->device, capture->id, &status);
-	report_from_status(&usage->summary, &capture->device, &status);
+	result_from_status(&usage->summary, &capture->device, &status);
 	capture_check_cgroups(capture, &usage->summary);
 	/* Lockdep sees its locks whatever the contention events miss. */
 	usage->summary.source = "lockdep";

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From the module's rows to the report model. */
+/* From the module's rows to the result model. */
 #include <string.h>
 #include <sys/utsname.h>
 
@@ -65,19 +65,19 @@ void capture_name_wait(struct capture *capture, const struct lockstat_wait *wait
 		name_on_heap(capture, row);
 }
 
-void capture_name_heap_locks(struct capture *capture, struct report *report, size_t nr_rows)
+void capture_name_heap_locks(struct capture *capture, struct result *result, size_t nr_rows)
 {
-	for (size_t i = 0; report->keys & KEY_LOCK && i < nr_rows; i++)
-		name_on_heap(capture, &report->rows[i]);
+	for (size_t i = 0; result->keys & KEY_LOCK && i < nr_rows; i++)
+		name_on_heap(capture, &result->rows[i]);
 }
 
-void report_from_status(struct report *report, const struct device *device,
+void result_from_status(struct result *result, const struct device *device,
 			const struct lockstat_status *status)
 {
 	struct utsname system;
 
 	uname(&system);
-	*report = (struct report){
+	*result = (struct result){
 		.host = intern(system.nodename),
 		.kernel = intern(system.release),
 		.source = device->info.source == LOCKSTAT_SOURCE_PROBES ? "probes" : "tracepoints",
@@ -87,11 +87,11 @@ void report_from_status(struct report *report, const struct device *device,
 		.duration_ns = status->duration_ns,
 		.open_waits = status->open_waits,
 	};
-	memcpy(report->losses, status->losses, sizeof(report->losses));
-	memcpy(report->coverage, device->info.coverage, sizeof(report->coverage));
+	memcpy(result->losses, status->losses, sizeof(result->losses));
+	memcpy(result->coverage, device->info.coverage, sizeof(result->coverage));
 }
 
-static void add_rows(struct capture *capture, const struct records *records, struct report *report)
+static void add_rows(struct capture *capture, const struct records *records, struct result *result)
 {
 	for (size_t i = 0; i < records->layout.count; i++) {
 		const struct lockstat_row *record = records_at(records, i);
@@ -102,23 +102,23 @@ static void add_rows(struct capture *capture, const struct records *records, str
 		if (!(record->flags & LOCKSTAT_ROW_OTHER))
 			name_keys(capture, &record->wait, records_frames(records, i), &row);
 		row.stats = stats_pack(&record->stats);
-		report_add(report, &row);
+		result_add(result, &row);
 	}
 }
 
-void capture_check_cgroups(const struct capture *capture, struct report *report)
+void capture_check_cgroups(const struct capture *capture, struct result *result)
 {
 	for (size_t i = 0; i < capture->cgroups.count; i++) {
 		if (!cgroup_was_removed(&capture->cgroups, i))
 			continue;
-		report_remark(report, intern_format("the cgroup %s was removed, and %s; %s",
+		result_remark(result, intern_format("the cgroup %s was removed, and %s; %s",
 						    capture->cgroups.paths[i],
 						    "a new one of that name is not measured",
 						    "to follow a restart, give -G its parent"));
 	}
 }
 
-void capture_read(struct capture *capture, u32 flags, struct report *report)
+void capture_read(struct capture *capture, u32 flags, struct result *result)
 {
 	struct lockstat_snapshot snapshot = {
 		.flags = flags,
@@ -130,41 +130,41 @@ void capture_read(struct capture *capture, u32 flags, struct report *report)
 
 	device_snapshot(&capture->device, &snapshot);
 	device_status(&capture->device, capture->id, &status);
-	report_from_status(report, &capture->device, &status);
-	report->duration_ns = snapshot.duration_ns;
-	report->keys = capture->keys;
-	report->origin = capture->origin;
-	report->origin.time = time(NULL);
-	capture_check_cgroups(capture, report);
+	result_from_status(result, &capture->device, &status);
+	result->duration_ns = snapshot.duration_ns;
+	result->keys = capture->keys;
+	result->origin = capture->origin;
+	result->origin.time = time(NULL);
+	capture_check_cgroups(capture, result);
 
 	if (capture->keys & KEY_CGROUP)
 		cgroups_scan();
 	records_map(&records, &capture->device, &snapshot.rows);
-	add_rows(capture, &records, report);
+	add_rows(capture, &records, result);
 	records_unmap(&records);
 
-	report_share_lock_names(report);
+	result_share_lock_names(result);
 	if (!capture->defer_heap_names || filter_has_heap_locks(&capture->late_filter))
-		capture_name_heap_locks(capture, report, report->nr_rows);
-	report_filter(report, &capture->late_filter);
+		capture_name_heap_locks(capture, result, result->nr_rows);
+	result_filter(result, &capture->late_filter);
 }
 
-void capture_read_interval(struct capture *capture, struct report *report)
+void capture_read_interval(struct capture *capture, struct result *result)
 {
-	capture_read(capture, LOCKSTAT_SNAPSHOT_CLEAR, report);
+	capture_read(capture, LOCKSTAT_SNAPSHOT_CLEAR, result);
 	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++) {
-		report->losses[loss] -= capture->losses_read[loss];
-		capture->losses_read[loss] += report->losses[loss];
+		result->losses[loss] -= capture->losses_read[loss];
+		capture->losses_read[loss] += result->losses[loss];
 	}
 }
 
-void capture_read_standing(u32 keys, struct report *report)
+void capture_read_standing(u32 keys, struct result *result)
 {
 	const struct capture_request request = { .keys = keys };
 	struct capture capture;
 
 	capture_open(&capture, &request);
 	capture_use_standing(&capture);
-	capture_read(&capture, 0, report);
+	capture_read(&capture, 0, result);
 	capture_close(&capture);
 }

@@ -37,14 +37,14 @@ static int replace_line(const char *text, int previous)
 static int draw(const struct capture *capture, int previous)
 {
 	struct lockstat_status status;
-	struct report summary;
+	struct result summary;
 	char text[128];
 
 	device_status(&capture->device, capture->id, &status);
-	report_from_status(&summary, &capture->device, &status);
+	result_from_status(&summary, &capture->device, &status);
 	snprintf(text, sizeof(text), "%.1f s: %llu wait%s, %llu lost; Ctrl-C ends",
 		 (double)status.duration_ns / NSEC_PER_SEC, status.waits, plural(status.waits),
-		 report_lost_waits(&summary));
+		 result_lost_waits(&summary));
 	return replace_line(text, previous);
 }
 

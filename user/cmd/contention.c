@@ -38,42 +38,42 @@ static void parse_arguments(struct options *options, int argc, char **argv)
 }
 
 /* Only the rows that will be shown get their names from the heap. */
-static void arrange(struct capture *capture, const struct view *view, struct report *report)
+static void arrange(struct capture *capture, const struct view *view, struct result *result)
 {
-	view_arrange(view, report);
-	capture_name_heap_locks(capture, report, view_nr_rows(view, report->nr_rows));
+	view_arrange(view, result);
+	capture_name_heap_locks(capture, result, view_nr_rows(view, result->nr_rows));
 }
 
-/* Prints the whole result or its last interval, and frees @report. */
-static void show(struct report *report, const struct view *view, struct output *output, FILE *out)
+/* Prints the whole result or its last interval, and frees @result. */
+static void show(struct result *result, const struct view *view, struct output *output, FILE *out)
 {
-	view->format->render(out, report, view);
+	view->format->render(out, result, view);
 	output_commit(output);
-	if (!view->quiet && !report->interval)
-		render_why_empty(report);
+	if (!view->quiet && !result->interval)
+		render_why_empty(result);
 	if (!view->quiet)
-		render_notes(report);
-	report_free(report);
+		render_notes(result);
+	result_free(result);
 }
 
 /* So that they are saved with the result. */
-static void take_remarks(struct report *report, struct run *run)
+static void take_remarks(struct result *result, struct run *run)
 {
 	for (size_t i = 0; i < run->remarks.count; i++)
-		report_remark(report, run->remarks.words[i]);
+		result_remark(result, run->remarks.words[i]);
 	run->remarks.count = 0;
 }
 
 /* Open waits and blind spots are told once, after the last interval. */
-static void show_interval(struct report *report, const struct view *view, struct output *output)
+static void show_interval(struct result *result, const struct view *view, struct output *output)
 {
-	view->format->render(output->stream, report, view);
+	view->format->render(output->stream, result, view);
 	output_flush(output);
-	report->open_waits = 0;
-	report->types = 0;
+	result->open_waits = 0;
+	result->types = 0;
 	if (!view->quiet)
-		render_notes(report);
-	report_free(report);
+		render_notes(result);
+	result_free(result);
 }
 
 static void measure_intervals(struct capture *capture, struct run *run, const struct view *view,
@@ -81,37 +81,37 @@ static void measure_intervals(struct capture *capture, struct run *run, const st
 {
 	FILE *out = output_begin_records(output);
 	u64 number = 0, start_ns = 0;
-	struct report report;
+	struct result result;
 
 	for (;;) {
 		u64 tick_ns = run_next_tick(run, run->scope->interval_ns);
 		bool last = status_line_wait(run, tick_ns, capture, view->quiet) == RUN_OVER;
 
-		capture_read_interval(capture, &report);
-		arrange(capture, view, &report);
-		report.interval = ++number;
-		report.start_ns = start_ns;
-		start_ns += report.duration_ns;
+		capture_read_interval(capture, &result);
+		arrange(capture, view, &result);
+		result.interval = ++number;
+		result.start_ns = start_ns;
+		start_ns += result.duration_ns;
 		if (last)
 			break;
-		show_interval(&report, view, output);
+		show_interval(&result, view, output);
 		capture_tidy(capture, NULL, NULL);
 	}
-	take_remarks(&report, run);
-	show(&report, view, output, out);
+	take_remarks(&result, run);
+	show(&result, view, output, out);
 }
 
 /* @run is NULL for the standing capture. */
 static void show_capture(struct capture *capture, struct run *run, const struct view *view,
 			 struct output *output)
 {
-	struct report report;
+	struct result result;
 
-	capture_read(capture, 0, &report);
+	capture_read(capture, 0, &result);
 	if (run)
-		take_remarks(&report, run);
-	arrange(capture, view, &report);
-	show(&report, view, output, output_begin(output));
+		take_remarks(&result, run);
+	arrange(capture, view, &result);
+	show(&result, view, output, output_begin(output));
 }
 
 static int measure(struct capture *capture, const struct options *options, struct output *output)
@@ -134,18 +134,18 @@ static int measure(struct capture *capture, const struct options *options, struc
 static void show_saved(struct options *options, struct output *output)
 {
 	const struct filter *filter = &options->request.filter;
-	struct report report;
+	struct result result;
 	const char *misses;
 
-	saved_read(options->input, &report);
-	display_fit_saved(options, report.keys, saved_name(options->input));
-	misses = filter_misses(filter, &report, 1);
+	saved_read(options->input, &result);
+	display_fit_saved(options, result.keys, saved_name(options->input));
+	misses = filter_misses(filter, &result, 1);
 	if (misses)
-		report_remark(&report, misses);
-	report_filter(&report, filter);
-	origin_add_filters(&report.origin, filter_text(filter));
-	view_arrange(&options->view, &report);
-	show(&report, &options->view, output, output_begin(output));
+		result_remark(&result, misses);
+	result_filter(&result, filter);
+	origin_add_filters(&result.origin, filter_text(filter));
+	view_arrange(&options->view, &result);
+	show(&result, &options->view, output, output_begin(output));
 }
 
 int cmd_contention(int argc, char **argv)

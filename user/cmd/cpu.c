@@ -27,7 +27,7 @@ static const struct sheet_column residency_columns[NR_COUNTERS] = {
 };
 
 /* Times count from the start of the run. */
-struct cpu_report {
+struct cpu_session {
 	struct options options;
 	struct output output;
 	FILE *out;
@@ -51,9 +51,9 @@ static const struct cli_group cpu_group = {
 	options_apply,
 };
 
-static void parse_arguments(struct cpu_report *report, int argc, char **argv)
+static void parse_arguments(struct cpu_session *session, int argc, char **argv)
 {
-	struct options *options = &report->options;
+	struct options *options = &session->options;
 	const struct cli_binding bindings[] = {
 		{ &cpu_group, options },
 		{ &format_options, options },
@@ -80,7 +80,7 @@ static void add_figure(struct sheet *sheet, const char *heading, const char *key
 	sheet_add_number(sheet, (struct sheet_column){ heading, key, decimals }, figure);
 }
 
-static void add_figures(struct sheet *sheet, const struct cpu_report *report,
+static void add_figures(struct sheet *sheet, const struct cpu_session *session,
 			const struct counts *counts)
 {
 	add_figure(sheet, "Busy%", "busy_percent", 2, counts_percent_of_tsc(counts, COUNTER_MPERF));
@@ -92,37 +92,37 @@ static void add_figures(struct sheet *sheet, const struct cpu_report *report,
 	add_figure(sheet, "Spin%", "spin_percent", 2, counts_spin_percent(counts));
 	add_figure(sheet, "SMIs", "smis", 0, counts->of[COUNTER_SMI]);
 	for (enum counter counter = COUNTER_CORE_C1; counter < NR_COUNTERS; counter++) {
-		if (BIT(counter) & (report->meter.counters | C6_COUNTERS))
+		if (BIT(counter) & (session->meter.counters | C6_COUNTERS))
 			sheet_add_number(sheet, residency_columns[counter],
 					 counts_percent_of_tsc(counts, counter));
 	}
-	if (report->interval && report->options.view.separator)
-		add_figure(sheet, "interval end", NULL, 0, report->end_ns);
+	if (session->interval && session->options.view.separator)
+		add_figure(sheet, "interval end", NULL, 0, session->end_ns);
 	sheet_end_row(sheet);
 }
 
 /* The total comes first. */
-static void fill_sheet(struct sheet *sheet, const struct cpu_report *report,
+static void fill_sheet(struct sheet *sheet, const struct cpu_session *session,
 		       const struct cpu_counts *cpus, size_t nr_cpus)
 {
 	const struct sheet_column cpu_column = { "CPU", "cpu", 0 };
 	struct counts total = counts_total(cpus, nr_cpus);
 
 	sheet_add_text(sheet, cpu_column, "all");
-	add_figures(sheet, report, &total);
+	add_figures(sheet, session, &total);
 	for (size_t i = 0; i < nr_cpus; i++) {
 		sheet_add_number(sheet, cpu_column, cpus[i].cpu);
-		add_figures(sheet, report, &cpus[i].counts);
+		add_figures(sheet, session, &cpus[i].counts);
 	}
 }
 
-static void print_json(const struct cpu_report *report, const struct sheet *sheet, u64 lost_waits)
+static void print_json(const struct cpu_session *session, const struct sheet *sheet, u64 lost_waits)
 {
-	struct json_object *object = sheet_json_head(report->end_ns - report->start_ns), *rows;
+	struct json_object *object = sheet_json_head(session->end_ns - session->start_ns), *rows;
 
-	if (report->interval) {
-		json_add_u64(object, "interval", report->interval);
-		json_add_u64(object, "start_ns", report->start_ns);
+	if (session->interval) {
+		json_add_u64(object, "interval", session->interval);
+		json_add_u64(object, "start_ns", session->start_ns);
 	}
 	json_add_text(object, "source", counter_pmu(COUNTER_TSC));
 	json_add_u64(object, "lost_waits", lost_waits);
@@ -130,21 +130,21 @@ static void print_json(const struct cpu_report *report, const struct sheet *shee
 	rows = json_add_array(object, "rows");
 	for (size_t i = 1; i < sheet->nr_rows; i++)
 		sheet_json_row(json_append(rows, json_object_new_object()), sheet, i);
-	json_print(report->out, object);
+	json_print(session->out, object);
 }
 
-static void print_text(const struct cpu_report *report, const struct sheet *sheet)
+static void print_text(const struct cpu_session *session, const struct sheet *sheet)
 {
-	const struct view *view = &report->options.view;
-	bool with_header = !view->quiet && (!view->separator || report->interval <= 1);
+	const struct view *view = &session->options.view;
+	bool with_header = !view->quiet && (!view->separator || session->interval <= 1);
 
-	if (with_header && !view->separator && report->interval)
-		render_interval_heading(report->out, report->interval, report->start_ns,
-					report->end_ns);
-	sheet_print(report->out, sheet, view->separator, with_header);
+	if (with_header && !view->separator && session->interval)
+		render_interval_heading(session->out, session->interval, session->start_ns,
+					session->end_ns);
+	sheet_print(session->out, sheet, view->separator, with_header);
 }
 
-static void show_interval(struct cpu_report *report, const struct run *run)
+static void show_interval(struct cpu_session *session, const struct run *run)
 {
 	struct sheet sheet = {};
 	struct cpu_counts *cpus;
@@ -152,25 +152,25 @@ static void show_interval(struct cpu_report *report, const struct run *run)
 	size_t nr_cpus;
 
 	if (run->scope->interval_ns)
-		report->interval++;
-	report->start_ns = report->end_ns;
-	report->end_ns = monotonic_ns() - run->start_ns;
-	nr_cpus = meter_read(&report->meter, &cpus);
-	lost_waits = spin_read(&report->spin, cpus, nr_cpus);
+		session->interval++;
+	session->start_ns = session->end_ns;
+	session->end_ns = monotonic_ns() - run->start_ns;
+	nr_cpus = meter_read(&session->meter, &cpus);
+	lost_waits = spin_read(&session->spin, cpus, nr_cpus);
 
-	fill_sheet(&sheet, report, cpus, nr_cpus);
-	if (report->options.view.format == &format_json)
-		print_json(report, &sheet, lost_waits);
+	fill_sheet(&sheet, session, cpus, nr_cpus);
+	if (session->options.view.format == &format_json)
+		print_json(session, &sheet, lost_waits);
 	else
-		print_text(report, &sheet);
-	output_flush(&report->output);
-	if (lost_waits && !report->options.view.quiet)
+		print_text(session, &sheet);
+	output_flush(&session->output);
+	if (lost_waits && !session->options.view.quiet)
 		note("Spin%% leaves out %llu lost wait%s", lost_waits, plural(lost_waits));
 	sheet_free(&sheet);
 	free(cpus);
 }
 
-static void note_absences(const struct cpu_report *report)
+static void note_absences(const struct cpu_session *session)
 {
 	static const struct {
 		u32 needs;
@@ -184,52 +184,52 @@ static void note_absences(const struct cpu_report *report)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
-		u32 missing = figures[i].needs & ~report->meter.counters;
+		u32 missing = figures[i].needs & ~session->meter.counters;
 
 		if (missing)
 			note("%s unavailable: %s", figures[i].columns,
 			     counter_absence(__builtin_ctz(missing)));
 	}
-	if (report->spin.absence)
-		note("Spin%% is unavailable: %s", report->spin.absence);
+	if (session->spin.absence)
+		note("Spin%% is unavailable: %s", session->spin.absence);
 }
 
-static void measure(struct cpu_report *report, struct run *run)
+static void measure(struct cpu_session *session, struct run *run)
 {
 	u64 period_ns = run->scope->interval_ns;
 	enum run_event event;
 
 	run_release(run);
-	report->out = output_begin_records(&report->output);
+	session->out = output_begin_records(&session->output);
 	do {
 		u64 tick_ns = RUN_NO_TICK;
 
 		if (period_ns)
 			tick_ns = run_next_tick(run, period_ns);
 		event = run_wait(run, tick_ns, NULL, 0);
-		show_interval(report, run);
-		if (report->interval <= 1 && !report->options.view.quiet)
-			note_absences(report);
+		show_interval(session, run);
+		if (session->interval <= 1 && !session->options.view.quiet)
+			note_absences(session);
 	} while (event != RUN_OVER);
-	output_commit(&report->output);
+	output_commit(&session->output);
 }
 
 int cmd_cpu(int argc, char **argv)
 {
-	struct cpu_report report = {};
-	const struct options *options = &report.options;
+	struct cpu_session session = {};
+	const struct options *options = &session.options;
 	struct run run;
 
-	parse_arguments(&report, argc, argv);
-	output_prepare(&report.output, options->output);
-	options_prepare_run(options, &report.output, &run);
-	spin_open(&report.spin);
-	meter_open(&report.meter, &options->request.scope.cpus);
+	parse_arguments(&session, argc, argv);
+	output_prepare(&session.output, options->output);
+	options_prepare_run(options, &session.output, &run);
+	spin_open(&session.spin);
+	meter_open(&session.meter, &options->request.scope.cpus);
 	/* Drops what was spun while the counters were being opened. */
-	spin_read(&report.spin, NULL, 0);
+	spin_read(&session.spin, NULL, 0);
 
-	measure(&report, &run);
-	meter_close(&report.meter);
-	spin_close(&report.spin);
+	measure(&session, &run);
+	meter_close(&session.meter);
+	spin_close(&session.spin);
 	return run_finish(&run);
 }

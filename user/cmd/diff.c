@@ -61,9 +61,9 @@ static void parse_arguments(struct options *options, const char **paths, int arg
 	display_finish(options, NULL);
 }
 
-static void choose_keys(struct options *options, const struct report *reports, const char **paths)
+static void choose_keys(struct options *options, const struct result *results, const char **paths)
 {
-	u32 before = reports[BEFORE].keys, after = reports[AFTER].keys;
+	u32 before = results[BEFORE].keys, after = results[AFTER].keys;
 	u32 shared = (before | after) & ~keys_missing(before, after) & ~keys_missing(after, before);
 
 	if (!shared)
@@ -86,7 +86,7 @@ static void widen_to_functions(struct word_list *functions)
 int cmd_diff(int argc, char **argv)
 {
 	struct comparison comparison = {};
-	struct report *reports = comparison.reports;
+	struct result *results = comparison.results;
 	const char *paths[NR_SIDES], *misses;
 	struct options options;
 	struct output output;
@@ -96,15 +96,15 @@ int cmd_diff(int argc, char **argv)
 	for (int side = 0; side < NR_SIDES; side++) {
 		comparison.names[side] = saved_name(paths[side]);
 		output_spare(&output, paths[side]);
-		saved_read(paths[side], &reports[side]);
-		if (!reports[side].duration_ns)
+		saved_read(paths[side], &results[side]);
+		if (!results[side].duration_ns)
 			die("%s has a duration of zero, and so no rates", saved_name(paths[side]));
 	}
-	choose_keys(&options, reports, paths);
+	choose_keys(&options, results, paths);
 	widen_to_functions(&options.request.filter.functions);
-	misses = filter_misses(&options.request.filter, reports, NR_SIDES);
+	misses = filter_misses(&options.request.filter, results, NR_SIDES);
 	for (int side = 0; side < NR_SIDES; side++)
-		report_filter(&reports[side], &options.request.filter);
+		result_filter(&results[side], &options.request.filter);
 
 	comparison.field = options.view.sort_field;
 	comparison_make(&comparison, options.view.keys);

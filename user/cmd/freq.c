@@ -20,7 +20,7 @@
  * The group is ref-cycles if there is such an event, then cpu-clock at @clock_index, then those of
  * the TSC, APERF and MPERF that are in @counters. The first triggers the samples.
  */
-struct freq_report {
+struct freq_session {
 	struct options options;
 	u64 hz;
 	u32 counters;
@@ -30,14 +30,14 @@ struct freq_report {
 
 static void apply_option(void *target, int id, const char *argument)
 {
-	struct freq_report *report = target;
+	struct freq_session *session = target;
 
 	if (id == 'F')
-		report->hz = parse_number("-F", argument, 1, MAX_HZ);
+		session->hz = parse_number("-F", argument, 1, MAX_HZ);
 	else if (id == 'G')
 		usage_error("freq cannot sample a cgroup; give its processes to -p");
 	else
-		options_apply(&report->options, id, argument);
+		options_apply(&session->options, id, argument);
 }
 
 static const struct cli_group freq_group = {
@@ -52,11 +52,11 @@ static const struct cli_group freq_group = {
 	apply_option,
 };
 
-static void parse_arguments(struct freq_report *report, int argc, char **argv)
+static void parse_arguments(struct freq_session *session, int argc, char **argv)
 {
-	struct options *options = &report->options;
+	struct options *options = &session->options;
 	const struct cli_binding bindings[] = {
-		{ &freq_group, report },
+		{ &freq_group, session },
 		{ &sampling_scope_options, options },
 		{ &format_options, options },
 		{},
@@ -76,16 +76,16 @@ static void parse_arguments(struct freq_report *report, int argc, char **argv)
 
 	if (!limit || !read_number(limit, 10, &max_hz))
 		max_hz = MAX_HZ;
-	if (report->hz > max_hz)
+	if (session->hz > max_hz)
 		usage_error("-F: kernel.perf_event_max_sample_rate allows at most %llu", max_hz);
-	report->hz = report->hz ?: min_u64(DEFAULT_HZ, max_hz);
+	session->hz = session->hz ?: min_u64(DEFAULT_HZ, max_hz);
 }
 
 static void add_sample(const struct sample *sample, const struct tasks *tasks, void *context)
 {
 	struct location location = tasks_locate(tasks, sample, sample->ip);
-	struct freq_report *report = context;
-	const u64 *count = &sample->counts[report->clock_index];
+	struct freq_session *session = context;
+	const u64 *count = &sample->counts[session->clock_index];
 	struct profile_row row = {
 		.comm = tasks_comm(tasks, sample->tid) ?: UNKNOWN,
 		.object = location.object ?: UNKNOWN,
@@ -97,33 +97,33 @@ static void add_sample(const struct sample *sample, const struct tasks *tasks, v
 
 	row.counts.ns = *count++;
 	for (enum counter counter = COUNTER_TSC; counter <= COUNTER_MPERF; counter++) {
-		if (report->counters & BIT(counter))
+		if (session->counters & BIT(counter))
 			row.counts.of[counter] = *count++;
 	}
-	profile_add(&report->profile, &row);
+	profile_add(&session->profile, &row);
 }
 
-static int open_group(struct freq_report *report, struct sampler *sampler, struct run *run,
+static int open_group(struct freq_session *session, struct sampler *sampler, struct run *run,
 		      bool with_ref_cycles)
 {
 	struct perf_event_attr events[SAMPLER_MAX_EVENTS];
 	struct sampler_request request = { .events = events,
 					   .on_sample = add_sample,
-					   .context = report };
+					   .context = session };
 
 	if (with_ref_cycles)
 		counter_find(COUNTER_REF_CYCLES, &events[request.nr_events++]);
-	report->clock_index = request.nr_events;
+	session->clock_index = request.nr_events;
 	events[request.nr_events++] = (struct perf_event_attr){
 		.type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_CPU_CLOCK,
 	};
 	for (enum counter counter = COUNTER_TSC; counter <= COUNTER_MPERF; counter++) {
-		if (report->counters & BIT(counter))
+		if (session->counters & BIT(counter))
 			counter_find(counter, &events[request.nr_events++]);
 	}
 	events[0].freq = true;
-	events[0].sample_freq = report->hz;
+	events[0].sample_freq = session->hz;
 	return sampler_open(sampler, &request, run);
 }
 
@@ -144,14 +144,14 @@ static void add_row(struct sheet *sheet, const struct profile_row *row, u64 tota
 	sheet_end_row(sheet);
 }
 
-static void print_json(FILE *out, const struct freq_report *report, const struct sheet *sheet,
+static void print_json(FILE *out, const struct freq_session *session, const struct sheet *sheet,
 		       const struct sampler *sampler, u64 duration_ns)
 {
 	struct json_object *object = sheet_json_head(duration_ns), *rows;
 
 	json_add_text(object, "source", counter_pmu(COUNTER_TSC));
-	json_add_text(object, "event", report->clock_index ? "ref-cycles" : "cpu-clock");
-	json_add_u64(object, "samples", report->profile.samples);
+	json_add_text(object, "event", session->clock_index ? "ref-cycles" : "cpu-clock");
+	json_add_u64(object, "samples", session->profile.samples);
 	json_add_u64(object, "lost_samples", sampler->lost);
 	json_add_u64(object, "throttled", sampler->throttled);
 	rows = json_add_array(object, "rows");
@@ -159,64 +159,64 @@ static void print_json(FILE *out, const struct freq_report *report, const struct
 		struct json_object *row = json_append(rows, json_object_new_object());
 
 		json_add_u64(sheet_json_row(row, sheet, i), "samples",
-			     report->profile.rows[i]->samples);
+			     session->profile.rows[i]->samples);
 	}
 	json_print(out, object);
 }
 
-static void print_notes(const struct freq_report *report, const struct sampler *sampler)
+static void print_notes(const struct freq_session *session, const struct sampler *sampler)
 {
-	if (!report->profile.samples)
+	if (!session->profile.samples)
 		note("no sample was taken; measure for longer, or raise -F");
-	if (APERF_AND_MPERF & ~report->counters)
+	if (APERF_AND_MPERF & ~session->counters)
 		note("AVG MHz and BZY MHz are unavailable: %s", counter_absence(COUNTER_APERF));
 	sampler_note_losses(sampler->lost, sampler->throttled);
 }
 
-static void show(struct freq_report *report, const struct sampler *sampler, struct output *output)
+static void show(struct freq_session *session, const struct sampler *sampler, struct output *output)
 {
 	u64 duration_ns = monotonic_ns() - sampler->run->start_ns;
-	const struct view *view = &report->options.view;
-	struct profile *profile = &report->profile;
+	const struct view *view = &session->options.view;
+	struct profile *profile = &session->profile;
 	struct sheet sheet = {};
 
 	profile_sort(profile);
 	for (size_t i = 0; i < view_nr_rows(view, profile->nr_rows); i++)
 		add_row(&sheet, profile->rows[i], profile->weight);
 	if (view->format == &format_json)
-		print_json(output_begin(output), report, &sheet, sampler, duration_ns);
+		print_json(output_begin(output), session, &sheet, sampler, duration_ns);
 	else
 		sheet_print(output_begin(output), &sheet, view->separator, !view->quiet);
 	output_commit(output);
 	if (!view->quiet)
-		print_notes(report, sampler);
+		print_notes(session, sampler);
 	sheet_free(&sheet);
 }
 
 int cmd_freq(int argc, char **argv)
 {
-	struct freq_report report = {};
-	const struct options *options = &report.options;
+	struct freq_session session = {};
+	const struct options *options = &session.options;
 	struct sampler sampler;
 	struct output output;
 	struct run run;
 	int error;
 
-	parse_arguments(&report, argc, argv);
+	parse_arguments(&session, argc, argv);
 	output_prepare(&output, options->output);
-	report.counters = counters_required();
+	session.counters = counters_required();
 	options_prepare_run(options, &output, &run);
-	error = open_group(&report, &sampler, &run, true);
+	error = open_group(&session, &sampler, &run, true);
 	if (error)
-		error = open_group(&report, &sampler, &run, false);
+		error = open_group(&session, &sampler, &run, false);
 	if (error)
 		die("cannot sample the counters: %s", event_strerror(error));
 
 	if (!scope_is_set(run.scope) && !options->view.quiet)
 		note("sampling all CPUs until Ctrl-C");
 	sampler_run(&sampler);
-	show(&report, &sampler, &output);
+	show(&session, &sampler, &output);
 	sampler_close(&sampler);
-	profile_free(&report.profile);
+	profile_free(&session.profile);
 	return run_finish(&run);
 }

@@ -17,7 +17,7 @@
 struct state {
 	const struct lockstat_info *info;
 	struct lockstat_status standing;
-	struct report summary;
+	struct result summary;
 };
 
 static void apply_option(void *target, int id, const char *argument)
@@ -167,7 +167,7 @@ static void show_state(struct output *output, bool json)
 
 	device_open(&device);
 	device_status(&device, LOCKSTAT_CAPTURE_STANDING, &state.standing);
-	report_from_status(&state.summary, &device, &state.standing);
+	result_from_status(&state.summary, &device, &state.standing);
 	device_close(&device);
 
 	out = output_begin(output);
@@ -182,13 +182,13 @@ static void show_state(struct output *output, bool json)
 	output_commit(output);
 }
 
-static void print_seen(FILE *out, const struct report *report)
+static void print_seen(FILE *out, const struct result *result)
 {
-	bool threads = report->keys == KEY_THREAD;
+	bool threads = result->keys == KEY_THREAD;
 
 	fputs(threads ? "       TID: comm\n" : "         address: symbol\n", out);
-	for (size_t i = 0; i < report->nr_rows && !report->rows[i].other; i++) {
-		const struct row *row = &report->rows[i];
+	for (size_t i = 0; i < result->nr_rows && !result->rows[i].other; i++) {
+		const struct row *row = &result->rows[i];
 		char *name = text_for_terminal(threads ? row->thread.comm : row->symbol);
 
 		if (threads)
@@ -202,18 +202,18 @@ static void print_seen(FILE *out, const struct report *report)
 
 static void show_seen(struct output *output, const struct view *view)
 {
-	struct report report;
+	struct result result;
 
-	capture_read_standing(view->keys, &report);
-	report_regroup(&report, view->keys);
+	capture_read_standing(view->keys, &result);
+	result_regroup(&result, view->keys);
 	if (view->format == &format_json)
-		format_json.render(output_begin(output), &report, view);
+		format_json.render(output_begin(output), &result, view);
 	else
-		print_seen(output_begin(output), &report);
+		print_seen(output_begin(output), &result);
 	output_commit(output);
-	if (report_other_row(&report))
+	if (result_other_row(&result))
 		note("the table was full, so those that waited least are missing");
-	report_free(&report);
+	result_free(&result);
 }
 
 int cmd_info(int argc, char **argv)

@@ -33,13 +33,13 @@ static const struct cli_group metrics_group = {
 	apply_option,
 };
 
-static void read_saved(const char *path, struct report *report)
+static void read_saved(const char *path, struct result *result)
 {
-	saved_read(path, report);
-	if (!keys_have_type(report->keys))
+	saved_read(path, result);
+	if (!keys_have_type(result->keys))
 		usage_error("%s holds rows by %s, and not by type; save it with --by lock,type",
-			    saved_name(path), keys_text(report->keys));
-	if (report->omitted_rows)
+			    saved_name(path), keys_text(result->keys));
+	if (result->omitted_rows)
 		usage_error("%s was saved with -E, so it lacks the totals", saved_name(path));
 }
 
@@ -53,18 +53,18 @@ int cmd_metrics(int argc, char **argv)
 		.bindings = bindings,
 	};
 	struct output output;
-	struct report report;
+	struct result result;
 
 	cli_parse(&cli, argc, argv);
 	output_prepare_public(&output, options.output);
 	output_spare(&output, options.input);
 	if (options.input)
-		read_saved(options.input, &report);
+		read_saved(options.input, &result);
 	else
-		capture_read_standing(KEY_LOCK, &report);
-	render_metrics(output_begin(&output), &report, options.view.max_rows);
+		capture_read_standing(KEY_LOCK, &result);
+	render_metrics(output_begin(&output), &result, options.view.max_rows);
 	output_commit(&output);
-	render_remarks(&report);
-	report_free(&report);
+	render_remarks(&result);
+	result_free(&result);
 	return EXIT_SUCCESS;
 }

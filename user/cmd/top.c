@@ -62,7 +62,7 @@ static void keep_rows(const void *holder)
 	const struct top *top = holder;
 
 	live_keep(&top->live);
-	report_keep(&top->shown);
+	result_keep(&top->shown);
 	row_keep(&top->opened);
 }
 
@@ -112,7 +112,7 @@ int cmd_top(int argc, char **argv)
 	live_start(&top.live, &options.request);
 	run_release(&run);
 	interact(&top, &run);
-	report_free(&top.shown);
+	result_free(&top.shown);
 	live_end(&top.live);
 	return run_finish(&run);
 }

@@ -32,7 +32,7 @@ int cmd_waiters(int argc, char **argv)
 	const struct cli cli = { "waiters [OPTION...]", description, bindings, false };
 	struct capture capture;
 	struct waiters waiters;
-	struct report summary;
+	struct result summary;
 	struct output output;
 
 	options_init(&options);
@@ -41,7 +41,7 @@ int cmd_waiters(int argc, char **argv)
 	capture_open(&capture, &options.request);
 	waiters_read_all(&capture, &waiters);
 	waiters_limit_stacks(&waiters, options.view.max_stack);
-	report_from_status(&summary, &capture.device, &(struct lockstat_status){});
+	result_from_status(&summary, &capture.device, &(struct lockstat_status){});
 
 	if (options.view.format == &format_json)
 		render_waiters_json(output_begin(&output), &waiters, &summary, options.verbose);

@@ -27,7 +27,7 @@ struct watch {
 	u64 delivered;
 	u64 drops_told;
 	u64 drops_told_ns;
-	struct report told; /* only its remarks */
+	struct result told; /* only its remarks */
 };
 
 static void apply_rate(void *target, int id, const char *argument)
@@ -98,7 +98,7 @@ static void show_events(struct watch *watch, u64 limit)
 
 static void note_removed_cgroups(struct watch *watch)
 {
-	struct report *told = &watch->told;
+	struct result *told = &watch->told;
 	size_t next = told->nr_remarks;
 
 	capture_check_cgroups(&watch->capture, told);
@@ -127,13 +127,13 @@ static void follow(struct watch *watch, struct run *run)
 static void note_totals(const struct watch *watch)
 {
 	struct lockstat_status status;
-	struct report summary;
+	struct result summary;
 
 	device_status(&watch->capture.device, watch->capture.id, &status);
 	note("%llu wait%s delivered, %llu dropped%s", watch->delivered, plural(watch->delivered),
 	     status.stream_drops,
 	     status.stream_drops ? "; raise --min-wait or --rate, or read faster" : "");
-	report_from_status(&summary, &watch->capture.device, &status);
+	result_from_status(&summary, &watch->capture.device, &status);
 	summary.types = watch->options.request.filter.types ?: ALL_TYPES;
 	render_notes(&summary);
 }

@@ -53,21 +53,21 @@ void spin_open(struct spin_meter *spin)
 
 u64 spin_read(struct spin_meter *spin, struct cpu_counts *cpus, size_t nr_cpus)
 {
-	struct report report;
+	struct result result;
 	u64 lost;
 
 	if (spin->absence)
 		return 0;
-	capture_read_interval(&spin->capture, &report);
+	capture_read_interval(&spin->capture, &result);
 	for (struct cpu_counts *cpu = cpus; cpu < cpus + nr_cpus; cpu++) {
 		cpu->counts.spin_ns = 0;
-		for (size_t i = 0; i < report.nr_rows; i++) {
-			if (!report.rows[i].other && report.rows[i].cpu == cpu->cpu)
-				cpu->counts.spin_ns += report.rows[i].stats.total_ns;
+		for (size_t i = 0; i < result.nr_rows; i++) {
+			if (!result.rows[i].other && result.rows[i].cpu == cpu->cpu)
+				cpu->counts.spin_ns += result.rows[i].stats.total_ns;
 		}
 	}
-	lost = report_lost_waits(&report);
-	report_free(&report);
+	lost = result_lost_waits(&result);
+	result_free(&result);
 	capture_tidy(&spin->capture, NULL, NULL);
 	return lost;
 }

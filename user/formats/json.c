@@ -189,50 +189,50 @@ static void append_text(struct json_object *array, const char *text)
 }
 
 /* What it takes to make the same remarks again. */
-static void add_caveats(struct json_object *object, const struct report *report)
+static void add_caveats(struct json_object *object, const struct result *result)
 {
 	struct json_object *coverage = json_add_object(object, "coverage"), *array;
 
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++)
-		json_add_text(coverage, type_name(type), coverage_name(report->coverage[type]));
-	if (report->types != ALL_TYPES) {
+		json_add_text(coverage, type_name(type), coverage_name(result->coverage[type]));
+	if (result->types != ALL_TYPES) {
 		array = json_add_array(object, "types");
 		for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
-			if (report->types & BIT(type))
+			if (result->types & BIT(type))
 				append_text(array, type_name(type));
 		}
 	}
-	if (report->stopped)
+	if (result->stopped)
 		json_add_bool(object, "stopped", true);
-	if (report->other_unfiltered)
+	if (result->other_unfiltered)
 		json_add_bool(object, "other_unfiltered", true);
 	array = json_add_array(object, "remarks");
-	for (size_t i = 0; i < report->nr_remarks; i++)
-		append_text(array, report->remarks[i]);
+	for (size_t i = 0; i < result->nr_remarks; i++)
+		append_text(array, result->remarks[i]);
 }
 
-struct json_object *json_from_summary(const struct report *report)
+struct json_object *json_from_summary(const struct result *result)
 {
 	struct json_object *object = must(json_object_new_object()), *losses, *unavailable;
 
 	json_add_int(object, "format", JSON_FORMAT);
-	json_add_text(object, "host", report->host);
-	json_add_text(object, "kernel", report->kernel);
-	json_add_text(object, "source", report->source);
-	add_origin(object, &report->origin);
-	json_add_u64(object, "duration_ns", report->duration_ns);
-	json_add_u64(object, "open_waits", report->open_waits);
+	json_add_text(object, "host", result->host);
+	json_add_text(object, "kernel", result->kernel);
+	json_add_text(object, "source", result->source);
+	add_origin(object, &result->origin);
+	json_add_u64(object, "duration_ns", result->duration_ns);
+	json_add_u64(object, "open_waits", result->open_waits);
 
 	losses = json_add_object(object, "losses");
 	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
-		json_add_u64(losses, loss_name(loss), report->losses[loss]);
+		json_add_u64(losses, loss_name(loss), result->losses[loss]);
 
 	unavailable = json_add_array(object, "unavailable");
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
-		if (coverage_is_blind(report->coverage[type]))
+		if (coverage_is_blind(result->coverage[type]))
 			json_append(unavailable, json_object_new_string(type_name(type)));
 	}
-	add_caveats(object, report);
+	add_caveats(object, result);
 	return object;
 }
 
@@ -264,30 +264,30 @@ void json_print_with_array(FILE *out, struct json_object *object, const char *na
 
 static void fill_row(struct json_object *object, size_t index, const void *context)
 {
-	const struct report *report = context;
-	const struct row *row = &report->rows[index];
+	const struct result *result = context;
+	const struct row *row = &result->rows[index];
 
 	if (row->other)
 		json_add_bool(object, "other", true);
 	else
-		json_add_row_keys(object, row, report->keys);
+		json_add_row_keys(object, row, result->keys);
 	add_stats(object, &row->stats);
 }
 
-static void render_json(FILE *out, const struct report *report, const struct view *view)
+static void render_json(FILE *out, const struct result *result, const struct view *view)
 {
-	struct json_object *object = json_from_summary(report);
-	size_t shown = view_nr_rows(view, report->nr_rows);
-	u64 omitted = report->omitted_rows + report->nr_rows - shown;
+	struct json_object *object = json_from_summary(result);
+	size_t shown = view_nr_rows(view, result->nr_rows);
+	u64 omitted = result->omitted_rows + result->nr_rows - shown;
 
-	json_add_keys(object, report->keys);
+	json_add_keys(object, result->keys);
 	if (omitted)
 		json_add_u64(object, "omitted_rows", omitted);
-	if (report->interval) {
-		json_add_u64(object, "interval", report->interval);
-		json_add_u64(object, "start_ns", report->start_ns);
+	if (result->interval) {
+		json_add_u64(object, "interval", result->interval);
+		json_add_u64(object, "start_ns", result->start_ns);
 	}
-	json_print_with_array(out, object, "rows", shown, fill_row, report);
+	json_print_with_array(out, object, "rows", shown, fill_row, result);
 }
 
 const struct format format_json = { "--json", true, render_json };

@@ -27,8 +27,8 @@ void json_add_row_keys(struct json_object *object, const struct row *row, u32 ke
 /* Returns @element. */
 struct json_object *json_append(struct json_object *array, struct json_object *element);
 
-/* A new object with what a report says of its machine and capture: all but keys and rows. */
-struct json_object *json_from_summary(const struct report *report);
+/* A new object with what a result says of its machine and capture: all but keys and rows. */
+struct json_object *json_from_summary(const struct result *result);
 
 /* Prints @object as one line, and frees it. */
 void json_print(FILE *out, struct json_object *object);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a JSON result to the report model: the inverse of render/json.c. */
+/* From a JSON result to the result model: the inverse of render/json.c. */
 #include <limits.h>
 #include <math.h>
 #include <stdint.h>
@@ -218,7 +218,7 @@ static u32 stack_keys(const struct place *first, u32 keys)
 	return stacks;
 }
 
-static void get_rows(struct scanner *scanner, struct report *report)
+static void get_rows(struct scanner *scanner, struct result *result)
 {
 	struct place place = { .file = scanner->name };
 
@@ -226,34 +226,34 @@ static void get_rows(struct scanner *scanner, struct report *report)
 		struct row row = { .type = TYPE_MIXED };
 
 		if (!place.row++)
-			report->keys |= stack_keys(&place, report->keys);
+			result->keys |= stack_keys(&place, result->keys);
 		row.other = get_flag(&place, "other");
 		if (!row.other)
-			get_row_keys(&place, &row, report->keys);
+			get_row_keys(&place, &row, result->keys);
 		row.stats = get_stats(&place);
-		report_add(report, &row);
+		result_add(result, &row);
 		json_object_put(place.object);
 	}
 	if (!place.row)
-		report->keys |= stack_keys(NULL, report->keys);
+		result->keys |= stack_keys(NULL, result->keys);
 }
 
 /* A key that a later release adds only splits rows, and regrouping joins them again. */
-static u32 get_keys(const struct place *result)
+static u32 get_keys(const struct place *head)
 {
-	struct json_object *names = get_typed(result, "keys", json_type_array), *name;
+	struct json_object *names = get_typed(head, "keys", json_type_array), *name;
 	u32 keys = 0;
 
 	for_each_element(name, names)
 		keys |= key_from_name(json_object_get_string(name) ?: "");
 	if (!keys)
-		reject(result, "keys", "a list of the words of --by");
+		reject(head, "keys", "a list of the words of --by");
 	return keys;
 }
 
-static u32 get_types(const struct place *result, const char *name)
+static u32 get_types(const struct place *head, const char *name)
 {
-	struct json_object *words = get_typed(result, name, json_type_array), *word;
+	struct json_object *words = get_typed(head, name, json_type_array), *word;
 	u32 types = 0;
 
 	for_each_element(word, words)
@@ -261,9 +261,9 @@ static u32 get_types(const struct place *result, const char *name)
 	return types;
 }
 
-static u8 get_coverage(const struct place *result, unsigned int type, bool unavailable)
+static u8 get_coverage(const struct place *head, unsigned int type, bool unavailable)
 {
-	struct place all = within(result, member(result, "coverage"));
+	struct place all = within(head, member(head, "coverage"));
 	const char *name = get_optional_text(&all, type_name(type)) ?: "";
 
 	for (unsigned int coverage = 0; coverage < COVERAGE_UNEXPLAINED; coverage++) {
@@ -274,85 +274,85 @@ static u8 get_coverage(const struct place *result, unsigned int type, bool unava
 	return unavailable ? COVERAGE_UNEXPLAINED : LOCKSTAT_COVERED;
 }
 
-static void get_remarks(const struct place *result, struct report *report)
+static void get_remarks(const struct place *head, struct result *result)
 {
-	struct json_object *remarks = get_typed(result, "remarks", json_type_array), *remark;
+	struct json_object *remarks = get_typed(head, "remarks", json_type_array), *remark;
 
 	if (json_object_array_length(remarks) > MAX_REMARKS)
-		reject(result, "remarks", intern_format("at most %d texts", MAX_REMARKS));
+		reject(head, "remarks", intern_format("at most %d texts", MAX_REMARKS));
 	for_each_element(remark, remarks) {
 		if (!json_object_is_type(remark, json_type_string))
-			reject(result, "remarks", "a list of texts");
-		report_remark(report, intern(json_object_get_string(remark)));
+			reject(head, "remarks", "a list of texts");
+		result_remark(result, intern(json_object_get_string(remark)));
 	}
 }
 
-static void get_gaps(const struct place *result, struct report *report)
+static void get_gaps(const struct place *head, struct result *result)
 {
-	struct place losses = within(result, get_typed(result, "losses", json_type_object));
-	u32 unavailable = get_types(result, "unavailable");
+	struct place losses = within(head, get_typed(head, "losses", json_type_object));
+	u32 unavailable = get_types(head, "unavailable");
 
-	report->open_waits = get_count(result, "open_waits");
-	report->omitted_rows = get_optional_count(result, "omitted_rows");
+	result->open_waits = get_count(head, "open_waits");
+	result->omitted_rows = get_optional_count(head, "omitted_rows");
 	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
-		report->losses[loss] = get_optional_count(&losses, loss_name(loss));
+		result->losses[loss] = get_optional_count(&losses, loss_name(loss));
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++)
-		report->coverage[type] = get_coverage(result, type, unavailable & BIT(type));
+		result->coverage[type] = get_coverage(head, type, unavailable & BIT(type));
 
-	report->types = member(result, "types") ? get_types(result, "types") : ALL_TYPES;
-	report->stopped = get_flag(result, "stopped");
-	report->other_unfiltered = get_flag(result, "other_unfiltered");
-	if (member(result, "remarks"))
-		get_remarks(result, report);
+	result->types = member(head, "types") ? get_types(head, "types") : ALL_TYPES;
+	result->stopped = get_flag(head, "stopped");
+	result->other_unfiltered = get_flag(head, "other_unfiltered");
+	if (member(head, "remarks"))
+		get_remarks(head, result);
 }
 
-static time_t get_time(const struct place *result)
+static time_t get_time(const struct place *head)
 {
 	struct tm utc = {};
-	const char *rest = strptime(peek_text(result, "time"), ORIGIN_TIME_FORMAT, &utc);
+	const char *rest = strptime(peek_text(head, "time"), ORIGIN_TIME_FORMAT, &utc);
 
 	if (!rest || *rest)
-		reject(result, "time", "of the form 2026-01-31T23:59:59Z");
+		reject(head, "time", "of the form 2026-01-31T23:59:59Z");
 	return timegm(&utc);
 }
 
-static struct origin get_origin(const struct place *result)
+static struct origin get_origin(const struct place *head)
 {
 	return (struct origin){
-		.time = member(result, "time") ? get_time(result) : 0,
-		.command = get_optional_text(result, "command"),
-		.scope = get_optional_text(result, "scope"),
-		.filters = get_optional_text(result, "filters"),
-		.max_stack = min_u64(get_optional_count(result, "max_stack"), LOCKSTAT_MAX_FRAMES),
+		.time = member(head, "time") ? get_time(head) : 0,
+		.command = get_optional_text(head, "command"),
+		.scope = get_optional_text(head, "scope"),
+		.filters = get_optional_text(head, "filters"),
+		.max_stack = min_u64(get_optional_count(head, "max_stack"), LOCKSTAT_MAX_FRAMES),
 	};
 }
 
-static void check_format(const struct place *result)
+static void check_format(const struct place *head)
 {
-	struct json_object *format = member(result, "format");
+	struct json_object *format = member(head, "format");
 
 	if (json_object_is_type(format, json_type_int) && json_object_get_int(format) > JSON_FORMAT)
 		die("%s has format %s, newer than the format %d that this reader knows; upgrade it",
-		    result->file, json_object_get_string(format), JSON_FORMAT);
-	if (!format || !member(result, "rows"))
+		    head->file, json_object_get_string(format), JSON_FORMAT);
+	if (!format || !member(head, "rows"))
 		die("%s is JSON, but not a result of '" PROGRAM " --json': it has no \"%s\"",
-		    result->file, format ? "rows" : "format");
-	get_integer(result, "format", 1, JSON_FORMAT);
+		    head->file, format ? "rows" : "format");
+	get_integer(head, "format", 1, JSON_FORMAT);
 }
 
-void saved_decode(struct json_object *result, struct scanner *scanner, struct report *report)
+void saved_decode(struct json_object *head, struct scanner *scanner, struct result *result)
 {
-	const struct place place = { .object = result, .file = scanner->name };
+	const struct place place = { .object = head, .file = scanner->name };
 
 	check_format(&place);
-	*report = (struct report){ .origin = get_origin(&place) };
-	report->keys = get_keys(&place);
-	report->host = get_text(&place, "host");
-	report->kernel = get_text(&place, "kernel");
-	report->source = get_text(&place, "source");
-	report->duration_ns = get_count(&place, "duration_ns");
-	report->interval = get_optional_count(&place, "interval");
-	get_gaps(&place, report);
+	*result = (struct result){ .origin = get_origin(&place) };
+	result->keys = get_keys(&place);
+	result->host = get_text(&place, "host");
+	result->kernel = get_text(&place, "kernel");
+	result->source = get_text(&place, "source");
+	result->duration_ns = get_count(&place, "duration_ns");
+	result->interval = get_optional_count(&place, "interval");
+	get_gaps(&place, result);
 	get_typed(&place, "rows", json_type_array);
-	get_rows(scanner, report);
+	get_rows(scanner, result);
 }

@@ -83,28 +83,28 @@ static u64 checked_sum(u64 a, u64 b, const char *name)
 }
 
 /* Adds the figures of one result to those of the results before it. */
-static void check_sums(struct sums *sums, const struct report *report, const char *name)
+static void check_sums(struct sums *sums, const struct result *result, const char *name)
 {
-	sums->duration_ns = checked_sum(sums->duration_ns, report->duration_ns, name);
-	sums->omitted_rows = checked_sum(sums->omitted_rows, report->omitted_rows, name);
+	sums->duration_ns = checked_sum(sums->duration_ns, result->duration_ns, name);
+	sums->omitted_rows = checked_sum(sums->omitted_rows, result->omitted_rows, name);
 	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
-		sums->waits = checked_sum(sums->waits, report->losses[loss], name);
-	for (size_t i = 0; i < report->nr_rows; i++) {
-		sums->waits = checked_sum(sums->waits, report->rows[i].stats.count, name);
-		sums->wait_ns = checked_sum(sums->wait_ns, report->rows[i].stats.total_ns, name);
+		sums->waits = checked_sum(sums->waits, result->losses[loss], name);
+	for (size_t i = 0; i < result->nr_rows; i++) {
+		sums->waits = checked_sum(sums->waits, result->rows[i].stats.count, name);
+		sums->wait_ns = checked_sum(sums->wait_ns, result->rows[i].stats.total_ns, name);
 	}
 }
 
 /* Returns false if the file ends within it. */
-static bool next_result(struct source *source, struct report *report)
+static bool next_result(struct source *source, struct result *result)
 {
-	struct json_object *result = scan_result(&source->scanner);
+	struct json_object *head = scan_result(&source->scanner);
 
-	if (!result)
+	if (!head)
 		return false;
-	saved_decode(result, &source->scanner, report);
-	json_object_put(result);
-	check_sums(&source->sums, report, source->scanner.name);
+	saved_decode(head, &source->scanner, result);
+	json_object_put(head);
+	check_sums(&source->sums, result, source->scanner.name);
 	return true;
 }
 
@@ -115,52 +115,52 @@ static __noreturn void refuse_truncated(const struct scanner *scanner)
 }
 
 /* A full disk or a kill tears the last line. Damage with more lines after it is something else. */
-static void drop_torn_interval(const struct scanner *scanner, struct report *report)
+static void drop_torn_interval(const struct scanner *scanner, struct result *result)
 {
 	const char *line_end = strchrnul(scanner->at, '\n');
 
-	if (!report->interval || strstr(line_end, "\n{"))
+	if (!result->interval || strstr(line_end, "\n{"))
 		refuse_truncated(scanner);
-	report_remark(
-		report,
+	result_remark(
+		result,
 		intern_format("the file's last interval is cut short, and is left out; %s %llu",
-			      "the figures end with interval", report->interval));
+			      "the figures end with interval", result->interval));
 }
 
 /* An interval without rows shows no stack, so only the keys that have names must agree. */
-static bool is_later_interval(const struct report *next, const struct report *previous)
+static bool is_later_interval(const struct result *next, const struct result *previous)
 {
 	return previous->interval && next->interval > previous->interval &&
 	       !((next->keys ^ previous->keys) & ~(KEY_STACK | KEY_OWNER_STACK));
 }
 
-void saved_read(const char *path, struct report *report)
+void saved_read(const char *path, struct result *result)
 {
 	struct source source = {};
 	struct scanner *scanner = &source.scanner;
-	struct report next;
+	struct result next;
 
 	read_source(&source, path);
 	if (!scan_has_more(scanner))
 		die("%s is empty", scanner->name);
-	if (!next_result(&source, report))
+	if (!next_result(&source, result))
 		refuse_truncated(scanner);
 	while (scan_has_more(scanner)) {
 		if (!next_result(&source, &next)) {
-			drop_torn_interval(scanner, report);
+			drop_torn_interval(scanner, result);
 			break;
 		}
-		if (!is_later_interval(&next, report))
+		if (!is_later_interval(&next, result))
 			die("%s holds several results that are not the intervals of one capture",
 			    scanner->name);
-		report->keys &= next.keys;
-		report->interval = next.interval;
-		report_append(report, &next);
-		report_free(&next);
+		result->keys &= next.keys;
+		result->interval = next.interval;
+		result_append(result, &next);
+		result_free(&next);
 	}
 	free(source.text);
 
-	report->interval = 0;
-	report->start_ns = 0;
-	report_share_lock_names(report);
+	result->interval = 0;
+	result->start_ns = 0;
+	result_share_lock_names(result);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Rows of plain figures and names, for the reports that are not of waits. */
+/* Rows of plain figures and names, for the results that are not of waits. */
 #ifndef FORMATS_SHEET_H
 #define FORMATS_SHEET_H
 

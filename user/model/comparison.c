@@ -10,7 +10,7 @@ double comparison_value(const struct comparison *comparison, const struct change
 {
 	if (!change->rows[side])
 		return 0;
-	return stats_rate(&change->rows[side]->stats, field, comparison->reports[side].duration_ns);
+	return stats_rate(&change->rows[side]->stats, field, comparison->results[side].duration_ns);
 }
 
 static int by_delta(const void *left, const void *right, void *keys)
@@ -22,11 +22,11 @@ static int by_delta(const void *left, const void *right, void *keys)
 	return fabs(a->delta) > fabs(b->delta) ? -1 : 1;
 }
 
-/* Regrouping has left both reports in the order of their keys. */
+/* Regrouping has left both results in the order of their keys. */
 static void match_rows(struct comparison *comparison, u32 keys)
 {
-	const struct report *before = &comparison->reports[BEFORE];
-	const struct report *after = &comparison->reports[AFTER];
+	const struct result *before = &comparison->results[BEFORE];
+	const struct result *after = &comparison->results[AFTER];
 	size_t i = 0, j = 0;
 
 	while (i < before->nr_rows || j < after->nr_rows) {
@@ -48,8 +48,8 @@ static void match_rows(struct comparison *comparison, u32 keys)
 void comparison_make(struct comparison *comparison, u32 keys)
 {
 	for (int side = 0; side < NR_SIDES; side++) {
-		report_keep_stable_names(&comparison->reports[side]);
-		report_regroup(&comparison->reports[side], keys);
+		result_keep_stable_names(&comparison->results[side]);
+		result_regroup(&comparison->results[side], keys);
 	}
 	match_rows(comparison, keys);
 	if (comparison->count)
@@ -60,6 +60,6 @@ void comparison_make(struct comparison *comparison, u32 keys)
 void comparison_free(struct comparison *comparison)
 {
 	for (int side = 0; side < NR_SIDES; side++)
-		report_free(&comparison->reports[side]);
+		result_free(&comparison->results[side]);
 	free(comparison->changes);
 }

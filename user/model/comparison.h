@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Two reports side by side. */
+/* Two results side by side. */
 #ifndef MODEL_COMPARISON_H
 #define MODEL_COMPARISON_H
 
@@ -19,13 +19,13 @@ struct change {
 
 struct comparison {
 	const char *names[NR_SIDES]; /* of the files */
-	struct report reports[NR_SIDES];
+	struct result results[NR_SIDES];
 	enum field_id field;
 	struct change *changes; /* the largest first, and that of the other rows last */
 	size_t count;
 };
 
-/* Regroups the two reports by the stable names of @keys, and fills in the changes. */
+/* Regroups the two results by the stable names of @keys, and fills in the changes. */
 void comparison_make(struct comparison *comparison, u32 keys);
 void comparison_free(struct comparison *comparison);
 /* Per second of its capture if the field is a sum, and 0 if that side has no row. */

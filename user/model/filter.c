@@ -108,38 +108,38 @@ bool filter_matches(const struct filter *filter, const struct row *row)
 	       any_function_matches(&filter->functions, &row->stack);
 }
 
-void report_filter(struct report *report, const struct filter *filter)
+void result_filter(struct result *result, const struct filter *filter)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < report->nr_rows; i++) {
-		const struct row *row = &report->rows[i];
+	for (size_t i = 0; i < result->nr_rows; i++) {
+		const struct row *row = &result->rows[i];
 
 		if (!filter_matches(filter, row))
 			continue;
 		if (row->other && (filter->nr_locks || filter->functions.count ||
 				   (filter->types && row->type == TYPE_MIXED)))
-			report->other_unfiltered = true;
-		report->rows[kept++] = *row;
+			result->other_unfiltered = true;
+		result->rows[kept++] = *row;
 	}
-	report->nr_rows = kept;
+	result->nr_rows = kept;
 	if (filter->types)
-		report->types &= filter->types;
+		result->types &= filter->types;
 }
 
-static bool some_row_matches(const struct filter *filter, const struct report *reports,
+static bool some_row_matches(const struct filter *filter, const struct result *results,
 			     size_t count)
 {
-	for (const struct report *report = reports; report < reports + count; report++) {
-		for (size_t i = 0; i < report->nr_rows; i++) {
-			if (!report->rows[i].other && filter_matches(filter, &report->rows[i]))
+	for (const struct result *result = results; result < results + count; result++) {
+		for (size_t i = 0; i < result->nr_rows; i++) {
+			if (!result->rows[i].other && filter_matches(filter, &result->rows[i]))
 				return true;
 		}
 	}
 	return false;
 }
 
-const char *filter_misses(const struct filter *filter, const struct report *reports, size_t count)
+const char *filter_misses(const struct filter *filter, const struct result *results, size_t count)
 {
 	struct filter missed = {};
 	const char *text;
@@ -147,13 +147,13 @@ const char *filter_misses(const struct filter *filter, const struct report *repo
 	for (size_t i = 0; i < filter->nr_locks; i++) {
 		struct filter one = { .locks = &filter->locks[i], .nr_locks = 1 };
 
-		if (!some_row_matches(&one, reports, count))
+		if (!some_row_matches(&one, results, count))
 			APPEND(missed.locks, missed.nr_locks, filter->locks[i]);
 	}
 	for (size_t i = 0; i < filter->functions.count; i++) {
 		struct filter one = { .functions = { &filter->functions.words[i], 1 } };
 
-		if (!some_row_matches(&one, reports, count))
+		if (!some_row_matches(&one, results, count))
 			words_add(&missed.functions, filter->functions.words[i]);
 	}
 	text = filter_text(&missed);

@@ -32,11 +32,11 @@ const char *filter_text(const struct filter *filter);
 bool lock_pattern_is_of_heap(const struct lock_pattern *pattern);
 bool filter_has_heap_locks(const struct filter *filter);
 
-/* The keys that a report with the keys @held lacks for report_filter(). */
+/* The keys that a result with the keys @held lacks for result_filter(). */
 u32 filter_missing_keys(const struct filter *filter, u32 held);
 bool filter_matches(const struct filter *filter, const struct row *row);
-void report_filter(struct report *report, const struct filter *filter);
-/* A remark on the names in @filter that no row of the @count @reports has, or NULL. */
-const char *filter_misses(const struct filter *filter, const struct report *reports, size_t count);
+void result_filter(struct result *result, const struct filter *filter);
+/* A remark on the names in @filter that no row of the @count @results has, or NULL. */
+const char *filter_misses(const struct filter *filter, const struct result *results, size_t count);
 
 #endif /* MODEL_FILTER_H */

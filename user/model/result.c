@@ -153,79 +153,79 @@ void row_keep(const struct row *row)
 	transient_keep_bytes(row->stats.buckets);
 }
 
-void report_keep(const struct report *report)
+void result_keep(const struct result *result)
 {
-	for (size_t i = 0; i < report->nr_rows; i++)
-		row_keep(&report->rows[i]);
+	for (size_t i = 0; i < result->nr_rows; i++)
+		row_keep(&result->rows[i]);
 }
 
-void report_remark(struct report *report, const char *remark)
+void result_remark(struct result *result, const char *remark)
 {
-	for (size_t i = 0; i < report->nr_remarks; i++) {
-		if (report->remarks[i] == remark)
+	for (size_t i = 0; i < result->nr_remarks; i++) {
+		if (result->remarks[i] == remark)
 			return;
 	}
-	if (report->nr_remarks < MAX_REMARKS)
-		report->remarks[report->nr_remarks++] = remark;
+	if (result->nr_remarks < MAX_REMARKS)
+		result->remarks[result->nr_remarks++] = remark;
 }
 
-void report_add(struct report *report, const struct row *row)
+void result_add(struct result *result, const struct row *row)
 {
-	APPEND(report->rows, report->nr_rows, *row);
+	APPEND(result->rows, result->nr_rows, *row);
 }
 
-void report_copy(struct report *copy, const struct report *report)
+void result_copy(struct result *copy, const struct result *result)
 {
-	*copy = *report;
+	*copy = *result;
 	copy->rows = NULL;
 	copy->nr_rows = 0;
-	for (size_t i = 0; i < report->nr_rows; i++)
-		report_add(copy, &report->rows[i]);
+	for (size_t i = 0; i < result->nr_rows; i++)
+		result_add(copy, &result->rows[i]);
 }
 
-void report_append(struct report *report, const struct report *next)
+void result_append(struct result *result, const struct result *next)
 {
-	report->duration_ns += next->duration_ns;
-	report->origin.time = next->origin.time;
-	report->open_waits = next->open_waits;
-	report->omitted_rows += next->omitted_rows;
-	report->other_unfiltered |= next->other_unfiltered;
+	result->duration_ns += next->duration_ns;
+	result->origin.time = next->origin.time;
+	result->open_waits = next->open_waits;
+	result->omitted_rows += next->omitted_rows;
+	result->other_unfiltered |= next->other_unfiltered;
 	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
-		report->losses[loss] += next->losses[loss];
+		result->losses[loss] += next->losses[loss];
 	for (size_t i = 0; i < next->nr_remarks; i++)
-		report_remark(report, next->remarks[i]);
+		result_remark(result, next->remarks[i]);
 	for (size_t i = 0; i < next->nr_rows; i++)
-		report_add(report, &next->rows[i]);
+		result_add(result, &next->rows[i]);
 }
 
-void report_free(struct report *report)
+void result_free(struct result *result)
 {
-	free(report->rows);
-	report->rows = NULL;
-	report->nr_rows = 0;
+	free(result->rows);
+	result->rows = NULL;
+	result->nr_rows = 0;
 }
 
-u64 report_lost_waits(const struct report *report)
+u64 result_lost_waits(const struct result *result)
 {
 	u64 lost = 0;
 
 	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
-		lost += report->losses[loss];
+		lost += result->losses[loss];
 	return lost;
 }
 
-const struct row *report_other_row(const struct report *report)
+const struct row *result_other_row(const struct result *result)
 {
-	const struct row *last = report->nr_rows ? &report->rows[report->nr_rows - 1] : NULL;
+	const struct row *last = result->nr_rows ? &result->rows[result->nr_rows - 1] : NULL;
 
 	return last && last->other ? last : NULL;
 }
 
-static void sort_rows(struct report *report, int (*compare)(const void *, const void *, void *),
+static void sort_rows(struct result *result, int (*compare)(const void *, const void *, void *),
 		      void *argument)
 {
-	if (report->nr_rows)
-		qsort_r(report->rows, report->nr_rows, sizeof(*report->rows), compare, argument);
+	if (result->nr_rows)
+		qsort_r(result->rows, result->nr_rows, sizeof(*result->rows), compare, argument);
 }
 
 static int by_keys(const void *a, const void *b, void *keys)
@@ -241,15 +241,15 @@ static int by_lock_named_first(const void *left, const void *right, void *keys)
 	return order || a->other ? order : strcmp(b->symbol, a->symbol);
 }
 
-void report_share_lock_names(struct report *report)
+void result_share_lock_names(struct result *result)
 {
 	u32 keys = KEY_LOCK;
 
-	if (!(report->keys & KEY_LOCK))
+	if (!(result->keys & KEY_LOCK))
 		return;
-	sort_rows(report, by_lock_named_first, &keys);
-	for (size_t i = 1; i < report->nr_rows; i++) {
-		struct row *row = &report->rows[i];
+	sort_rows(result, by_lock_named_first, &keys);
+	for (size_t i = 1; i < result->nr_rows; i++) {
+		struct row *row = &result->rows[i];
 
 		if (!row_compare(row - 1, row, keys))
 			row->symbol = row[-1].symbol;
@@ -262,41 +262,41 @@ void row_limit_stacks(struct row *row, size_t depth)
 	row->owner_stack.depth = min_u64(row->owner_stack.depth, depth);
 }
 
-void report_limit_stacks(struct report *report, size_t depth)
+void result_limit_stacks(struct result *result, size_t depth)
 {
-	for (size_t i = 0; i < report->nr_rows; i++)
-		row_limit_stacks(&report->rows[i], depth);
+	for (size_t i = 0; i < result->nr_rows; i++)
+		row_limit_stacks(&result->rows[i], depth);
 }
 
-/* Folded waits keep their type, so a report by type alone has a true row for each of them. */
-static void settle_other_rows(struct report *report, u32 keys)
+/* Folded waits keep their type, so a result by type alone has a true row for each of them. */
+static void settle_other_rows(struct result *result, u32 keys)
 {
-	for (size_t i = 0; i < report->nr_rows; i++) {
-		struct row *row = &report->rows[i];
+	for (size_t i = 0; i < result->nr_rows; i++) {
+		struct row *row = &result->rows[i];
 
-		if (keys == KEY_TYPE && row->type != TYPE_MIXED && !report->other_unfiltered)
+		if (keys == KEY_TYPE && row->type != TYPE_MIXED && !result->other_unfiltered)
 			row->other = false;
 		if (row->other)
 			row->type = TYPE_MIXED;
 	}
 }
 
-void report_regroup(struct report *report, u32 keys)
+void result_regroup(struct result *result, u32 keys)
 {
-	struct row *rows = report->rows;
+	struct row *rows = result->rows;
 	size_t kept = 0;
 
-	settle_other_rows(report, keys);
-	sort_rows(report, by_keys, &keys);
-	for (size_t first = 0, end = 0; first < report->nr_rows; first = end) {
-		while (++end < report->nr_rows && !row_compare(&rows[first], &rows[end], keys))
+	settle_other_rows(result, keys);
+	sort_rows(result, by_keys, &keys);
+	for (size_t first = 0, end = 0; first < result->nr_rows; first = end) {
+		while (++end < result->nr_rows && !row_compare(&rows[first], &rows[end], keys))
 			;
 		if (end - first > 1)
 			rows[first].stats = rows_sum(&rows[first], end - first);
 		rows[kept++] = rows[first];
 	}
-	report->nr_rows = kept;
-	report->keys = keys;
+	result->nr_rows = kept;
+	result->keys = keys;
 }
 
 static int by_field(const void *left, const void *right, void *argument)
@@ -310,7 +310,7 @@ static int by_field(const void *left, const void *right, void *argument)
 		       row_compare(a, b, order->keys);
 }
 
-void report_sort(struct report *report, enum field_id field)
+void result_sort(struct result *result, enum field_id field)
 {
-	sort_rows(report, by_field, &(struct order){ field, report->keys });
+	sort_rows(result, by_field, &(struct order){ field, result->keys });
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The report model: rows of waits with their names resolved. It is the same wherever it came
+ * The result model: rows of waits with their names resolved. It is the same wherever it came
  * from, and nothing here knows of the kernel or of an output format. Its strings and stacks are
  * interned, so a row can be copied by assignment. They may be transient, and are not escaped.
  */
@@ -55,7 +55,7 @@ struct task {
 };
 
 /*
- * Only the members for the report's keys mean anything. An @other row holds the waits that a full
+ * Only the members for the result's keys mean anything. An @other row holds the waits that a full
  * table folded; it has no keys, except for a @type until it is regrouped.
  */
 struct row {
@@ -77,7 +77,7 @@ struct row {
 	struct stats stats;
 };
 
-struct report {
+struct result {
 	const char *host;
 	const char *kernel;
 	const char *source;
@@ -119,25 +119,25 @@ void row_limit_stacks(struct row *row, size_t depth);
 struct stats rows_sum(const struct row *rows, size_t count);
 /* These spare what it refers to from the next transients_sweep(). */
 void row_keep(const struct row *row);
-void report_keep(const struct report *report);
+void result_keep(const struct result *result);
 
-void report_add(struct report *report, const struct row *row);
-/* @remark is interned. One that the report has, or has no room for, is not added. */
-void report_remark(struct report *report, const char *remark);
-void report_copy(struct report *copy, const struct report *report);
-/* Extends @report by the time that follows it. Equal rows stay apart until they are regrouped. */
-void report_append(struct report *report, const struct report *next);
-void report_free(struct report *report);
-u64 report_lost_waits(const struct report *report);
-/* The other row of a regrouped report, or NULL if nothing was folded. */
-const struct row *report_other_row(const struct report *report);
+void result_add(struct result *result, const struct row *row);
+/* @remark is interned. One that the result has, or has no room for, is not added. */
+void result_remark(struct result *result, const char *remark);
+void result_copy(struct result *copy, const struct result *result);
+/* Extends @result by the time that follows it. Equal rows stay apart until they are regrouped. */
+void result_append(struct result *result, const struct result *next);
+void result_free(struct result *result);
+u64 result_lost_waits(const struct result *result);
+/* The other row of a regrouped result, or NULL if nothing was folded. */
+const struct row *result_other_row(const struct result *result);
 
 /* A lock that has a name in one row gets it in all, as only some waiters know it by its role. */
-void report_share_lock_names(struct report *report);
-void report_limit_stacks(struct report *report, size_t depth);
-/* Merges the rows that are equal in @keys, none of which may be missing from the report. */
-void report_regroup(struct report *report, u32 keys);
+void result_share_lock_names(struct result *result);
+void result_limit_stacks(struct result *result, size_t depth);
+/* Merges the rows that are equal in @keys, none of which may be missing from the result. */
+void result_regroup(struct result *result, u32 keys);
 /* Largest first, and the other row last. */
-void report_sort(struct report *report, enum field_id field);
+void result_sort(struct result *result, enum field_id field);
 
 #endif /* MODEL_RESULT_H */

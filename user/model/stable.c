@@ -33,17 +33,17 @@ static void forget_id(struct task *task)
 		task->id = 0;
 }
 
-void report_keep_stable_names(struct report *report)
+void result_keep_stable_names(struct result *result)
 {
-	for (size_t i = 0; i < report->nr_rows; i++) {
-		struct row *row = &report->rows[i];
+	for (size_t i = 0; i < result->nr_rows; i++) {
+		struct row *row = &result->rows[i];
 
 		if (row->other)
 			continue;
 		row->address = 0;
-		if (report->keys & KEY_LOCK)
+		if (result->keys & KEY_LOCK)
 			row->symbol = name_up_to(row->symbol, "+");
-		if (report->keys & KEY_CALLER)
+		if (result->keys & KEY_CALLER)
 			row->caller = stable_function(row->caller);
 		row->stack = stable_stack(&row->stack);
 		row->owner_stack = stable_stack(&row->owner_stack);

@@ -12,8 +12,8 @@ const char *stable_function(const char *symbol);
 
 /*
  * Zeroes addresses and task ids, and cuts offsets from names. Regrouping then merges the rows
- * with equal names, and row_compare() matches them with those of another such report.
+ * with equal names, and row_compare() matches them with those of another such result.
  */
-void report_keep_stable_names(struct report *report);
+void result_keep_stable_names(struct result *result);
 
 #endif /* MODEL_STABLE_H */

@@ -33,7 +33,7 @@ struct usage_row {
 };
 
 struct usage {
-	struct report summary; /* without rows */
+	struct result summary; /* without rows */
 	enum usage_view view;
 	struct usage_row *rows;
 	size_t nr_rows;

@@ -8,7 +8,7 @@
 #include "util/text.h"
 
 static void print_header(FILE *out, const struct view *view, const struct columns *columns,
-			 const struct report *report)
+			 const struct result *result)
 {
 	fputs("# output: ", out);
 	for (size_t i = 0; i < view->nr_fields; i++)
@@ -18,11 +18,11 @@ static void print_header(FILE *out, const struct view *view, const struct column
 			fprintf(out, "%s ", view->separator);
 		fputs(columns->at[i]->heading, out);
 	}
-	if (report->keys & KEY_STACK)
+	if (result->keys & KEY_STACK)
 		fprintf(out, "%s stacktrace", view->separator);
-	if (report->keys & KEY_OWNER_STACK)
+	if (result->keys & KEY_OWNER_STACK)
 		fprintf(out, "%s owner stacktrace", view->separator);
-	if (report->interval)
+	if (result->interval)
 		fprintf(out, "%s interval end", view->separator);
 	fputc('\n', out);
 }
@@ -60,22 +60,22 @@ static void print_row(FILE *out, const struct view *view, const struct columns *
 	}
 }
 
-static void render_csv(FILE *out, const struct report *report, const struct view *view)
+static void render_csv(FILE *out, const struct result *result, const struct view *view)
 {
 	struct columns columns;
 
-	columns_choose(&columns, report->keys, COLUMNS_FOR_CSV);
-	if (!view->quiet && report->interval <= 1)
-		print_header(out, view, &columns, report);
-	for (size_t i = 0; i < view_nr_rows(view, report->nr_rows); i++) {
-		print_row(out, view, &columns, &report->rows[i]);
-		if (report->keys & KEY_STACK)
-			print_stack(out, &report->rows[i].stack, view->separator);
-		if (report->keys & KEY_OWNER_STACK)
-			print_stack(out, &report->rows[i].owner_stack, view->separator);
-		if (report->interval)
+	columns_choose(&columns, result->keys, COLUMNS_FOR_CSV);
+	if (!view->quiet && result->interval <= 1)
+		print_header(out, view, &columns, result);
+	for (size_t i = 0; i < view_nr_rows(view, result->nr_rows); i++) {
+		print_row(out, view, &columns, &result->rows[i]);
+		if (result->keys & KEY_STACK)
+			print_stack(out, &result->rows[i].stack, view->separator);
+		if (result->keys & KEY_OWNER_STACK)
+			print_stack(out, &result->rows[i].owner_stack, view->separator);
+		if (result->interval)
 			fprintf(out, "%s %llu", view->separator,
-				report->start_ns + report->duration_ns);
+				result->start_ns + result->duration_ns);
 		fputc('\n', out);
 	}
 }

@@ -80,15 +80,15 @@ static void print_figures(const struct diff *diff, const struct change *change)
 
 static void print_origin(const struct diff *diff, enum side side)
 {
-	const struct report *report = &diff->comparison->reports[side];
-	const struct origin *origin = &report->origin;
+	const struct result *result = &diff->comparison->results[side];
+	const struct origin *origin = &result->origin;
 
 	fprintf(diff->out, "%-7s", side_names[side]);
 	print_label(diff->out, " ", text_for_terminal(diff->comparison->names[side]));
 	print_label(diff->out, ": ",
 		    text_for_terminal(intern_format("%.2f s on %s (Linux %s, %s), time %s",
-						    (double)report->duration_ns / NSEC_PER_SEC,
-						    report->host, report->kernel, report->source,
+						    (double)result->duration_ns / NSEC_PER_SEC,
+						    result->host, result->kernel, result->source,
 						    origin_label(origin_time_text(origin)))));
 	print_label(diff->out, "\n        scope: ", text_for_terminal(origin_label(origin->scope)));
 	print_label(diff->out, "; filters: ", text_for_terminal(origin_label(origin->filters)));
@@ -222,7 +222,7 @@ static void print_json(const struct diff *diff)
 	json_add_int(object, "format", JSON_FORMAT);
 	for (int side = 0; side < NR_SIDES; side++)
 		json_object_object_add(object, side_names[side],
-				       json_from_summary(&diff->comparison->reports[side]));
+				       json_from_summary(&diff->comparison->results[side]));
 	json_add_keys(object, diff->view->keys);
 	json_add_text(object, "field", fields[diff->comparison->field].name);
 	json_print_with_array(diff->out, object, "changes", diff->end - diff->first,

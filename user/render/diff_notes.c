@@ -4,18 +4,18 @@
 
 #include "render/diff.h"
 
-static const char *depth_text(const struct report *report)
+static const char *depth_text(const struct result *result)
 {
-	bool has_stacks = report->keys & (KEY_STACK | KEY_OWNER_STACK);
+	bool has_stacks = result->keys & (KEY_STACK | KEY_OWNER_STACK);
 
-	return has_stacks && report->origin.max_stack ?
-		       intern_format("%u", report->origin.max_stack) :
+	return has_stacks && result->origin.max_stack ?
+		       intern_format("%u", result->origin.max_stack) :
 		       NULL;
 }
 
 static void note_mismatches(const struct comparison *comparison)
 {
-	const struct report *a = &comparison->reports[BEFORE], *b = &comparison->reports[AFTER];
+	const struct result *a = &comparison->results[BEFORE], *b = &comparison->results[AFTER];
 	const struct {
 		const char *what, *before, *after, *consequence;
 	} aspects[] = {
@@ -42,29 +42,29 @@ static void note_mismatches(const struct comparison *comparison)
 	}
 }
 
-static void note_gaps(const struct report *report, const char *name)
+static void note_gaps(const struct result *result, const char *name)
 {
-	bool folded = report_other_row(report);
-	u64 lost = report_lost_waits(report);
+	bool folded = result_other_row(result);
+	u64 lost = result_lost_waits(result);
 
-	if (!report->origin.scope)
+	if (!result->origin.scope)
 		note("%s does not record its command, scope and filters, so they may differ", name);
-	for (size_t i = 0; i < report->nr_remarks; i++)
-		note("%s: %s", name, report->remarks[i]);
-	if (report->stopped)
+	for (size_t i = 0; i < result->nr_remarks; i++)
+		note("%s: %s", name, result->remarks[i]);
+	if (result->stopped)
 		note("%s is of a standing capture that had been stopped", name);
-	if (folded || report->omitted_rows)
+	if (folded || result->omitted_rows)
 		note("%s lacks some rows (%s), so a row may only seem to be new or to have vanished",
 		     name, folded ? "its table was full" : "it was saved with -E");
-	if (folded && report->other_unfiltered)
+	if (folded && result->other_unfiltered)
 		note("%s in %s holds waits that may not match the filter", OTHER_LABEL, name);
-	if (report->open_waits)
-		note("%s leaves out %llu wait%s that had not ended", name, report->open_waits,
-		     plural(report->open_waits));
+	if (result->open_waits)
+		note("%s leaves out %llu wait%s that had not ended", name, result->open_waits,
+		     plural(result->open_waits));
 	if (lost)
 		note("the capture in %s lost %llu of its waits", name, lost);
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
-		if (report->types & BIT(type) && coverage_is_blind(report->coverage[type]))
+		if (result->types & BIT(type) && coverage_is_blind(result->coverage[type]))
 			note("%s waits were unavailable in %s", type_name(type), name);
 	}
 }
@@ -73,5 +73,5 @@ void render_diff_notes(const struct comparison *comparison)
 {
 	note_mismatches(comparison);
 	for (int side = 0; side < NR_SIDES; side++)
-		note_gaps(&comparison->reports[side], comparison->names[side]);
+		note_gaps(&comparison->results[side], comparison->names[side]);
 }

@@ -152,7 +152,7 @@ static void print_level(const struct graph *graph, const struct paths *paths, si
 	}
 }
 
-static void print_header(const struct graph *graph, const struct report *report, u64 waits)
+static void print_header(const struct graph *graph, const struct result *result, u64 waits)
 {
 	int height = graph->root_y + BOX_HEIGHT + MARGIN;
 	FILE *out = graph->out;
@@ -164,23 +164,23 @@ static void print_header(const struct graph *graph, const struct report *report,
 	fputs("<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n", out);
 	fprintf(out,
 		"<text id=\"heading\" x=\"%d\" y=\"24\">Time waited for kernel locks%s</text>\n",
-		MARGIN, report->keys & KEY_OWNER ? ", by holder" : "");
+		MARGIN, result->keys & KEY_OWNER ? ", by holder" : "");
 	fprintf(out, "<text id=\"about\" x=\"%d\" y=\"43\">", MARGIN);
 	print_xml(out,
 		  intern_format("%s in %llu wait%s, over %s on %s (Linux %s)",
 				time_text(graph->total_ns), waits, plural(waits),
-				time_text(report->duration_ns), report->host, report->kernel),
+				time_text(result->duration_ns), result->host, result->kernel),
 		  -1);
 	fputs("</text>\n", out);
 }
 
-static void render_flamegraph(FILE *out, const struct report *report, const struct view *view)
+static void render_flamegraph(FILE *out, const struct result *result, const struct view *view)
 {
 	struct graph graph = { .out = out };
 	u64 waits = 0, deepest = 0;
 	struct paths paths;
 
-	paths_from_report(&paths, report, view);
+	paths_from_result(&paths, result, view);
 	for (size_t i = 0; i < paths.count; i++) {
 		waits += paths.at[i].waits;
 		graph.total_ns += paths.at[i].wait_ns;
@@ -188,7 +188,7 @@ static void render_flamegraph(FILE *out, const struct report *report, const stru
 	}
 	graph.root_y = HEADER_HEIGHT + deepest * BOX_HEIGHT;
 
-	print_header(&graph, report, waits);
+	print_header(&graph, result, waits);
 	for (size_t depth = 0; graph.total_ns && depth <= deepest; depth++)
 		print_level(&graph, &paths, depth);
 	fputs("</svg>\n", out);

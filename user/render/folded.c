@@ -16,11 +16,11 @@ static void print_path(FILE *out, const struct path *path)
 	fprintf(out, " %llu\n", path->wait_ns);
 }
 
-static void render_folded(FILE *out, const struct report *report, const struct view *view)
+static void render_folded(FILE *out, const struct result *result, const struct view *view)
 {
 	struct paths paths;
 
-	paths_from_report(&paths, report, view);
+	paths_from_result(&paths, result, view);
 	for (size_t i = 0; i < paths.count; i++)
 		print_path(out, &paths.at[i]);
 	paths_free(&paths);

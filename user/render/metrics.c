@@ -72,13 +72,13 @@ static void sample(const struct metrics *metrics, const char *suffix, const char
 }
 
 /* A type that cannot be seen here has no series, since a zero would pass for no contention. */
-static void add_up_types(struct metrics *metrics, const struct report *report)
+static void add_up_types(struct metrics *metrics, const struct result *result)
 {
-	for (size_t i = 0; i < report->nr_rows; i++)
-		stats_add(&metrics->types[report->rows[i].type].sum, &report->rows[i].stats);
+	for (size_t i = 0; i < result->nr_rows; i++)
+		stats_add(&metrics->types[result->rows[i].type].sum, &result->rows[i].stats);
 	for (unsigned int type = 0; type <= TYPE_MIXED; type++) {
 		if (metrics->types[type].sum.count ||
-		    (type < LOCKSTAT_NR_LOCK_TYPES && report->coverage[type] == LOCKSTAT_COVERED))
+		    (type < LOCKSTAT_NR_LOCK_TYPES && result->coverage[type] == LOCKSTAT_COVERED))
 			metrics->types[type].labels = label("type", type_name(type));
 	}
 }
@@ -114,9 +114,9 @@ static void sample_histogram(const struct metrics *metrics, const struct type_to
 	sample(metrics, "_count", total->labels, whole(stats->count));
 }
 
-static void print_types(struct metrics *metrics, const struct report *report)
+static void print_types(struct metrics *metrics, const struct result *result)
 {
-	add_up_types(metrics, report);
+	add_up_types(metrics, result);
 	begin_family(metrics, "waits_total", "counter", "Waits for kernel locks that have ended.");
 	sample_types(metrics, FIELD_CONTENDED);
 	begin_family(metrics, "wait_seconds_total", "counter", "Time that those waits took.");
@@ -131,36 +131,36 @@ static void print_types(struct metrics *metrics, const struct report *report)
 	begin_family(metrics, "type_available", "gauge",
 		     "0 if this kernel or hypervisor hides the waits of a lock type.");
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
-		if (report->coverage[type] != LOCKSTAT_NOT_IN_KERNEL)
+		if (result->coverage[type] != LOCKSTAT_NOT_IN_KERNEL)
 			sample(metrics, "", label("type", type_name(type)),
-			       whole(report->coverage[type] == LOCKSTAT_COVERED));
+			       whole(result->coverage[type] == LOCKSTAT_COVERED));
 	}
 }
 
-static void print_capture(struct metrics *metrics, const struct report *report)
+static void print_capture(struct metrics *metrics, const struct result *result)
 {
 	begin_family(metrics, "info", "gauge", "The kernel, and where its events come from.");
 	sample(metrics, "",
-	       intern_format("%s,%s", label("kernel", report->kernel),
-			     label("source", report->source)),
+	       intern_format("%s,%s", label("kernel", result->kernel),
+			     label("source", result->source)),
 	       "1");
 	begin_family(metrics, "capture_running", "gauge", "0 if the standing capture is stopped.");
-	sample(metrics, "", NULL, whole(!report->stopped));
+	sample(metrics, "", NULL, whole(!result->stopped));
 	begin_family(metrics, "capture_seconds_total", "counter", "Time that it has run.");
-	sample(metrics, "", NULL, seconds(report->duration_ns));
+	sample(metrics, "", NULL, seconds(result->duration_ns));
 	begin_family(metrics, "open_waits", "gauge", "Waits that have begun and not ended.");
-	sample(metrics, "", NULL, whole(report->open_waits));
+	sample(metrics, "", NULL, whole(result->open_waits));
 
 	begin_family(metrics, "lost_waits_total", "counter", "Waits that could not be counted.");
 	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
-		sample(metrics, "", label("reason", loss_name(loss)), whole(report->losses[loss]));
+		sample(metrics, "", label("reason", loss_name(loss)), whole(result->losses[loss]));
 }
 
-static void sample_locks(const struct metrics *metrics, const struct report *report,
+static void sample_locks(const struct metrics *metrics, const struct result *result,
 			 size_t max_locks, enum field_id field)
 {
-	for (size_t i = 0; i < min_u64(max_locks, report->nr_rows); i++) {
-		const struct row *row = &report->rows[i];
+	for (size_t i = 0; i < min_u64(max_locks, result->nr_rows); i++) {
+		const struct row *row = &result->rows[i];
 
 		if (!row->other)
 			sample(metrics, "",
@@ -171,25 +171,25 @@ static void sample_locks(const struct metrics *metrics, const struct report *rep
 }
 
 /* By name, since an address would make a new series with each boot and each allocation. */
-static void print_top_locks(struct metrics *metrics, struct report *report, size_t max_locks)
+static void print_top_locks(struct metrics *metrics, struct result *result, size_t max_locks)
 {
-	report_keep_stable_names(report);
-	report_regroup(report, KEY_LOCK);
-	report_sort(report, FIELD_WAIT_TOTAL);
+	result_keep_stable_names(result);
+	result_regroup(result, KEY_LOCK);
+	result_sort(result, FIELD_WAIT_TOTAL);
 
 	begin_family(metrics, "top_lock_wait_seconds", "gauge",
 		     "Time waited for each of the locks with the most; a lower bound.");
-	sample_locks(metrics, report, max_locks, FIELD_WAIT_TOTAL);
+	sample_locks(metrics, result, max_locks, FIELD_WAIT_TOTAL);
 	begin_family(metrics, "top_lock_waits", "gauge", "Waits for those locks; a lower bound.");
-	sample_locks(metrics, report, max_locks, FIELD_CONTENDED);
+	sample_locks(metrics, result, max_locks, FIELD_CONTENDED);
 }
 
-void render_metrics(FILE *out, struct report *report, size_t max_locks)
+void render_metrics(FILE *out, struct result *result, size_t max_locks)
 {
 	struct metrics metrics = { .out = out };
 
-	print_capture(&metrics, report);
-	print_types(&metrics, report);
-	if (max_locks && report->keys & KEY_LOCK)
-		print_top_locks(&metrics, report, max_locks);
+	print_capture(&metrics, result);
+	print_types(&metrics, result);
+	if (max_locks && result->keys & KEY_LOCK)
+		print_top_locks(&metrics, result, max_locks);
 }

@@ -7,9 +7,9 @@
 #include "model/result.h"
 
 /*
- * Prints Prometheus text, with gauges for at most @max_locks locks. @report must have types and
+ * Prints Prometheus text, with gauges for at most @max_locks locks. @result must have types and
  * not have been regrouped, so that its other rows still have theirs. This regroups it.
  */
-void render_metrics(FILE *out, struct report *report, size_t max_locks);
+void render_metrics(FILE *out, struct result *result, size_t max_locks);
 
 #endif /* RENDER_METRICS_H */

@@ -1,22 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/render.h"
 
-static void note_folding(const struct report *report)
+static void note_folding(const struct result *result)
 {
-	const struct row *other = report_other_row(report);
+	const struct row *other = result_other_row(result);
 
 	if (!other)
 		return;
 	note("the table was full: %s holds %llu wait%s%s, and rows are lower bounds; %s",
 	     OTHER_LABEL, other->stats.count, plural(other->stats.count),
-	     report->other_unfiltered ? " that may not match the filter" : "",
+	     result->other_unfiltered ? " that may not match the filter" : "",
 	     "a capture with a larger -M keeps more");
 }
 
-static void note_losses(const struct report *report)
+static void note_losses(const struct result *result)
 {
 	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++) {
-		u64 count = report->losses[loss];
+		u64 count = result->losses[loss];
 
 		if (count)
 			note("lost %llu wait%s: %s", count, plural(count), loss_reason(loss));
@@ -24,46 +24,46 @@ static void note_losses(const struct report *report)
 }
 
 /* A type that the kernel lacks is no blind spot, unless the user asked for it. */
-static void note_coverage(const struct report *report)
+static void note_coverage(const struct result *result)
 {
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
-		unsigned int coverage = report->coverage[type];
+		unsigned int coverage = result->coverage[type];
 
-		if (!(report->types & BIT(type)) || coverage == LOCKSTAT_COVERED)
+		if (!(result->types & BIT(type)) || coverage == LOCKSTAT_COVERED)
 			continue;
-		if (coverage_is_blind(coverage) || report->types != ALL_TYPES)
+		if (coverage_is_blind(coverage) || result->types != ALL_TYPES)
 			note("%s waits are unavailable here: %s", type_name(type),
 			     coverage_reason(coverage));
 	}
 }
 
-void render_remarks(const struct report *report)
+void render_remarks(const struct result *result)
 {
-	for (size_t i = 0; i < report->nr_remarks; i++)
-		note("%s", report->remarks[i]);
+	for (size_t i = 0; i < result->nr_remarks; i++)
+		note("%s", result->remarks[i]);
 }
 
-void render_why_empty(const struct report *report)
+void render_why_empty(const struct result *result)
 {
-	if (report->nr_rows || report->omitted_rows)
+	if (result->nr_rows || result->omitted_rows)
 		return;
 	note("no wait was counted in %.2f s (scope: %s; filters: %s)",
-	     (double)report->duration_ns / NSEC_PER_SEC, origin_label(report->origin.scope),
-	     origin_label(report->origin.filters));
+	     (double)result->duration_ns / NSEC_PER_SEC, origin_label(result->origin.scope),
+	     origin_label(result->origin.filters));
 }
 
-void render_notes(const struct report *report)
+void render_notes(const struct result *result)
 {
-	render_remarks(report);
-	if (report->stopped)
+	render_remarks(result);
+	if (result->stopped)
 		note("the standing capture is stopped; run '%s start', or add -d SECONDS", PROGRAM);
-	note_folding(report);
-	if (report->omitted_rows)
-		note("the file was saved with -E, and lacks %llu row%s", report->omitted_rows,
-		     plural(report->omitted_rows));
-	if (report->open_waits)
-		note("%llu wait%s still open, and in no row", report->open_waits,
-		     report->open_waits == 1 ? " is" : "s are");
-	note_losses(report);
-	note_coverage(report);
+	note_folding(result);
+	if (result->omitted_rows)
+		note("the file was saved with -E, and lacks %llu row%s", result->omitted_rows,
+		     plural(result->omitted_rows));
+	if (result->open_waits)
+		note("%llu wait%s still open, and in no row", result->open_waits,
+		     result->open_waits == 1 ? " is" : "s are");
+	note_losses(result);
+	note_coverage(result);
 }

@@ -79,13 +79,13 @@ static int compare_paths(const void *left, const void *right)
 	return order ?: compare_u64(a->depth, b->depth);
 }
 
-void paths_from_report(struct paths *paths, const struct report *report, const struct view *view)
+void paths_from_result(struct paths *paths, const struct result *result, const struct view *view)
 {
-	size_t nr_rows = view_nr_rows(view, report->nr_rows), count = 0;
+	size_t nr_rows = view_nr_rows(view, result->nr_rows), count = 0;
 	struct path *at = zalloc((nr_rows + 1) * sizeof(*at));
 
 	for (size_t i = 0; i < nr_rows; i++)
-		at[i] = path_of(&report->rows[i], report->keys);
+		at[i] = path_of(&result->rows[i], result->keys);
 	qsort(at, nr_rows, sizeof(*at), compare_paths);
 
 	for (size_t i = 0; i < nr_rows; i++) {

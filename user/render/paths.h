@@ -29,7 +29,7 @@ struct paths {
 	size_t count;
 };
 
-void paths_from_report(struct paths *paths, const struct report *report, const struct view *view);
+void paths_from_result(struct paths *paths, const struct result *result, const struct view *view);
 void paths_free(struct paths *paths);
 
 #endif /* RENDER_PATHS_H */

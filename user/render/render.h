@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Renderers turn a report into text. They know nothing of where it came from. */
+/* Renderers turn a result into text. They know nothing of where it came from. */
 #ifndef RENDER_RENDER_H
 #define RENDER_RENDER_H
 
@@ -12,7 +12,7 @@ struct view;
 struct format {
 	const char *option; /* that chooses it */
 	bool for_programs; /* nothing else may share its stream */
-	void (*render)(FILE *out, const struct report *report, const struct view *view);
+	void (*render)(FILE *out, const struct result *result, const struct view *view);
 };
 
 extern const struct format format_table;
@@ -21,7 +21,7 @@ extern const struct format format_json;
 extern const struct format format_folded;
 extern const struct format format_flamegraph;
 
-/* How to show a report. */
+/* How to show a result. */
 struct view {
 	u32 keys;
 	enum field_id sort_field;
@@ -35,8 +35,8 @@ struct view {
 	const char *separator;
 };
 
-/* Regroups and sorts @report, which is then ready for a format. */
-void view_arrange(const struct view *view, struct report *report);
+/* Regroups and sorts @result, which is then ready for a format. */
+void view_arrange(const struct view *view, struct result *result);
 /* How many of @nr_rows rows are shown. */
 size_t view_nr_rows(const struct view *view, size_t nr_rows);
 
@@ -45,11 +45,11 @@ void render_stacks(FILE *out, const struct row *row, u32 keys);
 
 /* The line above an interval's table. Times count from the start of the run. */
 void render_interval_heading(FILE *out, u64 number, u64 start_ns, u64 end_ns);
-/* Says on standard error what the rows of an arranged report leave out. */
-void render_notes(const struct report *report);
-/* Only the part of that which the report holds as text. */
-void render_remarks(const struct report *report);
+/* Says on standard error what the rows of an arranged result leave out. */
+void render_notes(const struct result *result);
+/* Only the part of that which the result holds as text. */
+void render_remarks(const struct result *result);
 /* If it has no rows, says where and for how long there were none. */
-void render_why_empty(const struct report *report);
+void render_why_empty(const struct result *result);
 
 #endif /* RENDER_RENDER_H */

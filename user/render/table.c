@@ -74,25 +74,25 @@ void render_interval_heading(FILE *out, u64 number, u64 start_ns, u64 end_ns)
 		(double)start_ns / NSEC_PER_SEC, (double)end_ns / NSEC_PER_SEC);
 }
 
-static void render_table(FILE *out, const struct report *report, const struct view *view)
+static void render_table(FILE *out, const struct result *result, const struct view *view)
 {
 	struct table table = { .out = out, .view = view };
-	size_t nr_rows = view_nr_rows(view, report->nr_rows);
+	size_t nr_rows = view_nr_rows(view, result->nr_rows);
 
-	columns_choose(&table.columns, report->keys, COLUMNS_FOR_TABLE);
+	columns_choose(&table.columns, result->keys, COLUMNS_FOR_TABLE);
 	for (size_t i = 0; i < nr_rows; i++)
-		columns_fit(&table.columns, &report->rows[i]);
-	if (!view->quiet && report->interval)
-		render_interval_heading(out, report->interval, report->start_ns,
-					report->start_ns + report->duration_ns);
+		columns_fit(&table.columns, &result->rows[i]);
+	if (!view->quiet && result->interval)
+		render_interval_heading(out, result->interval, result->start_ns,
+					result->start_ns + result->duration_ns);
 	if (!view->quiet)
 		print_header(&table);
 	for (size_t i = 0; i < nr_rows; i++) {
-		print_row(&table, &report->rows[i]);
+		print_row(&table, &result->rows[i]);
 		if (view->histogram)
-			render_histogram(out, &report->rows[i], report->keys);
+			render_histogram(out, &result->rows[i], result->keys);
 		else
-			render_stacks(out, &report->rows[i], report->keys);
+			render_stacks(out, &result->rows[i], result->keys);
 	}
 }
 

@@ -203,7 +203,7 @@ static void add_waiter(struct json_object *rows, const struct waiters *waiters,
 		json_append(chain, json_object_new_int(waiter->row.owner.id));
 }
 
-void render_waiters_json(FILE *out, const struct waiters *waiters, const struct report *summary,
+void render_waiters_json(FILE *out, const struct waiters *waiters, const struct result *summary,
 			 bool with_stacks)
 {
 	struct json_object *object = json_from_summary(summary);

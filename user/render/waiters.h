@@ -10,7 +10,7 @@
 /* A table, and under it the chains and deadlocks. */
 void render_waiters(FILE *out, const struct waiters *waiters, bool with_stacks);
 /* @summary has what is said of the machine. */
-void render_waiters_json(FILE *out, const struct waiters *waiters, const struct report *summary,
+void render_waiters_json(FILE *out, const struct waiters *waiters, const struct result *summary,
 			 bool with_stacks);
 
 #endif /* RENDER_WAITERS_H */

@@ -4,7 +4,7 @@
 #include "symbols/lock_functions.h"
 
 /*
- * Whatever can be on the stack between a request for a lock and the report of its wait, from
+ * Whatever can be on the stack between a request for a lock and the event of its wait, from
  * Linux 4.19 on, with PREEMPT_RT or lock debugging too. Most are inlined in most builds. Names
  * are exact, because prefixes would also catch real callers such as down_foo() and lock_sock().
  */

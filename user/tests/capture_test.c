@@ -122,22 +122,22 @@ TEST(standing_capture_refuses_what_it_lacks)
 
 TEST(only_leading_lock_functions_are_cut)
 {
-	struct report report;
+	struct result result;
 
 	capture_use_standing(simulate(KEY_CALLER | KEY_STACK));
 	add_record(0, (struct lockstat_wait){ .nr_frames = 6 });
 	add_record(0, (struct lockstat_wait){ .nr_frames = 4 });
 	add_record(0, (struct lockstat_wait){ .nr_frames = 0 });
 	add_record(LOCKSTAT_ROW_OTHER, (struct lockstat_wait){});
-	capture_read(&capture, 0, &report);
+	capture_read(&capture, 0, &result);
 
-	ASSERT_EQ(4, report.nr_rows);
-	EXPECT_STREQ("down_foo+0x1c", report.rows[0].caller);
-	ASSERT_EQ(3, report.rows[0].stack.depth);
-	EXPECT_STREQ("down+0x8", report.rows[0].stack.frames[1].symbol);
-	EXPECT_STREQ("0x0", report.rows[0].stack.frames[2].symbol);
-	EXPECT_STREQ("Unknown", report.rows[2].caller);
-	EXPECT_TRUE(report.rows[3].other);
+	ASSERT_EQ(4, result.nr_rows);
+	EXPECT_STREQ("down_foo+0x1c", result.rows[0].caller);
+	ASSERT_EQ(3, result.rows[0].stack.depth);
+	EXPECT_STREQ("down+0x8", result.rows[0].stack.frames[1].symbol);
+	EXPECT_STREQ("0x0", result.rows[0].stack.frames[2].symbol);
+	EXPECT_STREQ("Unknown", result.rows[2].caller);
+	EXPECT_TRUE(result.rows[3].other);
 	EXPECT_EQ(6, nr_lookups);
 }
 
@@ -173,7 +173,7 @@ TEST(errors_have_cause_and_cure)
 	EXPECT_REFUSAL(1, "do not match", failure = ENOTTY, capture_start(&capture));
 	EXPECT_REFUSAL(1, "smaller -M", failure = ENOMEM, capture_configure(&capture, 0, NULL));
 	EXPECT_REFUSAL(1, "pid namespace", failure = EXDEV,
-		       capture_read(&capture, 0, &(struct report){}));
+		       capture_read(&capture, 0, &(struct result){}));
 }
 
 TEST_HARNESS_MAIN

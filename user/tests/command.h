@@ -72,9 +72,9 @@ static inline const char *output_of(const char *line)
 	return outcome.status ? intern(outcome.message) : whole_file("out");
 }
 
-static inline struct report new_report(u32 keys, u64 seconds)
+static inline struct result new_result(u32 keys, u64 seconds)
 {
-	return (struct report){ "host",
+	return (struct result){ "host",
 				"6.1",
 				"tracepoints",
 				.origin = { .command = "", .scope = "-a", .filters = "" },
@@ -84,11 +84,11 @@ static inline struct report new_report(u32 keys, u64 seconds)
 }
 
 /* Adds to the file, as -I does. */
-static inline void save(const char *path, const struct report *report)
+static inline void save(const char *path, const struct result *result)
 {
 	FILE *file = must(fopen(path, "a"));
 
-	format_json.render(file, report, &(struct view){});
+	format_json.render(file, result, &(struct view){});
 	fclose(file);
 }
 

@@ -4,7 +4,7 @@
 /* Another boot has other addresses and ids, and this one ran for twice as long. */
 static void save_two_boots(void)
 {
-	struct report before = new_report(EVERY_KEY, 1), after = new_report(EVERY_KEY, 2);
+	struct result before = new_result(EVERY_KEY, 1), after = new_result(EVERY_KEY, 2);
 
 	add_row(&before, 10, 1000, row_named("fixed+0x10"));
 	add_row(&before, 4, 100, row_named("same+0x10"));
@@ -57,22 +57,22 @@ TEST_F(files, table_and_json)
 
 TEST_F(files, what_a_file_lacks_is_remarked)
 {
-	struct report report = new_report(KEY_CALLER, 1);
+	struct result result = new_result(KEY_CALLER, 1);
 
-	add_row(&report, 1, 1, row_named("f"));
-	save("whole", &report);
-	add_row(&report, 1, 1, (struct row){ .other = true });
-	save("full", &report);
+	add_row(&result, 1, 1, row_named("f"));
+	save("whole", &result);
+	add_row(&result, 1, 1, (struct row){ .other = true });
+	save("full", &result);
 	EXPECT_REFUSAL(0, "full lacks some rows", command("diff whole full"));
-	report = new_report(KEY_CALLER, 1);
-	report.coverage[LOCKSTAT_TYPE_SPINLOCK] = LOCKSTAT_HIDDEN_BY_HYPERVISOR;
-	save("blind", &report);
+	result = new_result(KEY_CALLER, 1);
+	result.coverage[LOCKSTAT_TYPE_SPINLOCK] = LOCKSTAT_HIDDEN_BY_HYPERVISOR;
+	save("blind", &result);
 	EXPECT_REFUSAL(0, "spinlock waits were unavailable in blind", command("diff whole blind"));
 }
 
 TEST_F(files, two_results_without_rows_have_no_changes)
 {
-	struct report idle = new_report(KEY_CALLER, 1);
+	struct result idle = new_result(KEY_CALLER, 1);
 
 	save("idle", &idle);
 	EXPECT_STREQ("", output_of("diff -q idle idle"));
@@ -81,7 +81,7 @@ TEST_F(files, two_results_without_rows_have_no_changes)
 
 TEST_F(files, refusals)
 {
-	struct report threads = new_report(KEY_THREAD, 1), instant = new_report(KEY_CALLER, 0);
+	struct result threads = new_result(KEY_THREAD, 1), instant = new_result(KEY_CALLER, 0);
 
 	save("threads", &threads);
 	save("instant", &instant);

@@ -6,13 +6,13 @@
 
 static void save_two_peaks(void)
 {
-	struct report report = new_report(KEY_CALLER | KEY_STACK, 1);
+	struct result result = new_result(KEY_CALLER | KEY_STACK, 1);
 
-	add_row(&report, 600, 1100, row_named("peaks+0x4"));
-	add_packed_waits(&report.rows->stats, 300, 1600);
-	add_packed_waits(&report.rows->stats, 20, 9000);
-	add_row(&report, 1000, 2000, row_named("flat+0x4"));
-	save("peaks", &report);
+	add_row(&result, 600, 1100, row_named("peaks+0x4"));
+	add_packed_waits(&result.rows->stats, 300, 1600);
+	add_packed_waits(&result.rows->stats, 20, 9000);
+	add_row(&result, 1000, 2000, row_named("flat+0x4"));
+	save("peaks", &result);
 }
 
 TEST_F(files, histogram_shows_both_peaks_and_the_gap)
@@ -37,18 +37,18 @@ TEST_F(files, percentiles_sort_the_rows)
 
 TEST_F(files, folded_stacks_end_in_the_lock)
 {
-	struct report report = new_report(KEY_LOCK | KEY_CALLER | KEY_STACK, 1);
+	struct result result = new_result(KEY_LOCK | KEY_CALLER | KEY_STACK, 1);
 	struct row row = row_named("inner.isra.0+0x4");
 
 	row.symbol = "";
-	add_row(&report, 1, 100, row);
+	add_row(&result, 1, 100, row);
 	row.address++;
-	add_row(&report, 2, 100, row);
+	add_row(&result, 2, 100, row);
 	row.address++;
 	row.symbol = "big_lock";
-	add_row(&report, 1, 7, row);
-	add_row(&report, 1, 5, (struct row){ .other = true });
-	save("stacks", &report);
+	add_row(&result, 1, 7, row);
+	add_row(&result, 1, 5, (struct row){ .other = true });
+	save("stacks", &result);
 	EXPECT_STREQ("(other) 5\nouter;inner;(rwsem:W) 300\nouter;inner;big_lock (rwsem:W) 7\n",
 		     output_of("-i stacks --folded"));
 
@@ -58,14 +58,14 @@ TEST_F(files, folded_stacks_end_in_the_lock)
 
 TEST_F(files, holders_are_drawn_with_their_own_stacks)
 {
-	struct report report = new_report(EVERY_KEY, 1);
+	struct result result = new_result(EVERY_KEY, 1);
 	struct row row = row_named("waiter");
 
 	row.owner.comm = "holder";
 	row.owner_stack = row_named("nap+0x1").stack;
 	row.symbol = "big_lock";
-	add_row(&report, 2, 100, row);
-	save("all", &report);
+	add_row(&result, 2, 100, row);
+	save("all", &result);
 	EXPECT_STREQ("holder;where the owner slept;outer;nap;big_lock (rwsem) 200\n",
 		     output_of("-i all -o --folded"));
 	EXPECT_HOLDS(output_of("-i all -o --flamegraph"), "<title>nap: 200 ns in 2 waits, 100.00%");
@@ -73,15 +73,15 @@ TEST_F(files, holders_are_drawn_with_their_own_stacks)
 
 TEST_F(files, boxes_are_as_wide_as_their_wait_time)
 {
-	struct report report = new_report(KEY_CALLER | KEY_STACK, 1);
+	struct result result = new_result(KEY_CALLER | KEY_STACK, 1);
 	const char *svg;
 
-	save("none", &report);
+	save("none", &result);
 	EXPECT_HOLDS(output_of("-i none --flamegraph"), "0 ns in 0 waits");
 
-	add_row(&report, 10, 10, row_named("a+0x1"));
-	add_row(&report, 1, 300, row_named("b+0x1"));
-	save("two", &report);
+	add_row(&result, 10, 10, row_named("a+0x1"));
+	add_row(&result, 1, 300, row_named("b+0x1"));
+	save("two", &result);
 	svg = output_of("-i two --flamegraph");
 	EXPECT_HOLDS(svg, BOX("outer: 400 ns in 11 waits, 100.00%", 10.0, 90, 1180.0));
 	EXPECT_HOLDS(svg, BOX("a: 100 ns in 10 waits, 25.00%", 10.0, 73, 295.0));
@@ -101,12 +101,12 @@ TEST_F(files, names_stay_text_in_every_format)
 		{ "diff all ./all -x , " EVERY_VIEW, "\\x3d\\x2c\\x22';<b>&\\x0a\\x1b[2J\\xff\\" },
 		{ "metrics -i all", "lock=\"=,\\\"';<b>&\\\\x0a\\\\x1b[2J\\\\xff\\\\\"," },
 	};
-	struct report report = new_report(EVERY_KEY, 1);
+	struct result result = new_result(EVERY_KEY, 1);
 
-	report.host = HOSTILE;
-	report.kernel = HOSTILE;
-	add_row(&report, 1, 100, row_named(HOSTILE));
-	save("all", &report);
+	result.host = HOSTILE;
+	result.kernel = HOSTILE;
+	add_row(&result, 1, 100, row_named(HOSTILE));
+	save("all", &result);
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		const char *text = output_of(cases[i][0]);
 

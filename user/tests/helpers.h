@@ -89,10 +89,10 @@ static inline void add_packed_waits(struct stats *stats, u64 count, u64 ns)
 	*stats = stats_pack(&full);
 }
 
-static inline void add_row(struct report *report, u64 count, u64 ns, struct row row)
+static inline void add_row(struct result *result, u64 count, u64 ns, struct row row)
 {
 	add_packed_waits(&row.stats, count, ns);
-	report_add(report, &row);
+	result_add(result, &row);
 }
 
 static inline const char *read_file(const char *path)

@@ -18,7 +18,7 @@
 
 #define EXPECT_TEXT(words, text) EXPECT_STREQ(words, strstr(text, words) ? words : text)
 
-struct result {
+struct printed {
 	struct outcome ended;
 	char *out;
 };
@@ -36,10 +36,10 @@ static void run_ibs(const char *arguments, FILE *in, FILE *out)
 	_exit(cmd_ibs(count, words));
 }
 
-static struct result run(const char *arguments, FILE *in)
+static struct printed run(const char *arguments, FILE *in)
 {
 	FILE *out = must(tmpfile());
-	struct result result;
+	struct printed result;
 
 	fflush(NULL);
 	result.ended = OUTCOME_OF(run_ibs(arguments, in, out));
@@ -120,7 +120,7 @@ TEST(synthetic_samples_decode_as_documented)
 TEST(erratum_1197_drops_fetches_at_address_zero)
 {
 	struct ibs_case zero = FETCH_CASE("", ZEN3, 0, "", FETCH, 0, PHYSICAL);
-	struct result result = run("report", record(&zero, NULL));
+	struct printed result = run("report", record(&zero, NULL));
 
 	EXPECT_STREQ("", result.out);
 	EXPECT_TEXT("dropped 1 fetch sample", result.ended.message);
@@ -139,7 +139,7 @@ TEST(a_miss_that_the_cpu_cannot_tell_does_not_sum_to_zero)
 
 TEST(format_1_lists_its_samples)
 {
-	struct result result = run("report " FORMAT_1, format_1());
+	struct printed result = run("report " FORMAT_1, format_1());
 
 	EXPECT_EQ(0, result.ended.status);
 	EXPECT_TEXT("lost 7 samples", result.ended.message);
@@ -214,7 +214,7 @@ TEST(a_truncated_recording_shows_its_whole_samples_and_fails)
 {
 	char bytes[1024];
 	size_t size = fread(bytes, 1, sizeof(bytes), format_1());
-	struct result result = run("report --json", file_of(bytes, size - FORMAT_1_END_SIZE - 1));
+	struct printed result = run("report --json", file_of(bytes, size - FORMAT_1_END_SIZE - 1));
 
 	EXPECT_EQ(1, result.ended.status);
 	EXPECT_TEXT("after 3 samples, standard input is truncated", result.ended.message);
@@ -313,15 +313,15 @@ TEST(a_million_samples_take_no_more_memory_than_ten_thousand)
 {
 	struct ibs_sink weighing = { ibs_by_line.begin, add_and_weigh, ibs_by_line.end, true };
 	struct ibs_stream written = start_recording(false, 0);
-	struct ibs_stream report = { .sink = &weighing, .out = fopen("/dev/null", "w") };
+	struct ibs_stream reading = { .sink = &weighing, .out = fopen("/dev/null", "w") };
 
 	add_many(&written, 1000000);
 	ibs_stream_end(&written);
 	rewind(written.out);
-	ibs_recording_open(written.out, "million", &report.source);
-	ibs_stream_begin(&report);
-	EXPECT_EQ(NULL, ibs_recording_read(written.out, &report));
-	ibs_stream_end(&report);
+	ibs_recording_open(written.out, "million", &reading.source);
+	ibs_stream_begin(&reading);
+	EXPECT_EQ(NULL, ibs_recording_read(written.out, &reading));
+	ibs_stream_end(&reading);
 	EXPECT_LT(0, heap_early);
 	EXPECT_EQ(heap_early, heap_late);
 }
@@ -397,7 +397,7 @@ TEST(lines_that_do_not_fit_are_counted_as_other)
 	struct ibs_stream written = start_recording(false, 0);
 	struct ibs_sample sample = { .nr_registers = synthetic_cases[0].nr_registers };
 	const int count = 140000;
-	struct result result;
+	struct printed result;
 
 	memcpy(sample.registers, synthetic_cases[0].registers,
 	       sizeof(synthetic_cases[0].registers));

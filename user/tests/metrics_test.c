@@ -4,24 +4,24 @@
 
 #define BUCKET "lockstat_wait_duration_seconds_bucket{type=\"rwsem:W\",le="
 
-static const char *metrics_of(struct report *report, size_t max_locks)
+static const char *metrics_of(struct result *result, size_t max_locks)
 {
 	FILE *out = must(fopen("out", "w"));
 
-	render_metrics(out, report, max_locks);
+	render_metrics(out, result, max_locks);
 	fclose(out);
 	return whole_file("out");
 }
 
 TEST_F(files, folded_waits_stay_with_their_type)
 {
-	struct report report = new_report(KEY_LOCK | KEY_TYPE, 1);
+	struct result result = new_result(KEY_LOCK | KEY_TYPE, 1);
 	const char *text;
 
-	add_row(&report, 2, 1023, row_named("big_lock"));
-	add_row(&report, 3, 1024, (struct row){ .other = true, .type = LOCKSTAT_TYPE_RWSEM_WRITE });
-	add_packed_waits(&report.rows->stats, 1, 20 * NSEC_PER_SEC);
-	text = metrics_of(&report, 10);
+	add_row(&result, 2, 1023, row_named("big_lock"));
+	add_row(&result, 3, 1024, (struct row){ .other = true, .type = LOCKSTAT_TYPE_RWSEM_WRITE });
+	add_packed_waits(&result.rows->stats, 1, 20 * NSEC_PER_SEC);
+	text = metrics_of(&result, 10);
 	EXPECT_HOLDS(text, "lockstat_waits_total{type=\"rwsem:W\"} 6\n");
 	EXPECT_HOLDS(text, "lockstat_wait_seconds_total{type=\"rwsem:W\"} 20.000005118\n");
 	EXPECT_HOLDS(text, BUCKET "\"1.024e-06\"} 2\n" BUCKET "\"4.096e-06\"} 5\n");
@@ -31,11 +31,11 @@ TEST_F(files, folded_waits_stay_with_their_type)
 
 TEST_F(files, hidden_type_is_not_zero)
 {
-	struct report report = new_report(KEY_LOCK | KEY_TYPE, 1);
+	struct result result = new_result(KEY_LOCK | KEY_TYPE, 1);
 	const char *text;
 
-	report.coverage[LOCKSTAT_TYPE_SPINLOCK] = LOCKSTAT_HIDDEN_BY_HYPERVISOR;
-	text = metrics_of(&report, 10);
+	result.coverage[LOCKSTAT_TYPE_SPINLOCK] = LOCKSTAT_HIDDEN_BY_HYPERVISOR;
+	text = metrics_of(&result, 10);
 	EXPECT_HOLDS(text, "lockstat_type_available{type=\"spinlock\"} 0\n");
 	EXPECT_HOLDS(text, "lockstat_waits_total{type=\"mutex\"} 0\n");
 	EXPECT_FALSE(strstr(text, "_total{type=\"spinlock\"}"));
@@ -43,17 +43,17 @@ TEST_F(files, hidden_type_is_not_zero)
 
 TEST_F(files, lock_labels_are_bounded_and_distinct)
 {
-	struct report report = new_report(KEY_LOCK | KEY_TYPE, 1);
+	struct result result = new_result(KEY_LOCK | KEY_TYPE, 1);
 
 	for (int i = 1; i <= 1000; i++) {
 		struct row row = row_named(i % 2 ? "" : intern_format("lock%d", i));
 
 		row.address = i;
-		add_row(&report, 1, i, row);
+		add_row(&result, 1, i, row);
 	}
 	EXPECT_STREQ("lockstat_top_lock_waits{lock=\"(unnamed)\",kind=\"rwsem\"} 500\n"
 		     "lockstat_top_lock_waits{lock=\"lock1000\",kind=\"rwsem\"} 1\n",
-		     strstr(metrics_of(&report, 2), "lockstat_top_lock_waits{"));
+		     strstr(metrics_of(&result, 2), "lockstat_top_lock_waits{"));
 	EXPECT_REFUSAL(EXIT_USAGE, "0 to 100", command("metrics -E 101"));
 }
 

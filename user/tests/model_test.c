@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Properties of the report model, on random waits. */
+/* Properties of the result model, on random waits. */
 #include "formats/json.h"
 #include "formats/saved.h"
 #include "model/filter.h"
@@ -62,19 +62,19 @@ static struct row random_wait(void)
 }
 
 /* Of NR_WAITS waits, some are folded and some are lost. */
-static struct report random_report(void)
+static struct result random_result(void)
 {
-	struct report report = new_report(EVERY_KEY, MAX_INTERVALS);
+	struct result result = new_result(EVERY_KEY, MAX_INTERVALS);
 
 	for (int i = 0; i < NR_WAITS; i++) {
 		struct row row = random_wait();
 
 		if (random_below(10))
-			report_add(&report, &row);
+			result_add(&result, &row);
 		else
-			report.losses[random_below(LOCKSTAT_NR_LOSSES)]++;
+			result.losses[random_below(LOCKSTAT_NR_LOSSES)]++;
 	}
-	return report;
+	return result;
 }
 
 /* A view that rows with the keys @held can give. Most have few keys. */
@@ -94,46 +94,46 @@ static u32 random_keys(u32 held)
 }
 
 /* Deals out the rows, the losses and the time of @whole, and regroups each part. */
-static size_t split(const struct report *whole, u32 keys, struct report *parts)
+static size_t split(const struct result *whole, u32 keys, struct result *parts)
 {
 	size_t count = 1 + random_below(MAX_INTERVALS);
 
 	for (size_t i = 0; i < count; i++) {
-		parts[i] = new_report(whole->keys, i ? 1 : MAX_INTERVALS + 1 - count);
+		parts[i] = new_result(whole->keys, i ? 1 : MAX_INTERVALS + 1 - count);
 		parts[i].interval = i + 1;
 	}
 	for (size_t i = 0; i < whole->nr_rows; i++)
-		report_add(&parts[random_below(count)], &whole->rows[i]);
+		result_add(&parts[random_below(count)], &whole->rows[i]);
 	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++) {
 		for (u64 i = 0; i < whole->losses[loss]; i++)
 			parts[random_below(count)].losses[loss]++;
 	}
 	for (size_t i = 0; i < count; i++) {
 		SHUFFLE(parts[i].rows, parts[i].nr_rows);
-		report_regroup(&parts[i], keys);
+		result_regroup(&parts[i], keys);
 	}
 	return count;
 }
 
-static struct report regrouped(const struct report *report, u32 keys)
+static struct result regrouped(const struct result *result, u32 keys)
 {
-	struct report copy;
+	struct result copy;
 
-	report_copy(&copy, report);
-	report_regroup(&copy, keys);
+	result_copy(&copy, result);
+	result_regroup(&copy, keys);
 	return copy;
 }
 
-static const char *as_json(struct report report, u32 keys, enum field_id field)
+static const char *as_json(struct result result, u32 keys, enum field_id field)
 {
 	size_t size;
 	char *text;
 	FILE *memory = must(open_memstream(&text, &size));
 
-	report = regrouped(&report, keys);
-	report.interval = 0;
-	report_sort(&report, field);
-	format_json.render(memory, &report, &(struct view){});
+	result = regrouped(&result, keys);
+	result.interval = 0;
+	result_sort(&result, field);
+	format_json.render(memory, &result, &(struct view){});
 	fclose(memory);
 	return text;
 }
@@ -153,12 +153,12 @@ static const char *label(const struct row *row, u32 keys)
 	return text;
 }
 
-static struct lockstat_stats sum_of_rows(const struct report *report)
+static struct lockstat_stats sum_of_rows(const struct result *result)
 {
 	struct lockstat_stats sum = {};
 
-	for (size_t i = 0; i < report->nr_rows; i++)
-		stats_add(&sum, &report->rows[i].stats);
+	for (size_t i = 0; i < result->nr_rows; i++)
+		stats_add(&sum, &result->rows[i].stats);
 	return sum;
 }
 
@@ -178,47 +178,47 @@ TEST(each_wait_is_in_its_own_row_or_in_other_or_lost)
 {
 	for_each_case(NR_CASES) {
 		u32 keys = random_keys(EVERY_KEY);
-		struct report waits = random_report(), report = regrouped(&waits, keys);
+		struct result waits = random_result(), result = regrouped(&waits, keys);
 		const char *labels[NR_WAITS];
 
 		for (size_t i = 0; i < waits.nr_rows; i++)
 			labels[i] = label(&waits.rows[i], keys);
-		for (size_t row = 0; row < report.nr_rows; row++) {
-			const char *row_label = label(&report.rows[row], keys);
+		for (size_t row = 0; row < result.nr_rows; row++) {
+			const char *row_label = label(&result.rows[row], keys);
 			struct lockstat_stats expected = {};
 
 			for (size_t i = 0; i < waits.nr_rows; i++) {
 				if (labels[i] == row_label)
 					count_wait(&expected, &waits.rows[i].stats);
 			}
-			ASSERT_SAME_STATS(expected, unpacked(&report.rows[row].stats));
+			ASSERT_SAME_STATS(expected, unpacked(&result.rows[row].stats));
 		}
-		ASSERT_SAME_STATS(sum_of_rows(&waits), sum_of_rows(&report));
-		ASSERT_EQ(NR_WAITS, sum_of_rows(&report).count + report_lost_waits(&report));
+		ASSERT_SAME_STATS(sum_of_rows(&waits), sum_of_rows(&result));
+		ASSERT_EQ(NR_WAITS, sum_of_rows(&result).count + result_lost_waits(&result));
 	}
 }
 
-TEST(merging_in_any_order_gives_the_same_report)
+TEST(merging_in_any_order_gives_the_same_result)
 {
 	for_each_case(NR_CASES) {
 		u32 held = random_keys(EVERY_KEY), keys = random_keys(held);
-		struct report waits = random_report(), parts[MAX_INTERVALS];
+		struct result waits = random_result(), parts[MAX_INTERVALS];
 		enum field_id field = random_below(NR_FIELDS);
 		size_t count = split(&waits, held, parts);
 
 		SHUFFLE(parts, count);
 		for (size_t i = 1; i < count; i++)
-			report_append(parts, &parts[i]);
+			result_append(parts, &parts[i]);
 		ASSERT_STREQ(as_json(regrouped(&waits, held), keys, field),
 			     as_json(*parts, keys, field));
 	}
 }
 
-TEST_F(files, saved_intervals_give_the_report_of_the_whole_capture)
+TEST_F(files, saved_intervals_give_the_result_of_the_whole_capture)
 {
 	for_each_case(NR_CASES) {
 		u32 held = random_keys(EVERY_KEY), keys = random_keys(held);
-		struct report waits = random_report(), parts[MAX_INTERVALS], read;
+		struct result waits = random_result(), parts[MAX_INTERVALS], read;
 		size_t count = split(&waits, held, parts);
 
 		unlink("saved");
@@ -227,7 +227,7 @@ TEST_F(files, saved_intervals_give_the_report_of_the_whole_capture)
 		saved_read("saved", &read);
 		ASSERT_EQ(held, read.keys);
 		ASSERT_SAME_STATS(sum_of_rows(&waits), sum_of_rows(&read));
-		ASSERT_EQ(NR_WAITS, sum_of_rows(&read).count + report_lost_waits(&read));
+		ASSERT_EQ(NR_WAITS, sum_of_rows(&read).count + result_lost_waits(&read));
 		ASSERT_STREQ(as_json(regrouped(&waits, held), keys, FIELD_P90),
 			     as_json(read, keys, FIELD_P90));
 	}
@@ -253,15 +253,15 @@ TEST(a_filter_gives_the_same_rows_before_and_after_merging)
 {
 	for_each_case(NR_CASES) {
 		struct filter filter = random_filter();
-		struct report early = random_report(), late;
+		struct result early = random_result(), late;
 		u32 keys;
 
 		do
 			keys = random_keys(EVERY_KEY);
 		while (filter_missing_keys(&filter, keys));
 		late = regrouped(&early, keys);
-		report_filter(&late, &filter);
-		report_filter(&early, &filter);
+		result_filter(&late, &filter);
+		result_filter(&early, &filter);
 		early = regrouped(&early, keys);
 
 		ASSERT_GE(late.nr_rows, early.nr_rows);

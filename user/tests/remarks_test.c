@@ -13,18 +13,18 @@ static const char *said_by(const char *line)
 	return outcome.status ? "(failed)" : intern(outcome.message);
 }
 
-static const char *with_members(const char *result, const char *members)
+static const char *with_members(const char *outcome, const char *members)
 {
-	return format_string("{%s%s", members, result + 1);
+	return format_string("{%s%s", members, outcome + 1);
 }
 
-static const char *intervals(const char *result, int count)
+static const char *intervals(const char *outcome, int count)
 {
 	const char *text = "";
 
 	for (int i = 1; i <= count; i++)
 		text = format_string("%s%s", text,
-				     with_members(result, format_string("\"interval\":%d,", i)));
+				     with_members(outcome, format_string("\"interval\":%d,", i)));
 	return text;
 }
 
@@ -79,15 +79,15 @@ TEST_F(files, filters_of_a_saved_view_are_recorded)
 
 TEST_F(files, remarks_are_the_same_once_saved)
 {
-	struct report report = new_report(KEY_LOCK, 1);
+	struct result result = new_result(KEY_LOCK, 1);
 	const char *said;
 
-	add_row(&report, 1, 1, row_named("a"));
-	add_row(&report, 5, 1, (struct row){ .other = true });
-	report.stopped = true;
-	report.coverage[LOCKSTAT_TYPE_RWSEM_READ] = LOCKSTAT_SLOW_PATH_TAKEN;
-	report.coverage[LOCKSTAT_TYPE_RWLOCK_RT_READ] = LOCKSTAT_NOT_IN_KERNEL;
-	save("full", &report);
+	add_row(&result, 1, 1, row_named("a"));
+	add_row(&result, 5, 1, (struct row){ .other = true });
+	result.stopped = true;
+	result.coverage[LOCKSTAT_TYPE_RWSEM_READ] = LOCKSTAT_SLOW_PATH_TAKEN;
+	result.coverage[LOCKSTAT_TYPE_RWLOCK_RT_READ] = LOCKSTAT_NOT_IN_KERNEL;
+	save("full", &result);
 	said = said_by("-i full -l --json -L a,b -Y rwsem,rwlock-rt");
 	EXPECT_HOLDS(said, "5 waits that may not match the filter");
 	EXPECT_HOLDS(said, "is stopped");

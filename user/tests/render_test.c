@@ -10,9 +10,9 @@
 
 static const struct frame frames[] = { { 0xff10, "vm_mmap+0xe0" }, { 0xff20, "sys_mmap+0x8" } };
 
-static struct report sample(const char *comm, bool folded)
+static struct result sample(const char *comm, bool folded)
 {
-	struct report report = { "host", "6.1", "tracepoints", .keys = 2 * KEY_STACK - 1,
+	struct result result = { "host", "6.1", "tracepoints", .keys = 2 * KEY_STACK - 1,
 				 .types = ALL_TYPES };
 	struct row row = {
 		.type = LOCKSTAT_TYPE_RWSEM_WRITE,
@@ -27,20 +27,20 @@ static struct report sample(const char *comm, bool folded)
 		.cgroup = "/a/b",
 	};
 
-	add_row(&report, 2, 4600000, row);
+	add_row(&result, 2, 4600000, row);
 	if (folded)
-		add_row(&report, 5, 379, (struct row){ .other = true });
-	return report;
+		add_row(&result, 5, 379, (struct row){ .other = true });
+	return result;
 }
 
-static char *render_view(struct report report, struct view view)
+static char *render_view(struct result result, struct view view)
 {
 	size_t size;
 	char *text;
 	FILE *out = open_memstream(&text, &size);
 
-	view_arrange(&view, &report);
-	view.format->render(out, &report, &view);
+	view_arrange(&view, &result);
+	view.format->render(out, &result, &view);
 	fclose(out);
 	return text;
 }
@@ -93,7 +93,7 @@ TEST(csv_matches_perf)
 TEST(empty_table_is_its_header)
 {
 	EXPECT_STREQ(HEADER "        type   caller\n\n",
-		     render_view((struct report){}, default_view(&format_table, KEY_CALLER)));
+		     render_view((struct result){}, default_view(&format_table, KEY_CALLER)));
 }
 
 TEST(columns_align_after_wide_and_escaped_names)
@@ -146,13 +146,13 @@ TEST(json_has_every_key)
 		{ "/rows/1/contended", "5" },
 		{ "/rows/1/type", "(absent)" },
 	};
-	struct report report = sample("\"\n\xff", true);
+	struct result result = sample("\"\n\xff", true);
 	const char *text;
 
-	report.losses[LOCKSTAT_LOSS_NO_END] = 7;
-	report.coverage[LOCKSTAT_TYPE_SPINLOCK] = LOCKSTAT_HIDDEN_BY_HYPERVISOR;
-	report.coverage[LOCKSTAT_TYPE_RWLOCK_RT_READ] = LOCKSTAT_NOT_IN_KERNEL;
-	text = render_view(report, default_view(&format_json, report.keys));
+	result.losses[LOCKSTAT_LOSS_NO_END] = 7;
+	result.coverage[LOCKSTAT_TYPE_SPINLOCK] = LOCKSTAT_HIDDEN_BY_HYPERVISOR;
+	result.coverage[LOCKSTAT_TYPE_RWLOCK_RT_READ] = LOCKSTAT_NOT_IN_KERNEL;
+	text = render_view(result, default_view(&format_json, result.keys));
 	EXPECT_STREQ("\n", strchrnul(text, '\n'));
 	for (size_t i = 0; i < ARRAY_SIZE(expected); i++)
 		EXPECT_STREQ(expected[i][1], member(text, expected[i][0]));
@@ -161,23 +161,23 @@ TEST(json_has_every_key)
 
 TEST(notes_tell_what_rows_leave_out)
 {
-	struct report clean = sample("a", false), folded = sample("a", true), report;
+	struct result clean = sample("a", false), folded = sample("a", true), result;
 
 	clean.coverage[LOCKSTAT_TYPE_RWLOCK_RT_READ] = LOCKSTAT_NOT_IN_KERNEL;
 	EXPECT_EQ('\0', OUTCOME_OF(render_notes(&clean)).message[0]);
 	EXPECT_REFUSAL(0, "holds 5 waits, and rows are lower bounds", render_notes(&folded));
 
-	report = clean;
-	report.open_waits = 3;
-	EXPECT_REFUSAL(0, "3 waits are still open", render_notes(&report));
-	report = clean;
-	report.losses[LOCKSTAT_LOSS_NO_SLOT] = 1;
-	EXPECT_REFUSAL(0, "lost 1 wait: too many tasks", render_notes(&report));
-	report = clean;
-	report.coverage[LOCKSTAT_TYPE_SPINLOCK] = LOCKSTAT_HIDDEN_BY_HYPERVISOR;
-	EXPECT_REFUSAL(0, "spinlock waits are unavailable", render_notes(&report));
-	report.types = types_from_name("rwlock-rt");
-	EXPECT_REFUSAL(0, "this kernel has no such lock", render_notes(&report));
+	result = clean;
+	result.open_waits = 3;
+	EXPECT_REFUSAL(0, "3 waits are still open", render_notes(&result));
+	result = clean;
+	result.losses[LOCKSTAT_LOSS_NO_SLOT] = 1;
+	EXPECT_REFUSAL(0, "lost 1 wait: too many tasks", render_notes(&result));
+	result = clean;
+	result.coverage[LOCKSTAT_TYPE_SPINLOCK] = LOCKSTAT_HIDDEN_BY_HYPERVISOR;
+	EXPECT_REFUSAL(0, "spinlock waits are unavailable", render_notes(&result));
+	result.types = types_from_name("rwlock-rt");
+	EXPECT_REFUSAL(0, "this kernel has no such lock", render_notes(&result));
 }
 
 TEST_HARNESS_MAIN

@@ -20,15 +20,15 @@ TEST_F(files, format_1_reads_in_each_view_that_it_holds)
 
 TEST_F(files, every_member_survives_a_round_trip)
 {
-	struct report report = new_report(EVERY_KEY, 2);
+	struct result result = new_result(EVERY_KEY, 2);
 
-	add_row(&report, 3, 5000, row_named("a\"\n\xff"));
-	add_packed_waits(&report.rows->stats, 1, 1ULL << 45);
-	add_row(&report, 5, 7, (struct row){ .other = true });
-	report.open_waits = 2;
-	report.losses[LOCKSTAT_LOSS_NO_END] = 9;
-	report.coverage[LOCKSTAT_TYPE_SPINLOCK] = LOCKSTAT_HIDDEN_BY_HYPERVISOR;
-	save("all", &report);
+	add_row(&result, 3, 5000, row_named("a\"\n\xff"));
+	add_packed_waits(&result.rows->stats, 1, 1ULL << 45);
+	add_row(&result, 5, 7, (struct row){ .other = true });
+	result.open_waits = 2;
+	result.losses[LOCKSTAT_LOSS_NO_END] = 9;
+	result.coverage[LOCKSTAT_TYPE_SPINLOCK] = LOCKSTAT_HIDDEN_BY_HYPERVISOR;
+	save("all", &result);
 	EXPECT_STREQ(whole_file("all"), output_of("-i all --json " EVERY_VIEW));
 	EXPECT_HOLDS(OUTCOME_OF(command("-i all")).message, "spinlock waits are unavailable");
 }
@@ -87,12 +87,12 @@ TEST_F(files, reformatting_changes_nothing)
 
 TEST_F(files, intervals_are_added_up)
 {
-	struct report report = new_report(KEY_CALLER, 1);
+	struct result result = new_result(KEY_CALLER, 1);
 
-	report.losses[LOCKSTAT_LOSS_NO_SLOT] = 1;
-	for (report.interval = 1; report.interval <= 3; report.interval++) {
-		save("intervals", &report);
-		add_row(&report, 10, 100, row_named("f+0x1"));
+	result.losses[LOCKSTAT_LOSS_NO_SLOT] = 1;
+	for (result.interval = 1; result.interval <= 3; result.interval++) {
+		save("intervals", &result);
+		add_row(&result, 10, 100, row_named("f+0x1"));
 	}
 	EXPECT_STREQ("30, 3000, 100, 100, rwsem:W, f+0x1\n", output_of("-i intervals -q -x ,"));
 	EXPECT_HOLDS(output_of("-i intervals --json"), "\"duration_ns\":3000000000,");
@@ -103,15 +103,15 @@ TEST_F(files, intervals_are_added_up)
 
 TEST_F(files, intervals_add_up_to_no_more_than_can_be_read_again)
 {
-	struct report report = new_report(KEY_CALLER, 0);
+	struct result result = new_result(KEY_CALLER, 0);
 
-	report.interval = 1;
-	report.duration_ns = INT64_MAX;
-	save("long", &report);
+	result.interval = 1;
+	result.duration_ns = INT64_MAX;
+	save("long", &result);
 	EXPECT_HOLDS(output_of("-i long --json"), "\"duration_ns\":9223372036854775807,");
-	report.interval = 2;
-	report.duration_ns = 1;
-	save("long", &report);
+	result.interval = 2;
+	result.duration_ns = 1;
+	save("long", &result);
 	EXPECT_REFUSAL(1, "add up to more", command("-i long --json"));
 }
 

@@ -36,15 +36,15 @@ static char *waited_per_second(const struct stats *stats, u64 duration_ns)
 	return text_from_time(llround(stats_rate(stats, FIELD_WAIT_TOTAL, duration_ns)));
 }
 
-static void draw_row(const struct top *top, const struct report *report, const struct row *row,
+static void draw_row(const struct top *top, const struct result *result, const struct row *row,
 		     const struct columns *columns, enum style style)
 {
-	char *waited = waited_per_second(&row->stats, report->duration_ns);
+	char *waited = waited_per_second(&row->stats, result->duration_ns);
 	char *third = text_from_time(stats_field(&row->stats, third_field(top)));
 	char *names = columns_line(columns, row);
 
 	screen_line(style, "%10.1f %11s %10s%s",
-		    stats_rate(&row->stats, FIELD_CONTENDED, report->duration_ns), waited, third,
+		    stats_rate(&row->stats, FIELD_CONTENDED, result->duration_ns), waited, third,
 		    names);
 	free(names);
 	free(third);
@@ -52,32 +52,32 @@ static void draw_row(const struct top *top, const struct report *report, const s
 }
 
 /* A heading, and at most @count rows from @first on. */
-static void draw_table(const struct top *top, const struct report *report, size_t first,
+static void draw_table(const struct top *top, const struct result *result, size_t first,
 		       size_t count)
 {
-	size_t end = min_u64(first + count, report->nr_rows);
+	size_t end = min_u64(first + count, result->nr_rows);
 	struct columns columns;
 	char *headings;
 
-	columns_choose(&columns, report->keys, COLUMNS_FOR_TABLE);
+	columns_choose(&columns, result->keys, COLUMNS_FOR_TABLE);
 	for (size_t i = first; i < end; i++)
-		columns_fit(&columns, &report->rows[i]);
+		columns_fit(&columns, &result->rows[i]);
 	headings = columns_line(&columns, NULL);
 	screen_line(STYLE_HEADING, FIGURES "%s", "waits/s", "waited/s",
 		    fields[third_field(top)].heading, headings);
 	free(headings);
 
 	for (size_t i = first; i < end; i++)
-		draw_row(top, report, &report->rows[i], &columns,
-			 report == &top->shown && i == top->cursor ? STYLE_SELECTED : STYLE_PLAIN);
+		draw_row(top, result, &result->rows[i], &columns,
+			 result == &top->shown && i == top->cursor ? STYLE_SELECTED : STYLE_PLAIN);
 }
 
-static void draw_blind_spots(const struct report *report)
+static void draw_blind_spots(const struct result *result)
 {
 	const char *types = "";
 
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
-		if (report->types & BIT(type) && coverage_is_blind(report->coverage[type]))
+		if (result->types & BIT(type) && coverage_is_blind(result->coverage[type]))
 			types = intern_format("%s %s", types, type_name(type));
 	}
 	if (*types)
@@ -86,14 +86,14 @@ static void draw_blind_spots(const struct report *report)
 
 static void draw_header(const struct top *top)
 {
-	const struct report *all = &top->live.reports[0][top->span];
-	const struct report *whole = &top->live.reports[0][SPAN_WHOLE];
+	const struct result *all = &top->live.results[0][top->span];
+	const struct result *whole = &top->live.results[0][SPAN_WHOLE];
 	struct stats sum = rows_sum(all->rows, all->nr_rows);
 	char *waited = waited_per_second(&sum, all->duration_ns);
 
 	screen_line(STYLE_TITLE, "%s: %.1f waits/s, waited/s %s, %llu open, %llu lost%s", all->host,
 		    stats_rate(&sum, FIELD_CONTENDED, all->duration_ns), waited, whole->open_waits,
-		    report_lost_waits(whole), top->paused ? " (paused)" : "");
+		    result_lost_waits(whole), top->paused ? " (paused)" : "");
 	free(waited);
 
 	screen_line(STYLE_PLAIN, "by %s, sorted by %s, %s %.1f s%s%s", keys_text(top->keys),
@@ -103,7 +103,7 @@ static void draw_header(const struct top *top)
 	draw_blind_spots(all);
 	for (size_t i = 0; i < whole->nr_remarks; i++)
 		screen_line(STYLE_WARNING, "%s", whole->remarks[i]);
-	if (report_other_row(&top->shown))
+	if (result_other_row(&top->shown))
 		screen_line(STYLE_WARNING, "the table was full, so rows are lower bounds; see -M");
 	screen_line(STYLE_PLAIN, " ");
 }
@@ -149,12 +149,12 @@ static void draw_rows(struct top *top)
 
 static void draw_part(const struct top *top, u32 keys, size_t nr_lines)
 {
-	struct report part;
+	struct result part;
 
 	live_break_down(&top->live, &top->opened, top->keys, keys, &part);
-	report_sort(&part, top->sort_field);
+	result_sort(&part, top->sort_field);
 	draw_table(top, &part, 0, max_u64(nr_lines, 2) - 1);
-	report_free(&part);
+	result_free(&part);
 }
 
 /* Where there is no room for all, the bars that count no wait go first. */
@@ -171,7 +171,7 @@ static void draw_histogram(const struct stats *stats, size_t nr_lines)
 
 static void draw_detail(const struct top *top)
 {
-	struct report itself;
+	struct result itself;
 
 	live_break_down(&top->live, &top->opened, top->keys, top->keys, &itself);
 	draw_table(top, &itself, 0, 1);
@@ -180,7 +180,7 @@ static void draw_detail(const struct top *top)
 			    plural(itself.rows->stats.count));
 		draw_histogram(&itself.rows->stats, screen_lines_left() / 2);
 	}
-	report_free(&itself);
+	result_free(&itself);
 
 	/* The callers of a caller would be itself. */
 	draw_part(top, top->keys == KEY_CALLER ? KEY_LOCK : KEY_CALLER, screen_lines_left() / 2);

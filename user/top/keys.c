@@ -14,38 +14,38 @@ static const struct {
 	{ 'o', KEY_OWNER },  { 'g', KEY_CGROUP }, { 'y', KEY_TYPE },
 };
 
-static void keep_matching(struct report *report, const char *wanted)
+static void keep_matching(struct result *result, const char *wanted)
 {
 	struct columns columns;
 	size_t kept = 0;
 
-	columns_choose(&columns, report->keys, COLUMNS_FOR_TABLE);
-	for (size_t i = 0; i < report->nr_rows; i++) {
-		char *text = columns_line(&columns, &report->rows[i]);
+	columns_choose(&columns, result->keys, COLUMNS_FOR_TABLE);
+	for (size_t i = 0; i < result->nr_rows; i++) {
+		char *text = columns_line(&columns, &result->rows[i]);
 
-		if (report->rows[i].other || strcasestr(text, wanted))
-			report->rows[kept++] = report->rows[i];
+		if (result->rows[i].other || strcasestr(text, wanted))
+			result->rows[kept++] = result->rows[i];
 		free(text);
 	}
-	report->nr_rows = kept;
+	result->nr_rows = kept;
 }
 
 void top_arrange(struct top *top)
 {
-	struct report previous = top->shown, *shown = &top->shown;
+	struct result previous = top->shown, *shown = &top->shown;
 	size_t cursor = previous.keys == top->keys ? top->cursor : 0;
 
 	live_view(&top->live, top->span, top->keys, shown);
 	if (*top->filter)
 		keep_matching(shown, top->filter);
-	report_sort(shown, top->sort_field);
+	result_sort(shown, top->sort_field);
 
 	top->cursor = shown->nr_rows ? min_u64(cursor, shown->nr_rows - 1) : 0;
 	for (size_t i = 0; cursor && i < shown->nr_rows; i++) {
 		if (!row_compare(&shown->rows[i], &previous.rows[cursor], top->keys))
 			top->cursor = i;
 	}
-	report_free(&previous);
+	result_free(&previous);
 }
 
 static void edit_filter(struct top *top, int key)

@@ -21,35 +21,35 @@ void live_start(struct live *live, struct capture_request *request)
 }
 
 /* Folds the lightest rows as the module does, so that top can run for weeks. */
-static void limit_rows(struct report *report, size_t max_rows)
+static void limit_rows(struct result *result, size_t max_rows)
 {
-	if (report->nr_rows <= max_rows)
+	if (result->nr_rows <= max_rows)
 		return;
-	report_sort(report, FIELD_WAIT_TOTAL);
-	for (size_t i = max_rows; i < report->nr_rows; i++)
-		report->rows[i].other = true;
-	report_regroup(report, report->keys);
+	result_sort(result, FIELD_WAIT_TOTAL);
+	for (size_t i = max_rows; i < result->nr_rows; i++)
+		result->rows[i].other = true;
+	result_regroup(result, result->keys);
 }
 
 static void update_table(struct live *live, u32 table)
 {
-	struct report *latest = &live->reports[table][SPAN_LATEST];
-	struct report *whole = &live->reports[table][SPAN_WHOLE];
+	struct result *latest = &live->results[table][SPAN_LATEST];
+	struct result *whole = &live->results[table][SPAN_WHOLE];
 
-	report_free(latest);
+	result_free(latest);
 	capture_select(&live->capture, table);
-	/* The first table's reports have the losses. */
+	/* The first table's results have the losses. */
 	if (table)
 		capture_read(&live->capture, LOCKSTAT_SNAPSHOT_CLEAR, latest);
 	else
 		capture_read_interval(&live->capture, latest);
 
 	if (whole->keys)
-		report_append(whole, latest);
+		result_append(whole, latest);
 	else
-		report_copy(whole, latest);
-	report_share_lock_names(whole);
-	report_regroup(whole, whole->keys);
+		result_copy(whole, latest);
+	result_share_lock_names(whole);
+	result_regroup(whole, whole->keys);
 	limit_rows(whole, live->capture.request->max_rows ?: DEFAULT_MAX_ROWS);
 }
 
@@ -65,7 +65,7 @@ void live_keep(const struct live *live)
 {
 	for (u32 table = 0; table < LOCKSTAT_MAX_TABLES; table++) {
 		for (int span = 0; span < NR_SPANS; span++)
-			report_keep(&live->reports[table][span]);
+			result_keep(&live->results[table][span]);
 	}
 	for (size_t i = 0; i < live->waiters.count; i++)
 		row_keep(&live->waiters.all[i].row);
@@ -75,36 +75,36 @@ void live_end(struct live *live)
 {
 	for (u32 table = 0; table < LOCKSTAT_MAX_TABLES; table++) {
 		for (int span = 0; span < NR_SPANS; span++)
-			report_free(&live->reports[table][span]);
+			result_free(&live->results[table][span]);
 	}
 	waiters_free(&live->waiters);
 	capture_close(&live->capture);
 }
 
-static const struct report *narrowest(const struct live *live, enum span span, u32 keys)
+static const struct result *narrowest(const struct live *live, enum span span, u32 keys)
 {
 	u32 table = 0;
 
-	while (table < WIDE_TABLE && keys_missing(live->reports[table][span].keys, keys))
+	while (table < WIDE_TABLE && keys_missing(live->results[table][span].keys, keys))
 		table++;
-	return &live->reports[table][span];
+	return &live->results[table][span];
 }
 
-void live_view(const struct live *live, enum span span, u32 keys, struct report *report)
+void live_view(const struct live *live, enum span span, u32 keys, struct result *result)
 {
-	report_copy(report, narrowest(live, span, keys));
-	report_regroup(report, keys);
+	result_copy(result, narrowest(live, span, keys));
+	result_regroup(result, keys);
 }
 
 void live_break_down(const struct live *live, const struct row *row, u32 row_keys, u32 keys,
-		     struct report *report)
+		     struct result *result)
 {
-	const struct report *source = narrowest(live, SPAN_WHOLE, row_keys | keys);
+	const struct result *source = narrowest(live, SPAN_WHOLE, row_keys | keys);
 
-	*report = (struct report){ .duration_ns = source->duration_ns };
+	*result = (struct result){ .duration_ns = source->duration_ns };
 	for (size_t i = 0; i < source->nr_rows; i++) {
 		if (!row_compare(&source->rows[i], row, row_keys))
-			report_add(report, &source->rows[i]);
+			result_add(result, &source->rows[i]);
 	}
-	report_regroup(report, keys);
+	result_regroup(result, keys);
 }

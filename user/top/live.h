@@ -18,7 +18,7 @@ enum span {
  */
 struct live {
 	struct capture capture;
-	struct report reports[LOCKSTAT_MAX_TABLES][NR_SPANS];
+	struct result results[LOCKSTAT_MAX_TABLES][NR_SPANS];
 	struct waiters waiters;
 };
 
@@ -29,9 +29,9 @@ void live_update(struct live *live);
 void live_keep(const struct live *live);
 void live_end(struct live *live);
 
-/* These fill a new report by @keys: of all waits, or of those that match @row in @row_keys. */
-void live_view(const struct live *live, enum span span, u32 keys, struct report *report);
+/* These fill a new result by @keys: of all waits, or of those that match @row in @row_keys. */
+void live_view(const struct live *live, enum span span, u32 keys, struct result *result);
 void live_break_down(const struct live *live, const struct row *row, u32 row_keys, u32 keys,
-		     struct report *report);
+		     struct result *result);
 
 #endif /* TOP_LIVE_H */

@@ -23,7 +23,7 @@ struct top {
 	bool paused;
 	bool done;
 
-	struct report shown; /* by @keys, filtered and sorted */
+	struct result shown; /* by @keys, filtered and sorted */
 	size_t cursor; /* in @shown */
 	size_t page_rows; /* how many rows the last frame had room for */
 	struct row opened; /* the row of PAGE_DETAIL */

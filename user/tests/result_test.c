@@ -14,38 +14,38 @@ static const struct frame via_exit[] = { { 0x40, "do_exit+0x4" } };
 		       .stack = { frames, ARRAY_SIZE(frames) } })
 
 /* Counts are powers of two, so a sum tells which rows are in it. */
-static struct report sample(void)
+static struct result sample(void)
 {
-	struct report report = { .keys = KEY_LOCK | KEY_CALLER | KEY_STACK, .types = ALL_TYPES };
+	struct result result = { .keys = KEY_LOCK | KEY_CALLER | KEY_STACK, .types = ALL_TYPES };
 
-	add_row(&report, 1, 9000, ROW(0xa0, "", RWSEM_READ, via_read));
-	add_row(&report, 2, 100, ROW(0xa0, "mmap_lock", RWSEM_READ, via_write));
-	add_row(&report, 4, 10, ROW(0xa0, "", RWSEM_WRITE, via_read));
-	add_row(&report, 8, 20, ROW(0xa0, "", MUTEX, via_exit));
-	add_row(&report, 16, 1, ROW(0xffffffffb0, "table+0x40", SPINLOCK, via_exit));
-	report_share_lock_names(&report);
-	return report;
+	add_row(&result, 1, 9000, ROW(0xa0, "", RWSEM_READ, via_read));
+	add_row(&result, 2, 100, ROW(0xa0, "mmap_lock", RWSEM_READ, via_write));
+	add_row(&result, 4, 10, ROW(0xa0, "", RWSEM_WRITE, via_read));
+	add_row(&result, 8, 20, ROW(0xa0, "", MUTEX, via_exit));
+	add_row(&result, 16, 1, ROW(0xffffffffb0, "table+0x40", SPINLOCK, via_exit));
+	result_share_lock_names(&result);
+	return result;
 }
 
-static struct report folded_sample(void)
+static struct result folded_sample(void)
 {
-	struct report report = sample();
+	struct result result = sample();
 
-	add_row(&report, 32, 50000, (struct row){ .other = true, .type = LOCKSTAT_TYPE_MUTEX });
-	add_row(&report, 64, 50000, (struct row){ .other = true, .type = LOCKSTAT_TYPE_SPINLOCK });
-	return report;
+	add_row(&result, 32, 50000, (struct row){ .other = true, .type = LOCKSTAT_TYPE_MUTEX });
+	add_row(&result, 64, 50000, (struct row){ .other = true, .type = LOCKSTAT_TYPE_SPINLOCK });
+	return result;
 }
 
-static const char *counts(struct report report, u32 keys, enum field_id field)
+static const char *counts(struct result result, u32 keys, enum field_id field)
 {
 	const char *text = "";
 
-	report_regroup(&report, keys);
-	report_sort(&report, field);
-	for (size_t i = 0; i < report.nr_rows; i++)
+	result_regroup(&result, keys);
+	result_sort(&result, field);
+	for (size_t i = 0; i < result.nr_rows; i++)
 		text = intern_format("%s%s%s%llu", text, i ? " " : "",
-				     report.rows[i].other ? "other:" : "",
-				     report.rows[i].stats.count);
+				     result.rows[i].other ? "other:" : "",
+				     result.rows[i].stats.count);
 	return text;
 }
 
@@ -58,24 +58,24 @@ TEST(rows_merge_by_the_keys_asked_for)
 
 TEST(short_stacks_merge)
 {
-	struct report report = sample();
+	struct result result = sample();
 
-	report_limit_stacks(&report, 1);
-	EXPECT_STREQ("16 8 4 3", counts(report, KEY_CALLER | KEY_STACK, FIELD_CONTENDED));
+	result_limit_stacks(&result, 1);
+	EXPECT_STREQ("16 8 4 3", counts(result, KEY_CALLER | KEY_STACK, FIELD_CONTENDED));
 }
 
 TEST(merged_row_has_all_figures_and_the_role)
 {
-	struct report report = sample();
+	struct result result = sample();
 
-	report_regroup(&report, KEY_LOCK);
-	report_sort(&report, FIELD_WAIT_TOTAL);
-	EXPECT_STREQ("mmap_lock", report.rows[0].symbol);
-	EXPECT_STREQ("rwsem", row_type_name(&report.rows[0], report.keys));
-	EXPECT_EQ(9240, report.rows[0].stats.total_ns);
-	EXPECT_EQ(10, report.rows[0].stats.min_ns);
-	EXPECT_EQ(9000, report.rows[0].stats.max_ns);
-	EXPECT_STREQ("", report.rows[1].symbol);
+	result_regroup(&result, KEY_LOCK);
+	result_sort(&result, FIELD_WAIT_TOTAL);
+	EXPECT_STREQ("mmap_lock", result.rows[0].symbol);
+	EXPECT_STREQ("rwsem", row_type_name(&result.rows[0], result.keys));
+	EXPECT_EQ(9240, result.rows[0].stats.total_ns);
+	EXPECT_EQ(10, result.rows[0].stats.min_ns);
+	EXPECT_EQ(9000, result.rows[0].stats.max_ns);
+	EXPECT_STREQ("", result.rows[1].symbol);
 }
 
 TEST(other_is_one_row_and_last)
@@ -88,7 +88,7 @@ TEST(types_are_exact_despite_folding)
 	EXPECT_STREQ("80 40 4 3", counts(folded_sample(), KEY_TYPE, FIELD_CONTENDED));
 }
 
-static u64 matching(struct report report, const char *types, const char *locks, const char *parts)
+static u64 matching(struct result result, const char *types, const char *locks, const char *parts)
 {
 	struct filter filter = {};
 	u64 sum = 0;
@@ -99,9 +99,9 @@ static u64 matching(struct report report, const char *types, const char *locks, 
 		filter_add_locks(&filter, locks);
 	if (parts)
 		parse_words("-S", parts, &filter.functions);
-	report_filter(&report, &filter);
-	for (size_t i = 0; i < report.nr_rows; i++)
-		sum += report.rows[i].stats.count;
+	result_filter(&result, &filter);
+	for (size_t i = 0; i < result.nr_rows; i++)
+		sum += result.rows[i].stats.count;
 	return sum;
 }
 
