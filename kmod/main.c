@@ -2,11 +2,11 @@
 /* lockstat: which kernel lock is slow, who waits for it, and who holds it. */
 #include <linux/module.h>
 
-#include "control.h"
-#include "device.h"
+#include "capture/stream.h"
+#include "control/control.h"
+#include "dev/device.h"
 #include "pmu/pmu.h"
-#include "source.h"
-#include "stream.h"
+#include "source/registry.h"
 
 static bool standing = true;
 module_param(standing, bool, 0444);

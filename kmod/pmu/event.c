@@ -7,7 +7,7 @@
 #include <linux/nospec.h>
 
 #include "compat/pmu.h"
-#include "pmu.h"
+#include "pmu/pmu.h"
 
 /* The perf core refuses these too, but only after an ordinary user has had a task prepared. */
 static bool has_exclusions(const struct perf_event *event)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "pmu.h"
+#include "pmu/pmu.h"
 
 static const char *const names[NR_SCOPES] = {
 	[SCOPE_THREAD] = "core_misc",

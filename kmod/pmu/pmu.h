@@ -5,7 +5,7 @@
 
 #include <linux/perf_event.h>
 
-#include "x86/counters.h"
+#include "arch/counters.h"
 
 /**
  * struct lockstat_pmu - the counters of one scope

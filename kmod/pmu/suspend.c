@@ -7,7 +7,7 @@
 #include <linux/percpu.h>
 
 #include "compat/pmu.h"
-#include "pmu.h"
+#include "pmu/pmu.h"
 
 static DEFINE_PER_CPU(u64[NR_COUNTERS], offsets);
 static u64 at_suspend[NR_COUNTERS];

@@ -4,8 +4,8 @@
 #include <linux/device.h>
 #include <linux/slab.h>
 
-#include "../memory.h"
-#include "pmu.h"
+#include "capture/memory.h"
+#include "pmu/pmu.h"
 
 static struct device_attribute event_attributes[NR_COUNTERS];
 

@@ -7,8 +7,8 @@
 #include <linux/debugfs.h>
 #include <linux/hardirq.h>
 
-#include "../../kmod/tracepoint.c"
-#include "../../kmod/x86/stack.c"
+#include "arch/x86/stack.c"
+#include "source/hooks.c"
 
 #define DEPTH 32
 

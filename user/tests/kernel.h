@@ -43,7 +43,7 @@ struct task_struct;
 		(b) = old;           \
 	} while (0)
 
-/* In place of kmod/memory.h. */
+/* In place of kmod/capture/memory.h. */
 #define LOCKSTAT_MEMORY_H
 #define lockstat_alloc(bytes) calloc(1, bytes)
 #define lockstat_alloc_node(bytes, node) calloc(1, bytes)

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # table_test runs the module's own code, with tests/kernel.h in place of these headers.
-KMOD_OBJECTS := $(patsubst %,build/check/kmod/%.o,key table tally)
+KMOD_OBJECTS := $(patsubst %,build/check/kmod/%.o,key/layout capture/table capture/tally)
 KERNEL_HEADERS := $(patsubst %,build/check/linux/%.h, \
 	atomic bitops hash kernel list log2 sched)
-KMOD_FLAGS := -include tests/kernel.h -Ibuild/check -I../include -I.. -fno-strict-aliasing
+KMOD_FLAGS := -include tests/kernel.h -Ibuild/check -I../include -iquote ../kmod -fno-strict-aliasing
 
 $(KERNEL_HEADERS):
 	@mkdir -p $(@D) && touch $@

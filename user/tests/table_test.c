@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Properties of the module's tallies and tables, against sums made with the reader's arithmetic. */
-#include "kmod/table.h"
-#include "kmod/tally.h"
+#include "capture/table.h"
+#include "capture/tally.h"
 #include "tests/random.h"
 
 #define NR_CASES 60

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The stack of a task that is off the CPU.
+ *
+ * A module cannot pin another task's stack, and the task may wake, exit and
+ * lose it at any moment. So the kernel's unwinder is never let near it: each
+ * word is read with a copy that can fail, and the result stands only if the
+ * task has not run meanwhile.
+ */
+#include <linux/uaccess.h>
+#include <asm/switch_to.h>
+
+#include "arch/stack.h"
+#include "arch/x86/numbered_stack.h"
+#include "compat/compat.h"
+
+struct cursor {
+	struct task_struct *task;
+	unsigned long stack;
+	unsigned long ip, sp, bp;
+	bool interrupted; /* @ip is not a return address */
+};
+
+static bool read_word(const struct cursor *cursor, unsigned long address, unsigned long *word)
+{
+	return address - cursor->stack <= THREAD_SIZE - sizeof(long) &&
+	       !copy_from_kernel_nofault(word, (void *)address, sizeof(long));
+}
+
+#define read_member(cursor, base, type, member, word) \
+	read_word(cursor, (base) + offsetof(type, member), word)
+
+/* Goes on in the code that an interrupt or an exception stopped, unless that is a user's. */
+static bool step_through_regs(struct cursor *cursor, unsigned long regs)
+{
+	cursor->interrupted = true;
+	return read_member(cursor, regs, struct pt_regs, ip, &cursor->ip) &&
+	       read_member(cursor, regs, struct pt_regs, sp, &cursor->sp) &&
+	       read_member(cursor, regs, struct pt_regs, bp, &cursor->bp);
+}
+
+#ifdef CONFIG_UNWINDER_ORC
+
+/* The address in the real stack that a word of the ruler stands for. */
+static unsigned long real_address(const struct cursor *cursor, long index)
+{
+	if (index < RULER_BP)
+		return cursor->sp + index * sizeof(long);
+	return cursor->bp + (index - RULER_BP) * sizeof(long);
+}
+
+static bool step(struct cursor *cursor)
+{
+	const struct cursor from = *cursor;
+	struct unwind_state state = {
+		.stack_info.type = STACK_TYPE_TASK,
+		.task = from.task,
+		.ip = from.ip,
+		.signal = from.interrupted,
+	};
+	unsigned long regs;
+
+	if (!ruler_step(&state))
+		return false;
+
+	regs = (unsigned long)state.regs;
+	if (regs)
+		return state.full_regs &&
+		       step_through_regs(cursor, real_address(&from, ruler_index(regs)));
+
+	cursor->interrupted = false;
+	cursor->sp = real_address(&from, ruler_index(state.sp));
+	return read_word(cursor, real_address(&from, state.ip), &cursor->ip) &&
+	       (!ruler_saved_bp(&state) ||
+		read_word(cursor, real_address(&from, state.bp), &cursor->bp));
+}
+
+#else
+
+static bool step(struct cursor *cursor)
+{
+	unsigned long bp = cursor->bp;
+
+	if (!IS_ENABLED(CONFIG_FRAME_POINTER))
+		return false;
+	/* Entry code points bp at the saved registers, and marks that in the lowest bit. */
+	if (bp & 1)
+		return step_through_regs(cursor, bp - 1);
+	return read_word(cursor, bp + sizeof(long), &cursor->ip) &&
+	       read_word(cursor, bp, &cursor->bp);
+}
+
+#endif
+
+static unsigned long context_switches(const struct task_struct *task)
+{
+	return READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
+}
+
+/**
+ * lockstat_sleeper_stack() - save another task's stack; safe in any context
+ * @task: the task, which the caller keeps from being freed
+ * @frames: zeroed; gets the frames, beginning in the scheduler
+ * @depth: the size of @frames
+ *
+ * Return: false, with @frames zeroed, if the task is or has been on a CPU.
+ */
+bool lockstat_sleeper_stack(struct task_struct *task, lockstat_frame_t *frames, unsigned int depth)
+{
+	struct cursor cursor = { .task = task, .stack = (unsigned long)READ_ONCE(task->stack) };
+	unsigned long switches = context_switches(task), sp;
+	unsigned int count = 0;
+	bool more;
+
+	/* The scheduler clears it, with a release, once the task's registers are saved. */
+	if (smp_load_acquire(&task->on_cpu))
+		return false;
+
+	sp = READ_ONCE(task->thread.sp);
+	cursor.sp = sp + sizeof(struct inactive_task_frame);
+	more = read_member(&cursor, sp, struct inactive_task_frame, ret_addr, &cursor.ip) &&
+	       read_member(&cursor, sp, struct inactive_task_frame, bp, &cursor.bp);
+	for (; more && count < depth && cursor.ip >= __START_KERNEL_map; more = step(&cursor))
+		frames[count++] = cursor.ip;
+
+	smp_rmb(); /* the stack was read before we look whether the task has run */
+	if (count && !READ_ONCE(task->on_cpu) && context_switches(task) == switches)
+		return true;
+
+	memset(frames, 0, count * sizeof(*frames));
+	return false;
+}

@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A stack walk that remembers what the kernel's ORC unwinder told it.
+ *
+ * The unwinder spends some 600 instructions on a frame, mostly to look up where
+ * the next one lies. For a given return address the answer never changes, so it
+ * is kept here as a rule. A walk that meets an address with no rule is done
+ * again by the kernel's unwinder, which teaches the missing ones.
+ *
+ * A stack ends where the CPU entered the present context or changed stacks:
+ * what an interrupt happened to land on says nothing about its wait.
+ */
+#include <linux/module.h>
+#include <linux/notifier.h>
+#include <linux/percpu.h>
+#include <linux/sched/task_stack.h>
+#include <asm/unwind.h>
+
+#include "arch/stack.h"
+#include "arch/x86/numbered_stack.h"
+
+static bool stack_cache = true;
+module_param(stack_cache, bool, 0644);
+MODULE_PARM_DESC(stack_cache, "Remember frame sizes instead of always unwinding (default: Y)");
+
+/* Steps to the next frame, unless this one is the last of the context. */
+static bool unwind_within_context(struct unwind_state *state)
+{
+	enum stack_type stack = state->stack_info.type;
+
+	return unwind_next_frame(state) && state->stack_info.type == stack &&
+	       !unwind_get_entry_regs(state, NULL);
+}
+
+#ifdef CONFIG_UNWINDER_ORC
+
+#define NR_RULES 16384
+
+/* Rules are single words, so that any context can read and write them with no lock. */
+union rule {
+	struct {
+		lockstat_frame_t ip;
+		s16 size; /* of a frame addressed through the stack pointer, or one of these: */
+#define FRAME_LAST 0
+#define FRAME_POINTER (-1)
+		s16 saved_bp; /* offset from the frame's end; 0 if bp is not saved in it */
+	};
+	u64 word;
+};
+
+/* A rule lies at the index that its address gives, or at the one beside it. */
+static union rule rules[NR_RULES];
+
+/* Learned from the unwinder, since the kernel does not export it. */
+static DEFINE_PER_CPU(unsigned long, irq_stack_end);
+
+unsigned long lockstat_ruler[RULER_WORDS] __ro_after_init;
+
+static union rule *rule_place(lockstat_frame_t ip, unsigned int way)
+{
+	return &rules[((u32)ip % NR_RULES) ^ way];
+}
+
+static void rule_store(union rule rule)
+{
+	union rule *first = rule_place(rule.ip, 0), *second = rule_place(rule.ip, 1);
+	union rule occupant = { .word = READ_ONCE(first->word) };
+
+	if (occupant.word == rule.word || READ_ONCE(second->word) == rule.word)
+		return;
+	if (occupant.word && occupant.ip != rule.ip)
+		WRITE_ONCE(second->word, occupant.word);
+	WRITE_ONCE(first->word, rule.word);
+}
+
+/* Returns false for a frame that no rule can describe, such as a realigned one. */
+static bool rule_measure(const struct unwind_state *frame, union rule *rule)
+{
+	struct unwind_state state = *frame;
+	long words;
+
+	if (!ruler_step(&state))
+		return false;
+
+	words = ruler_index(state.sp);
+	if (words == RULER_BP + 2) {
+		rule->size = FRAME_POINTER;
+		return state.bp == RULER_BP;
+	}
+	if (words < 1 || words >= RULER_BP || (ruler_saved_bp(&state) && state.bp >= words))
+		return false;
+
+	rule->size = words * sizeof(long);
+	rule->saved_bp = ruler_saved_bp(&state) ? (state.bp - words) * sizeof(long) : 0;
+	return true;
+}
+
+static bool unwind_and_learn(struct unwind_state *state)
+{
+	union rule rule = { .ip = state->ip, .size = FRAME_LAST };
+	struct unwind_state frame;
+	bool more;
+
+	/* An error marks a guess, as for generated code. It says nothing of later frames. */
+	state->error = false;
+	frame = *state;
+	more = unwind_within_context(state);
+
+	if (!READ_ONCE(stack_cache) || unwind_error(state))
+		return more;
+	if (frame.stack_info.type == STACK_TYPE_IRQ)
+		this_cpu_write(irq_stack_end, (unsigned long)frame.stack_info.end);
+	if (!more || rule_measure(&frame, &rule))
+		rule_store(rule);
+	return more;
+}
+
+/* Returns 0 on any other stack, such as the NMI's. */
+static __always_inline unsigned long known_stack_end(unsigned long sp)
+{
+	unsigned long end = (unsigned long)current->stack + THREAD_SIZE;
+
+	if (likely(end - sp <= THREAD_SIZE))
+		return end;
+	end = this_cpu_read(irq_stack_end);
+	return end - sp <= IRQ_STACK_SIZE ? end : 0;
+}
+
+#define stack_word(address) READ_ONCE_NOCHECK(*(unsigned long *)(address))
+
+/*
+ * Returns the end of what it stored, or NULL if the rules were not enough. Every
+ * read lies between @origin and the end of its stack, whatever the rules say.
+ */
+static __always_inline lockstat_frame_t *walk_by_rules(unsigned long *origin,
+						       lockstat_frame_t *frame,
+						       lockstat_frame_t *limit)
+{
+	unsigned long bp = stack_word(origin), sp = (unsigned long)(origin + 2);
+	unsigned long end = known_stack_end(sp);
+
+	while (likely(sp <= end)) {
+		lockstat_frame_t ip = stack_word(sp - sizeof(long));
+		union rule rule = { .word = READ_ONCE(rule_place(ip, 0)->word) };
+
+		/* Even the last frame needs a rule: a tracer's trampoline never gets one. */
+		if (unlikely(rule.ip != ip)) {
+			rule.word = READ_ONCE(rule_place(ip, 1)->word);
+			if (rule.ip != ip)
+				break;
+		}
+
+		*frame++ = ip;
+		if (frame == limit || rule.size == FRAME_LAST)
+			return frame;
+
+		if (likely(rule.size > 0)) {
+			sp += rule.size;
+			if (rule.saved_bp && sp <= end)
+				bp = stack_word(sp + rule.saved_bp);
+		} else {
+			if (bp < sp || bp > end - 2 * sizeof(long))
+				break;
+			sp = bp + 2 * sizeof(long);
+			bp = stack_word(bp);
+		}
+	}
+	return NULL;
+}
+
+/* Text that a module brings or gives up may lie where other text had rules. */
+static int forget_rules(struct notifier_block *block, unsigned long state, void *module)
+{
+	unsigned int i;
+
+	for (i = 0; i < NR_RULES; i++)
+		WRITE_ONCE(rules[i].word, 0);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block module_notifier = { .notifier_call = forget_rules };
+
+int lockstat_stack_init(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < RULER_WORDS; i++)
+		lockstat_ruler[i] = i;
+	return register_module_notifier(&module_notifier);
+}
+
+void lockstat_stack_exit(void)
+{
+	unregister_module_notifier(&module_notifier);
+}
+
+size_t lockstat_stack_bytes(void)
+{
+	return sizeof(rules) + sizeof(lockstat_ruler);
+}
+
+#else /* Following frame pointers is cheap enough as it is. */
+
+#define unwind_and_learn unwind_within_context
+#define walk_by_rules(origin, frame, limit) NULL
+
+int lockstat_stack_init(void)
+{
+	return 0;
+}
+
+void lockstat_stack_exit(void)
+{
+}
+
+size_t lockstat_stack_bytes(void)
+{
+	return 0;
+}
+
+#endif
+
+bool lockstat_stack_is_cached(void)
+{
+	return IS_ENABLED(CONFIG_UNWINDER_ORC) && READ_ONCE(stack_cache);
+}
+
+static noinline lockstat_frame_t *walk_by_unwinder(unsigned long *origin, lockstat_frame_t *frame,
+						   lockstat_frame_t *limit)
+{
+	struct unwind_state state;
+	unsigned long ip;
+
+	unwind_start(&state, current, NULL, origin);
+	while (frame < limit && (ip = unwind_get_return_address(&state))) {
+		*frame++ = ip;
+		if (!unwind_and_learn(&state))
+			break;
+	}
+	return frame;
+}
+
+/**
+ * lockstat_stack_save() - save the present stack; safe in any context
+ * @origin: __builtin_frame_address(0) of a function that is still running
+ * @frames: gets the return address of that function and its callers', then zeroes
+ * @depth: the size of @frames, at least 1
+ *
+ * The caller must not move to another CPU.
+ */
+void lockstat_stack_save(unsigned long *origin, lockstat_frame_t *frames, unsigned int depth)
+{
+	lockstat_frame_t *limit = frames + depth, *frame = NULL;
+
+	if (likely(lockstat_stack_is_cached()))
+		frame = walk_by_rules(origin, frames, limit);
+	if (unlikely(!frame))
+		frame = walk_by_unwinder(origin, frames, limit);
+	while (frame < limit)
+		WRITE_ONCE(*frame++, 0); /* too few to be worth a call to memset() */
+}

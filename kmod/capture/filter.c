@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Building a capture's filter from its configuration, and applying it. */
+#include <linux/cgroup.h>
+#include <linux/mmzone.h>
+#include <linux/sched/signal.h>
+#include <linux/uaccess.h>
+
+#include "capture/filter.h"
+#include "capture/memory.h"
+#include "compat/compat.h"
+
+#define PID_BITMAP_BYTES (PID_MAX_LIMIT / BITS_PER_BYTE)
+#define MAX_RANGES (1 << 20) /* after per-CPU ones have been multiplied out */
+
+/* Returns NULL for an empty list. */
+static void *copy_list(const struct lockstat_list *list, size_t element_size, u32 max_count)
+{
+	size_t bytes = list->count * element_size;
+	void *copy;
+
+	if (list->reserved)
+		return ERR_PTR(-EINVAL);
+	if (list->count > max_count)
+		return ERR_PTR(-ERANGE);
+	if (!list->count)
+		return NULL;
+
+	copy = lockstat_alloc(bytes);
+	if (!copy)
+		return ERR_PTR(-ENOMEM);
+	if (copy_from_user(copy, u64_to_user_ptr(list->address), bytes)) {
+		lockstat_free(copy);
+		return ERR_PTR(-EFAULT);
+	}
+	return copy;
+}
+
+/* These three turn a number from user space into a bit number, or an error. */
+static int cpu_bit(u32 cpu, struct pid_namespace *ns)
+{
+	return cpu < nr_cpu_ids && cpu_possible(cpu) ? cpu : -ERANGE;
+}
+
+static int thread_bit(u32 id, struct pid_namespace *ns)
+{
+	int global;
+
+	rcu_read_lock();
+	global = pid_nr(find_pid_ns(id, ns));
+	rcu_read_unlock();
+	return global ?: -ESRCH;
+}
+
+static int process_bit(u32 id, struct pid_namespace *ns)
+{
+	struct task_struct *task;
+	int global;
+
+	rcu_read_lock();
+	task = pid_task(find_pid_ns(id, ns), PIDTYPE_PID);
+	global = task ? task->tgid : -ESRCH;
+	rcu_read_unlock();
+	return global;
+}
+
+static int init_bitmap(unsigned long **bitmap, size_t bytes, const struct lockstat_list *list,
+		       int (*bit_of)(u32 number, struct pid_namespace *ns),
+		       struct pid_namespace *ns)
+{
+	u32 *numbers = copy_list(list, sizeof(*numbers), LOCKSTAT_MAX_LIST);
+	int ret;
+	u32 i;
+
+	if (IS_ERR_OR_NULL(numbers))
+		return PTR_ERR_OR_ZERO(numbers);
+
+	*bitmap = lockstat_alloc(bytes);
+	ret = *bitmap ? 0 : -ENOMEM;
+	for (i = 0; i < list->count && ret >= 0; i++) {
+		ret = bit_of(numbers[i], ns);
+		if (ret >= 0)
+			__set_bit(ret, *bitmap);
+	}
+	lockstat_free(numbers);
+	return min(ret, 0);
+}
+
+static int init_cgroups(struct lockstat_filter *filter, const struct lockstat_list *list)
+{
+	u64 *ids = copy_list(list, sizeof(*ids), LOCKSTAT_MAX_CGROUPS);
+
+	if (IS_ERR(ids))
+		return PTR_ERR(ids);
+	filter->cgroups = ids;
+	filter->nr_cgroups = list->count;
+	return 0;
+}
+
+static void import_range(struct lockstat_ranges *set, const struct lockstat_range *range,
+			 const struct lockstat_viewer *viewer)
+{
+	unsigned long start = lockstat_address_import(viewer, range->start);
+	unsigned int cpu;
+
+	if (!(range->flags & LOCKSTAT_RANGE_PERCPU)) {
+		lockstat_ranges_add(set, start, range->length);
+		return;
+	}
+	for_each_possible_cpu(cpu)
+		lockstat_ranges_add(set, start + per_cpu_offset(cpu), range->length);
+}
+
+/* Leaves room for @spare more ranges, and the set to be sealed. */
+static int init_ranges(struct lockstat_ranges *set, const struct lockstat_list *list, size_t spare,
+		       const struct lockstat_viewer *viewer)
+{
+	struct lockstat_range *ranges = copy_list(list, sizeof(*ranges), LOCKSTAT_MAX_LIST);
+	size_t count = spare;
+	int ret = -EINVAL;
+	u32 i;
+
+	if (IS_ERR(ranges))
+		return PTR_ERR(ranges);
+
+	for (i = 0; i < list->count; i++) {
+		if (ranges[i].flags & ~LOCKSTAT_RANGE_PERCPU || !ranges[i].length)
+			goto out;
+		/* Wider ranges would let the viewer measure the distance between two ids. */
+		if (viewer->addresses_hidden && (ranges[i].flags || ranges[i].length != 1))
+			goto out;
+		count += ranges[i].flags & LOCKSTAT_RANGE_PERCPU ? num_possible_cpus() : 1;
+	}
+
+	ret = count > MAX_RANGES ? -ERANGE : lockstat_ranges_reserve(set, count);
+	for (i = 0; i < list->count && !ret; i++)
+		import_range(set, &ranges[i], viewer);
+out:
+	lockstat_free(ranges);
+	return ret;
+}
+
+static int init_locks(struct lockstat_filter *filter, const struct lockstat_list *list,
+		      const struct lockstat_viewer *viewer)
+{
+	size_t nr_zones = filter->roles & BIT(LOCKSTAT_ROLE_ZONE_LOCK) ? lockstat_nr_zones() : 0;
+	int ret = init_ranges(&filter->locks, list, nr_zones, viewer);
+	size_t i;
+
+	for (i = 0; i < nr_zones && !ret; i++)
+		lockstat_ranges_add(&filter->locks, lockstat_zone_lock(i), 1);
+	return ret;
+}
+
+/* @filter starts out zeroed, and must be freed even if this fails. */
+int lockstat_filter_init(struct lockstat_filter *filter, const struct lockstat_config *config,
+			 const struct lockstat_viewer *viewer)
+{
+	struct pid_namespace *ns = viewer->pid_ns;
+	int ret;
+
+	if (config->types & ~GENMASK(LOCKSTAT_NR_LOCK_TYPES - 1, 0) ||
+	    config->roles & ~GENMASK(LOCKSTAT_NR_ROLES - 1, LOCKSTAT_ROLE_NONE + 1))
+		return -EINVAL;
+
+	filter->types = config->types;
+	filter->roles = config->roles;
+	filter->descendants = config->flags & LOCKSTAT_CONFIG_DESCENDANTS;
+
+	ret = init_bitmap(&filter->cpus, cpumask_size(), &config->cpus, cpu_bit, ns);
+	if (ret)
+		return ret;
+	ret = init_bitmap(&filter->processes, PID_BITMAP_BYTES, &config->processes, process_bit,
+			  ns);
+	if (ret)
+		return ret;
+	ret = init_bitmap(&filter->threads, PID_BITMAP_BYTES, &config->threads, thread_bit, ns);
+	if (ret)
+		return ret;
+	ret = init_cgroups(filter, &config->cgroups);
+	if (ret)
+		return ret;
+	ret = init_locks(filter, &config->locks, viewer);
+	if (ret)
+		return ret;
+	ret = init_ranges(&filter->functions, &config->functions, 0, viewer);
+	if (ret)
+		return ret;
+
+	lockstat_ranges_seal(&filter->locks);
+	lockstat_ranges_seal(&filter->functions);
+	filter->selective = filter->types || filter->roles || filter->cpus || filter->processes ||
+			    filter->threads || filter->cgroups || filter->locks.count;
+	return 0;
+}
+
+void lockstat_filter_free(struct lockstat_filter *filter)
+{
+	lockstat_ranges_free(&filter->functions);
+	lockstat_ranges_free(&filter->locks);
+	lockstat_free(filter->cgroups);
+	lockstat_free(filter->threads);
+	lockstat_free(filter->processes);
+	lockstat_free(filter->cpus);
+}
+
+size_t lockstat_filter_bytes(const struct lockstat_filter *filter)
+{
+	return (!!filter->processes + !!filter->threads) * PID_BITMAP_BYTES +
+	       (filter->locks.capacity + filter->functions.capacity) * sizeof(struct range);
+}
+
+/* Runs in the parent. A pid that comes round again loses its predecessor's place. */
+void lockstat_filter_fork(struct lockstat_filter *filter, struct task_struct *child)
+{
+	if (filter->threads && test_bit(child->pid, filter->threads))
+		clear_bit(child->pid, filter->threads);
+	if (!filter->processes || !thread_group_leader(child))
+		return;
+
+	if (filter->descendants && test_bit(current->tgid, filter->processes))
+		set_bit(child->pid, filter->processes);
+	else if (test_bit(child->pid, filter->processes))
+		clear_bit(child->pid, filter->processes);
+}
+
+static bool match_cgroup(const struct lockstat_filter *filter)
+{
+	struct cgroup *cgroup;
+	bool found = false;
+	unsigned int i;
+
+	rcu_read_lock();
+	for (cgroup = task_dfl_cgroup(current); cgroup && !found; cgroup = cgroup_parent(cgroup))
+		for (i = 0; i < filter->nr_cgroups; i++)
+			found |= filter->cgroups[i] == cgroup_id(cgroup);
+	rcu_read_unlock();
+	return found;
+}
+
+static bool match_task(const struct lockstat_filter *filter, enum lockstat_context context)
+{
+	if (context != LOCKSTAT_IN_TASK)
+		return !lockstat_filter_picks_tasks(filter);
+
+	return (!filter->processes || test_bit(current->tgid, filter->processes)) &&
+	       (!filter->threads || test_bit(current->pid, filter->threads)) &&
+	       (!filter->cgroups || match_cgroup(filter));
+}
+
+static bool match_lock(const struct lockstat_filter *filter, u64 lock)
+{
+	if (!filter->roles && !filter->locks.count)
+		return true;
+
+	return filter->roles & BIT(lock & LOCKSTAT_ROLE_MASK) ||
+	       lockstat_ranges_contain(&filter->locks, lockstat_lock_address(lock));
+}
+
+/* Runs in the waiter, whose @key has its type and lock. */
+bool lockstat_filter_match(const struct lockstat_filter *filter, const struct lockstat_key *key,
+			   enum lockstat_context context)
+{
+	return (!filter->types || filter->types & BIT(key->type)) &&
+	       (!filter->cpus || test_bit(smp_processor_id(), filter->cpus)) &&
+	       match_lock(filter, key->lock) && match_task(filter, context);
+}
+
+bool lockstat_filter_match_stack(const struct lockstat_filter *filter,
+				 const lockstat_frame_t *frames, unsigned int depth)
+{
+	unsigned int i;
+
+	/* A call that ends a function returns to the first byte of the next one. */
+	for (i = 0; i < depth && frames[i]; i++)
+		if (lockstat_ranges_contain(&filter->functions,
+					    lockstat_frame_address(frames[i]) - 1))
+			return true;
+	return false;
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef LOCKSTAT_FILTER_H
+#define LOCKSTAT_FILTER_H
+
+#include "capture/ranges.h"
+#include "key/address.h"
+#include "wait/slots.h"
+
+/*
+ * Which waits a capture counts. A part that is NULL or empty lets all through.
+ * Nothing changes once the capture is configured, except the task bitmaps,
+ * which are indexed by global pid and follow every fork.
+ */
+struct lockstat_filter {
+	bool selective; /* some part other than @functions is set */
+	bool descendants;
+	u32 types;
+	u32 roles;
+	unsigned int nr_cgroups;
+	u64 *cgroups;
+	unsigned long *cpus;
+	unsigned long *processes;
+	unsigned long *threads;
+	struct lockstat_ranges locks;
+	struct lockstat_ranges functions;
+};
+
+int lockstat_filter_init(struct lockstat_filter *filter, const struct lockstat_config *config,
+			 const struct lockstat_viewer *viewer);
+void lockstat_filter_free(struct lockstat_filter *filter);
+size_t lockstat_filter_bytes(const struct lockstat_filter *filter);
+void lockstat_filter_fork(struct lockstat_filter *filter, struct task_struct *child);
+bool lockstat_filter_match(const struct lockstat_filter *filter, const struct lockstat_key *key,
+			   enum lockstat_context context);
+bool lockstat_filter_match_stack(const struct lockstat_filter *filter,
+				 const lockstat_frame_t *frames, unsigned int depth);
+
+static inline bool lockstat_filter_picks_tasks(const struct lockstat_filter *filter)
+{
+	return filter->processes || filter->threads || filter->cgroups;
+}
+
+#endif

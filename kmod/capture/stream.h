@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef LOCKSTAT_STREAM_H
+#define LOCKSTAT_STREAM_H
+
+#include <linux/irq_work.h>
+#include <linux/notifier.h>
+#include <linux/workqueue.h>
+
+#include "key/address.h"
+#include "key/layout.h"
+
+#define LOCKSTAT_STREAM_EVENTS 1024
+#define LOCKSTAT_STREAM_KEYS                                                                   \
+	(LOCKSTAT_KEY_LOCK | LOCKSTAT_KEY_STACK | LOCKSTAT_KEY_THREAD | LOCKSTAT_KEY_PROCESS | \
+	 LOCKSTAT_KEY_OWNER | LOCKSTAT_KEY_CGROUP | LOCKSTAT_KEY_CPU)
+
+struct lockstat_event {
+	enum {
+		LOCKSTAT_EVENT_FREE,
+		LOCKSTAT_EVENT_FILLING,
+		LOCKSTAT_EVENT_READY
+	} state;
+	u64 time_ns;
+	u64 wait_ns;
+	struct lockstat_key key;
+};
+
+/*
+ * Single waits on their way to a netlink port. Handlers take @events in turn,
+ * and a worker sends and frees them. A wait that finds its event still in use,
+ * exceeds the rate or does not fit in the socket is counted in @drops.
+ */
+struct lockstat_stream {
+	struct net *net;
+	u32 port; /* 0 once its socket is closed */
+	u32 rate;
+	struct lockstat_viewer viewer;
+	struct lockstat_layout layout;
+	struct notifier_block socket_notifier;
+
+	unsigned long second; /* since boot */
+	atomic_t sent_this_second;
+	atomic_t next;
+	atomic64_t drops;
+	struct irq_work kick;
+	struct work_struct send_work;
+	struct lockstat_event events[LOCKSTAT_STREAM_EVENTS];
+};
+
+int lockstat_streams_init(void);
+void lockstat_streams_exit(void);
+struct lockstat_stream *lockstat_stream_create(const struct lockstat_config *config,
+					       const struct lockstat_viewer *viewer,
+					       u32 stack_depth);
+void lockstat_stream_destroy(struct lockstat_stream *stream);
+void lockstat_stream_add(struct lockstat_stream *stream, const struct lockstat_key *key, u64 ns);
+void lockstat_stream_flush(struct lockstat_stream *stream);
+
+#endif

@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: GPL-2.0
+/* /dev/lockstat, as include/uapi/lockstat.h describes it. */
+#include <linux/fs.h>
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/nospec.h>
+#include <linux/pid_namespace.h>
+#include <linux/security.h>
+#include <linux/uaccess.h>
+
+#include "capture/config.h"
+#include "capture/memory.h"
+#include "compat/compat.h"
+#include "control/budget.h"
+#include "control/control.h"
+#include "dev/abi.h"
+#include "dev/device.h"
+#include "dev/snapshot.h"
+#include "dev/waiters.h"
+#include "source/registry.h"
+
+#define TASK_KEYS (LOCKSTAT_KEY_THREAD | LOCKSTAT_KEY_PROCESS | LOCKSTAT_KEY_OWNER)
+
+/* An open file. Requests run under @lock, and may fault or attach to the kernel. */
+struct client {
+	struct lockstat_viewer viewer;
+	struct mutex lock; /* @account, and the filling of @outbox */
+	struct lockstat_account account;
+	struct lockstat_outbox outbox;
+};
+
+union request {
+	u32 size;
+	struct lockstat_info info;
+	struct lockstat_config config;
+	struct lockstat_control control;
+	struct lockstat_status status;
+	struct lockstat_snapshot snapshot;
+	struct lockstat_symbol symbol;
+	struct lockstat_waiters waiters;
+};
+
+static struct lockstat_capture *find_capture(struct client *client, u32 id)
+{
+	switch (id) {
+	case LOCKSTAT_CAPTURE_PRIVATE:
+		return client->account.capture ?: ERR_PTR(-ENODATA);
+	case LOCKSTAT_CAPTURE_STANDING:
+		return lockstat_standing() ?: ERR_PTR(-ENODATA);
+	default:
+		return ERR_PTR(-EINVAL);
+	}
+}
+
+static int do_info(struct client *client, union request *request)
+{
+	struct lockstat_info *info = &request->info;
+
+	*info = (struct lockstat_info){
+		.abi = LOCKSTAT_ABI,
+		.keys = lockstat_config_keys(),
+		.config_flags = lockstat_config_flags(),
+		.max_waiters = lockstat_slots_pool_size(),
+		.nr_captures = lockstat_nr_running(),
+		.memory_bytes = lockstat_slots_bytes() + lockstat_stack_bytes(),
+		/* THIS_MODULE->version is NULL if the loader had no memory to copy it. */
+		.version = LOCKSTAT_VERSION,
+	};
+	if (client->viewer.addresses_hidden)
+		info->flags |= LOCKSTAT_INFO_ADDRESSES_HIDDEN;
+	if (lockstat_stack_is_cached())
+		info->flags |= LOCKSTAT_INFO_STACK_CACHE;
+	if (lockstat_clock_is_tsc())
+		info->flags |= LOCKSTAT_INFO_TSC_CLOCK;
+	lockstat_source_describe(info);
+	return 0;
+}
+
+static int do_configure(struct client *client, union request *request)
+{
+	if (client->account.capture && lockstat_capture_is_running(client->account.capture))
+		return -EBUSY;
+	return lockstat_account_configure(&client->account, &request->config, &client->viewer);
+}
+
+/* Returns NULL for a standing capture that has never been started. */
+static struct lockstat_capture *find_controlled(struct client *client,
+						const struct lockstat_control *control)
+{
+	if (control->flags || control->reserved)
+		return ERR_PTR(-EINVAL);
+	if (control->capture == LOCKSTAT_CAPTURE_STANDING)
+		return lockstat_standing();
+	return find_capture(client, control->capture);
+}
+
+static int do_start(struct client *client, union request *request)
+{
+	struct lockstat_capture *capture = find_controlled(client, &request->control);
+
+	if (IS_ERR(capture))
+		return PTR_ERR(capture);
+	return capture ? lockstat_capture_start(capture) : lockstat_standing_start();
+}
+
+static int do_stop(struct client *client, union request *request)
+{
+	struct lockstat_capture *capture = find_controlled(client, &request->control);
+
+	if (!IS_ERR_OR_NULL(capture))
+		lockstat_capture_stop(capture);
+	return PTR_ERR_OR_ZERO(capture);
+}
+
+static int do_reset(struct client *client, union request *request)
+{
+	struct lockstat_capture *capture = find_controlled(client, &request->control);
+
+	if (!IS_ERR_OR_NULL(capture))
+		lockstat_capture_reset(capture);
+	return PTR_ERR_OR_ZERO(capture);
+}
+
+static int do_status(struct client *client, union request *request)
+{
+	const struct lockstat_control which = { .capture = request->status.capture };
+	struct lockstat_capture *capture = find_controlled(client, &which);
+
+	request->status = (struct lockstat_status){ .capture = which.capture };
+	if (!IS_ERR_OR_NULL(capture))
+		lockstat_capture_status(capture, &request->status);
+	return PTR_ERR_OR_ZERO(capture);
+}
+
+static int do_snapshot(struct client *client, union request *request)
+{
+	struct lockstat_snapshot *snapshot = &request->snapshot;
+	struct lockstat_capture *capture = find_capture(client, snapshot->capture);
+	bool standing = snapshot->capture == LOCKSTAT_CAPTURE_STANDING;
+
+	if (snapshot->flags & ~(standing ? 0 : LOCKSTAT_SNAPSHOT_CLEAR) || snapshot->rows.reserved)
+		return -EINVAL;
+	if (IS_ERR(capture))
+		return PTR_ERR(capture);
+	if (snapshot->table >= capture->nr_tables)
+		return -EINVAL;
+
+	snapshot->table = array_index_nospec(snapshot->table, LOCKSTAT_MAX_TABLES);
+	if (standing && client->viewer.pid_ns != &init_pid_ns &&
+	    capture->tables[snapshot->table]->layout.keys & TASK_KEYS)
+		return -EXDEV;
+
+	return lockstat_snapshot_take(capture, snapshot, &client->viewer, &client->outbox);
+}
+
+static int do_waiters(struct client *client, union request *request)
+{
+	struct lockstat_records *waiters = &request->waiters.waiters;
+
+	if (request->waiters.flags || waiters->reserved)
+		return -EINVAL;
+	return lockstat_waiters_take(waiters, &client->viewer, &client->outbox);
+}
+
+static int do_symbol(struct client *client, union request *request)
+{
+	return lockstat_address_name(&client->viewer, &request->symbol);
+}
+
+static const struct command {
+	unsigned int number;
+	int (*run)(struct client *client, union request *request);
+	u32 first_size;
+	u32 size;
+} commands[] = {
+	{ LOCKSTAT_IOC_INFO, do_info, LOCKSTAT_INFO_SIZE_1, sizeof(struct lockstat_info) },
+	{ LOCKSTAT_IOC_CONFIGURE, do_configure, LOCKSTAT_CONFIG_SIZE_1,
+	  sizeof(struct lockstat_config) },
+	{ LOCKSTAT_IOC_START, do_start, LOCKSTAT_CONTROL_SIZE_1, sizeof(struct lockstat_control) },
+	{ LOCKSTAT_IOC_STOP, do_stop, LOCKSTAT_CONTROL_SIZE_1, sizeof(struct lockstat_control) },
+	{ LOCKSTAT_IOC_RESET, do_reset, LOCKSTAT_CONTROL_SIZE_1, sizeof(struct lockstat_control) },
+	{ LOCKSTAT_IOC_STATUS, do_status, LOCKSTAT_STATUS_SIZE_1, sizeof(struct lockstat_status) },
+	{ LOCKSTAT_IOC_SNAPSHOT, do_snapshot, LOCKSTAT_SNAPSHOT_SIZE_1,
+	  sizeof(struct lockstat_snapshot) },
+	{ LOCKSTAT_IOC_SYMBOL, do_symbol, LOCKSTAT_SYMBOL_SIZE_1, sizeof(struct lockstat_symbol) },
+	{ LOCKSTAT_IOC_WAITERS, do_waiters, LOCKSTAT_WAITERS_SIZE_1,
+	  sizeof(struct lockstat_waiters) },
+};
+
+static int run_command(struct client *client, const struct command *command, u32 __user *arg)
+{
+	union request request;
+	u32 size;
+	int ret;
+
+	if (get_user(size, arg))
+		return -EFAULT;
+	if (size < command->first_size)
+		return -EINVAL;
+	if (size > PAGE_SIZE)
+		return -E2BIG;
+	ret = copy_struct_from_user(&request, command->size, arg, size);
+	if (ret)
+		return ret;
+
+	/* Never more than was given, not even in @size: the program may use its struct again. */
+	size = min(size, command->size);
+	/* A request whose answer cannot be stored must fail before it has had its effect. */
+	if (copy_to_user(arg, &request, size))
+		return -EFAULT;
+
+	if (mutex_lock_killable(&client->lock))
+		return -EINTR;
+	ret = command->run(client, &request);
+	mutex_unlock(&client->lock);
+	if (ret)
+		return ret;
+
+	request.size = size;
+	return copy_to_user(arg, &request, size) ? -EFAULT : 0;
+}
+
+static long device_ioctl(struct file *file, unsigned int number, unsigned long arg)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(commands); i++)
+		if (commands[i].number == number)
+			return run_command(file->private_data, &commands[i], (u32 __user *)arg);
+	return -ENOTTY;
+}
+
+static int device_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	struct client *client = file->private_data;
+
+	return lockstat_outbox_mmap(&client->outbox, vma);
+}
+
+static int device_open(struct inode *inode, struct file *file)
+{
+	struct client *client;
+	int ret;
+
+	if (!perfmon_capable())
+		return -EPERM;
+	ret = security_locked_down(LOCKDOWN_PERF);
+	if (ret)
+		return ret;
+
+	client = lockstat_alloc(sizeof(*client));
+	if (!client)
+		return -ENOMEM;
+
+	client->viewer.pid_ns = get_pid_ns(task_active_pid_ns(current));
+	client->viewer.addresses_hidden = lockstat_addresses_hidden();
+	mutex_init(&client->lock);
+	lockstat_outbox_init(&client->outbox, &client->account);
+	file->private_data = client;
+	return nonseekable_open(inode, file);
+}
+
+static int device_release(struct inode *inode, struct file *file)
+{
+	struct client *client = file->private_data;
+
+	if (client->account.capture)
+		lockstat_capture_stop(client->account.capture);
+	lockstat_outbox_destroy(&client->outbox);
+	lockstat_account_close(&client->account);
+	put_pid_ns(client->viewer.pid_ns);
+	lockstat_free(client);
+	return 0;
+}
+
+static const struct file_operations device_operations = {
+	.owner = THIS_MODULE,
+	.open = device_open,
+	.release = device_release,
+	.unlocked_ioctl = device_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.mmap = device_mmap,
+};
+
+static struct miscdevice device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = KBUILD_MODNAME,
+	.fops = &device_operations,
+	.mode = 0600,
+};
+
+int lockstat_device_init(void)
+{
+	return misc_register(&device);
+}
+
+void lockstat_device_exit(void)
+{
+	misc_deregister(&device);
+}

@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Copying a table into the records that user space maps. */
+#include "dev/snapshot.h"
+
+static void export_task(struct lockstat_task *to, const struct lockstat_task *from)
+{
+	/* The name was copied with no lock, and may have the rest of an older one behind it. */
+	to->id = from->id;
+	memcpy(to->comm, from->comm, strnlen(from->comm, sizeof(to->comm) - 1));
+}
+
+static unsigned int export_stack(u64 *to, const lockstat_frame_t *from,
+				 const struct lockstat_viewer *viewer)
+{
+	unsigned int i;
+
+	for (i = 0; i < LOCKSTAT_MAX_FRAMES && from[i]; i++)
+		to[i] = lockstat_address_export(viewer, lockstat_frame_address(from[i]));
+	return i;
+}
+
+/* @wait starts out zeroed, as do the parts of @key that are not in use. */
+void lockstat_key_export(struct lockstat_wait *wait, u64 *frames, const struct lockstat_key *key,
+			 const struct lockstat_viewer *viewer)
+{
+	wait->type = key->type;
+	wait->lock = lockstat_address_export(viewer, lockstat_lock_address(key->lock));
+	wait->role = key->lock & LOCKSTAT_ROLE_MASK;
+	wait->cpu = key->cpu;
+	wait->cgroup = key->cgroup;
+	export_task(&wait->thread, &key->thread);
+	export_task(&wait->process, &key->process);
+	export_task(&wait->owner, &key->owner);
+	wait->owner_state = key->owner_state;
+	wait->owner_origin = key->owner_origin;
+	wait->nr_frames = export_stack(frames, key->frames, viewer);
+	wait->nr_owner_frames = export_stack(frames + wait->nr_frames, key->owner_frames, viewer);
+	memcpy(wait->class_name, key->class_name, sizeof(wait->class_name));
+}
+
+static void export_table(void *buffer, size_t stride, const struct lockstat_table *table,
+			 const struct lockstat_viewer *viewer)
+{
+	struct lockstat_key key = {};
+	struct lockstat_row *row;
+	unsigned int i;
+
+	for (i = 0; i < table->nr_rows; i++, buffer += stride) {
+		const struct lockstat_table_row *from = lockstat_table_row(table, i);
+
+		row = buffer;
+		row->stats = from->stats;
+		lockstat_key_unpack(&table->layout, &from->key, &key);
+		lockstat_key_export(&row->wait, buffer + sizeof(*row), &key, viewer);
+		cond_resched();
+	}
+
+	for (i = 0; i < LOCKSTAT_NR_TYPES; i++) {
+		if (!table->other[i].count)
+			continue;
+		row = buffer;
+		row->flags = LOCKSTAT_ROW_OTHER;
+		row->wait.type = i;
+		row->stats = table->other[i];
+		buffer += stride;
+	}
+}
+
+static size_t row_stride(const struct lockstat_layout *layout)
+{
+	return sizeof(struct lockstat_row) + layout->nr_frames * sizeof(u64);
+}
+
+/* Of a full table, with a row of other waits for each type. */
+size_t lockstat_snapshot_max_bytes(const struct lockstat_layout *layout, u32 max_rows)
+{
+	return (max_rows + LOCKSTAT_NR_TYPES) * row_stride(layout);
+}
+
+static struct lockstat_records measure_table(const struct lockstat_table *table)
+{
+	struct lockstat_records rows = {
+		.count = table->nr_rows,
+		.stride = row_stride(&table->layout),
+		.frames_offset = sizeof(struct lockstat_row),
+	};
+	unsigned int type;
+
+	for (type = 0; type < LOCKSTAT_NR_TYPES; type++)
+		rows.count += !!table->other[type].count;
+	rows.length = (u64)rows.count * rows.stride;
+	return rows;
+}
+
+/**
+ * lockstat_snapshot_take() - copy one table of a capture
+ * @capture: the capture
+ * @snapshot: the request, which has been checked; gets the answer
+ * @viewer: who will read it
+ * @outbox: gets the rows
+ *
+ * Return: 0, or an error that has left the table and @outbox as they were.
+ */
+int lockstat_snapshot_take(struct lockstat_capture *capture, struct lockstat_snapshot *snapshot,
+			   const struct lockstat_viewer *viewer, struct lockstat_outbox *outbox)
+{
+	struct lockstat_table *table = capture->tables[snapshot->table];
+	u64 now;
+
+	mutex_lock(&capture->lock);
+	lockstat_capture_fold(capture);
+	now = lockstat_capture_duration_ns(capture);
+	snapshot->duration_ns = now - table->emptied_ns;
+	snapshot->rows = measure_table(table);
+
+	if (snapshot->rows.count) {
+		void *buffer = lockstat_outbox_prepare(outbox, snapshot->rows.length);
+
+		if (IS_ERR(buffer)) {
+			mutex_unlock(&capture->lock);
+			return PTR_ERR(buffer);
+		}
+		export_table(buffer, snapshot->rows.stride, table, viewer);
+	}
+
+	if (snapshot->flags & LOCKSTAT_SNAPSHOT_CLEAR) {
+		lockstat_table_clear(table);
+		table->emptied_ns = now;
+	}
+	mutex_unlock(&capture->lock);
+
+	lockstat_outbox_publish(outbox, snapshot->rows.length);
+	return 0;
+}

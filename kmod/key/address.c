@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Kernel addresses as user space sees them: plain or opaque, and by name. */
+#include <linux/capability.h>
+#include <linux/kallsyms.h>
+#include <linux/mmzone.h>
+#include <linux/random.h>
+#include <linux/siphash.h>
+#include <linux/user_namespace.h>
+
+#include "arch/machine.h"
+#include "capture/memory.h"
+#include "key/address.h"
+
+/*
+ * An opaque id is the address under a Feistel cipher. Unlike a hash, that can
+ * be turned back to name it or to filter on it, and needs no table.
+ */
+#define CIPHER_ROUNDS 4
+static siphash_key_t cipher_key __ro_after_init;
+
+void lockstat_address_init(void)
+{
+	get_random_bytes(&cipher_key, sizeof(cipher_key));
+}
+
+/* Whether the kernel keeps its addresses from the current task. */
+bool lockstat_addresses_hidden(void)
+{
+	char text[2 * sizeof(void *) + 1];
+
+	if (!ns_capable_noaudit(&init_user_ns, CAP_SYSLOG))
+		return true;
+
+	/* kptr_restrict is not exported, but %pK prints zeroes when it says no. */
+	snprintf(text, sizeof(text), "%pK", text);
+	return !text[strspn(text, "0")];
+}
+
+static u64 cipher(u64 block, bool decrypt)
+{
+	u32 left = upper_32_bits(block), right = lower_32_bits(block);
+	unsigned int i;
+
+	for (i = 0; i < CIPHER_ROUNDS; i++) {
+		left ^= siphash_2u32(right, decrypt ? CIPHER_ROUNDS - 1 - i : i, &cipher_key);
+		swap(left, right);
+	}
+	return (u64)right << 32 | left;
+}
+
+u64 lockstat_address_export(const struct lockstat_viewer *viewer, unsigned long address)
+{
+	return viewer->addresses_hidden && address ? cipher(address, false) : address;
+}
+
+unsigned long lockstat_address_import(const struct lockstat_viewer *viewer, u64 id)
+{
+	return viewer->addresses_hidden ? cipher(id, true) : id;
+}
+
+size_t lockstat_nr_zones(void)
+{
+	return nr_node_ids * MAX_NR_ZONES;
+}
+
+/* Returns 0 if the zone's node is offline. */
+unsigned long lockstat_zone_lock(size_t index)
+{
+	int node = index / MAX_NR_ZONES;
+
+	if (!node_online(node))
+		return 0;
+	return (unsigned long)&NODE_DATA(node)->node_zones[index % MAX_NR_ZONES].lock;
+}
+
+static bool is_zone_lock(unsigned long address)
+{
+	size_t i;
+
+	for (i = 0; i < lockstat_nr_zones(); i++)
+		if (address && address == lockstat_zone_lock(i))
+			return true;
+	return false;
+}
+
+/* Takes apart sprint_symbol()'s "name+0x1f/0x80 [module]". */
+static bool parse_symbol(char *text, struct lockstat_symbol *symbol)
+{
+	char *name = strsep(&text, "+");
+	char *offset = strsep(&text, "/");
+
+	if (!offset || kstrtou64(offset, 0, &symbol->offset))
+		return false;
+
+	strscpy(symbol->name, name, sizeof(symbol->name));
+	strsep(&text, "[");
+	if (text)
+		strscpy(symbol->module, strsep(&text, "]"), sizeof(symbol->module));
+	return true;
+}
+
+int lockstat_address_name(const struct lockstat_viewer *viewer, struct lockstat_symbol *symbol)
+{
+	unsigned long address = lockstat_address_import(viewer, symbol->address);
+	u32 back = symbol->return_address;
+	char *text;
+
+	if (back > 1 || symbol->reserved)
+		return -EINVAL;
+
+	text = lockstat_alloc(KSYM_SYMBOL_LEN);
+	if (!text)
+		return -ENOMEM;
+
+	*symbol = (struct lockstat_symbol){ .address = symbol->address, .return_address = back };
+	address -= back;
+	if (in_lock_functions(address))
+		symbol->flags |= LOCKSTAT_SYMBOL_LOCK_TEXT;
+	if (is_zone_lock(address))
+		symbol->role = LOCKSTAT_ROLE_ZONE_LOCK;
+	if (lockstat_percpu_find(address, &symbol->cpu, &address))
+		symbol->flags |= LOCKSTAT_SYMBOL_PERCPU;
+
+	sprint_symbol(text, address);
+	if (parse_symbol(text, symbol))
+		symbol->offset += back;
+	else if (symbol->flags & LOCKSTAT_SYMBOL_PERCPU && (long)address >= 0)
+		symbol->offset = address; /* counts from zero, so it gives nothing away */
+
+	lockstat_free(text);
+	return 0;
+}

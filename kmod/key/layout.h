@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef LOCKSTAT_KEY_H
+#define LOCKSTAT_KEY_H
+
+#include <linux/hash.h>
+#include <uapi/lockstat.h>
+
+#include "arch/stack.h"
+
+/* Locks are aligned to four bytes, which leaves room for the role beside the address. */
+#define LOCKSTAT_ROLE_MASK 3UL
+
+/*
+ * Everything that can tell one row from another. Each part is a whole number
+ * of words, and is filled in only when some capture needs it.
+ */
+struct lockstat_key {
+	u64 type;
+	u64 lock;
+	u64 cpu;
+	u64 cgroup;
+	struct lockstat_task thread;
+	struct lockstat_task process;
+	struct lockstat_task owner;
+	lockstat_frame_t frames[LOCKSTAT_MAX_FRAMES]; /* padded with zeroes */
+	u32 owner_state;
+	u32 owner_origin;
+	lockstat_frame_t owner_frames[LOCKSTAT_MAX_FRAMES];
+	char class_name[LOCKSTAT_CLASS_LEN];
+};
+
+#define LOCKSTAT_STACK_KEYS (LOCKSTAT_KEY_STACK | LOCKSTAT_KEY_OWNER_STACK)
+#define LOCKSTAT_KEY_WORDS (sizeof(struct lockstat_key) / sizeof(u64))
+
+/* A key as a table stores it: only the words that it uses. */
+struct lockstat_packed_key {
+	u64 type;
+	u64 lock; /* 0 unless the table has LOCKSTAT_KEY_LOCK */
+	u64 words[];
+};
+
+/* Which words of a key go into a packed one. Names come last: the hot path hashes the rest. */
+struct lockstat_layout {
+	u64 lock_mask;
+	u32 keys;
+	u32 nr_frames; /* the waiter's and the owner's together */
+	u32 nr_words;
+	u32 nr_hashed;
+	u8 word[LOCKSTAT_KEY_WORDS];
+};
+
+void lockstat_layout_init(struct lockstat_layout *layout, u32 keys, u32 stack_depth);
+void lockstat_key_pack(const struct lockstat_layout *layout, const struct lockstat_key *key,
+		       struct lockstat_packed_key *packed);
+void lockstat_key_copy(const struct lockstat_layout *layout, const struct lockstat_key *from,
+		       struct lockstat_key *to);
+void lockstat_key_unpack(const struct lockstat_layout *layout,
+			 const struct lockstat_packed_key *packed, struct lockstat_key *key);
+
+/* The lock's address without its role. */
+static inline u64 lockstat_lock_address(u64 lock)
+{
+	return lock & ~LOCKSTAT_ROLE_MASK;
+}
+
+static inline size_t lockstat_packed_size(const struct lockstat_layout *layout)
+{
+	return sizeof(struct lockstat_packed_key) + layout->nr_words * sizeof(u64);
+}
+
+/* Of the first @nr_words. Only the high bits of the result are well mixed. */
+static __always_inline u32 lockstat_key_hash(const struct lockstat_layout *layout,
+					     const struct lockstat_key *key, size_t nr_words)
+{
+	u64 hash = ((key->lock & layout->lock_mask) + key->type) * GOLDEN_RATIO_64;
+	const u64 *words = (const u64 *)key;
+	size_t i;
+
+	for (i = nr_words; i; i--)
+		hash = (hash + words[layout->word[i - 1]]) * GOLDEN_RATIO_64;
+	return hash >> 32;
+}
+
+static __always_inline bool lockstat_key_equal(const struct lockstat_layout *layout,
+					       const struct lockstat_key *key,
+					       const struct lockstat_packed_key *packed)
+{
+	const u64 *words = (const u64 *)key;
+	size_t i = layout->nr_words;
+
+	if (unlikely(packed->lock != (key->lock & layout->lock_mask) || packed->type != key->type))
+		return false;
+	/* This shape compiles to the fewest instructions. */
+	if (!i)
+		return true;
+	while (likely(packed->words[i - 1] == words[layout->word[i - 1]]))
+		if (!--i)
+			return true;
+	return false;
+}
+
+#endif

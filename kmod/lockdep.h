@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_LOCKDEP_H
-#define LOCKSTAT_LOCKDEP_H
-
-#include "tracepoint.h"
-
-extern const struct lockstat_hook lockstat_lockdep_hooks[];
-
-#endif

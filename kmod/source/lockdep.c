@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Acquisitions, waits and hold times, on kernels with CONFIG_LOCK_STAT.
+ *
+ * Lockdep stamps each entry of a task's list of held locks as the wait and the
+ * hold begin, and its tracepoints fire while the entry is still there. So there
+ * are no open waits to keep: each event is claimed and settled at once.
+ */
+#include <linux/sched/clock.h>
+
+#include "control/control.h"
+#include "source/lockdep.h"
+#include "wait/count.h"
+
+#ifdef CONFIG_LOCK_STAT
+
+static const struct held_lock *find_held(const struct lockdep_map *map)
+{
+	unsigned int i;
+
+	for (i = min_t(unsigned int, current->lockdep_depth, MAX_LOCK_DEPTH); i; i--)
+		if (current->held_locks[i - 1].instance == map)
+			return &current->held_locks[i - 1];
+	return NULL;
+}
+
+static void count(struct lockstat_slot *slot, enum lockstat_context context, u64 began)
+{
+	u64 ns = max_t(s64, local_clock() - began, 0);
+	unsigned int place;
+
+	for (place = 0; place < LOCKSTAT_MAX_CAPTURES; place++) {
+		struct lockstat_capture *capture = lockstat_running_at(place);
+		struct lockstat_claim *claim = &slot->claims[place];
+
+		if (!capture || !(capture->flags & LOCKSTAT_CONFIG_LOCKDEP) ||
+		    began < READ_ONCE(capture->started_local_ns))
+			continue;
+
+		claim->serial = READ_ONCE(capture->serial);
+		if (lockstat_claim_if_wanted(capture, slot, claim, context))
+			lockstat_claim_settle(capture, slot, claim, ns);
+	}
+}
+
+static void on_event(struct lockdep_map *map, enum lockstat_type type)
+{
+	enum lockstat_context context = lockstat_context();
+	const struct held_lock *held;
+	struct lockstat_slot *slot;
+	unsigned long flags;
+	u64 began;
+
+	/* Lockdep keeps no list while it is busy with itself, or once it has given up. */
+	if (!debug_locks || current->lockdep_recursion)
+		return;
+
+	local_irq_save(flags);
+	/* Its lock is set while it is in use, since our own RCU sections are traced. */
+	slot = lockstat_slot_scratch(context);
+	held = slot->lock ? NULL : find_held(map);
+	if (!held)
+		goto out;
+
+	began = type == LOCKSTAT_TYPE_LOCKDEP_HOLD ? held->holdtime_stamp : held->waittime_stamp;
+	if (!began)
+		goto out;
+
+	slot->lock = map;
+	slot->origin = __builtin_frame_address(0);
+	slot->described = LOCKSTAT_KEY_LOCK | LOCKSTAT_KEY_CLASS;
+	slot->stack_depth = 0;
+	slot->key.type = type;
+	slot->key.lock = (unsigned long)map;
+	strscpy_pad(slot->key.class_name, map->name ?: "", sizeof(slot->key.class_name));
+	count(slot, context, began);
+	slot->lock = NULL;
+out:
+	local_irq_restore(flags);
+}
+
+static void on_acquired(void *unused, struct lockdep_map *map, unsigned long ip)
+{
+	on_event(map, LOCKSTAT_TYPE_LOCKDEP_WAIT);
+}
+
+static void on_release(void *unused, struct lockdep_map *map, unsigned long ip)
+{
+	on_event(map, LOCKSTAT_TYPE_LOCKDEP_HOLD);
+}
+
+#else /* Then there is no lock_acquired either, so these are never attached. */
+
+#define on_acquired NULL
+#define on_release NULL
+
+#endif
+
+const struct lockstat_hook lockstat_lockdep_hooks[] = {
+	{ "lock_acquired", on_acquired },
+	{ "lock_release", on_release },
+	{},
+};

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef LOCKSTAT_LOCKDEP_H
+#define LOCKSTAT_LOCKDEP_H
+
+#include "source/hooks.h"
+
+extern const struct lockstat_hook lockstat_lockdep_hooks[];
+
+#endif

@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The event source of kernels without the contention tracepoints: it wraps the lock slow paths. */
+#include <linux/kallsyms.h>
+#include <linux/sched.h>
+#include <linux/semaphore.h>
+#include <linux/sizes.h>
+
+#include "compat/compat.h"
+#include "source/registry.h"
+#include "source/wrapper.h"
+
+#ifndef HAVE_CONTENTION_TRACEPOINTS
+
+/* Many times the size of the locking code, and far quicker to search than the whole kernel. */
+#define SEARCH_RADIUS SZ_256K
+
+/**
+ * struct probe - a slow path that we look for
+ * @path: its address is 0 if this kernel does not have it
+ * @name: must match exactly, since a clone made by the compiler may take other arguments
+ * @other_name: what older kernels, or other configurations, call it
+ * @optional: a kernel without it has no waits that would go that way
+ */
+struct probe {
+	struct lockstat_slow_path path;
+	const char *name;
+	const char *other_name;
+	bool optional;
+};
+
+#define PROBE_SIDES(writer, reader, ...)                                                   \
+	{                                                                                  \
+		{ .type = LOCKSTAT_TYPE_##writer, .reader_type = LOCKSTAT_TYPE_##reader }, \
+			__VA_ARGS__                                                        \
+	}
+#define PROBE(type, ...) PROBE_SIDES(type, type, __VA_ARGS__)
+
+static struct probe probes[] = {
+	PROBE(SPINLOCK, "native_queued_spin_lock_slowpath", "queued_spin_lock_slowpath"),
+	PROBE(SPINLOCK, "__pv_queued_spin_lock_slowpath",
+	      .optional = !IS_ENABLED(CONFIG_PARAVIRT_SPINLOCKS)),
+	PROBE(RWLOCK_READ, "queued_read_lock_slowpath"),
+	PROBE(RWLOCK_WRITE, "queued_write_lock_slowpath"),
+	PROBE(MUTEX, "__mutex_lock_slowpath"),
+	PROBE(MUTEX, "__mutex_lock_killable_slowpath"),
+	PROBE(MUTEX, "__mutex_lock_interruptible_slowpath"),
+	PROBE(MUTEX, "__ww_mutex_lock_slowpath"),
+	PROBE(MUTEX, "__ww_mutex_lock_interruptible_slowpath"),
+	PROBE(RWSEM_READ, "rwsem_down_read_slowpath", "rwsem_down_read_failed"),
+	PROBE(RWSEM_READ, "rwsem_down_read_failed_killable", .optional = true),
+	PROBE(RWSEM_WRITE, "rwsem_down_write_slowpath", "rwsem_down_write_failed"),
+	PROBE(RWSEM_WRITE, "rwsem_down_write_failed_killable", .optional = true),
+	/* That clone lacks only constant arguments, and the lock is not one. */
+	PROBE(RT_MUTEX, "rt_mutex_slowlock", "rt_mutex_slowlock.constprop.0"),
+	PROBE(SEMAPHORE, "__down"),
+	PROBE(SEMAPHORE, "__down_killable"),
+	PROBE(SEMAPHORE, "__down_interruptible"),
+	PROBE(SEMAPHORE, "__down_timeout"),
+	PROBE_SIDES(PERCPU_RWSEM_WRITE, PERCPU_RWSEM_READ, "percpu_rwsem_wait"),
+};
+
+#define for_each_probe(probe) for (probe = probes; probe < probes + ARRAY_SIZE(probes); probe++)
+
+/* Masks of types. One bad path turns its whole type off: part of a count would pass for all. */
+static u32 missing_types __ro_after_init;
+static u32 taken_types; /* at the last attach */
+
+static u32 types_of(const struct probe *probe)
+{
+	return BIT(probe->path.type) | BIT(probe->path.reader_type);
+}
+
+static bool is_called(const struct probe *probe, const char *name)
+{
+	return !strcmp(name, probe->name) ||
+	       (probe->other_name && !strcmp(name, probe->other_name));
+}
+
+/* Modules cannot look a name up, but they can ask what lies at an address, and how long it is. */
+static void find_slow_paths_near(const void *neighbour)
+{
+	unsigned long address = (unsigned long)neighbour - SEARCH_RADIUS;
+	char text[KSYM_SYMBOL_LEN];
+
+	while (address < (unsigned long)neighbour + SEARCH_RADIUS) {
+		unsigned long offset, size;
+		struct probe *probe;
+		char *rest = text;
+
+		sprint_symbol(text, address);
+		strsep(&rest, "+");
+		if (!rest || sscanf(rest, "%lx/%lx", &offset, &size) != 2 || offset >= size) {
+			address += SZ_256;
+			continue;
+		}
+		for_each_probe(probe)
+			if (is_called(probe, text))
+				probe->path.address = address - offset;
+		address += size - offset;
+	}
+}
+
+static int probes_init(void)
+{
+	u32 found_types = 0;
+	struct probe *probe;
+
+	/* The locking code is in two places: among ordinary text, and with the scheduler's. */
+	find_slow_paths_near(down_trylock);
+	find_slow_paths_near(schedule);
+
+	for_each_probe(probe) {
+		if (probe->path.address && !lockstat_wrapper_add(&probe->path))
+			found_types |= types_of(probe);
+		else if (probe->path.address || !probe->optional)
+			missing_types |= types_of(probe);
+	}
+	missing_types |= ~found_types;
+	return 0;
+}
+
+/* Wraps every path of @types. */
+static int wrap(u32 types)
+{
+	struct probe *probe;
+	int ret;
+
+	lockstat_wrapper_clear();
+	for_each_probe(probe) {
+		if (!probe->path.address || !(types_of(probe) & types))
+			continue;
+		ret = lockstat_wrapper_add(&probe->path);
+		if (ret)
+			return ret;
+	}
+	return lockstat_wrapper_attach();
+}
+
+/* ftrace does not say which path it refused, so each type is tried alone. */
+static u32 find_taken_types(void)
+{
+	unsigned long candidates = ~missing_types;
+	unsigned int type;
+	u32 taken = 0;
+
+	for_each_set_bit(type, &candidates, LOCKSTAT_NR_LOCK_TYPES) {
+		if (wrap(BIT(type)))
+			taken |= BIT(type);
+		else
+			lockstat_wrapper_detach();
+	}
+	return taken;
+}
+
+static int probes_attach(void)
+{
+	int ret = wrap(~missing_types);
+	u32 taken = 0;
+
+	if (ret == -EBUSY) {
+		taken = find_taken_types();
+		ret = wrap(~(missing_types | taken));
+	}
+	WRITE_ONCE(taken_types, taken);
+	if (!ret)
+		lockstat_wrapper_report();
+	else if (ret == -ENODEV)
+		pr_err("ftrace can hook no lock slow path; is kernel.ftrace_enabled 0?\n");
+	return ret;
+}
+
+static enum lockstat_coverage probes_coverage(enum lockstat_type type)
+{
+	if (missing_types & BIT(type))
+		return LOCKSTAT_SLOW_PATH_MISSING;
+	return READ_ONCE(taken_types) & BIT(type) ? LOCKSTAT_SLOW_PATH_TAKEN : LOCKSTAT_COVERED;
+}
+
+const struct lockstat_event_source lockstat_event_source = {
+	.id = LOCKSTAT_SOURCE_PROBES,
+	.init = probes_init,
+	.exit = lockstat_wrapper_drain,
+	.attach = probes_attach,
+	.detach = lockstat_wrapper_detach,
+	.coverage = probes_coverage,
+	.take_missed = lockstat_wrapper_take_missed,
+};
+
+#endif

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Following the birth and death of tasks while a capture runs. */
+#include "control/control.h"
+#include "source/tasks.h"
+#include "wait/wait.h"
+
+static void on_new_task(void *unused, struct task_struct *child, u64 clone_flags)
+{
+	unsigned int place;
+
+	rcu_read_lock_sched();
+	for (place = 0; place < LOCKSTAT_MAX_CAPTURES; place++) {
+		struct lockstat_capture *capture = lockstat_running_at(place);
+
+		if (capture)
+			lockstat_filter_fork(&capture->filter, child);
+	}
+	rcu_read_unlock_sched();
+}
+
+static void on_task_free(void *unused, struct task_struct *task)
+{
+	lockstat_wait_forget(task);
+}
+
+const struct lockstat_hook lockstat_task_hooks[] = {
+	/* sched_process_fork would miss io_uring's threads. */
+	{ "task_newtask", on_new_task },
+	/* After sched_process_exit a task still takes locks. */
+	{ "sched_process_free", on_task_free },
+	{},
+};

@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Claims off the beaten path: new keys, filters, pid namespaces, owners' stacks and streams. */
+#include "capture/holds.h"
+#include "capture/stream.h"
+#include "key/describe.h"
+#include "wait/count.h"
+
+struct lockstat_entry *lockstat_new_entry(struct lockstat_capture *capture,
+					  struct lockstat_tally *tally,
+					  const struct lockstat_key *key, u32 hash)
+{
+	bool kicked = lockstat_tally_wants_fold(tally);
+	struct lockstat_entry *entry = lockstat_tally_insert(tally, &capture->layout, key, hash);
+
+	if (!kicked && lockstat_tally_wants_fold(tally))
+		irq_work_queue(&this_cpu_ptr(capture->cpus)->kick);
+	return entry;
+}
+
+/* Whether the end has more to do than add to an entry that the begin could reserve. */
+static bool settles_late(const struct lockstat_capture *capture)
+{
+	return capture->pid_ns || capture->holds || capture->stream;
+}
+
+static void observe_owner(struct lockstat_slot *slot)
+{
+	struct task_struct *owner;
+
+	if (slot->described & LOCKSTAT_KEY_OWNER_STACK)
+		return;
+	slot->described |= LOCKSTAT_KEY_OWNER_STACK;
+
+	rcu_read_lock();
+	owner = lockstat_owner(slot->lock, slot->key.type);
+	/* The lock may have changed hands since its owner was named. */
+	lockstat_owner_observe(&slot->key,
+			       owner && owner->pid == slot->key.owner.id ? owner : NULL);
+	rcu_read_unlock();
+}
+
+/* At the begin, since the owner may be gone by the end. */
+static void find_local_ids(struct lockstat_claim *claim, const struct lockstat_key *key,
+			   struct pid_namespace *ns)
+{
+	rcu_read_lock();
+	claim->local_thread = lockstat_local_id(key->thread.id, ns);
+	claim->local_process = lockstat_local_id(key->process.id, ns);
+	claim->local_owner = lockstat_local_id(key->owner.id, ns);
+	rcu_read_unlock();
+}
+
+/* The key has its type and lock. Returns false if the wait does not pass the filter. */
+bool lockstat_claim_if_wanted(struct lockstat_capture *capture, struct lockstat_slot *slot,
+			      struct lockstat_claim *claim, enum lockstat_context context)
+{
+	const struct lockstat_filter *filter = &capture->filter;
+
+	if (!lockstat_filter_match(filter, &slot->key, context))
+		return false;
+
+	lockstat_describe(slot, capture, context);
+	if (filter->functions.count &&
+	    !lockstat_filter_match_stack(filter, slot->key.frames, capture->stack_depth))
+		return false;
+
+	if (capture->needs & LOCKSTAT_KEY_OWNER_STACK)
+		observe_owner(slot);
+	if (capture->pid_ns)
+		find_local_ids(claim, &slot->key, capture->pid_ns);
+
+	/* With a minimum, most entries would be for waits that prove too short. */
+	if (settles_late(capture) || capture->min_wait_ns)
+		claim->epoch = LOCKSTAT_NO_EPOCH;
+	else
+		lockstat_claim_reserve(capture, slot, claim);
+	return true;
+}
+
+static void count(struct lockstat_capture *capture, struct lockstat_tally *tally,
+		  const struct lockstat_key *key, u64 ns)
+{
+	if (ns < capture->min_wait_ns)
+		return;
+
+	if (capture->stream)
+		lockstat_stream_add(capture->stream, key, ns);
+	if (tally)
+		lockstat_tally_add(tally, lockstat_get_entry(capture, tally, key), ns);
+	else if (capture->nr_tables)
+		atomic64_inc(&capture->losses[LOCKSTAT_LOSS_REENTERED]);
+}
+
+/* Works on a copy, because the other captures share the slot's key. */
+static noinline void count_under_own_key(struct lockstat_capture *capture,
+					 struct lockstat_tally *tally,
+					 const struct lockstat_slot *slot,
+					 const struct lockstat_claim *claim, u64 ns)
+{
+	struct lockstat_key key = slot->key;
+	s32 owner = claim->local_owner;
+
+	rcu_read_lock();
+	if (capture->holds)
+		lockstat_holds_end_wait(capture->holds, &key, ns);
+	if (capture->pid_ns) {
+		if (key.owner.id != slot->key.owner.id)
+			owner = lockstat_local_id(key.owner.id, capture->pid_ns);
+		lockstat_set_local_id(&key.thread, claim->local_thread);
+		lockstat_set_local_id(&key.process, claim->local_process);
+		lockstat_set_local_id(&key.owner, owner);
+	}
+	rcu_read_unlock();
+
+	count(capture, tally, &key, ns);
+}
+
+/*
+ * For a wait that has moved to another CPU, or outlasted a fold, or reserved no
+ * entry. @tally is NULL if every lane was taken, or the capture has no table.
+ */
+void lockstat_claim_settle_late(struct lockstat_capture *capture, struct lockstat_tally *tally,
+				const struct lockstat_slot *slot,
+				const struct lockstat_claim *claim, u64 ns)
+{
+	if (READ_ONCE(capture->serial) != claim->serial)
+		return;
+
+	if (capture->pid_ns || capture->holds)
+		count_under_own_key(capture, tally, slot, claim, ns);
+	else
+		count(capture, tally, &slot->key, ns);
+}

@@ -1,0 +1,276 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The hot path: from the begin of a wait to its place in each capture's tally.
+ *
+ * The begin does the work, since the task is about to wait anyway: filters,
+ * stack, owner, and finding the tally entry. The end runs with the lock held,
+ * and so delays every other waiter; it reads the clock and adds.
+ *
+ * Both run with interrupts off. That keeps them on one CPU and makes them RCU
+ * readers, and leaves only an NMI, which has a slot and a lane of its own, to
+ * land in the middle.
+ */
+#include "key/describe.h"
+#include "wait/count.h"
+#include "wait/wait.h"
+
+/* Two begins in one function can differ in depth by arguments that are yet to be popped. */
+#define STACK_SLACK 64
+
+static __always_inline bool type_spins(enum lockstat_type type)
+{
+	return type == LOCKSTAT_TYPE_SPINLOCK || type == LOCKSTAT_TYPE_RWLOCK_READ ||
+	       type == LOCKSTAT_TYPE_RWLOCK_WRITE;
+}
+
+static __always_inline void open_slot(struct lockstat_slot *slot, void *lock, unsigned long *origin)
+{
+	slot->origin = origin;
+	WRITE_ONCE(slot->captures, 0);
+	WRITE_ONCE(slot->described, 0);
+	/* From here on, a lock that this handler waits for counts as nested. */
+	WRITE_ONCE(slot->lock, lock);
+	barrier();
+}
+
+static __always_inline void claim_wait(struct lockstat_slot *slot, void *lock,
+				       enum lockstat_type type, enum lockstat_context context)
+{
+	unsigned long places;
+
+	slot->key.type = type;
+	slot->key.lock = lockstat_describe_lock(lock);
+	slot->stack_depth = 0;
+	/* Tells lockstat_waiters_take() that the stamp and the type are this wait's. */
+	smp_store_release(&slot->described, LOCKSTAT_KEY_LOCK);
+
+	for (places = READ_ONCE(lockstat_running.places); places; places &= places - 1) {
+		unsigned long place = __ffs(places);
+		struct lockstat_capture *capture = lockstat_running_at(place);
+		struct lockstat_claim *claim = &slot->claims[place];
+
+		if (unlikely(!capture))
+			continue;
+
+		claim->serial = READ_ONCE(capture->serial);
+		if (likely(capture->plain)) {
+			lockstat_describe(slot, capture, context);
+			lockstat_claim_reserve(capture, slot, claim);
+		} else if (!lockstat_claim_if_wanted(capture, slot, claim, context)) {
+			continue;
+		}
+		__set_bit(place, &slot->captures);
+	}
+}
+
+static noinline void count_missed_end(const struct lockstat_slot *slot)
+{
+	unsigned long place;
+
+	for_each_set_bit(place, &slot->captures, LOCKSTAT_MAX_CAPTURES) {
+		struct lockstat_capture *capture = lockstat_running_at(place);
+
+		if (capture && READ_ONCE(capture->serial) == slot->claims[place].serial)
+			atomic64_inc(&capture->losses[LOCKSTAT_LOSS_NO_END]);
+	}
+}
+
+/* Without a slot there is no stack and no length, so only the other filters apply. */
+static noinline void count_no_slot(void *lock, enum lockstat_type type)
+{
+	struct lockstat_key key;
+	unsigned long place, places = READ_ONCE(lockstat_running.places);
+
+	key.type = type;
+	key.lock = lockstat_describe_lock(lock);
+	for_each_set_bit(place, &places, LOCKSTAT_MAX_CAPTURES) {
+		struct lockstat_capture *capture = lockstat_running_at(place);
+
+		if (capture && lockstat_filter_match(&capture->filter, &key, LOCKSTAT_IN_TASK))
+			atomic64_inc(&capture->losses[LOCKSTAT_LOSS_NO_SLOT]);
+	}
+}
+
+/*
+ * Whether a wait that begins at @origin is part of the one open in @slot. It is
+ * not if the task has since returned from the function in which that one began:
+ * then its end was missed, and the slot must not swallow every later wait.
+ */
+static bool is_nested(const struct lockstat_slot *slot, const unsigned long *origin)
+{
+	long above = (void *)origin - (void *)slot->origin;
+
+	return slot->task == current && (above <= STACK_SLACK || above >= THREAD_SIZE);
+}
+
+static noinline bool still_waiting(struct lockstat_slot *home, struct lockstat_slot *slot,
+				   const unsigned long *origin)
+{
+	if (is_nested(slot, origin))
+		return true;
+	count_missed_end(slot);
+	lockstat_slot_free(home, slot);
+	return false;
+}
+
+static __always_inline bool in_sleeping_wait(struct lockstat_slot *home,
+					     const unsigned long *origin)
+{
+	struct lockstat_slot *slot = lockstat_slot_find(home, current);
+
+	return unlikely(slot) && still_waiting(home, slot, origin);
+}
+
+/* These two return the slot, now open, of a wait that counts on its own; or NULL. */
+static __always_inline struct lockstat_slot *begin_spinning(void *lock, unsigned long *origin,
+							    enum lockstat_context context)
+{
+	struct lockstat_slot *slot = lockstat_slot_spinning(context);
+
+	if (unlikely(slot->lock)) {
+		if (is_nested(slot, origin))
+			return NULL;
+		count_missed_end(slot);
+	}
+
+	/*
+	 * Opened even when it is nested in a sleeping wait. The spinlock inside a
+	 * semaphore has the semaphore's address, and its end must not end both.
+	 */
+	slot->task = current;
+	open_slot(slot, lock, origin);
+	if (context == LOCKSTAT_IN_TASK && in_sleeping_wait(lockstat_slot_home(current), origin))
+		return NULL;
+
+	lockstat_stamp_set(&slot->began, true);
+	return slot;
+}
+
+static __always_inline struct lockstat_slot *begin_sleeping(void *lock, enum lockstat_type type,
+							    unsigned long *origin)
+{
+	struct lockstat_slot *home = lockstat_slot_home(current);
+	struct lockstat_slot *slot;
+
+	if (in_sleeping_wait(home, origin))
+		return NULL;
+
+	slot = lockstat_slot_take(home);
+	if (unlikely(!slot)) {
+		count_no_slot(lock, type);
+		return NULL;
+	}
+
+	open_slot(slot, lock, origin);
+	lockstat_stamp_set(&slot->began, false);
+	return slot;
+}
+
+/* Out of line, so that the code for tasks is compiled knowing its context. */
+static noinline void begin_in_interrupt(void *lock, enum lockstat_type type, unsigned long *origin)
+{
+	enum lockstat_context context = lockstat_context();
+	struct lockstat_slot *slot = begin_spinning(lock, origin, context);
+
+	if (slot)
+		claim_wait(slot, lock, type, context);
+}
+
+static __always_inline void begin_in_task(void *lock, enum lockstat_type type,
+					  unsigned long *origin)
+{
+	struct lockstat_slot *slot;
+
+	if (type_spins(type))
+		slot = begin_spinning(lock, origin, LOCKSTAT_IN_TASK);
+	else
+		slot = begin_sleeping(lock, type, origin);
+	if (likely(slot))
+		claim_wait(slot, lock, type, LOCKSTAT_IN_TASK);
+}
+
+noinline void lockstat_wait_begin(void *lock, enum lockstat_type type)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (likely(lockstat_context() == LOCKSTAT_IN_TASK))
+		begin_in_task(lock, type, __builtin_frame_address(0));
+	else
+		begin_in_interrupt(lock, type, __builtin_frame_address(0));
+	local_irq_restore(flags);
+}
+
+static __always_inline void count_wait(const struct lockstat_slot *slot)
+{
+	unsigned long places = slot->captures;
+	u64 ns;
+
+	if (!places)
+		return;
+
+	ns = lockstat_stamp_age_ns(&slot->began);
+	do {
+		unsigned long place = __ffs(places);
+		struct lockstat_capture *capture = lockstat_running_at(place);
+
+		if (likely(capture))
+			lockstat_claim_settle(capture, slot, &slot->claims[place], ns);
+		places &= places - 1;
+	} while (unlikely(places));
+}
+
+static __always_inline bool end_spinning(void *lock, enum lockstat_context context)
+{
+	struct lockstat_slot *slot = lockstat_slot_spinning(context);
+
+	if (slot->lock != lock)
+		return false;
+	count_wait(slot);
+	WRITE_ONCE(slot->lock, NULL);
+	return true;
+}
+
+static __always_inline void end_sleeping(void *lock)
+{
+	struct lockstat_slot *home = lockstat_slot_home(current);
+	struct lockstat_slot *slot = lockstat_slot_find(home, current);
+
+	if (likely(slot && slot->lock == lock)) {
+		count_wait(slot);
+		lockstat_slot_free(home, slot);
+	}
+}
+
+static noinline void end_in_interrupt(void *lock)
+{
+	end_spinning(lock, lockstat_context());
+}
+
+/* An end that matches no open wait is of a nested one, or of one begun before we attached. */
+void lockstat_wait_end(void *lock)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (unlikely(lockstat_context() != LOCKSTAT_IN_TASK))
+		end_in_interrupt(lock);
+	else if (!end_spinning(lock, LOCKSTAT_IN_TASK))
+		end_sleeping(lock);
+	local_irq_restore(flags);
+}
+
+/* For a dead task, whose address the next task may get. */
+void lockstat_wait_forget(struct task_struct *task)
+{
+	struct lockstat_slot *home = lockstat_slot_home(task);
+	struct lockstat_slot *slot = lockstat_slot_find(home, task);
+
+	if (likely(!slot))
+		return;
+
+	rcu_read_lock_sched();
+	count_missed_end(slot);
+	rcu_read_unlock_sched();
+	lockstat_slot_free(home, slot);
+}
