@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The patient of docs/investigation.rst. Its workers stall whenever its reporter starts a helper
+ * The patient of docs/guide.rst. Its workers stall whenever its reporter starts a helper
  * with fork(), which copies the page tables of the whole cache.
  */
 #include <err.h>
