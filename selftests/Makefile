@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-# Each .c file here is a test program, linked with lib/. Name it SUBJECT_test.c, so that git
-# ignores the program. TESTS=... picks some by name.
+# Each NAME_test.c in the folder of a subject is a test program, linked with lib/. TESTS=... picks
+# some by name, without the folder.
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 # The directory with kselftest_harness.h. Only a kernel source tree has one, not its headers.
@@ -9,22 +9,27 @@ KSELFTEST_DIR ?= $(or $(dir $(wildcard $(KDIR)/tools/testing/selftests/kselftest
 	$(shell guest/linux-source), \
 	$(error set KSELFTEST_DIR to tools/testing/selftests in a kernel source tree))
 
-PROGRAMS := $(basename $(sort $(wildcard *.c)))
+SUBJECTS := waits uapi cli counters
+PROGRAMS := $(basename $(sort $(wildcard $(SUBJECTS:=/*_test.c))))
 # These are built a second time, as 32-bit programs. They do without the reader, and so json-c.
-PROGRAMS_32 := $(addsuffix _32_test,ioctl mmap netlink padding)
+PROGRAMS_32 := $(patsubst %,uapi/%_32_test,ioctl mmap netlink padding)
 TESTS ?= $(PROGRAMS) $(PROGRAMS_32)
+HELPERS := cli/example examples/server examples/workload
 LIB_OBJECTS := $(patsubst %.c,%.o,$(wildcard lib/*.c))
-LIB_OBJECTS_32 := $(patsubst %,lib/%.32.o,device facts known module netlink)
+LIB_OBJECTS_32 := $(patsubst %,lib/%.32.o,device directory facts known module netlink)
 OBJECTS := $(PROGRAMS:=.o) $(LIB_OBJECTS) $(PROGRAMS_32:_32_test=_test.32.o) $(LIB_OBJECTS_32)
 
 CFLAGS ?= -O2 -g
 override CFLAGS += -Wall -Wno-format-zero-length -pthread -MMD -MP
-override CPPFLAGS += -D_GNU_SOURCE -I../include/uapi -isystem $(KSELFTEST_DIR)
+override CPPFLAGS += -D_GNU_SOURCE -iquote . -I../include/uapi -isystem $(KSELFTEST_DIR)
 override LDLIBS += -pthread -ljson-c
+
+program_named = $(or $(filter $1 %/$1,$(PROGRAMS) $(PROGRAMS_32)), \
+	$(error no test program is called $1))
 
 .PHONY: all modules run_tests list clean
 
-all: $(PROGRAMS) $(PROGRAMS_32) example examples/server examples/workload $(if $(wildcard modules/Kbuild),modules)
+all: $(PROGRAMS) $(PROGRAMS_32) $(HELPERS) modules
 
 $(PROGRAMS): %: %.o $(LIB_OBJECTS)
 
@@ -34,7 +39,7 @@ $(PROGRAMS_32): %_32_test: %_test.32.o $(LIB_OBJECTS_32)
 %.32.o: %.c
 	$(CC) -m32 -D_FILE_OFFSET_BITS=64 $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
-example: ../docs/example.c
+cli/example: ../docs/example.c
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $<
 
 modules:
@@ -42,17 +47,15 @@ modules:
 
 # This builds nothing: a guest has the tree read-only, and root should own no file in it.
 run_tests:
-	@./run-programs $(TESTS)
+	@./run-programs $(foreach test,$(TESTS),$(call program_named,$(test)))
 
 list:
 	@printf '%s\n' $(PROGRAMS) $(PROGRAMS_32)
 
 clean:
 	$(RM) $(PROGRAMS) $(PROGRAMS_32) $(OBJECTS) $(OBJECTS:.o=.d)
-	$(RM) example example.d examples/server examples/server.d examples/workload examples/workload.d
-	if [ -d $(KDIR) ] && [ -e modules/Kbuild ]; then \
-		$(MAKE) -C $(KDIR) M=$(CURDIR)/modules clean; \
-	fi
+	$(RM) $(HELPERS) $(HELPERS:=.d)
+	if [ -d $(KDIR) ]; then $(MAKE) -C $(KDIR) M=$(CURDIR)/modules clean; fi
 
-include grown.mk
+include uapi/grown.mk
 -include $(OBJECTS:.o=.d)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Spinlock waits are either seen or said to be hidden. guest/test boots a guest for each case. */
+/* Spinlock waits are either seen or said to be hidden. guest/suite boots a guest for each case. */
 #include "lib/facts.h"
 #include "lib/harness.h"
 

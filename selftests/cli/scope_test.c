@@ -139,7 +139,7 @@ static json_object *play_and_end(struct scene *scene, struct reader *reader)
 
 TEST_F(scope, command_and_its_descendants)
 {
-	struct reader *reader = reader_begin("--json -- ./scope_test " AS_COMMAND);
+	struct reader *reader = reader_begin("--json -- cli/scope_test " AS_COMMAND);
 
 	ASSERT_EQ(0, known_time_out(8));
 	EXPECT_EQ(1 + 2 + 4, rows_waits(reader_json(reader_end(reader)), TIME_OUTS));
@@ -147,7 +147,7 @@ TEST_F(scope, command_and_its_descendants)
 
 TEST_F(scope, all_cpus_widens_a_command)
 {
-	struct reader *reader = reader_begin("--json --all-cpus -- ./scope_test " AS_COMMAND);
+	struct reader *reader = reader_begin("--json --all-cpus -- cli/scope_test " AS_COMMAND);
 
 	ASSERT_EQ(0, known_time_out(8));
 	EXPECT_EQ(1 + 2 + 4 + 8, rows_waits(reader_json(reader_end(reader)), TIME_OUTS));

@@ -44,7 +44,7 @@ TEST(example_program_reads_it)
 	ASSERT_EQ(0, module_try_load("lockstat", ""));
 	ASSERT_EQ(0, known_time_out(5));
 
-	example = popen("./example", "r");
+	example = popen("cli/example", "r");
 	ASSERT_GT(fread(output, 1, sizeof(output) - 1, example), 0);
 	EXPECT_EQ(0, pclose(example));
 	EXPECT_TRUE(text_matches(output, "^5 waits, .* " KNOWN_TIMEOUT_LOCK "$"));

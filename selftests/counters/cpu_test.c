@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* lockstat-read cpu, on simulated counters and on known spinning. */
+#include "figures.h"
 #include "lib/accuracy.h"
-#include "lib/figures.h"
 
 /* In thousandths of the TSC. */
 struct rates {

@@ -5,7 +5,7 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
-#include "lib/figures.h"
+#include "figures.h"
 #include "lib/mount.h"
 
 #define WORKLOAD_VARIABLE "FREQ_TEST_WORKLOAD"
@@ -51,8 +51,8 @@ static bool recovers_each_function(void)
 
 	simulation_begin();
 	module_load("lockstat", SAPPHIRE_RAPIDS);
-	result = reader_json(reader_run("freq --json -F 200 -- sh -c '%s=1 ./freq_test; true'",
-					WORKLOAD_VARIABLE));
+	result = reader_json(reader_run(
+		"freq --json -F 200 -- sh -c '%s=1 counters/freq_test; true'", WORKLOAD_VARIABLE));
 	turbo = rows_one(result, "comm=freq_test object=freq_test symbol=spin_in_turbo");
 	slow = rows_one(result, "comm=freq_test object=freq_test symbol=spin_slowly");
 

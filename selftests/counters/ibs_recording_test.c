@@ -3,9 +3,9 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
-#include "ibs/standin.h"
 #include "lib/affinity.h"
 #include "lib/mount.h"
+#include "standin.h"
 
 /* The reader's ring of 512 KiB holds 5,041 of the samples that load_at() makes. */
 #define RING_SAMPLES 5041

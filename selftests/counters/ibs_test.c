@@ -6,9 +6,9 @@
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 
-#include "ibs/standin.h"
 #include "lib/affinity.h"
 #include "lib/mount.h"
+#include "standin.h"
 
 #define RECORDING "/tmp/ibs_test.recording"
 /* A command whose child makes the samples of REQUESTS. */

@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <x86intrin.h>
 
-#include "lib/simulated.h"
+#include "simulated.h"
 
 #define PMUS "/sys/bus/event_source/devices/"
 #define ANY_TASK (-1)

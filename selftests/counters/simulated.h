@@ -3,9 +3,9 @@
 #ifndef SELFTESTS_SIMULATED_H
 #define SELFTESTS_SIMULATED_H
 
-#include "affinity.h"
-#include "harness.h"
-#include "text.h"
+#include "lib/affinity.h"
+#include "lib/harness.h"
+#include "lib/text.h"
 
 #define MSR_SMI_COUNT 0x34
 #define MSR_MPERF 0xe7

@@ -5,9 +5,9 @@
 
 #include <fcntl.h>
 
-#include "../lib/harness.h"
-#include "../modules/ibs_standin.h"
-#include "synthetic.h"
+#include "ibs/synthetic.h"
+#include "lib/harness.h"
+#include "modules/ibs_standin.h"
 
 #define REQUESTS "/tmp/ibs_test.requests"
 #define REAL_IBS "this machine has real IBS PMUs"

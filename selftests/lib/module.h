@@ -2,14 +2,14 @@
 /*
  * Modules stay loaded from one test to the next, as loading is slow, and are unloaded when the
  * program ends, however its tests did. A program refuses to start if lockstat is loaded already:
- * the tests would destroy its standing capture. Paths are relative to selftests/.
+ * the tests would destroy its standing capture.
  */
 #ifndef SELFTESTS_MODULE_H
 #define SELFTESTS_MODULE_H
 
 /*
- * @name is "lockstat", a module of modules/, or a path without its ".ko". One that was loaded from
- * elsewhere or with other @parameters is reloaded.
+ * @name is "lockstat", a module of modules/, or a path from selftests/ without its ".ko". One that
+ * was loaded from elsewhere or with other @parameters is reloaded.
  */
 void module_load(const char *name, const char *parameters);
 /* Loads @name afresh. Returns 0 or -errno. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A program built with the first release's header, which uapi-1/ keeps and which never changes.
+ * A program built with the first release's header, which release-1/ keeps and which never changes.
  * It runs against today's module, and against one whose structs have all grown. It does without
  * lib/device.h, which is compiled with today's header.
  */
@@ -13,7 +13,7 @@
 #include "lib/known.h"
 #include "lib/module.h"
 #include "lib/require.h"
-#include "uapi-1/lockstat.h"
+#include "release-1/lockstat.h"
 
 /* As in lib/harness.h. */
 #undef TEST_TIMEOUT_DEFAULT
@@ -109,7 +109,7 @@ FIXTURE_VARIANT(growth)
 
 /* clang-format off */
 FIXTURE_VARIANT_ADD(growth, today) { "lockstat", 0 };
-FIXTURE_VARIANT_ADD(growth, grown) { "grown/lockstat", 3 * sizeof(__u64) };
+FIXTURE_VARIANT_ADD(growth, grown) { "uapi/grown/lockstat", 3 * sizeof(__u64) };
 /* clang-format on */
 
 FIXTURE_SETUP(growth)

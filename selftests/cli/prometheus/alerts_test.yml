@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # For promtool: each example alert fires for the sick machine, and none for the well one.
 rule_files:
-  - ../../contrib/lockstat-alerts.yml
+  - ../../../contrib/lockstat-alerts.yml
 tests:
   - interval: 1m
     input_series:

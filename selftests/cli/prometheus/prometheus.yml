@@ -2,7 +2,7 @@
 global:
   scrape_interval: 2s
 rule_files:
-  - ../../contrib/lockstat-alerts.yml
+  - ../../../contrib/lockstat-alerts.yml
 scrape_configs:
   - job_name: node
     static_configs:
