@@ -18,7 +18,7 @@ ALL_CFLAGS := -std=gnu11 -Wall -Wextra $(CFLAGS)
 ALL_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm $(LDLIBS)
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-SOURCES := $(filter-out fuzz/% tests/%,$(wildcard */*.c))
+SOURCES := $(filter-out build/% fuzz/% tests/%,$(sort $(shell find */ -name '*.c')))
 OBJECTS := $(patsubst %.c,build/%.o,main.c $(SOURCES))
 CHECK_OBJECTS := $(SOURCES:%.c=build/check/%.o)
 TESTS := $(patsubst %.c,build/check/%,$(wildcard tests/*_test.c))
