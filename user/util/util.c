@@ -6,12 +6,9 @@
 #include <string.h>
 #include <time.h>
 
-#include "util/text.h"
 #include "util/util.h"
 
 #define MAX_SYSFS_SIZE 4096
-
-void (*before_message)(void);
 
 void *must(void *allocated)
 {
@@ -44,34 +41,6 @@ char *format_arguments(const char *format, va_list arguments)
 char *format_string(const char *format, ...)
 {
 	return FORMAT_REST(format);
-}
-
-static void say(char *message)
-{
-	char *escaped = text_for_terminal(message);
-
-	if (before_message)
-		before_message();
-	fprintf(stderr, PROGRAM ": %s\n", escaped);
-	free(escaped);
-	free(message);
-}
-
-void note(const char *format, ...)
-{
-	say(FORMAT_REST(format));
-}
-
-void die(const char *format, ...)
-{
-	say(FORMAT_REST(format));
-	exit(EXIT_FAILURE);
-}
-
-void usage_error(const char *format, ...)
-{
-	say(FORMAT_REST(format));
-	exit(EXIT_USAGE);
 }
 
 void *tree_get(void **tree, const void *key, size_t size,
