@@ -3,8 +3,7 @@
 #ifndef IBS_COLLECT_H
 #define IBS_COLLECT_H
 
-#include "ibs/sample.h"
-#include "util/output.h"
+#include "ibs/stream.h"
 #include "util/run.h"
 
 /* Describes this machine, and rounds @period as its hardware would, saying so. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From a sample's registers to the fields that docs/ibs.rst describes. */
+/* From a sample's registers to the fields that docs/formats.rst describes. */
 #ifndef IBS_DECODE_H
 #define IBS_DECODE_H
 

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Recordings of IBS samples, in the format that docs/ibs.rst describes. Neither side seeks. */
+/* Recordings of IBS samples, in the format that docs/formats.rst describes. Neither side seeks. */
 #ifndef IBS_RECORDING_H
 #define IBS_RECORDING_H
 
-#include "ibs/sample.h"
+#include "ibs/stream.h"
 
 extern const struct ibs_sink ibs_recorder;
 

@@ -3,7 +3,7 @@
 #ifndef IBS_SHOW_H
 #define IBS_SHOW_H
 
-#include "ibs/sample.h"
+#include "ibs/stream.h"
 
 struct json_object;
 

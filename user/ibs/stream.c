@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "ibs/decode.h"
+#include "ibs/stream.h"
 
 void ibs_stream_begin(struct ibs_stream *stream)
 {
