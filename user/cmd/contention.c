@@ -120,7 +120,7 @@ static int measure(struct capture *capture, const struct options *options, struc
 	struct run run;
 
 	options_prepare_run(options, output, &run);
-	capture_configure(capture, run.command, NULL);
+	capture_configure(capture, run.command.pid, NULL);
 	capture_run(capture, &run);
 	if (run.scope->interval_ns) {
 		measure_intervals(capture, &run, view, output);

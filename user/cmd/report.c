@@ -109,7 +109,7 @@ int cmd_report(int argc, char **argv)
 	lockdep_require(&capture.device);
 	options_prepare_run(&options.shared, &output, &run);
 
-	lockdep_configure(&capture, run.command, options.view);
+	lockdep_configure(&capture, run.command.pid, options.view);
 	capture_run(&capture, &run);
 	run_wait(&run, RUN_NO_TICK, NULL, 0);
 

@@ -147,7 +147,7 @@ int cmd_watch(int argc, char **argv)
 	output_prepare(&watch.output, watch.options.output);
 	capture_open(&watch.capture, &watch.options.request);
 	options_prepare_run(&watch.options, &watch.output, &run);
-	stream_open(&watch.stream, &watch.capture, run.command, watch.rate);
+	stream_open(&watch.stream, &watch.capture, run.command.pid, watch.rate);
 	output_begin_records(&watch.output);
 
 	capture_run(&watch.capture, &run);

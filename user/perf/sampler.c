@@ -141,7 +141,7 @@ static int open_per_task(struct sampler *sampler)
 	int error = 0;
 
 	if (scope_is_command(scope))
-		return open_on_each_cpu(sampler, sampler->run->command);
+		return open_on_each_cpu(sampler, sampler->run->command.pid);
 	for (size_t i = 0; i < scope->processes.count; i++)
 		proc_list_threads(scope->processes.ids[i], &threads);
 	for (size_t i = 0; i < threads.count && (!error || error == -ESRCH); i++) {
@@ -345,8 +345,8 @@ static void start(struct sampler *sampler)
 	if (!sampler->events->enable_on_exec)
 		control_events(sampler, PERF_EVENT_IOC_ENABLE);
 	if (scope_is_command(scope)) {
-		tasks_read_process(&sampler->tasks, sampler->run->command);
-		tasks_follow(&sampler->tasks, sampler->run->command);
+		tasks_read_process(&sampler->tasks, sampler->run->command.pid);
+		tasks_follow(&sampler->tasks, sampler->run->command.pid);
 	} else if (!scope->processes.count) {
 		tasks_read_all(&sampler->tasks);
 	}

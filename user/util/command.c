@@ -33,24 +33,21 @@ static __noreturn void hold_then_exec(char **command, int socket)
 	_exit(EXIT_NOT_FOUND);
 }
 
-/* The command's orphans become our children, which is how we learn of them. */
-static void adopt_orphans(struct run *run)
+void command_fork(struct command *command, const struct scope *scope, bool reserve_stdout,
+		  const sigset_t *mask)
 {
-	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	proc_list_children(&run->inherited);
-}
-
-void command_fork(struct run *run, bool reserve_stdout, const sigset_t *mask)
-{
-	const struct scope *scope = run->scope;
 	int sockets[2];
 
-	if (scope_is_command(scope))
-		adopt_orphans(run);
-	run->command = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) ?: fork();
-	if (run->command < 0)
+	command->argv = scope->command;
+	/* The command's orphans become our children, which is how we learn of them. */
+	if (scope_is_command(scope)) {
+		prctl(PR_SET_CHILD_SUBREAPER, 1);
+		proc_list_children(&command->inherited);
+	}
+	command->pid = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) ?: fork();
+	if (command->pid < 0)
 		die("cannot start %s: %s", scope->command[0], strerror(errno));
-	if (!run->command) {
+	if (!command->pid) {
 		close(sockets[0]);
 		if (reserve_stdout)
 			dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -58,59 +55,59 @@ void command_fork(struct run *run, bool reserve_stdout, const sigset_t *mask)
 		hold_then_exec(scope->command, sockets[1]);
 	}
 	close(sockets[1]);
-	run->command_socket = sockets[0];
+	command->socket = sockets[0];
 }
 
-void command_release(struct run *run)
+void command_release(struct command *command)
 {
 	int error;
 
-	send(run->command_socket, "", 1, MSG_NOSIGNAL);
-	if (read(run->command_socket, &error, sizeof(error)) == sizeof(error)) {
-		waitpid(run->command, NULL, 0);
-		note("cannot run %s: %s", run->scope->command[0], strerror(error));
+	send(command->socket, "", 1, MSG_NOSIGNAL);
+	if (read(command->socket, &error, sizeof(error)) == sizeof(error)) {
+		waitpid(command->pid, NULL, 0);
+		note("cannot run %s: %s", command->argv[0], strerror(error));
 		exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
 	}
-	close(run->command_socket);
-	unfinished_command = run->command;
+	close(command->socket);
+	unfinished_command = command->pid;
 	atexit(end_unfinished_command);
 }
 
-void command_reap(struct run *run)
+void command_reap(struct command *command)
 {
 	pid_t child;
 	int status;
 
-	while (run->scope->command && (child = waitpid(-1, &status, WNOHANG)) > 0) {
-		if (child != run->command)
+	while (command->argv && (child = waitpid(-1, &status, WNOHANG)) > 0) {
+		if (child != command->pid)
 			continue;
-		run->command = 0;
+		command->pid = 0;
 		unfinished_command = 0;
-		run->status = WIFEXITED(status) ? WEXITSTATUS(status) :
+		command->status = WIFEXITED(status) ? WEXITSTATUS(status) :
 						  EXIT_SIGNAL_BASE + WTERMSIG(status);
 	}
 }
 
-void command_remark_on_orphans(struct run *run)
+void command_remark_on_orphans(const struct command *command, struct word_list *remarks)
 {
 	struct id_list children = {}, orphans = {};
 
 	proc_list_children(&children);
 	for (size_t i = 0; i < children.count; i++) {
-		if (!has_id(&run->inherited, children.ids[i]))
+		if (!has_id(&command->inherited, children.ids[i]))
 			APPEND(orphans.ids, orphans.count, children.ids[i]);
 	}
 	if (orphans.count)
-		words_add(&run->remarks,
+		words_add(remarks,
 			  intern_format("%s has exited, but its descendants still run; %s -p %s",
-					run->scope->command[0], "to measure them, use",
+					command->argv[0], "to measure them, use",
 					ids_text(&orphans)));
 	free(orphans.ids);
 	free(children.ids);
 }
 
-void command_let_go(struct run *run)
+void command_let_go(struct command *command)
 {
 	unfinished_command = 0;
-	free(run->inherited.ids);
+	free(command->inherited.ids);
 }

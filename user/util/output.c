@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "util/output.h"
-#include "util/run.h"
 #include "util/stall.h"
 
 #define MAX_LINKS 40

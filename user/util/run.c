@@ -6,7 +6,6 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "util/command.h"
 #include "util/run.h"
 #include "util/stall.h"
 
@@ -56,7 +55,7 @@ void run_prepare(struct run *run, const struct scope *scope, bool reserve_stdout
 	*run = (struct run){ .scope = scope };
 	block_signals(run, &previous);
 	if (scope->command)
-		command_fork(run, reserve_stdout, &previous);
+		command_fork(&run->command, scope, reserve_stdout, &previous);
 	if (watches_tasks(scope))
 		watched_open(&run->watched, scope);
 
@@ -69,8 +68,8 @@ void run_prepare(struct run *run, const struct scope *scope, bool reserve_stdout
 void run_release(struct run *run)
 {
 	run->start_ns = monotonic_ns();
-	if (run->command)
-		command_release(run);
+	if (run->command.pid)
+		command_release(&run->command);
 }
 
 static void interrupt(struct run *run, const struct signalfd_siginfo *info)
@@ -78,8 +77,8 @@ static void interrupt(struct run *run, const struct signalfd_siginfo *info)
 	run->interrupted_by = info->ssi_signo;
 	run->interrupted_ns = monotonic_ns();
 	/* The terminal has sent its Ctrl-C to the command too. */
-	if (run->command && !(info->ssi_signo == SIGINT && info->ssi_code == SI_KERNEL))
-		kill(run->command, info->ssi_signo);
+	if (run->command.pid && !(info->ssi_signo == SIGINT && info->ssi_code == SI_KERNEL))
+		kill(run->command.pid, info->ssi_signo);
 }
 
 static void take_signals(struct run *run)
@@ -88,7 +87,7 @@ static void take_signals(struct run *run)
 
 	while (read(run->signal_fd, &info, sizeof(info)) == sizeof(info)) {
 		if (info.ssi_signo == SIGCHLD)
-			command_reap(run);
+			command_reap(&run->command);
 		else if (info.ssi_signo == SIGCONT)
 			run->was_suspended = true;
 		else if (info.ssi_signo != SIGPIPE)
@@ -120,7 +119,7 @@ static bool has_reached_end(struct run *run)
 	if (run->interrupted_by || monotonic_ns() >= run_end_ns(run))
 		return true;
 	if (run->scope->command)
-		return !run->command;
+		return !run->command.pid;
 	return watches_tasks(run->scope) && watched_have_ended(&run->watched);
 }
 
@@ -136,7 +135,7 @@ static bool is_over(struct run *run)
 		run->stop(run);
 	remark_on_lateness(run);
 	if (scope_is_command(run->scope) && !run->interrupted_by)
-		command_remark_on_orphans(run);
+		command_remark_on_orphans(&run->command, &run->remarks);
 	return true;
 }
 
@@ -202,11 +201,11 @@ int run_finish(struct run *run)
 	/* One interrupt may come twice: timeout(1) signals its child and then the whole group. */
 	take_signals(run);
 	run->interrupted_by = 0;
-	while (run->command && !run->interrupted_by) {
+	while (run->command.pid && !run->interrupted_by) {
 		sleep_for(run, RUN_NO_TICK, NULL, 0);
 		take_signals(run);
 	}
-	command_let_go(run);
+	command_let_go(&run->command);
 
 	fclose(stderr);
 	stderr = run->plain_stderr;
@@ -214,5 +213,5 @@ int run_finish(struct run *run)
 	close(run->signal_fd);
 	watched_close(&run->watched);
 	free(run->remarks.words);
-	return run->command ? EXIT_SIGNAL_BASE + run->interrupted_by : run->status;
+	return run->command.pid ? EXIT_SIGNAL_BASE + run->interrupted_by : run->command.status;
 }

@@ -14,25 +14,21 @@
 
 #include <poll.h>
 #include <stdio.h>
-#include <sys/types.h>
 
+#include "util/command.h"
 #include "util/watched.h"
 
-#define EXIT_SIGNAL_BASE 128
 #define RUN_NO_TICK (~0ULL)
 
 struct run {
 	const struct scope *scope;
-	pid_t command; /* 0 if there is none, or it has been reaped */
-	int command_socket;
-	struct id_list inherited; /* children that we had before the command */
+	struct command command;
 	struct watched watched;
 	int signal_fd;
 	int interrupted_by;
 	u64 interrupted_ns;
 	bool was_suspended;
 	bool over;
-	int status;
 	u64 start_ns; /* as monotonic_ns() */
 	FILE *plain_stderr;
 

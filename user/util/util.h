@@ -26,6 +26,7 @@ typedef __u64 u64;
 
 #define PROGRAM "lockstat-read"
 #define EXIT_USAGE 2
+#define EXIT_SIGNAL_BASE 128
 
 /* Each prints one line on standard error, escaped, so arguments may hold any text. */
 __printf(1, 2) void note(const char *format, ...);
