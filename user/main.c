@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * lockstat-read. Data flows one way: kernel/ reads the module, and with names/ fills the model of
- * result/, which render/ prints. cmd/ has the subcommands, and cli/ the options that they share.
- */
+/* lockstat-read. docs/internals.rst tells what is in which folder. */
 #include "cmd/commands.h"
 
 int main(int argc, char **argv)

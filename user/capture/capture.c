@@ -9,26 +9,6 @@
 
 #define ADD_DURATION "add -d SECONDS for a capture of your own"
 
-static u32 table_keys(u32 keys)
-{
-	static const struct {
-		u32 in_result;
-		u32 in_table;
-	} map[] = {
-		{ KEY_LOCK, LOCKSTAT_KEY_LOCK },     { KEY_CALLER, LOCKSTAT_KEY_STACK },
-		{ KEY_THREAD, LOCKSTAT_KEY_THREAD }, { KEY_PROCESS, LOCKSTAT_KEY_PROCESS },
-		{ KEY_OWNER, LOCKSTAT_KEY_OWNER },   { KEY_CGROUP, LOCKSTAT_KEY_CGROUP },
-		{ KEY_CPU, LOCKSTAT_KEY_CPU },	     { KEY_OWNER_STACK, LOCKSTAT_KEY_OWNER_STACK },
-	};
-	u32 in_table = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(map); i++) {
-		if (keys & map[i].in_result)
-			in_table |= map[i].in_table;
-	}
-	return in_table;
-}
-
 void capture_open(struct capture *capture, const struct capture_request *request)
 {
 	u32 depth = request->max_stack ?: DEFAULT_MAX_STACK;
@@ -38,7 +18,7 @@ void capture_open(struct capture *capture, const struct capture_request *request
 		.command = "",
 		.scope = ORIGIN_STANDING,
 		.filters = filter_text(&request->filter),
-		.max_stack = request->keys & (KEY_STACK | KEY_OWNER_STACK) ? depth : 0,
+		.max_stack = request->keys & STACK_KEYS ? depth : 0,
 	};
 	device_open(&capture->device);
 	names_init(&capture->names, &capture->device, &request->symbol_files);
@@ -80,10 +60,10 @@ static __noreturn void refuse_keys(const struct capture *capture, bool stopped)
 {
 	const char *names = NULL;
 
-	for (u32 key = 1; key <= capture->keys; key <<= 1) {
-		if (table_keys(capture->keys & key))
+	for_each_key(key, capture->keys) {
+		if (key->in_module)
 			names = intern_format("%s%s%s", names ?: "", names ? " and " : "",
-					      key_name(key));
+					      key->name);
 	}
 	usage_error("the standing capture%s does not count by %s; " ADD_DURATION,
 		    stopped ? " is stopped, and" : "", names ?: "type");
@@ -92,7 +72,7 @@ static __noreturn void refuse_keys(const struct capture *capture, bool stopped)
 /* The fewer keys a table has, the fewer of its rows have been folded. */
 static bool choose_table(struct capture *capture, const struct lockstat_status *status)
 {
-	u32 needed = table_keys(capture->keys);
+	u32 needed = keys_in_module(capture->keys);
 	int fewest = INT32_MAX;
 
 	for (u32 i = 0; i < LOCKSTAT_MAX_TABLES && status->tables[i].max_rows; i++) {
@@ -180,20 +160,20 @@ static void configure_scope(const struct scope *scope, const pid_t *command,
 static u32 configure_tables(struct capture *capture, struct lockstat_config *config)
 {
 	const struct capture_request *request = capture->request;
-	u32 count = 1, all_keys = 0;
+	u32 count = 1, of_all = 0;
 
 	while (count < LOCKSTAT_MAX_TABLES && request->more_keys[count - 1])
 		count++;
 	/* Backwards, to leave the first one selected. */
 	while (count--) {
 		capture_select(capture, count);
-		all_keys |= capture->keys;
+		of_all |= capture->keys;
 		if (config->flags & LOCKSTAT_CONFIG_STREAM)
 			continue;
-		config->tables[count].keys |= table_keys(capture->keys);
+		config->tables[count].keys |= keys_in_module(capture->keys);
 		config->tables[count].max_rows = request->max_rows ?: DEFAULT_MAX_ROWS;
 	}
-	return all_keys;
+	return of_all;
 }
 
 void capture_configure(struct capture *capture, pid_t command, const struct lockstat_config *extras)

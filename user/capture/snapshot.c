@@ -25,7 +25,15 @@ static void name_keys(struct capture *capture, const struct lockstat_wait *wait,
 {
 	u32 keys = capture->keys;
 
-	*row = (struct row){ .type = wait->type, .cpu = wait->cpu, .address = wait->lock };
+	*row = (struct row){ .type = wait->type, .address = wait->lock };
+	for_each_part(part, keys) {
+		const void *ready = (const char *)wait + part->wait_offset;
+
+		if (part->wait_offset && part->type == PART_TASK_ID)
+			PART(struct task, row, part) = name_task(ready);
+		else if (part->wait_offset)
+			PART(u32, row, part) = *(const u32 *)ready;
+	}
 	if (keys & KEY_LOCK)
 		row->symbol = names_lock(&capture->names, wait->lock, wait->role);
 	if (keys & KEY_CALLER) {
@@ -33,12 +41,6 @@ static void name_keys(struct capture *capture, const struct lockstat_wait *wait,
 					 keys & KEY_STACK ? LOCKSTAT_MAX_FRAMES : 1);
 		row->caller = row->stack.depth ? row->stack.frames[0].symbol : UNKNOWN_LABEL;
 	}
-	if (keys & KEY_THREAD)
-		row->thread = name_task(&wait->thread);
-	if (keys & KEY_PROCESS)
-		row->process = name_task(&wait->process);
-	if (keys & KEY_OWNER)
-		row->owner = name_task(&wait->owner);
 	if (keys & KEY_OWNER_STACK) {
 		row->owner_stack = names_owner_stack(&capture->names, frames + wait->nr_frames,
 						     wait->nr_owner_frames);
@@ -80,7 +82,7 @@ void result_from_status(struct result *result, const struct device *device,
 	*result = (struct result){
 		.host = intern(system.nodename),
 		.kernel = intern(system.release),
-		.source = device->info.source == LOCKSTAT_SOURCE_PROBES ? "probes" : "tracepoints",
+		.source = source_name(&device->info),
 		.types = ALL_TYPES,
 		.stopped = status->capture == LOCKSTAT_CAPTURE_STANDING &&
 			   !(status->flags & LOCKSTAT_STATUS_RUNNING),

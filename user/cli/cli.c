@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "model/usage.h"
 #include "util/output.h"
 #include "util/parse.h"
 
@@ -24,9 +25,28 @@ struct parser {
 	size_t count;
 };
 
+static const char *with_choices(const char *text)
+{
+	const char *const lists[][2] = {
+		{ "{keys}", key_names() },
+		{ "{types}", type_kind_names() },
+		{ "{fields}", field_names(fields, NR_FIELDS) },
+		{ "{figures}", field_names(usage_fields, NR_USAGE_FIGURES) },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+		const char *mark = strstr(text, lists[i][0]);
+
+		if (mark)
+			return intern_format("%.*s%s%s", (int)(mark - text), text, lists[i][1],
+					     mark + strlen(lists[i][0]));
+	}
+	return text;
+}
+
 static void print_group(FILE *out, const struct cli_group *group)
 {
-	fprintf(out, "\n%s:\n", group->title);
+	fprintf(out, "\n%s:\n", with_choices(group->title));
 	for (const struct cli_option *option = group->options; option->id; option++) {
 		int width;
 
@@ -38,7 +58,7 @@ static void print_group(FILE *out, const struct cli_group *group)
 			width = fprintf(out, "      ");
 		width += fprintf(out, "--%s %s", option->name, option->argument ?: "");
 		fprintf(out, "%*s %s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 0, "",
-			option->help);
+			with_choices(option->help));
 	}
 }
 

@@ -8,6 +8,7 @@
 /* Ids from here on are for options with no letter. They need only differ within a group. */
 #define CLI_LONG_ONLY 256
 
+/* In a help text or a title, {keys}, {types}, {fields} or {figures} stands for that list. */
 struct cli_option {
 	int id; /* its letter, if it has one */
 	const char *name;

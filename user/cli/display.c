@@ -105,7 +105,7 @@ void display_fit_saved(struct options *options, u32 held, const char *name)
 
 	view->keys &= ~keys_missing(held, options->implied_keys);
 	if (!view->keys)
-		view->keys = draws_stacks(view) ? held : held & ~(KEY_STACK | KEY_OWNER_STACK);
+		view->keys = draws_stacks(view) ? held : held & ~STACK_KEYS;
 	view->max_stack = options->request.max_stack ?: LOCKSTAT_MAX_FRAMES;
 
 	missing = keys_missing(held, view->keys) |

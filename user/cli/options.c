@@ -6,9 +6,6 @@
 
 #include "cli/options.h"
 
-#define KEY_NAMES "lock, caller, type, thread, process, owner, cgroup, cpu"
-#define FIELD_NAMES "contended, wait_total, wait_max, wait_min, avg_wait, p50, p90, p99"
-
 static u32 parse_keys(const char *list)
 {
 	struct word_list names = {};
@@ -17,8 +14,8 @@ static u32 parse_keys(const char *list)
 	parse_words("--by", list, &names);
 	for (size_t i = 0; i < names.count; i++) {
 		if (!key_from_name(names.words[i]))
-			usage_error("--by: unknown key '%s'; choose from " KEY_NAMES,
-				    names.words[i]);
+			usage_error("--by: unknown key '%s'; choose from %s", names.words[i],
+				    key_names());
 		keys |= key_from_name(names.words[i]);
 	}
 	free(names.words);
@@ -55,7 +52,7 @@ const struct cli_group view_options = {
 		{ 't', "threads", NULL, "by waiting thread" },
 		{ 'o', "lock-owner", NULL, "by the thread that held the lock; with -v, its stack" },
 		{ OPTION_LOCK_CGROUP, "lock-cgroup", NULL, "by the waiter's cgroup" },
-		{ OPTION_BY, "by", "KEY,...", KEY_NAMES },
+		{ OPTION_BY, "by", "KEY,...", "{keys}" },
 		{},
 	},
 	apply_view,
@@ -129,7 +126,7 @@ static void apply_filter(void *target, int id, const char *argument)
 
 static const struct cli_option filter_option_list[] = {
 	{ OPTION_MIN_WAIT, "min-wait", "TIME", "waits at least this long, such as 100us" },
-	{ 'Y', "type-filter", "TYPE,...", TYPE_KIND_NAMES },
+	{ 'Y', "type-filter", "TYPE,...", "{types}" },
 	{ 'L', "lock-filter", "LOCK,...", "these locks, by name or address" },
 	{ 'S', "callstack-filter", "TEXT", "stacks with TEXT in a function's name" },
 	{},
@@ -137,15 +134,6 @@ static const struct cli_option filter_option_list[] = {
 
 const struct cli_group filter_options = { "Filters", filter_option_list, apply_filter };
 const struct cli_group saved_filter_options = { "Filters", filter_option_list + 1, apply_filter };
-
-static enum field_id parse_field(const char *option, const char *name)
-{
-	enum field_id field = field_from_name(name);
-
-	if (field == NR_FIELDS)
-		usage_error("%s: unknown field '%s'; choose from " FIELD_NAMES, option, name);
-	return field;
-}
 
 static void show_field(struct view *view, enum field_id field)
 {
@@ -163,7 +151,7 @@ static void parse_fields(struct view *view, const char *list)
 	parse_words("-F", list, &names);
 	view->nr_fields = 0;
 	for (size_t i = 0; i < names.count; i++)
-		show_field(view, parse_field("-F", names.words[i]));
+		show_field(view, parse_field("-F", names.words[i], fields, NR_FIELDS));
 	free(names.words);
 }
 
@@ -173,7 +161,7 @@ static void apply_columns(void *target, int id, const char *argument)
 
 	switch (id) {
 	case 'k':
-		options->view.sort_field = parse_field("-k", argument);
+		options->view.sort_field = parse_field("-k", argument, fields, NR_FIELDS);
 		break;
 	case 'F':
 		parse_fields(&options->view, argument);
@@ -191,7 +179,7 @@ static void apply_columns(void *target, int id, const char *argument)
 }
 
 const struct cli_group column_options = {
-	"Columns (" FIELD_NAMES ")",
+	"Columns ({fields})",
 	(const struct cli_option[]){
 		{ 'k', "key", "FIELD", "sort by this field (wait_total)" },
 		{ 'F', "field", "FIELD,...", "show these fields" },

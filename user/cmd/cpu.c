@@ -6,24 +6,27 @@
 #include "cmd/commands.h"
 #include "counters/meter.h"
 #include "counters/spin.h"
-#include "formats/sheet.h"
 #include "util/output.h"
 #include "util/run.h"
 
 #define DEFAULT_DURATION_NS NSEC_PER_SEC
+#define ALL_CPUS (~0U)
 
-static const struct sheet_column residency_columns[NR_COUNTERS] = {
-	[COUNTER_CORE_C1] = { "Core C1%", "core_c1_percent", 2 },
-	[COUNTER_CORE_C3] = { "Core C3%", "core_c3_percent", 2 },
-	[COUNTER_CORE_C6] = { "Core C6%", "core_c6_percent", 2 },
-	[COUNTER_CORE_C7] = { "Core C7%", "core_c7_percent", 2 },
-	[COUNTER_PKG_C2] = { "Pkg C2%", "pkg_c2_percent", 2 },
-	[COUNTER_PKG_C3] = { "Pkg C3%", "pkg_c3_percent", 2 },
-	[COUNTER_PKG_C6] = { "Pkg C6%", "pkg_c6_percent", 2 },
-	[COUNTER_PKG_C7] = { "Pkg C7%", "pkg_c7_percent", 2 },
-	[COUNTER_PKG_C8] = { "Pkg C8%", "pkg_c8_percent", 2 },
-	[COUNTER_PKG_C9] = { "Pkg C9%", "pkg_c9_percent", 2 },
-	[COUNTER_PKG_C10] = { "Pkg C10%", "pkg_c10_percent", 2 },
+static const struct {
+	const char *heading;
+	const char *name;
+} residencies[NR_COUNTERS] = {
+	[COUNTER_CORE_C1] = { "Core C1%", "core_c1_percent" },
+	[COUNTER_CORE_C3] = { "Core C3%", "core_c3_percent" },
+	[COUNTER_CORE_C6] = { "Core C6%", "core_c6_percent" },
+	[COUNTER_CORE_C7] = { "Core C7%", "core_c7_percent" },
+	[COUNTER_PKG_C2] = { "Pkg C2%", "pkg_c2_percent" },
+	[COUNTER_PKG_C3] = { "Pkg C3%", "pkg_c3_percent" },
+	[COUNTER_PKG_C6] = { "Pkg C6%", "pkg_c6_percent" },
+	[COUNTER_PKG_C7] = { "Pkg C7%", "pkg_c7_percent" },
+	[COUNTER_PKG_C8] = { "Pkg C8%", "pkg_c8_percent" },
+	[COUNTER_PKG_C9] = { "Pkg C9%", "pkg_c9_percent" },
+	[COUNTER_PKG_C10] = { "Pkg C10%", "pkg_c10_percent" },
 };
 
 /* Times count from the start of the run. */
@@ -74,80 +77,67 @@ static void parse_arguments(struct cpu_session *session, int argc, char **argv)
 		scope->duration_ns = DEFAULT_DURATION_NS;
 }
 
-static void add_figure(struct sheet *sheet, const char *heading, const char *key, int decimals,
-		       double figure)
-{
-	sheet_add_number(sheet, (struct sheet_column){ heading, key, decimals }, figure);
-}
-
-static void add_figures(struct sheet *sheet, const struct cpu_session *session,
+static void add_figures(struct line *line, const struct cpu_session *session,
 			const struct counts *counts)
 {
-	add_figure(sheet, "Busy%", "busy_percent", 2, counts_percent_of_tsc(counts, COUNTER_MPERF));
-	add_figure(sheet, "Avg MHz", "avg_mhz", 0, counts_mhz(counts, COUNTER_APERF));
-	add_figure(sheet, "Bzy MHz", "bzy_mhz", 0, counts_busy_mhz(counts));
-	add_figure(sheet, "TSC MHz", "tsc_mhz", 0, counts_mhz(counts, COUNTER_TSC));
-	add_figure(sheet, "Util%", "util_percent", 2,
-		   counts_percent_of_tsc(counts, COUNTER_REF_CYCLES));
-	add_figure(sheet, "Spin%", "spin_percent", 2, counts_spin_percent(counts));
-	add_figure(sheet, "SMIs", "smis", 0, counts->of[COUNTER_SMI]);
+	ADD_CELL(line, "Busy%", "busy_percent",
+		 DECIMAL(counts_percent_of_tsc(counts, COUNTER_MPERF), 2));
+	ADD_CELL(line, "Avg MHz", "avg_mhz", DECIMAL(counts_mhz(counts, COUNTER_APERF), 0));
+	ADD_CELL(line, "Bzy MHz", "bzy_mhz", DECIMAL(counts_busy_mhz(counts), 0));
+	ADD_CELL(line, "TSC MHz", "tsc_mhz", DECIMAL(counts_mhz(counts, COUNTER_TSC), 0));
+	ADD_CELL(line, "Util%", "util_percent",
+		 DECIMAL(counts_percent_of_tsc(counts, COUNTER_REF_CYCLES), 2));
+	ADD_CELL(line, "Spin%", "spin_percent", DECIMAL(counts_spin_percent(counts), 2));
+	ADD_CELL(line, "SMIs", "smis", DECIMAL(counts->of[COUNTER_SMI], 0));
 	for (enum counter counter = COUNTER_CORE_C1; counter < NR_COUNTERS; counter++) {
 		if (BIT(counter) & (session->meter.counters | C6_COUNTERS))
-			sheet_add_number(sheet, residency_columns[counter],
-					 counts_percent_of_tsc(counts, counter));
+			ADD_CELL(line, residencies[counter].heading, residencies[counter].name,
+				 DECIMAL(counts_percent_of_tsc(counts, counter), 2));
 	}
-	if (session->interval && session->options.view.separator)
-		add_figure(sheet, "interval end", NULL, 0, session->end_ns);
-	sheet_end_row(sheet);
+	if (session->interval && line->medium == MEDIUM_CSV)
+		ADD_CELL(line, "interval end", TIME(session->end_ns));
 }
 
-/* The total comes first. */
-static void fill_sheet(struct sheet *sheet, const struct cpu_session *session,
-		       const struct cpu_counts *cpus, size_t nr_cpus)
+static void fill_cpu(struct line *line, const void *record, const void *session)
 {
-	const struct sheet_column cpu_column = { "CPU", "cpu", 0 };
-	struct counts total = counts_total(cpus, nr_cpus);
+	const struct cpu_counts *cpu = record;
 
-	sheet_add_text(sheet, cpu_column, "all");
-	add_figures(sheet, session, &total);
-	for (size_t i = 0; i < nr_cpus; i++) {
-		sheet_add_number(sheet, cpu_column, cpus[i].cpu);
-		add_figures(sheet, session, &cpus[i].counts);
-	}
+	if (cpu->cpu == ALL_CPUS)
+		ADD_CELL(line, "CPU", TEXT("all"), .width = 1);
+	else
+		ADD_CELL(line, "CPU", "cpu", COUNT(cpu->cpu));
+	add_figures(line, session, &cpu->counts);
 }
 
-static void print_json(const struct cpu_session *session, const struct sheet *sheet, u64 lost_waits)
+/* The first of the @count @cpus is their total. */
+static void print_cpus(const struct cpu_session *session, const struct cpu_counts *cpus,
+		       size_t count, u64 lost_waits)
 {
-	struct json_object *object = sheet_json_head(session->end_ns - session->start_ns), *rows;
-
-	if (session->interval) {
-		json_add_u64(object, "interval", session->interval);
-		json_add_u64(object, "start_ns", session->start_ns);
-	}
-	json_add_text(object, "source", counter_pmu(COUNTER_TSC));
-	json_add_u64(object, "lost_waits", lost_waits);
-	json_object_object_del(sheet_json_row(json_add_object(object, "total"), sheet, 0), "cpu");
-	rows = json_add_array(object, "rows");
-	for (size_t i = 1; i < sheet->nr_rows; i++)
-		sheet_json_row(json_append(rows, json_object_new_object()), sheet, i);
-	json_print(session->out, object);
-}
-
-static void print_text(const struct cpu_session *session, const struct sheet *sheet)
-{
+	struct sheet sheet = { RECORDS(cpus, count), fill_cpu, session, .gap = "  " };
 	const struct view *view = &session->options.view;
-	bool with_header = !view->quiet && (!view->separator || session->interval <= 1);
+	struct json_object *head;
 
-	if (with_header && !view->separator && session->interval)
-		render_interval_heading(session->out, session->interval, session->start_ns,
-					session->end_ns);
-	sheet_print(session->out, sheet, view->separator, with_header);
+	if (view->format != &format_json) {
+		render_interval(session->out, &sheet, view, session->interval, session->start_ns,
+				session->end_ns);
+		return;
+	}
+	head = json_head_of_run(session->end_ns - session->start_ns);
+	if (session->interval) {
+		json_add_u64(head, "interval", session->interval);
+		json_add_u64(head, "start_ns", session->start_ns);
+	}
+	json_add_text(head, "source", counter_pmu(COUNTER_TSC));
+	json_add_u64(head, "lost_waits", lost_waits);
+	json_add(head, "total", sheet_json(&sheet, cpus));
+	sheet.records = cpus + 1;
+	sheet.count--;
+	sheet_print_json(session->out, &sheet, head, "rows");
 }
 
 static void show_interval(struct cpu_session *session, const struct run *run)
 {
-	struct sheet sheet = {};
-	struct cpu_counts *cpus;
+	struct cpu_counts *cpus, *rows;
 	u64 lost_waits;
 	size_t nr_cpus;
 
@@ -158,15 +148,15 @@ static void show_interval(struct cpu_session *session, const struct run *run)
 	nr_cpus = meter_read(&session->meter, &cpus);
 	lost_waits = spin_read(&session->spin, cpus, nr_cpus);
 
-	fill_sheet(&sheet, session, cpus, nr_cpus);
-	if (session->options.view.format == &format_json)
-		print_json(session, &sheet, lost_waits);
-	else
-		print_text(session, &sheet);
+	rows = zalloc((1 + nr_cpus) * sizeof(*rows));
+	rows[0] = (struct cpu_counts){ .cpu = ALL_CPUS, .counts = counts_total(cpus, nr_cpus) };
+	for (size_t i = 0; i < nr_cpus; i++)
+		rows[1 + i] = cpus[i];
+	print_cpus(session, rows, 1 + nr_cpus, lost_waits);
 	output_flush(&session->output);
 	if (lost_waits && !session->options.view.quiet)
 		note("Spin%% leaves out %llu lost wait%s", lost_waits, plural(lost_waits));
-	sheet_free(&sheet);
+	free(rows);
 	free(cpus);
 }
 

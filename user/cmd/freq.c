@@ -5,7 +5,6 @@
 #include "cli/options.h"
 #include "cmd/commands.h"
 #include "counters/profile.h"
-#include "formats/sheet.h"
 #include "perf/event.h"
 #include "perf/sampler.h"
 #include "util/output.h"
@@ -127,41 +126,33 @@ static int open_group(struct freq_session *session, struct sampler *sampler, str
 	return sampler_open(sampler, &request, run);
 }
 
-static void add_row(struct sheet *sheet, const struct profile_row *row, u64 total_weight)
+static void fill_row(struct line *line, const void *record, const void *context)
 {
-	sheet_add_number(sheet, (struct sheet_column){ "Overhead", "overhead_percent", 2 },
-			 100.0 * row->weight / total_weight);
-	sheet_add_number(sheet, (struct sheet_column){ "TSC MHz", "tsc_mhz", 0 },
-			 counts_mhz(&row->counts, COUNTER_TSC));
-	sheet_add_number(sheet, (struct sheet_column){ "AVG MHz", "avg_mhz", 0 },
-			 counts_mhz(&row->counts, COUNTER_APERF));
-	sheet_add_number(sheet, (struct sheet_column){ "BZY MHz", "bzy_mhz", 0 },
-			 counts_busy_mhz(&row->counts));
-	sheet_add_text(sheet, (struct sheet_column){ "Command", "comm", SHEET_NAME }, row->comm);
-	sheet_add_text(sheet, (struct sheet_column){ "Shared Object", "object", SHEET_NAME },
-		       row->object);
-	sheet_add_text(sheet, (struct sheet_column){ "Symbol", "symbol", SHEET_NAME }, row->symbol);
-	sheet_end_row(sheet);
+	const struct profile_row *row = *(void *const *)record;
+	const struct profile *profile = context;
+
+	ADD_CELL(line, "Overhead", "overhead_percent",
+		 DECIMAL(100.0 * row->weight / profile->weight, 2));
+	ADD_CELL(line, "TSC MHz", "tsc_mhz", DECIMAL(counts_mhz(&row->counts, COUNTER_TSC), 0));
+	ADD_CELL(line, "AVG MHz", "avg_mhz", DECIMAL(counts_mhz(&row->counts, COUNTER_APERF), 0));
+	ADD_CELL(line, "BZY MHz", "bzy_mhz", DECIMAL(counts_busy_mhz(&row->counts), 0));
+	ADD_CELL(line, "Command", "comm", TEXT(row->comm));
+	ADD_CELL(line, "Shared Object", "object", TEXT(row->object));
+	ADD_CELL(line, "Symbol", "symbol", TEXT(row->symbol));
+	ADD_CELL(line, .name = "samples", COUNT(row->samples));
 }
 
-static void print_json(FILE *out, const struct freq_session *session, const struct sheet *sheet,
-		       const struct sampler *sampler, u64 duration_ns)
+static struct json_object *head_in_json(const struct freq_session *session,
+					const struct sampler *sampler, u64 duration_ns)
 {
-	struct json_object *object = sheet_json_head(duration_ns), *rows;
+	struct json_object *head = json_head_of_run(duration_ns);
 
-	json_add_text(object, "source", counter_pmu(COUNTER_TSC));
-	json_add_text(object, "event", session->clock_index ? "ref-cycles" : "cpu-clock");
-	json_add_u64(object, "samples", session->profile.samples);
-	json_add_u64(object, "lost_samples", sampler->lost);
-	json_add_u64(object, "throttled", sampler->throttled);
-	rows = json_add_array(object, "rows");
-	for (size_t i = 0; i < sheet->nr_rows; i++) {
-		struct json_object *row = json_append(rows, json_object_new_object());
-
-		json_add_u64(sheet_json_row(row, sheet, i), "samples",
-			     session->profile.rows[i]->samples);
-	}
-	json_print(out, object);
+	json_add_text(head, "source", counter_pmu(COUNTER_TSC));
+	json_add_text(head, "event", session->clock_index ? "ref-cycles" : "cpu-clock");
+	json_add_u64(head, "samples", session->profile.samples);
+	json_add_u64(head, "lost_samples", sampler->lost);
+	json_add_u64(head, "throttled", sampler->throttled);
+	return head;
 }
 
 static void print_notes(const struct freq_session *session, const struct sampler *sampler)
@@ -178,19 +169,21 @@ static void show(struct freq_session *session, const struct sampler *sampler, st
 	u64 duration_ns = monotonic_ns() - sampler->run->start_ns;
 	const struct view *view = &session->options.view;
 	struct profile *profile = &session->profile;
-	struct sheet sheet = {};
+	struct sheet sheet = {
+		.record_size = sizeof(void *), .fill = fill_row, .context = profile, .gap = "  "
+	};
 
 	profile_sort(profile);
-	for (size_t i = 0; i < view_nr_rows(view, profile->nr_rows); i++)
-		add_row(&sheet, profile->rows[i], profile->weight);
+	sheet.records = profile->rows;
+	sheet.count = view_nr_rows(view, profile->nr_rows);
 	if (view->format == &format_json)
-		print_json(output_begin(output), session, &sheet, sampler, duration_ns);
+		sheet_print_json(output_begin(output), &sheet,
+				 head_in_json(session, sampler, duration_ns), "rows");
 	else
-		sheet_print(output_begin(output), &sheet, view->separator, !view->quiet);
+		render_sheet(output_begin(output), &sheet, view);
 	output_commit(output);
 	if (!view->quiet)
 		print_notes(session, sampler);
-	sheet_free(&sheet);
 }
 
 int cmd_freq(int argc, char **argv)

@@ -6,10 +6,11 @@
 #include "cli/options.h"
 #include "cmd/commands.h"
 #include "counters/counter.h"
-#include "formats/json.h"
+#include "formats/row_cells.h"
+#include "formats/save.h"
+#include "formats/table.h"
 #include "render/render.h"
 #include "util/output.h"
-#include "util/text.h"
 
 #define LABEL "%-18s"
 #define MIB (1024.0 * 1024.0)
@@ -122,7 +123,7 @@ static void add_counters(struct json_object *names)
 
 	for (enum counter counter = 0; counter < NR_COUNTERS; counter++) {
 		if (listed & BIT(counter))
-			json_append(names, json_object_new_string(counter_name(counter)));
+			json_append(names, json_text(counter_name(counter)));
 	}
 }
 
@@ -156,7 +157,7 @@ static void print_json(FILE *out, const struct state *state)
 	json_add_u64(object, "captures", info->nr_captures);
 	add_counters(json_add_array(object, "counters"));
 	add_unseen(object, info);
-	json_print(out, object);
+	json_print(out, "", object, "\n");
 }
 
 static void show_state(struct output *output, bool json)
@@ -182,22 +183,23 @@ static void show_state(struct output *output, bool json)
 	output_commit(output);
 }
 
+static void fill_seen(struct line *line, const void *record, const void *result)
+{
+	const struct row *row = record;
+
+	line_add_keys(line, row, ((const struct result *)result)->keys);
+	if (((const struct result *)result)->keys == KEY_THREAD)
+		line->cells[0].heading = "TID";
+	line->cells[1].gap = ": ";
+}
+
 static void print_seen(FILE *out, const struct result *result)
 {
-	bool threads = result->keys == KEY_THREAD;
+	const struct sheet sheet = { RECORDS(result->rows,
+					     result->nr_rows - !!result_other_row(result)),
+				     fill_seen, result, .blank = &blank_row };
 
-	fputs(threads ? "       TID: comm\n" : "         address: symbol\n", out);
-	for (size_t i = 0; i < result->nr_rows && !result->rows[i].other; i++) {
-		const struct row *row = &result->rows[i];
-		char *name = text_for_terminal(threads ? row->thread.comm : row->symbol);
-
-		if (threads)
-			fprintf(out, "%10d: %s\n", row->thread.id, name);
-		else
-			fprintf(out, "%016llx: %s (%s)\n", row->address, name,
-				type_kind_name(row->type));
-		free(name);
-	}
+	table_print(out, &sheet, true);
 }
 
 static void show_seen(struct output *output, const struct view *view)

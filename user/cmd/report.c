@@ -1,15 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* report: acquisitions, waits and hold times, from lockdep. */
-#include <string.h>
-
 #include "capture/lockdep.h"
 #include "cli/options.h"
 #include "cmd/commands.h"
 #include "render/usage.h"
 #include "util/output.h"
 #include "util/run.h"
-
-#define FIGURE_NAMES "acquired, contended, wait_total, wait_max, wait_min, hold_total, hold_max"
 
 static const char description[] =
 	"Shows how often each lock was taken, waited for and held, and for how long. It needs a\n"
@@ -20,15 +16,6 @@ struct report_options {
 	enum usage_view view;
 	enum usage_figure sort_by;
 };
-
-static enum usage_figure parse_figure(const char *name)
-{
-	for (int figure = 0; figure < NR_USAGE_FIGURES; figure++) {
-		if (!strcmp(name, usage_fields[figure].name))
-			return figure;
-	}
-	usage_error("-k: unknown field '%s'; choose from " FIGURE_NAMES, name);
-}
 
 static void set_view(struct report_options *options, enum usage_view view)
 {
@@ -44,7 +31,7 @@ static void apply_option(void *target, int id, const char *argument)
 	if (id == 'c' || id == 't')
 		set_view(options, id == 'c' ? USAGE_BY_CLASS : USAGE_BY_THREAD);
 	else if (id == 'k')
-		options->sort_by = parse_figure(argument);
+		options->sort_by = parse_field("-k", argument, usage_fields, NR_USAGE_FIGURES);
 	else
 		options_apply(&options->shared, id, argument);
 }
@@ -54,7 +41,7 @@ static const struct cli_group report_group = {
 	(const struct cli_option[]){
 		{ 'c', "combine-locks", NULL, "by lock class" },
 		{ 't', "threads", NULL, "by thread" },
-		{ 'k', "key", "FIELD", "sort by " FIGURE_NAMES },
+		{ 'k', "key", "FIELD", "sort by {figures}" },
 		{ ENTRIES_OPTION },
 		{ QUIET_OPTION },
 		{ ROWS_OPTION },

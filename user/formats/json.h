@@ -1,44 +1,44 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Pieces for every output in JSON. docs/json.rst describes the format. */
+/* Pieces for every output in JSON. docs/formats.rst describes them. */
 #ifndef FORMATS_JSON_H
 #define FORMATS_JSON_H
 
 #include <json.h>
 #include <stdio.h>
 
-#include "model/result.h"
+#include "util/util.h"
 
 #define JSON_FORMAT 1
 
-/* These add a member to @object; the first two return the new, empty container. */
-struct json_object *json_add_object(struct json_object *object, const char *name);
-struct json_object *json_add_array(struct json_object *object, const char *name);
-void json_add_text(struct json_object *object, const char *name, const char *text);
-void json_add_u64(struct json_object *object, const char *name, u64 value);
-void json_add_int(struct json_object *object, const char *name, int value);
-void json_add_double(struct json_object *object, const char *name, double value);
-/* Rounded; null if @value is not finite. */
-void json_add_decimal(struct json_object *object, const char *name, double value, int decimals);
-void json_add_bool(struct json_object *object, const char *name, bool value);
-void json_add_address(struct json_object *object, const char *name, u64 address);
-void json_add_keys(struct json_object *object, u32 keys);
-void json_add_row_keys(struct json_object *object, const struct row *row, u32 keys);
+/* A new object that names the format, as each result begins. */
+struct json_object *json_head(void);
+/* The same, and then the machine. */
+struct json_object *json_head_of(const char *host, const char *kernel);
+/* The same for this machine, and then the duration. */
+struct json_object *json_head_of_run(u64 duration_ns);
+struct json_object *json_text(const char *text);
 
-/* Returns @element. */
+/* These return @value or @element, which must not be NULL, and which the container now owns. */
+struct json_object *json_add(struct json_object *object, const char *name,
+			     struct json_object *value);
 struct json_object *json_append(struct json_object *array, struct json_object *element);
 
-/* A new object with what a result says of its machine and capture: all but keys and rows. */
-struct json_object *json_from_summary(const struct result *result);
+/* The first two return the new, empty container. */
+struct json_object *json_add_object(struct json_object *object, const char *name);
+struct json_object *json_add_array(struct json_object *object, const char *name);
+void json_add_null(struct json_object *object, const char *name);
+void json_add_text(struct json_object *object, const char *name, const char *text);
+void json_add_u64(struct json_object *object, const char *name, u64 value);
+void json_add_bool(struct json_object *object, const char *name, bool value);
 
-/* Prints @object as one line, and frees it. */
-void json_print(FILE *out, struct json_object *object);
+/* All of these free @object. This one prints it between two texts. */
+void json_print(FILE *out, const char *before, struct json_object *object, const char *after);
 /*
- * The same, with one more member: an array of @count objects that exist only one at a time,
- * because json-c's objects are many times the size of their text.
+ * json-c's objects are many times the size of their text, so a long array is printed an element at
+ * a time. The first prints @object, and opens one more member, the array @name. The second closes
+ * both, with the members of @object, unless that is NULL, after the array.
  */
-void json_print_with_array(FILE *out, struct json_object *object, const char *name, size_t count,
-			   void (*fill)(struct json_object *element, size_t index,
-					const void *context),
-			   const void *context);
+void json_open_array(FILE *out, struct json_object *object, const char *name);
+void json_close_array(FILE *out, struct json_object *object);
 
 #endif /* FORMATS_JSON_H */

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From a JSON result to the result model: the inverse of render/json.c. */
 #include <limits.h>
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
 
 #include "formats/json.h"
-#include "formats/saved.h"
+#include "formats/load.h"
 #include "util/parse.h"
 
 #define for_each_element(element, array)                                                    \
@@ -18,35 +17,34 @@
 #define COVERAGE_UNEXPLAINED 0xff
 
 /* An object of the file, and where it is. */
-struct place {
+struct node {
 	struct json_object *object;
 	const char *file;
 	size_t row; /* from 1; 0 outside the rows */
 };
 
-static __noreturn void reject(const struct place *place, const char *name, const char *expected)
+static __noreturn void reject(const struct node *node, const char *name, const char *expected)
 {
-	die("%s is damaged: %s\"%s\" must be %s", place->file,
-	    place->row ? intern_format("in row %zu, ", place->row) : "", name, expected);
+	die("%s is damaged: %s\"%s\" must be %s", node->file,
+	    node->row ? intern_format("in row %zu, ", node->row) : "", name, expected);
 }
 
-static struct place within(const struct place *place, struct json_object *object)
+static struct node within(const struct node *node, struct json_object *object)
 {
-	return (struct place){ object, place->file, place->row };
+	return (struct node){ object, node->file, node->row };
 }
 
-/* NULL if there is none, or if the place is no object at all. */
-static struct json_object *member(const struct place *place, const char *name)
+/* NULL if there is none, or if it is no object at all. */
+static struct json_object *member(const struct node *node, const char *name)
 {
-	return json_object_object_get(place->object, name);
+	return json_object_object_get(node->object, name);
 }
 
-static struct json_object *get_typed(const struct place *place, const char *name,
-				     enum json_type type)
+static struct json_object *get_typed(const struct node *node, const char *name, enum json_type type)
 {
-	if (!json_object_is_type(member(place, name), type))
-		reject(place, name, intern_format("a JSON %s", json_type_to_name(type)));
-	return member(place, name);
+	if (!json_object_is_type(member(node, name), type))
+		reject(node, name, intern_format("a JSON %s", json_type_to_name(type)));
+	return member(node, name);
 }
 
 /* Tools that keep numbers as doubles write large ones back as 1e+18. */
@@ -60,186 +58,185 @@ static bool is_int64(struct json_object *value)
 	       fabs(real) < 0x1p63;
 }
 
-static int64_t get_integer(const struct place *place, const char *name, int64_t min, int64_t max)
+static int64_t get_integer(const struct node *node, const char *name, int64_t min, int64_t max)
 {
-	struct json_object *value = member(place, name);
+	struct json_object *value = member(node, name);
 	int64_t integer = json_object_get_int64(value);
 
 	if (!is_int64(value) || integer < min || integer > max)
-		reject(place, name,
+		reject(node, name,
 		       intern_format("a whole number from %lld to %lld", (long long)min,
 				     (long long)max));
 	return integer;
 }
 
-static u64 get_count(const struct place *place, const char *name)
+static u64 get_count(const struct node *node, const char *name)
 {
-	return get_integer(place, name, 0, INT64_MAX);
+	return get_integer(node, name, 0, INT64_MAX);
 }
 
-static u64 get_optional_count(const struct place *place, const char *name)
+static u64 get_optional_count(const struct node *node, const char *name)
 {
-	return member(place, name) ? get_count(place, name) : 0;
+	return member(node, name) ? get_count(node, name) : 0;
 }
 
 /* It lasts as long as the object. */
-static const char *peek_text(const struct place *place, const char *name)
+static const char *peek_text(const struct node *node, const char *name)
 {
-	struct json_object *value = get_typed(place, name, json_type_string);
+	struct json_object *value = get_typed(node, name, json_type_string);
 	const char *text = json_object_get_string(value);
 
 	if (strlen(text) != (size_t)json_object_get_string_len(value))
-		reject(place, name, "text without a null character");
+		reject(node, name, "text without a null character");
 	return text;
 }
 
-static const char *get_text(const struct place *place, const char *name)
+static const char *get_text(const struct node *node, const char *name)
 {
-	return intern(peek_text(place, name));
+	return intern(peek_text(node, name));
 }
 
-static const char *get_optional_text(const struct place *place, const char *name)
+static const char *get_optional_text(const struct node *node, const char *name)
 {
-	return member(place, name) ? get_text(place, name) : NULL;
+	return member(node, name) ? get_text(node, name) : NULL;
 }
 
-static bool get_flag(const struct place *place, const char *name)
+static bool get_flag(const struct node *node, const char *name)
 {
-	return member(place, name) &&
-	       json_object_get_boolean(get_typed(place, name, json_type_boolean));
+	return member(node, name) &&
+	       json_object_get_boolean(get_typed(node, name, json_type_boolean));
 }
 
-static u64 get_address(const struct place *place)
+static u64 get_address(const struct node *node, const char *name)
 {
 	u64 address;
 
-	if (!read_number(peek_text(place, "address"), 16, &address))
-		reject(place, "address", "a hexadecimal number of at most 64 bits");
+	if (!read_number(peek_text(node, name), 16, &address))
+		reject(node, name, "a hexadecimal number of at most 64 bits");
 	return address;
 }
 
-static struct task get_task(const struct place *place, const char *id_name, const char *comm_name)
+static struct stack get_stack(const struct node *node, const char *name)
 {
-	return (struct task){ get_integer(place, id_name, INT_MIN, INT_MAX),
-			      get_text(place, comm_name) };
-}
-
-static struct stack get_stack(const struct place *place, const char *name)
-{
-	struct json_object *array = get_typed(place, name, json_type_array), *element;
+	struct json_object *array = get_typed(node, name, json_type_array), *element;
 	struct frame frames[LOCKSTAT_MAX_FRAMES] = {};
 	size_t depth = 0;
 
 	if (json_object_array_length(array) > ARRAY_SIZE(frames))
-		reject(place, name, intern_format("at most %d frames", LOCKSTAT_MAX_FRAMES));
+		reject(node, name, intern_format("at most %d frames", LOCKSTAT_MAX_FRAMES));
 	for_each_element(element, array) {
-		struct place frame = within(place, element);
+		struct node frame = within(node, element);
 
-		frames[depth++] = (struct frame){ get_address(&frame), get_text(&frame, "symbol") };
+		frames[depth++] = (struct frame){ get_address(&frame, "address"),
+						  get_text(&frame, "symbol") };
 	}
 	return (struct stack){ intern_bytes(frames, depth * sizeof(*frames)), depth };
 }
 
 /* A kind is kept as the first of its types. */
-static u8 get_type(const struct place *place)
+static u8 get_type(const struct node *node)
 {
-	u32 types = types_from_name(get_text(place, "type"));
+	u32 types = types_from_name(get_text(node, "type"));
 
 	if (!types)
-		reject(place, "type", "a lock type that this reader knows");
+		reject(node, "type", "a lock type that this reader knows");
 	return __builtin_ctz(types);
 }
 
-static void get_row_keys(const struct place *place, struct row *row, u32 keys)
+static void get_part(const struct node *node, struct row *row, const struct part *part)
 {
-	if (keys & KEY_LOCK) {
-		row->address = get_address(place);
-		row->symbol = get_text(place, "symbol");
-		row->slab = get_optional_text(place, "slab");
+	switch (part->type) {
+	case PART_NUMBER:
+		PART(u32, row, part) = get_integer(node, part->name, 0, UINT32_MAX);
+		break;
+	case PART_TASK_ID:
+		PART(int, row, part) = get_integer(node, part->name, INT_MIN, INT_MAX);
+		break;
+	case PART_ADDRESS:
+		PART(u64, row, part) = get_address(node, part->name);
+		break;
+	case PART_TEXT:
+		PART(const char *, row, part) = get_text(node, part->name);
+		break;
+	case PART_OPTIONAL_TEXT:
+		PART(const char *, row, part) = get_optional_text(node, part->name);
+		break;
+	case PART_LOCK_TYPE:
+		PART(u8, row, part) = get_type(node);
+		break;
+	case PART_WORD:
+		PART(u8, row, part) = word_index(part->words, get_text(node, part->name));
+		break;
+	case PART_STACK:
+		PART(struct stack, row, part) = get_stack(node, part->name);
+		break;
 	}
-	if (keys & KEY_LOCK || keys_have_type(keys))
-		row->type = get_type(place);
-	if (keys & KEY_CALLER)
-		row->caller = get_text(place, "caller");
-	if (keys & KEY_STACK)
-		row->stack = get_stack(place, "stack");
-	if (keys & KEY_THREAD)
-		row->thread = get_task(place, "tid", "comm");
-	if (keys & KEY_PROCESS)
-		row->process = get_task(place, "pid", "process");
-	if (keys & KEY_OWNER)
-		row->owner = get_task(place, "owner_tid", "owner_comm");
-	if (keys & KEY_OWNER_STACK) {
-		row->owner_state = owner_state_from_name(get_text(place, "owner_state"));
-		row->owner_origin = owner_origin_from_name(get_text(place, "owner_origin"));
-		row->owner_stack = get_stack(place, "owner_stack");
-	}
-	if (keys & KEY_CGROUP)
-		row->cgroup = get_text(place, "cgroup");
-	if (keys & KEY_CPU)
-		row->cpu = get_integer(place, "cpu", 0, UINT32_MAX);
 }
 
-static struct stats get_stats(const struct place *place)
+static struct stats get_stats(const struct node *node)
 {
-	struct lockstat_stats stats = {};
-	struct json_object *histogram = get_typed(place, "histogram", json_type_array), *element;
-	u64 placed = 0;
+	struct json_object *histogram = get_typed(node, "histogram", json_type_array), *element;
+	u64 count = get_count(node, "contended"), in_buckets = 0;
+	struct lockstat_stats buckets = {};
+	struct stats stats;
 
-	stats.count = get_count(place, "contended");
-	stats.total_ns = get_count(place, "wait_total_ns");
-	stats.max_ns = get_count(place, "wait_max_ns");
-	stats.min_ns = get_count(place, "wait_min_ns");
 	for_each_element(element, histogram) {
-		struct place entry = within(place, element);
-		u64 from_ns = get_count(&entry, "from_ns"), count = get_count(&entry, "count");
+		struct node entry = within(node, element);
+		u64 from_ns = get_count(&entry, "from_ns"), waits = get_count(&entry, "count");
 		int bucket = LOCKSTAT_NR_BUCKETS - 1;
 
 		while (LOCKSTAT_BUCKET_START_NS(bucket) > from_ns)
 			bucket--;
-		stats.histogram[bucket] += count;
-		placed += count;
-		if (placed > stats.count)
-			reject(place, "histogram", "of no more waits than \"contended\"");
+		buckets.histogram[bucket] += waits;
+		in_buckets += waits;
+		if (in_buckets > count)
+			reject(node, "histogram", "of no more waits than \"contended\"");
 	}
-	return stats_pack(&stats);
+	stats = stats_pack(&buckets);
+	for (const struct field *field = fields; field < fields + NR_FIELDS; field++) {
+		if (field_is_stored(field))
+			STORED_FIELD(&stats, field) = get_count(node, field_json_name(field));
+	}
+	return stats;
 }
 
 /* Stacks are not among the "keys". The first row shows whether all have them; no row, any view. */
-static u32 stack_keys(const struct place *first, u32 keys)
+static u32 stack_keys(const struct node *first, u32 keys)
 {
 	bool no_row = !first || get_flag(first, "other");
 	u32 stacks = 0;
 
-	if (keys & KEY_CALLER && (no_row || member(first, "stack")))
-		stacks |= KEY_STACK;
-	if (keys & KEY_OWNER && (no_row || member(first, "owner_stack")))
-		stacks |= KEY_OWNER_STACK;
+	for_each_key(key, STACK_KEYS) {
+		for_each_part(part, keys & key->refines ? key->bit : 0) {
+			if (part->type == PART_STACK && (no_row || member(first, part->name)))
+				stacks |= key->bit;
+		}
+	}
 	return stacks;
 }
 
 static void get_rows(struct scanner *scanner, struct result *result)
 {
-	struct place place = { .file = scanner->name };
+	struct node node = { .file = scanner->name };
 
-	while (scan_row(scanner, &place.object)) {
+	while (scan_row(scanner, &node.object)) {
 		struct row row = { .type = TYPE_MIXED };
 
-		if (!place.row++)
-			result->keys |= stack_keys(&place, result->keys);
-		row.other = get_flag(&place, "other");
-		if (!row.other)
-			get_row_keys(&place, &row, result->keys);
-		row.stats = get_stats(&place);
+		if (!node.row++)
+			result->keys |= stack_keys(&node, result->keys);
+		row.other = get_flag(&node, "other");
+		for_each_part(part, row.other ? 0 : result->keys)
+			get_part(&node, &row, part);
+		row.stats = get_stats(&node);
 		result_add(result, &row);
-		json_object_put(place.object);
+		json_object_put(node.object);
 	}
-	if (!place.row)
+	if (!node.row)
 		result->keys |= stack_keys(NULL, result->keys);
 }
 
 /* A key that a later release adds only splits rows, and regrouping joins them again. */
-static u32 get_keys(const struct place *head)
+static u32 get_keys(const struct node *head)
 {
 	struct json_object *names = get_typed(head, "keys", json_type_array), *name;
 	u32 keys = 0;
@@ -251,7 +248,7 @@ static u32 get_keys(const struct place *head)
 	return keys;
 }
 
-static u32 get_types(const struct place *head, const char *name)
+static u32 get_types(const struct node *head, const char *name)
 {
 	struct json_object *words = get_typed(head, name, json_type_array), *word;
 	u32 types = 0;
@@ -261,9 +258,9 @@ static u32 get_types(const struct place *head, const char *name)
 	return types;
 }
 
-static u8 get_coverage(const struct place *head, unsigned int type, bool unavailable)
+static u8 get_coverage(const struct node *head, unsigned int type, bool unavailable)
 {
-	struct place all = within(head, member(head, "coverage"));
+	struct node all = within(head, member(head, "coverage"));
 	const char *name = get_optional_text(&all, type_name(type)) ?: "";
 
 	for (unsigned int coverage = 0; coverage < COVERAGE_UNEXPLAINED; coverage++) {
@@ -274,7 +271,7 @@ static u8 get_coverage(const struct place *head, unsigned int type, bool unavail
 	return unavailable ? COVERAGE_UNEXPLAINED : LOCKSTAT_COVERED;
 }
 
-static void get_remarks(const struct place *head, struct result *result)
+static void get_remarks(const struct node *head, struct result *result)
 {
 	struct json_object *remarks = get_typed(head, "remarks", json_type_array), *remark;
 
@@ -287,9 +284,9 @@ static void get_remarks(const struct place *head, struct result *result)
 	}
 }
 
-static void get_gaps(const struct place *head, struct result *result)
+static void get_gaps(const struct node *head, struct result *result)
 {
-	struct place losses = within(head, get_typed(head, "losses", json_type_object));
+	struct node losses = within(head, get_typed(head, "losses", json_type_object));
 	u32 unavailable = get_types(head, "unavailable");
 
 	result->open_waits = get_count(head, "open_waits");
@@ -306,7 +303,7 @@ static void get_gaps(const struct place *head, struct result *result)
 		get_remarks(head, result);
 }
 
-static time_t get_time(const struct place *head)
+static time_t get_time(const struct node *head)
 {
 	struct tm utc = {};
 	const char *rest = strptime(peek_text(head, "time"), ORIGIN_TIME_FORMAT, &utc);
@@ -316,7 +313,7 @@ static time_t get_time(const struct place *head)
 	return timegm(&utc);
 }
 
-static struct origin get_origin(const struct place *head)
+static struct origin get_origin(const struct node *head)
 {
 	return (struct origin){
 		.time = member(head, "time") ? get_time(head) : 0,
@@ -327,7 +324,7 @@ static struct origin get_origin(const struct place *head)
 	};
 }
 
-static void check_format(const struct place *head)
+static void check_format(const struct node *head)
 {
 	struct json_object *format = member(head, "format");
 
@@ -340,19 +337,19 @@ static void check_format(const struct place *head)
 	get_integer(head, "format", 1, JSON_FORMAT);
 }
 
-void saved_decode(struct json_object *head, struct scanner *scanner, struct result *result)
+void result_load(struct json_object *head, struct scanner *scanner, struct result *result)
 {
-	const struct place place = { .object = head, .file = scanner->name };
+	const struct node node = { .object = head, .file = scanner->name };
 
-	check_format(&place);
-	*result = (struct result){ .origin = get_origin(&place) };
-	result->keys = get_keys(&place);
-	result->host = get_text(&place, "host");
-	result->kernel = get_text(&place, "kernel");
-	result->source = get_text(&place, "source");
-	result->duration_ns = get_count(&place, "duration_ns");
-	result->interval = get_optional_count(&place, "interval");
-	get_gaps(&place, result);
-	get_typed(&place, "rows", json_type_array);
+	check_format(&node);
+	*result = (struct result){ .origin = get_origin(&node) };
+	result->keys = get_keys(&node);
+	result->host = get_text(&node, "host");
+	result->kernel = get_text(&node, "kernel");
+	result->source = get_text(&node, "source");
+	result->duration_ns = get_count(&node, "duration_ns");
+	result->interval = get_optional_count(&node, "interval");
+	get_gaps(&node, result);
+	get_typed(&node, "rows", json_type_array);
 	get_rows(scanner, result);
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "formats/load.h"
 #include "formats/saved.h"
 
 #define MAX_BYTES ((size_t)SAVED_MAX_MIB << 20)
@@ -102,7 +103,7 @@ static bool next_result(struct source *source, struct result *result)
 
 	if (!head)
 		return false;
-	saved_decode(head, &source->scanner, result);
+	result_load(head, &source->scanner, result);
 	json_object_put(head);
 	check_sums(&source->sums, result, source->scanner.name);
 	return true;
@@ -131,7 +132,7 @@ static void drop_torn_interval(const struct scanner *scanner, struct result *res
 static bool is_later_interval(const struct result *next, const struct result *previous)
 {
 	return previous->interval && next->interval > previous->interval &&
-	       !((next->keys ^ previous->keys) & ~(KEY_STACK | KEY_OWNER_STACK));
+	       !((next->keys ^ previous->keys) & ~STACK_KEYS);
 }
 
 void saved_read(const char *path, struct result *result)

@@ -2,8 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/saved.h"
 #include "formats/scan.h"
+
+#define SAVED_MAX_DEPTH 16
+/* In one row, or outside the rows of a result. The longest row that we write has about 600. */
+#define SAVED_MAX_VALUES 4096
 
 #define WHITE_SPACE " \t\r\n"
 #define JSON_C_BYTES_PER_VALUE 1024

@@ -1,137 +1,128 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/utsname.h>
 
 #include "formats/sheet.h"
 #include "util/text.h"
 
-static void add_cell(struct sheet *sheet, struct sheet_column column, struct sheet_cell cell)
+void line_add(struct line *line, struct cell cell)
 {
-	if (!sheet->nr_rows) {
-		if (sheet->nr_columns == SHEET_MAX_COLUMNS)
-			abort();
-		sheet->columns[sheet->nr_columns++] = column;
-	}
-	APPEND(sheet->cells, sheet->nr_cells, cell);
+	cell.unknown |= (cell.type == CELL_TEXT && !cell.text) ||
+			(cell.type == CELL_DECIMAL && !isfinite(cell.decimal));
+	if (line->medium == MEDIUM_JSON ? cell.name : cell.heading)
+		APPEND(line->cells, line->count, cell);
 }
 
-void sheet_add_number(struct sheet *sheet, struct sheet_column column, double number)
+const char *line_own(struct line *line, char *text)
 {
-	add_cell(sheet, column, (struct sheet_cell){ .number = number });
+	APPEND(line->texts, line->nr_texts, text);
+	return text;
 }
 
-void sheet_add_text(struct sheet *sheet, struct sheet_column column, const char *text)
+void line_free(struct line *line)
 {
-	add_cell(sheet, column, (struct sheet_cell){ .text = text });
+	for (size_t i = 0; i < line->nr_texts; i++)
+		free(line->texts[i]);
+	free(line->texts);
+	free(line->cells);
 }
 
-void sheet_end_row(struct sheet *sheet)
+struct line sheet_line(const struct sheet *sheet, const void *record, enum medium medium)
 {
-	sheet->nr_rows++;
+	struct line line = { .medium = medium };
+
+	record = record ?: sheet->blank;
+	if (record || sheet->count)
+		sheet->fill(&line, record ?: sheet->records, sheet->context);
+	return line;
 }
 
-void sheet_free(struct sheet *sheet)
+char *cell_text(const struct cell *cell, enum medium medium)
 {
-	free(sheet->cells);
-}
-
-static const struct sheet_cell *cell_at(const struct sheet *sheet, size_t row, size_t column)
-{
-	return &sheet->cells[row * sheet->nr_columns + column];
-}
-
-/* Allocated, and escaped for CSV if there is a @separator. */
-static char *cell_text(const struct sheet *sheet, size_t row, size_t column, const char *separator)
-{
-	const struct sheet_cell *cell = cell_at(sheet, row, column);
-	char *number, *escaped;
-
-	if (cell->text)
-		return separator ? text_for_csv(cell->text, separator) :
-				   text_for_terminal(cell->text);
-	if (isfinite(cell->number))
-		number = format_string("%.*f", sheet->columns[column].decimals, cell->number);
-	else
-		number = format_string("-");
-	escaped = text_for_csv_number(number, separator ?: "");
-	free(number);
-	return escaped;
-}
-
-static void measure(const struct sheet *sheet, size_t *widths)
-{
-	for (size_t column = 0; column < sheet->nr_columns; column++) {
-		widths[column] = strlen(sheet->columns[column].heading);
-		for (size_t row = 0; row < sheet->nr_rows; row++) {
-			char *text = cell_text(sheet, row, column, NULL);
-
-			widths[column] = max_u64(widths[column], text_width(text));
-			free(text);
-		}
+	if (cell->unknown)
+		return format_string("-");
+	if (cell->type == CELL_TIME && medium == MEDIUM_TABLE)
+		return text_from_time(cell->count);
+	switch (cell->type) {
+	case CELL_TEXT:
+		return format_string("%s", cell->text);
+	case CELL_INTEGER:
+		return format_string("%d", cell->integer);
+	case CELL_DECIMAL:
+		return format_string("%.*f", cell->digits, cell->decimal);
+	case CELL_ADDRESS:
+		return format_string("%s%0*llx", medium == MEDIUM_JSON ? "0x" : "", cell->digits,
+				     cell->count);
+	default:
+		return format_string("%llu", cell->count);
 	}
 }
 
-static void print_cell(FILE *out, const struct sheet *sheet, size_t column, const char *text,
-		       size_t width, const char *separator)
+static struct json_object *stack_to_json(const struct stack *stack)
 {
-	bool last = column + 1 == sheet->nr_columns;
-	int padding = separator ? 0 : width - text_width(text);
+	struct json_object *frames = must(json_object_new_array());
 
-	if (sheet->columns[column].decimals == SHEET_NAME)
-		fprintf(out, "%s%*s", text, last ? 0 : padding, "");
-	else
-		fprintf(out, "%*s%s", padding, "", text);
-	if (last)
-		fputc('\n', out);
-	else
-		fprintf(out, "%s ", separator ?: " ");
+	for (size_t i = 0; i < stack->depth; i++) {
+		struct line frame = { .medium = MEDIUM_JSON };
+
+		ADD_CELL(&frame, .name = "address", ADDRESS(stack->frames[i].address, 0));
+		ADD_CELL(&frame, .name = "symbol", TEXT(stack->frames[i].symbol));
+		json_append(frames, line_to_json(&frame));
+	}
+	return frames;
 }
 
-void sheet_print(FILE *out, const struct sheet *sheet, const char *separator, bool with_header)
+static struct json_object *cell_to_json(const struct cell *cell, struct line *line)
 {
-	size_t widths[SHEET_MAX_COLUMNS];
-
-	measure(sheet, widths);
-	if (with_header && separator && sheet->nr_columns)
-		fputs("# output: ", out);
-	for (size_t i = 0; with_header && i < sheet->nr_columns; i++)
-		print_cell(out, sheet, i, sheet->columns[i].heading, widths[i], separator);
-	for (size_t row = 0; row < sheet->nr_rows; row++) {
-		for (size_t i = 0; i < sheet->nr_columns; i++) {
-			char *text = cell_text(sheet, row, i, separator);
-
-			print_cell(out, sheet, i, text, widths[i], separator);
-			free(text);
-		}
+	switch (cell->type) {
+	case CELL_TEXT:
+		return json_text(cell->text);
+	case CELL_INTEGER:
+		return json_object_new_int(cell->integer);
+	case CELL_DECIMAL:
+		return json_object_new_double_s(cell->decimal,
+						line_own(line, cell_text(cell, MEDIUM_JSON)));
+	case CELL_ADDRESS:
+		return json_object_new_string(line_own(line, cell_text(cell, MEDIUM_JSON)));
+	case CELL_STACK:
+	case CELL_FUNCTIONS:
+		return stack_to_json(cell->stack);
+	case CELL_JSON:
+		return cell->json;
+	default:
+		return json_object_new_uint64(cell->count);
 	}
 }
 
-struct json_object *sheet_json_head(u64 duration_ns)
+struct json_object *line_to_json(struct line *line)
 {
 	struct json_object *object = must(json_object_new_object());
-	struct utsname system;
 
-	uname(&system);
-	json_add_int(object, "format", JSON_FORMAT);
-	json_add_text(object, "host", system.nodename);
-	json_add_text(object, "kernel", system.release);
-	json_add_u64(object, "duration_ns", duration_ns);
+	for (size_t i = 0; i < line->count; i++) {
+		const struct cell *cell = &line->cells[i];
+
+		if (cell->unknown)
+			json_add_null(object, cell->name);
+		else
+			json_add(object, cell->name, cell_to_json(cell, line));
+	}
+	line_free(line);
 	return object;
 }
 
-struct json_object *sheet_json_row(struct json_object *object, const struct sheet *sheet,
-				   size_t row)
+struct json_object *sheet_json(const struct sheet *sheet, const void *record)
 {
-	for (size_t i = 0; i < sheet->nr_columns; i++) {
-		const struct sheet_cell *cell = cell_at(sheet, row, i);
-		const struct sheet_column *column = &sheet->columns[i];
+	struct line line = sheet_line(sheet, record, MEDIUM_JSON);
 
-		if (cell->text)
-			json_add_text(object, column->key, cell->text);
-		else
-			json_add_decimal(object, column->key, cell->number, column->decimals);
-	}
-	return object;
+	return line_to_json(&line);
+}
+
+void sheet_print_json(FILE *out, const struct sheet *sheet, struct json_object *head,
+		      const char *name)
+{
+	json_open_array(out, head, name);
+	for (size_t i = 0; i < sheet->count; i++)
+		json_print(out, i ? "," : "", sheet_json(sheet, sheet_record(sheet, i)), "");
+	json_close_array(out, NULL);
+	fputc('\n', out);
 }

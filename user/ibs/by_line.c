@@ -2,7 +2,6 @@
 /* IBS samples shown by data cache line, and then by each access to it. */
 #include <stdlib.h>
 
-#include "formats/json.h"
 #include "ibs/lines.h"
 #include "ibs/summary.h"
 
@@ -112,46 +111,51 @@ static void print_table(const struct ibs_stream *stream, const struct ibs_line *
 	}
 }
 
-static struct json_object *json_from_row(const struct ibs_stream *stream, const struct ibs_row *row)
+static struct line cells_of_row(const struct ibs_stream *stream, const struct ibs_row *row)
 {
-	struct json_object *object = ibs_json_from_sums(stream, row), *cpus;
+	struct json_object *cpus = must(json_object_new_array());
+	struct line cells = ibs_json_sums(stream, row);
 
-	ibs_json_add_address(object, "address", true, row->key.address);
-	cpus = json_add_array(object, "cpus");
 	for (size_t i = 0; i < row->cpus.count; i++)
 		json_append(cpus, json_object_new_int64(row->cpus.ids[i]));
-	return object;
+	ADD_CELL(&cells, .name = "address", IBS_ADDRESS(row->key.address));
+	ADD_CELL(&cells, .name = "cpus", JSON(cpus));
+	return cells;
 }
 
 /* An access at a time: one line may have them all, and an object takes ten times a row's memory. */
-static void print_json_line(const struct ibs_stream *stream, const struct ibs_line *line,
-			    bool is_first)
+static void print_json_line(const struct ibs_stream *stream, const struct ibs_line *line)
 {
 	struct ibs_row total = line_total(line);
-	struct json_object *object = json_from_row(stream, &total);
+	struct line cells = cells_of_row(stream, &total);
 
-	ibs_json_add_number(object, "pid", ibs_line_has_pid(line), line->pid);
-	json_add_bool(object, "guest", line->in_guest);
-	fputs(is_first ? "\n" : ",\n", stream->out);
-	ibs_json_open(stream->out, object, "accesses");
+	ADD_CELL(&cells, .name = "pid", COUNT(line->pid), .unknown = !ibs_line_has_pid(line));
+	ADD_CELL(&cells, .name = "guest", JSON(json_object_new_boolean(line->in_guest)));
+	json_open_array(stream->out, line_to_json(&cells), "accesses");
 	for (size_t i = 0; i < line->nr_accesses; i++) {
 		const struct ibs_row *access = line->accesses[i];
 
-		object = json_from_row(stream, access);
-		ibs_json_add_locations(object, &access->key.code, &access->key.data);
-		ibs_json_print(stream->out, i ? "," : "", object);
+		cells = cells_of_row(stream, access);
+		ibs_add_locations(&cells, &access->key.code, &access->key.data);
+		json_print(stream->out, i ? "," : "", line_to_json(&cells), "");
 	}
-	fputs("]}", stream->out);
+	json_close_array(stream->out, NULL);
 	free(total.cpus.ids);
 }
 
 static void print_json(struct ibs_stream *stream, const struct ibs_line *lines, size_t count,
 		       const struct ibs_row *other)
 {
+	struct line cells;
+
 	ibs_json_begin(stream, "rows");
-	for (size_t i = 0; i < count; i++)
-		print_json_line(stream, &lines[i], !i);
-	ibs_json_end(stream, other->samples ? ibs_json_from_sums(stream, other) : NULL);
+	for (size_t i = 0; i < count; i++) {
+		fputs(ibs_json_comma(!i), stream->out);
+		print_json_line(stream, &lines[i]);
+	}
+	if (other->samples)
+		cells = ibs_json_sums(stream, other);
+	ibs_json_end(stream, other->samples ? line_to_json(&cells) : NULL);
 }
 
 static void end(struct ibs_stream *stream)

@@ -39,11 +39,11 @@ static void print_json(struct ibs_stream *stream, const struct ibs_table *table)
 {
 	ibs_json_begin(stream, "rows");
 	for (size_t i = 0; i < ibs_rows_to_show(stream, table->count); i++) {
-		struct json_object *object = ibs_json_from_sums(stream, table->rows[i]);
+		struct line line = ibs_json_sums(stream, table->rows[i]);
 
-		ibs_json_add_name(object, "object", table->rows[i]->key.code.object);
-		ibs_json_add_name(object, "symbol", table->rows[i]->key.code.symbol);
-		ibs_json_element(stream, object, !i);
+		ADD_CELL(&line, .name = "object", TEXT(table->rows[i]->key.code.object));
+		ADD_CELL(&line, .name = "symbol", TEXT(table->rows[i]->key.code.symbol));
+		json_print(stream->out, ibs_json_comma(!i), line_to_json(&line), "");
 	}
 	ibs_json_end(stream, NULL);
 }

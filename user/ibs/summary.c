@@ -1,62 +1,62 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
 #include <string.h>
 
-#include "formats/json.h"
+#include "formats/table.h"
 #include "ibs/summary.h"
 
 #define MIN_COLUMN_WIDTH 8
-#define MEAN_PREFIX "avg_"
 
-static int column_width(const struct ibs_column *column)
+/* A latency is a mean in a table, and in JSON the two numbers that make it. */
+static void add_sum(struct line *line, const struct ibs_column *column, u64 total, u64 count)
 {
-	return max_u64(strlen(column->name) + (column->is_latency ? strlen(MEAN_PREFIX) : 0),
-		       MIN_COLUMN_WIDTH);
+	struct cell cell = { column->name, column->name, COUNT(total), .unknown = !count };
+
+	if (column->is_latency) {
+		ADD_CELL(line, .name = intern_format("%s_samples", column->name), COUNT(count));
+		ADD_CELL(line, .name = intern_format("%s_total", column->name), COUNT(total),
+			 .unknown = !count);
+		cell = (struct cell){ intern_format("avg_%s", column->name),
+				      DECIMAL((double)total / count, 1) };
+	}
+	cell.width = max_u64(strlen(cell.heading), MIN_COLUMN_WIDTH);
+	line_add(line, cell);
 }
 
-void ibs_print_header(const struct ibs_stream *stream, const char *title)
+static void fill_sums(struct line *line, const void *record, const void *context)
 {
-	fprintf(stream->out, "%9s %7s", "samples", "share");
-	for (const struct ibs_column *at = ibs_columns(stream->source.kind); at->name; at++)
-		fprintf(stream->out, " %*s", column_width(at),
-			intern_format("%s%s", at->is_latency ? MEAN_PREFIX : "", at->name));
-	fprintf(stream->out, "  %s\n", title);
+	const struct ibs_stream *stream = context;
+	const struct ibs_column *columns = ibs_columns(stream->source.kind);
+	const struct ibs_row *row = record;
+	char *share = format_string("%.2f%%", 100.0 * row->samples / stream->count);
+
+	ADD_CELL(line, "samples", "samples", COUNT(row->samples), .width = 9);
+	ADD_CELL(line, "share", TEXT(line_own(line, share)), .width = 7);
+	for (size_t i = 0; columns[i].name; i++)
+		add_sum(line, &columns[i], row->sums[i].total, row->sums[i].count);
 }
 
 void ibs_print_sums(const struct ibs_stream *stream, const struct ibs_row *row)
 {
-	const struct ibs_column *columns = ibs_columns(stream->source.kind);
-	FILE *out = stream->out;
+	const struct sheet sheet = { .fill = fill_sums,
+				     .context = stream,
+				     .blank = &(struct ibs_row){} };
+	char *text = table_line(&(struct table){ .sheet = &sheet }, row);
 
-	fprintf(out, "%9llu %6.2f%%", row->samples, 100.0 * row->samples / stream->count);
-	for (size_t i = 0; columns[i].name; i++) {
-		u64 total = row->sums[i].total, count = row->sums[i].count;
-		int width = column_width(&columns[i]);
-
-		if (!count)
-			fprintf(out, " %*s", width, "-");
-		else if (columns[i].is_latency)
-			fprintf(out, " %*.1f", width, (double)total / count);
-		else
-			fprintf(out, " %*llu", width, total);
-	}
-	fputs("  ", out);
+	fprintf(stream->out, "%s  ", text);
+	free(text);
 }
 
-struct json_object *ibs_json_from_sums(const struct ibs_stream *stream, const struct ibs_row *row)
+void ibs_print_header(const struct ibs_stream *stream, const char *title)
 {
-	const struct ibs_column *columns = ibs_columns(stream->source.kind);
-	struct json_object *object = must(json_object_new_object());
+	ibs_print_sums(stream, NULL);
+	fprintf(stream->out, "%s\n", title);
+}
 
-	json_add_u64(object, "samples", row->samples);
-	for (size_t i = 0; columns[i].name; i++) {
-		const char *name = columns[i].name;
-		u64 count = row->sums[i].count;
+struct line ibs_json_sums(const struct ibs_stream *stream, const struct ibs_row *row)
+{
+	struct line line = { .medium = MEDIUM_JSON };
 
-		if (columns[i].is_latency) {
-			json_add_u64(object, intern_format("%s_samples", name), count);
-			name = intern_format("%s_total", name);
-		}
-		ibs_json_add_number(object, name, count, row->sums[i].total);
-	}
-	return object;
+	fill_sums(&line, row, stream);
+	return line;
 }

@@ -10,7 +10,8 @@
 void ibs_print_header(const struct ibs_stream *stream, const char *title);
 /* The start of a row's line. */
 void ibs_print_sums(const struct ibs_stream *stream, const struct ibs_row *row);
-struct json_object *ibs_json_from_sums(const struct ibs_stream *stream, const struct ibs_row *row);
+/* The same as the start of a line for JSON. */
+struct line ibs_json_sums(const struct ibs_stream *stream, const struct ibs_row *row);
 
 static inline size_t ibs_rows_to_show(const struct ibs_stream *stream, size_t count)
 {

@@ -19,8 +19,8 @@ void filter_add_types(struct filter *filter, const char *list)
 		u32 types = types_from_name(names.words[i]);
 
 		if (!types)
-			usage_error("-Y: unknown lock type '%s'; choose from " TYPE_KIND_NAMES,
-				    names.words[i]);
+			usage_error("-Y: unknown lock type '%s'; choose from %s", names.words[i],
+				    type_kind_names());
 		filter->types |= types;
 	}
 	free(names.words);

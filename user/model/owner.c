@@ -2,47 +2,37 @@
 #include <string.h>
 
 #include "model/owner.h"
-#include "util/util.h"
 
-static const char *const states[] = {
+const char *const owner_states[] = {
 	[LOCKSTAT_OWNER_STATE_UNKNOWN] = "unknown",
 	[LOCKSTAT_OWNER_RUNNING] = "running",
 	[LOCKSTAT_OWNER_PREEMPTED] = "preempted",
 	[LOCKSTAT_OWNER_ASLEEP] = "asleep",
+	NULL,
 };
 
-static const char *const origins[] = {
+const char *const owner_origins[] = {
 	[LOCKSTAT_ORIGIN_NONE] = "none",
 	[LOCKSTAT_ORIGIN_RELEASE] = "release",
 	[LOCKSTAT_ORIGIN_SLEEP] = "sleep",
 	[LOCKSTAT_ORIGIN_ACQUIRE] = "acquire",
+	NULL,
 };
 
-const char *owner_state_name(unsigned int state)
+const char *word_at(const char *const *words, unsigned int index)
 {
-	return state < ARRAY_SIZE(states) ? states[state] : "unknown";
+	while (index-- && *words)
+		words++;
+	return *words ?: "unknown";
 }
 
-const char *owner_origin_name(unsigned int origin)
+unsigned int word_index(const char *const *words, const char *word)
 {
-	return origin < ARRAY_SIZE(origins) ? origins[origin] : "unknown";
-}
-
-static unsigned int index_of(const char *name, const char *const *names, size_t count)
-{
-	while (--count && strcmp(name, names[count]) != 0)
-		;
-	return count;
-}
-
-unsigned int owner_state_from_name(const char *name)
-{
-	return index_of(name, states, ARRAY_SIZE(states));
-}
-
-unsigned int owner_origin_from_name(const char *name)
-{
-	return index_of(name, origins, ARRAY_SIZE(origins));
+	for (unsigned int index = 0; words[index]; index++) {
+		if (!strcmp(word, words[index]))
+			return index;
+	}
+	return 0;
 }
 
 const char *owner_stack_label(unsigned int origin, unsigned int state)

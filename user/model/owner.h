@@ -5,12 +5,14 @@
 
 #include <lockstat.h>
 
-/* These take an enum lockstat_owner_state or lockstat_owner_origin. Past the last, "unknown". */
-const char *owner_state_name(unsigned int state);
-const char *owner_origin_name(unsigned int origin);
-/* The inverses. An unknown word gives LOCKSTAT_OWNER_STATE_UNKNOWN or LOCKSTAT_ORIGIN_NONE. */
-unsigned int owner_state_from_name(const char *name);
-unsigned int owner_origin_from_name(const char *name);
+/* By enum lockstat_owner_state and lockstat_owner_origin, up to a NULL. */
+extern const char *const owner_states[];
+extern const char *const owner_origins[];
+
+/* Past the last, "unknown". */
+const char *word_at(const char *const *words, unsigned int index);
+/* An unknown word gives 0, which in each list says that nothing is known. */
+unsigned int word_index(const char *const *words, const char *word);
 
 /* What heads an owner's stack for people, or stands in for it if the origin is none. */
 const char *owner_stack_label(unsigned int origin, unsigned int state);

@@ -1,81 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The result model: rows of waits with their names resolved. It is the same wherever it came
- * from, and nothing here knows of the kernel or of an output format. Its strings and stacks are
- * interned, so a row can be copied by assignment. They may be transient, and are not escaped.
+ * A result: rows of waits, and what is known of their capture. It is the same wherever it came
+ * from, and nothing here knows of the kernel or of an output format.
  */
 #ifndef MODEL_RESULT_H
 #define MODEL_RESULT_H
 
+#include "model/keys.h"
 #include "model/origin.h"
-#include "model/owner.h"
-#include "model/stats.h"
-#include "model/type.h"
-
-/* What tells rows apart. */
-#define KEY_LOCK BIT(0) /* an address and a kind */
-#define KEY_CALLER BIT(1) /* a call site and a type */
-#define KEY_TYPE BIT(2)
-#define KEY_THREAD BIT(3)
-#define KEY_PROCESS BIT(4)
-#define KEY_OWNER BIT(5)
-#define KEY_CGROUP BIT(6)
-#define KEY_CPU BIT(7)
-#define KEY_STACK BIT(8) /* only with KEY_CALLER */
-#define KEY_OWNER_STACK BIT(9) /* only with KEY_OWNER; with its origin and the owner's state */
-
-/* Names of locks that are not symbols. */
-#define NAME_MMAP_LOCK "mmap_lock"
-#define NAME_SIGLOCK "siglock"
-#define NAME_ZONE_LOCK "zone_lock"
-#define NAME_RQ_LOCK "rq_lock"
-/* Begins the name of a slab cache, as in perf. */
-#define SLAB_PREFIX '&'
 
 /* One for each cgroup, and a few more. */
 #define MAX_REMARKS (LOCKSTAT_MAX_CGROUPS + 16)
-
-#define OTHER_LABEL "(other)"
-#define UNKNOWN_LABEL "Unknown"
-
-struct frame {
-	u64 address;
-	const char *symbol; /* "function+0xoffset", or the address if it has no name */
-};
-
-/* Innermost first, from the code that asked for the lock. */
-struct stack {
-	const struct frame *frames;
-	size_t depth;
-};
-
-struct task {
-	int id; /* or LOCKSTAT_TASK_* */
-	const char *comm;
-};
-
-/*
- * Only the members for the result's keys mean anything. An @other row holds the waits that a full
- * table folded; it has no keys, except for a @type until it is regrouped.
- */
-struct row {
-	bool other;
-	u8 type; /* with KEY_LOCK alone, only its kind counts */
-	u32 cpu;
-	u64 address;
-	const char *symbol; /* of the lock; empty if it has no name */
-	const char *slab; /* where on the heap the lock is, as "&cache+0xoffset"; or NULL */
-	const char *caller;
-	struct stack stack;
-	struct task thread;
-	struct task process;
-	struct task owner;
-	struct stack owner_stack;
-	u8 owner_state; /* enum lockstat_owner_state */
-	u8 owner_origin; /* enum lockstat_owner_origin */
-	const char *cgroup;
-	struct stats stats;
-};
 
 struct result {
 	const char *host;
@@ -99,26 +34,8 @@ struct result {
 	size_t nr_rows;
 };
 
-/* The words of --by. The stacks have none, and give NULL; an unknown word gives 0. */
-const char *key_name(u32 key);
-u32 key_from_name(const char *name);
-/* For messages: "lock, caller, stack (-v)". */
-const char *keys_text(u32 keys);
-/* Those of @wanted that rows with the keys @held cannot be regrouped by. */
-u32 keys_missing(u32 held, u32 wanted);
-
-static inline bool keys_have_type(u32 keys)
-{
-	return keys & (KEY_CALLER | KEY_TYPE);
-}
-
-/* With its mode if the keys tell modes apart, else the kind. */
-const char *row_type_name(const struct row *row, u32 keys);
-int row_compare(const struct row *a, const struct row *b, u32 keys);
-void row_limit_stacks(struct row *row, size_t depth);
 struct stats rows_sum(const struct row *rows, size_t count);
-/* These spare what it refers to from the next transients_sweep(). */
-void row_keep(const struct row *row);
+/* Does row_keep() for each row. */
 void result_keep(const struct result *result);
 
 void result_add(struct result *result, const struct row *row);

@@ -26,11 +26,15 @@ static struct stack stable_stack(const struct stack *stack)
 	return (struct stack){ intern_bytes(frames, stack->depth * sizeof(*frames)), stack->depth };
 }
 
-static void forget_id(struct task *task)
+static void keep_stable_part(struct row *row, const struct part *part)
 {
+	if (part->type == PART_ADDRESS)
+		PART(u64, row, part) = 0;
 	/* The others say that there is no such task, which is so in any boot. */
-	if (task->id > 0)
-		task->id = 0;
+	if (part->type == PART_TASK_ID && PART(int, row, part) > 0)
+		PART(int, row, part) = 0;
+	if (part->type == PART_STACK)
+		PART(struct stack, row, part) = stable_stack(&PART(struct stack, row, part));
 }
 
 void result_keep_stable_names(struct result *result)
@@ -40,15 +44,11 @@ void result_keep_stable_names(struct result *result)
 
 		if (row->other)
 			continue;
-		row->address = 0;
+		for_each_part(part, result->keys)
+			keep_stable_part(row, part);
 		if (result->keys & KEY_LOCK)
 			row->symbol = name_up_to(row->symbol, "+");
 		if (result->keys & KEY_CALLER)
 			row->caller = stable_function(row->caller);
-		row->stack = stable_stack(&row->stack);
-		row->owner_stack = stable_stack(&row->owner_stack);
-		forget_id(&row->thread);
-		forget_id(&row->process);
-		forget_id(&row->owner);
 	}
 }

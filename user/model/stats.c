@@ -2,55 +2,67 @@
 #include <string.h>
 
 #include "model/stats.h"
+#include "util/parse.h"
 #include "util/transient.h"
 
-const struct field fields[NR_FIELDS] = {
-	[FIELD_CONTENDED] = { "contended", "contended", false },
-	[FIELD_WAIT_TOTAL] = { "wait_total", "total wait", true },
-	[FIELD_WAIT_MAX] = { "wait_max", "max wait", true },
-	[FIELD_WAIT_MIN] = { "wait_min", "min wait", true },
-	[FIELD_AVG_WAIT] = { "avg_wait", "avg wait", true },
-	[FIELD_P50] = { "p50", "p50", true },
-	[FIELD_P90] = { "p90", "p90", true },
-	[FIELD_P99] = { "p99", "p99", true },
-};
-
-enum field_id field_from_name(const char *name)
+static u64 average(const struct stats *stats)
 {
-	enum field_id field = 0;
-
-	while (field < NR_FIELDS && strcmp(name, fields[field].name) != 0)
-		field++;
-	return field;
+	return stats->count ? stats->total_ns / stats->count : 0;
 }
 
-u64 stats_field(const struct stats *stats, enum field_id field)
+#define STORED(member) .offset = offsetof(struct stats, member)
+
+const struct field fields[NR_FIELDS] = {
+	[FIELD_CONTENDED] = { "contended", "contended", .is_sum = true, STORED(count) },
+	[FIELD_WAIT_TOTAL] = { "wait_total", "total wait", .is_time = true, .is_sum = true,
+			       STORED(total_ns) },
+	[FIELD_WAIT_MAX] = { "wait_max", "max wait", .is_time = true, STORED(max_ns) },
+	[FIELD_WAIT_MIN] = { "wait_min", "min wait", .is_time = true, STORED(min_ns) },
+	[FIELD_AVG_WAIT] = { "avg_wait", "avg wait", .is_time = true, .not_in_json = true,
+			     .derive = average },
+	[FIELD_P50] = { "p50", "p50", .is_time = true, .percentile = 50 },
+	[FIELD_P90] = { "p90", "p90", .is_time = true, .percentile = 90 },
+	[FIELD_P99] = { "p99", "p99", .is_time = true, .percentile = 99 },
+};
+
+const char *field_json_name(const struct field *field)
 {
-	switch (field) {
-	case FIELD_WAIT_TOTAL:
-		return stats->total_ns;
-	case FIELD_WAIT_MAX:
-		return stats->max_ns;
-	case FIELD_WAIT_MIN:
-		return stats->min_ns;
-	case FIELD_AVG_WAIT:
-		return stats->count ? stats->total_ns / stats->count : 0;
-	case FIELD_P50:
-		return stats_percentile(stats, 50);
-	case FIELD_P90:
-		return stats_percentile(stats, 90);
-	case FIELD_P99:
-		return stats_percentile(stats, 99);
-	default:
-		return stats->count;
+	return field->is_time ? intern_format("%s_ns", field->name) : field->name;
+}
+
+const char *field_names(const struct field *table, size_t count)
+{
+	const char *text = "";
+
+	for (size_t i = 0; i < count; i++)
+		text = with_element(text, table[i].name);
+	return text;
+}
+
+size_t parse_field(const char *option, const char *name, const struct field *table, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (!strcmp(name, table[i].name))
+			return i;
 	}
+	usage_error("%s: unknown field '%s'; choose from %s", option, name,
+		    field_names(table, count));
+}
+
+u64 stats_field(const struct stats *stats, enum field_id id)
+{
+	const struct field *field = &fields[id];
+
+	if (field_is_stored(field))
+		return STORED_FIELD(stats, field);
+	return field->derive ? field->derive(stats) : stats_percentile(stats, field->percentile);
 }
 
 double stats_rate(const struct stats *stats, enum field_id field, u64 duration_ns)
 {
 	double value = stats_field(stats, field);
 
-	if (!field_is_sum(field))
+	if (!fields[field].is_sum)
 		return value;
 	return duration_ns ? value * NSEC_PER_SEC / duration_ns : 0;
 }

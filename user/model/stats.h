@@ -41,24 +41,37 @@ enum field_id {
 	NR_FIELDS,
 };
 
+/* A column of figures. Tables, CSV, JSON, sorting and --help follow these. */
 struct field {
-	const char *name;
+	const char *name; /* in JSON, a time's has "_ns" after it */
 	const char *heading;
 	bool is_time;
+	bool is_sum; /* so it can be given per second */
+	bool not_in_json;
+	/* Without one of these two, it is at @offset in struct stats, and is loaded from JSON. */
+	u64 (*derive)(const struct stats *stats);
+	unsigned int percentile;
+	size_t offset;
 };
 
 extern const struct field fields[NR_FIELDS];
 
-/* NR_FIELDS if there is none. */
-enum field_id field_from_name(const char *name);
-u64 stats_field(const struct stats *stats, enum field_id field);
+#define STORED_FIELD(stats, field) (*(u64 *)((char *)(stats) + (field)->offset))
+
+static inline bool field_is_stored(const struct field *field)
+{
+	return !field->derive && !field->percentile;
+}
+
+const char *field_json_name(const struct field *field);
+/* Those of a @table of @count fields, between commas. */
+const char *field_names(const struct field *table, size_t count);
+/* The index of one of them. An unknown name is a usage error that names @option. */
+size_t parse_field(const char *option, const char *name, const struct field *table, size_t count);
+
+u64 stats_field(const struct stats *stats, enum field_id id);
 /* Like stats_field(), but a sum is given per second of @duration_ns. */
 double stats_rate(const struct stats *stats, enum field_id field, u64 duration_ns);
-
-static inline bool field_is_sum(enum field_id field)
-{
-	return field == FIELD_CONTENDED || field == FIELD_WAIT_TOTAL;
-}
 
 struct stats stats_pack(const struct lockstat_stats *full);
 void stats_add(struct lockstat_stats *sum, const struct stats *part);

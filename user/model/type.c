@@ -2,24 +2,47 @@
 #include <string.h>
 
 #include "model/type.h"
+#include "util/parse.h"
 
+static const char *const source_names[] = {
+	[LOCKSTAT_SOURCE_TRACEPOINTS] = "tracepoints",
+	[LOCKSTAT_SOURCE_PROBES] = "probes",
+};
+
+#define UNSEEN(source, ...) .unseen[LOCKSTAT_SOURCE_##source] = { __VA_ARGS__ }
+
+/* The types of a kind are together. */
 static const struct {
 	const char *name;
 	const char *kind;
 	const char *aliases[2]; /* perf's */
+	/* By source of events: a way through the lock's slow path that raises none. */
+	struct description unseen[ARRAY_SIZE(source_names)];
 } types[LOCKSTAT_NR_LOCK_TYPES] = {
-	[LOCKSTAT_TYPE_SPINLOCK] = { "spinlock", "spinlock", {} },
-	[LOCKSTAT_TYPE_RWLOCK_READ] = { "rwlock:R", "rwlock", {} },
-	[LOCKSTAT_TYPE_RWLOCK_WRITE] = { "rwlock:W", "rwlock", {} },
-	[LOCKSTAT_TYPE_RWSEM_READ] = { "rwsem:R", "rwsem", {} },
-	[LOCKSTAT_TYPE_RWSEM_WRITE] = { "rwsem:W", "rwsem", {} },
-	[LOCKSTAT_TYPE_MUTEX] = { "mutex", "mutex", { "mutex-spin", "mutex:spin" } },
-	[LOCKSTAT_TYPE_RT_MUTEX] = { "rt-mutex", "rt-mutex", { "rtmutex" } },
-	[LOCKSTAT_TYPE_RWLOCK_RT_READ] = { "rwlock-rt:R", "rwlock-rt", {} },
-	[LOCKSTAT_TYPE_RWLOCK_RT_WRITE] = { "rwlock-rt:W", "rwlock-rt", {} },
-	[LOCKSTAT_TYPE_PERCPU_RWSEM_READ] = { "pcpu-sem:R", "pcpu-sem", { "percpu-rwsem" } },
-	[LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE] = { "pcpu-sem:W", "pcpu-sem", { "percpu-rwsem" } },
-	[LOCKSTAT_TYPE_SEMAPHORE] = { "semaphore", "semaphore", {} },
+	[LOCKSTAT_TYPE_SPINLOCK] = { "spinlock", "spinlock",
+				     UNSEEN(TRACEPOINTS, "first_waiter",
+					    "the first waiter is not seen, unless spinlocks are paravirtual") },
+	[LOCKSTAT_TYPE_RWLOCK_READ] = { "rwlock:R", "rwlock",
+					UNSEEN(TRACEPOINTS, "in_interrupt",
+					       "a reader in an interrupt, or with softirqs off, is not seen") },
+	[LOCKSTAT_TYPE_RWLOCK_WRITE] = { "rwlock:W", .kind = "rwlock" },
+	[LOCKSTAT_TYPE_RWSEM_READ] = { "rwsem:R", .kind = "rwsem" },
+	[LOCKSTAT_TYPE_RWSEM_WRITE] = { "rwsem:W", "rwsem",
+					UNSEEN(TRACEPOINTS, "optimistic_spin",
+					       "a writer is not seen while it spins before queueing") },
+	[LOCKSTAT_TYPE_MUTEX] = { "mutex", "mutex", .aliases = { "mutex-spin", "mutex:spin" } },
+	[LOCKSTAT_TYPE_RT_MUTEX] = { "rt-mutex", "rt-mutex", .aliases = { "rtmutex" } },
+	[LOCKSTAT_TYPE_RWLOCK_RT_READ] = { "rwlock-rt:R", .kind = "rwlock-rt" },
+	[LOCKSTAT_TYPE_RWLOCK_RT_WRITE] = { "rwlock-rt:W", .kind = "rwlock-rt" },
+	[LOCKSTAT_TYPE_PERCPU_RWSEM_READ] = { "pcpu-sem:R", "pcpu-sem",
+					      .aliases = { "percpu-rwsem" } },
+	[LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE] = { "pcpu-sem:W", "pcpu-sem",
+					       .aliases = { "percpu-rwsem" },
+					       UNSEEN(TRACEPOINTS, "behind_readers",
+						      "newer kernels hide a writer that waits only for readers"),
+					       UNSEEN(PROBES, "behind_readers",
+						      "a writer is not seen while it waits for readers") },
+	[LOCKSTAT_TYPE_SEMAPHORE] = { "semaphore", .kind = "semaphore" },
 };
 
 static const struct description coverages[] = {
@@ -31,23 +54,6 @@ static const struct description coverages[] = {
 					 "this kernel has no slow path function to probe" },
 	[LOCKSTAT_SLOW_PATH_TAKEN] = { "slow_path_taken",
 				       "a live patch or another tracer holds the slow path" },
-};
-
-/* The ways through a lock's slow path that raise no event, for each source of events. */
-static const struct description tracepoint_gaps[LOCKSTAT_NR_LOCK_TYPES] = {
-	[LOCKSTAT_TYPE_SPINLOCK] = { "first_waiter",
-				     "the first waiter is not seen, unless spinlocks are paravirtual" },
-	[LOCKSTAT_TYPE_RWLOCK_READ] = { "in_interrupt",
-					"a reader in an interrupt, or with softirqs off, is not seen" },
-	[LOCKSTAT_TYPE_RWSEM_WRITE] = { "optimistic_spin",
-					"a writer is not seen while it spins before queueing" },
-	[LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE] = { "behind_readers",
-					       "newer kernels hide a writer that waits only for readers" },
-};
-
-static const struct description probe_gaps[LOCKSTAT_NR_LOCK_TYPES] = {
-	[LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE] = { "behind_readers",
-					       "a writer is not seen while it waits for readers" },
 };
 
 static const struct description losses[LOCKSTAT_NR_LOSSES] = {
@@ -72,6 +78,17 @@ unsigned int type_kind(unsigned int type)
 	if (type && type < ARRAY_SIZE(types) && !strcmp(types[type - 1].kind, types[type].kind))
 		return type - 1;
 	return type;
+}
+
+const char *type_kind_names(void)
+{
+	const char *text = "";
+
+	for (size_t type = 0; type < ARRAY_SIZE(types); type++) {
+		if (type_kind(type) == type)
+			text = with_element(text, types[type].kind);
+	}
+	return text;
 }
 
 static bool names_type(const char *name, size_t type)
@@ -110,12 +127,23 @@ bool coverage_is_blind(unsigned int coverage)
 	return coverage != LOCKSTAT_COVERED && coverage != LOCKSTAT_NOT_IN_KERNEL;
 }
 
+static unsigned int known_source(const struct lockstat_info *info)
+{
+	return info->source && info->source < ARRAY_SIZE(source_names) ?
+		       info->source :
+		       LOCKSTAT_SOURCE_TRACEPOINTS;
+}
+
+const char *source_name(const struct lockstat_info *info)
+{
+	return source_names[known_source(info)];
+}
+
 const struct description *coverage_gap(const struct lockstat_info *info, unsigned int type)
 {
-	const struct description *gaps =
-		info->source == LOCKSTAT_SOURCE_PROBES ? probe_gaps : tracepoint_gaps;
+	const struct description *gap = &types[type].unseen[known_source(info)];
 
-	return info->coverage[type] == LOCKSTAT_COVERED && gaps[type].name ? &gaps[type] : NULL;
+	return info->coverage[type] == LOCKSTAT_COVERED && gap->name ? gap : NULL;
 }
 
 const char *loss_name(enum lockstat_loss loss)

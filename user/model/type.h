@@ -13,7 +13,6 @@
 /* The type of a row that holds waits of several kinds. */
 #define TYPE_MIXED LOCKSTAT_NR_TYPES
 #define ALL_TYPES (BIT(LOCKSTAT_NR_LOCK_TYPES) - 1)
-#define TYPE_KIND_NAMES "spinlock, rwlock, rwsem, mutex, rt-mutex, rwlock-rt, pcpu-sem, semaphore"
 
 /* A word for programs, and a phrase for people. */
 struct description {
@@ -25,6 +24,8 @@ const char *type_name(unsigned int type);
 const char *type_kind_name(unsigned int type);
 /* The first type of the same kind, which stands for the kind. */
 unsigned int type_kind(unsigned int type);
+/* All of them, between commas. */
+const char *type_kind_names(void);
 /* The set that a type's or a kind's name means; empty if there is no such name. */
 u32 types_from_name(const char *name);
 
@@ -33,6 +34,8 @@ const char *coverage_name(unsigned int coverage);
 const char *coverage_reason(unsigned int coverage);
 /* Whether waits can happen and go unseen. */
 bool coverage_is_blind(unsigned int coverage);
+/* Where the module's events come from. */
+const char *source_name(const struct lockstat_info *info);
 /* The waits that go unseen although their type is covered; NULL if there are none. */
 const struct description *coverage_gap(const struct lockstat_info *info, unsigned int type);
 

@@ -5,13 +5,13 @@
 #include "model/usage.h"
 
 const struct field usage_fields[NR_USAGE_FIGURES] = {
-	[USAGE_ACQUIRED] = { "acquired", "acquired", false },
-	[USAGE_CONTENDED] = { "contended", "contended", false },
-	[USAGE_WAIT_TOTAL] = { "wait_total", "total wait", true },
-	[USAGE_WAIT_MAX] = { "wait_max", "max wait", true },
-	[USAGE_WAIT_MIN] = { "wait_min", "min wait", true },
-	[USAGE_HOLD_TOTAL] = { "hold_total", "total hold", true },
-	[USAGE_HOLD_MAX] = { "hold_max", "max hold", true },
+	[USAGE_ACQUIRED] = { "acquired", "acquired", .is_time = false },
+	[USAGE_CONTENDED] = { "contended", "contended", .is_time = false },
+	[USAGE_WAIT_TOTAL] = { "wait_total", "total wait", .is_time = true },
+	[USAGE_WAIT_MAX] = { "wait_max", "max wait", .is_time = true },
+	[USAGE_WAIT_MIN] = { "wait_min", "min wait", .is_time = true },
+	[USAGE_HOLD_TOTAL] = { "hold_total", "total hold", .is_time = true },
+	[USAGE_HOLD_MAX] = { "hold_max", "max hold", .is_time = true },
 };
 
 void usage_add(struct usage *usage, struct usage_row row, unsigned int type,

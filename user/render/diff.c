@@ -1,21 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
-#include <stdlib.h>
 
-#include "formats/json.h"
-#include "render/columns.h"
+#include "formats/row_cells.h"
+#include "formats/save.h"
 #include "render/diff.h"
 #include "render/labels.h"
+#include "render/stacks.h"
 #include "util/text.h"
 
-#define FIGURES "%12s %12s %12s %12s %12s %9s "
-
-struct diff {
-	FILE *out;
-	const struct comparison *comparison;
-	const struct view *view;
-	const struct change *first, *end;
-};
+#define FIGURE_WIDTH 12
 
 static const char *const side_names[NR_SIDES] = { "before", "after" };
 
@@ -26,221 +19,149 @@ static const char *change_status(const struct change *change)
 	return change->rows[AFTER] ? "both" : "vanished";
 }
 
-static double waits_per_second(const struct diff *diff, const struct change *change, enum side side)
-{
-	return comparison_value(diff->comparison, change, side, FIELD_CONTENDED);
-}
-
-static double value(const struct diff *diff, const struct change *change, enum side side)
-{
-	return comparison_value(diff->comparison, change, side, diff->comparison->field);
-}
-
 static const char *field_heading(enum field_id field)
 {
-	return intern_format("%s%s", fields[field].heading, field_is_sum(field) ? "/s" : "");
+	return intern_format("%s%s", fields[field].heading, fields[field].is_sum ? "/s" : "");
 }
 
-static void print_value(const struct diff *diff, const char *sign, double figure)
+static void add_value(struct line *line, const char *heading, const char *sign, double value,
+		      const struct field *field)
 {
-	char *text = fields[diff->comparison->field].is_time ?
-			     text_from_time(fmin(round(figure), 0x1p63)) :
-			     format_string("%.2f", figure);
-	char *signed_text = format_string("%s%s", sign, text);
+	const char *text =
+		line_own(line, field->is_time ? text_from_time(fmin(round(value), 0x1p63)) :
+						format_string("%.2f", value));
 
-	fprintf(diff->out, "%12s ", signed_text);
-	free(signed_text);
-	free(text);
+	ADD_CELL(line, heading, TEXT(line_own(line, format_string("%s%s", sign, text))),
+		 .width = FIGURE_WIDTH);
 }
 
-static void print_figures(const struct diff *diff, const struct change *change)
+static void fill_table(struct line *line, const void *record, const void *context)
 {
-	double before = value(diff, change, BEFORE);
-	char *relative;
+	const struct comparison *comparison = context;
+	const struct field *field = &fields[comparison->field];
+	const struct change *change = record;
+	double before = comparison_value(comparison, change, BEFORE, comparison->field);
+	const char *relative = "";
 
 	if (!change->rows[BEFORE] || !change->rows[AFTER])
-		relative = format_string("%s", change_status(change));
+		relative = change_status(change);
 	else if (before)
-		relative = format_string("%+.1f%%", 100 * change->delta / before);
-	else
-		relative = format_string("%s", "");
+		relative = line_own(line, format_string("%+.1f%%", 100 * change->delta / before));
 
 	for (int side = 0; side < NR_SIDES; side++)
-		fprintf(diff->out, "%12.2f ", waits_per_second(diff, change, side));
+		ADD_CELL(line, side_names[side],
+			 DECIMAL(comparison_value(comparison, change, side, FIELD_CONTENDED), 2),
+			 .width = FIGURE_WIDTH);
 	for (int side = 0; side < NR_SIDES; side++) {
-		if (change->rows[side])
-			print_value(diff, "", value(diff, change, side));
-		else
-			fprintf(diff->out, "%12s ", "-");
+		add_value(line, side_names[side], "",
+			  comparison_value(comparison, change, side, comparison->field), field);
+		line->cells[line->count - 1].unknown = !change->rows[side];
 	}
-	print_value(diff, change->delta < 0 ? "-" : "+", fabs(change->delta));
-	fprintf(diff->out, "%9s ", relative);
-	free(relative);
+	add_value(line, "change", change->delta < 0 ? "-" : "+", fabs(change->delta), field);
+	ADD_CELL(line, "", TEXT(relative), .width = 9);
+	line_add_names(line, change_row(change), comparison->results->keys);
 }
 
-static void print_origin(const struct diff *diff, enum side side)
+static void fill_csv(struct line *line, const void *record, const void *context)
 {
-	const struct result *result = &diff->comparison->results[side];
+	const struct comparison *comparison = context;
+	const enum field_id shown[] = { FIELD_CONTENDED, comparison->field };
+	const struct change *change = record;
+
+	for (size_t i = 0; i < ARRAY_SIZE(shown); i++) {
+		for (int side = 0; side < NR_SIDES; side++)
+			ADD_CELL(line,
+				 intern_format("%s %s", field_heading(shown[i]), side_names[side]),
+				 DECIMAL(comparison_value(comparison, change, side, shown[i]), 3));
+	}
+	ADD_CELL(line, "change", DECIMAL(change->delta, 3));
+	ADD_CELL(line, "status", TEXT(change_status(change)));
+	line_add_names(line, change_row(change), comparison->results->keys);
+}
+
+static struct json_object *value_in_json(const struct comparison *comparison,
+					 const struct change *change, enum side side,
+					 enum field_id field)
+{
+	return json_object_new_double(comparison_value(comparison, change, side, field));
+}
+
+static void fill_json(struct line *line, const void *record, const void *context)
+{
+	const struct comparison *comparison = context;
+	const struct change *change = record;
+
+	line_add_names(line, change_row(change), comparison->results->keys);
+	ADD_CELL(line, .name = "status", TEXT(change_status(change)));
+	for (int side = 0; side < NR_SIDES; side++) {
+		struct json_object *figures = must(json_object_new_object());
+
+		json_add(figures, "contended_per_second",
+			 value_in_json(comparison, change, side, FIELD_CONTENDED));
+		json_add(figures, "value",
+			 value_in_json(comparison, change, side, comparison->field));
+		ADD_CELL(line, .name = side_names[side], JSON(figures));
+	}
+	ADD_CELL(line, .name = "change", JSON(json_object_new_double(change->delta)));
+}
+
+static void print_under_change(FILE *out, const void *change, const void *context)
+{
+	const struct comparison *comparison = context;
+
+	render_stacks(out, change_row(change), comparison->results->keys);
+}
+
+static void print_origin(FILE *out, const struct comparison *comparison, enum side side)
+{
+	const struct result *result = &comparison->results[side];
 	const struct origin *origin = &result->origin;
 
-	fprintf(diff->out, "%-7s", side_names[side]);
-	print_label(diff->out, " ", text_for_terminal(diff->comparison->names[side]));
-	print_label(diff->out, ": ",
+	fprintf(out, "%-7s", side_names[side]);
+	print_label(out, " ", text_for_terminal(comparison->names[side]));
+	print_label(out, ": ",
 		    text_for_terminal(intern_format("%.2f s on %s (Linux %s, %s), time %s",
 						    (double)result->duration_ns / NSEC_PER_SEC,
 						    result->host, result->kernel, result->source,
 						    origin_label(origin_time_text(origin)))));
-	print_label(diff->out, "\n        scope: ", text_for_terminal(origin_label(origin->scope)));
-	print_label(diff->out, "; filters: ", text_for_terminal(origin_label(origin->filters)));
-	print_label(diff->out, "; command: ", text_for_terminal(origin_label(origin->command)));
-	fputc('\n', diff->out);
+	print_label(out, "\n        scope: ", text_for_terminal(origin_label(origin->scope)));
+	print_label(out, "; filters: ", text_for_terminal(origin_label(origin->filters)));
+	print_label(out, "; command: ", text_for_terminal(origin_label(origin->command)));
+	fputc('\n', out);
 }
 
-static void print_table(const struct diff *diff, struct columns *columns)
+static struct json_object *head_in_json(const struct comparison *comparison)
 {
-	FILE *out = diff->out;
-
-	for (const struct change *change = diff->first; change < diff->end; change++)
-		columns_fit(columns, change_row(change));
-	if (!diff->view->quiet) {
-		for (int side = 0; side < NR_SIDES; side++)
-			print_origin(diff, side);
-		fprintf(out, "\n%25s %25s\n", field_heading(FIELD_CONTENDED),
-			field_heading(diff->comparison->field));
-		fprintf(out, FIGURES, "before", "after", "before", "after", "change", "");
-		columns_print(out, columns, NULL);
-		fputs("\n\n", out);
-	}
-	for (const struct change *change = diff->first; change < diff->end; change++) {
-		print_figures(diff, change);
-		columns_print(out, columns, change_row(change));
-		fputc('\n', out);
-		render_stacks(out, change_row(change), diff->view->keys);
-	}
-}
-
-static void print_csv_text(const struct diff *diff, const char *before, const char *text)
-{
-	char *escaped = text_for_csv(text, diff->view->separator);
-
-	fprintf(diff->out, "%s %s", before, escaped);
-	free(escaped);
-}
-
-static void print_csv_stack(const struct diff *diff, const struct stack *stack)
-{
-	fputs(diff->view->separator, diff->out);
-	for (size_t i = 0; i < stack->depth; i++)
-		print_csv_text(diff, "", stack->frames[i].symbol);
-}
-
-static void print_csv_header(const struct diff *diff, const struct columns *columns)
-{
-	const char *separator = diff->view->separator;
-	const char *heading = field_heading(diff->comparison->field);
-
-	fputs("# output: ", diff->out);
-	for (int side = 0; side < NR_SIDES; side++)
-		fprintf(diff->out, "contended/s %s%s ", side_names[side], separator);
-	for (int side = 0; side < NR_SIDES; side++)
-		fprintf(diff->out, "%s %s%s ", heading, side_names[side], separator);
-	fprintf(diff->out, "change%s status", separator);
-	for (size_t i = 0; i < columns->count; i++)
-		print_csv_text(diff, separator, columns->at[i]->heading);
-	if (diff->view->keys & KEY_STACK)
-		print_csv_text(diff, separator, "stacktrace");
-	if (diff->view->keys & KEY_OWNER_STACK)
-		print_csv_text(diff, separator, "owner stacktrace");
-	fputc('\n', diff->out);
-}
-
-static void print_csv_row(const struct diff *diff, const struct columns *columns,
-			  const struct change *change)
-{
-	const char *separator = diff->view->separator;
-	const struct row *row = change_row(change);
+	struct json_object *head = json_head();
 
 	for (int side = 0; side < NR_SIDES; side++)
-		fprintf(diff->out, "%.3f%s ", waits_per_second(diff, change, side), separator);
-	for (int side = 0; side < NR_SIDES; side++)
-		fprintf(diff->out, "%.3f%s ", value(diff, change, side), separator);
-	fprintf(diff->out, "%.3f%s %s", change->delta, separator, change_status(change));
-	for (size_t i = 0; i < columns->count; i++) {
-		char *text = columns_text(columns, i, row);
-
-		print_csv_text(diff, separator, text);
-		free(text);
-	}
-	if (diff->view->keys & KEY_STACK)
-		print_csv_stack(diff, &row->stack);
-	if (diff->view->keys & KEY_OWNER_STACK)
-		print_csv_stack(diff, &row->owner_stack);
-	fputc('\n', diff->out);
-}
-
-static void print_csv(const struct diff *diff, const struct columns *columns)
-{
-	if (!diff->view->quiet)
-		print_csv_header(diff, columns);
-	for (const struct change *change = diff->first; change < diff->end; change++)
-		print_csv_row(diff, columns, change);
-}
-
-static void add_json_names(struct json_object *object, const struct row *row, u32 keys)
-{
-	static const char *const zeroed[] = { "address", "tid", "pid", "owner_tid" };
-
-	if (row->other)
-		json_add_bool(object, "other", true);
-	else
-		json_add_row_keys(object, row, keys);
-	for (size_t i = 0; i < ARRAY_SIZE(zeroed); i++)
-		json_object_object_del(object, zeroed[i]);
-}
-
-static void fill_json_change(struct json_object *object, size_t index, const void *context)
-{
-	const struct diff *diff = context;
-	const struct change *change = &diff->first[index];
-
-	add_json_names(object, change_row(change), diff->view->keys);
-	json_add_text(object, "status", change_status(change));
-	for (int side = 0; side < NR_SIDES; side++) {
-		struct json_object *figures = json_add_object(object, side_names[side]);
-
-		json_add_double(figures, "contended_per_second",
-				waits_per_second(diff, change, side));
-		json_add_double(figures, "value", value(diff, change, side));
-	}
-	json_add_double(object, "change", change->delta);
-}
-
-static void print_json(const struct diff *diff)
-{
-	struct json_object *object = must(json_object_new_object());
-
-	json_add_int(object, "format", JSON_FORMAT);
-	for (int side = 0; side < NR_SIDES; side++)
-		json_object_object_add(object, side_names[side],
-				       json_from_summary(&diff->comparison->results[side]));
-	json_add_keys(object, diff->view->keys);
-	json_add_text(object, "field", fields[diff->comparison->field].name);
-	json_print_with_array(diff->out, object, "changes", diff->end - diff->first,
-			      fill_json_change, diff);
+		json_add(head, side_names[side], json_from_summary(&comparison->results[side]));
+	json_add_keys(head, comparison->results->keys);
+	json_add_text(head, "field", fields[comparison->field].name);
+	return head;
 }
 
 void render_diff(FILE *out, const struct comparison *comparison, const struct view *view)
 {
-	size_t count = view_nr_rows(view, comparison->count);
-	struct diff diff = { out, comparison, view, comparison->changes,
-			     count ? comparison->changes + count : comparison->changes };
-	struct columns columns;
+	struct sheet sheet = {
+		RECORDS(comparison->changes, view_nr_rows(view, comparison->count)),
+		.fill = view->format == &format_csv ? fill_csv : fill_table,
+		.context = comparison,
+		.blank = &(struct change){ .rows[AFTER] = &blank_row },
+		.spaced = true,
+		.under = print_under_change,
+	};
 
-	columns_choose(&columns, view->keys, COLUMNS_OF_NAMES);
-	if (view->format == &format_json)
-		print_json(&diff);
-	else if (view->format == &format_csv)
-		print_csv(&diff, &columns);
-	else
-		print_table(&diff, &columns);
+	if (view->format == &format_json) {
+		sheet.fill = fill_json;
+		sheet_print_json(out, &sheet, head_in_json(comparison), "changes");
+		return;
+	}
+	if (view->format == &format_table && !view->quiet) {
+		for (int side = 0; side < NR_SIDES; side++)
+			print_origin(out, comparison, side);
+		fprintf(out, "\n%*s %*s\n", 2 * FIGURE_WIDTH + 1, field_heading(FIELD_CONTENDED),
+			2 * FIGURE_WIDTH + 1, field_heading(comparison->field));
+	}
+	render_sheet(out, &sheet, view);
 }

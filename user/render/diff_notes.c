@@ -6,7 +6,7 @@
 
 static const char *depth_text(const struct result *result)
 {
-	bool has_stacks = result->keys & (KEY_STACK | KEY_OWNER_STACK);
+	bool has_stacks = result->keys & STACK_KEYS;
 
 	return has_stacks && result->origin.max_stack ?
 		       intern_format("%u", result->origin.max_stack) :

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <time.h>
 
-#include "formats/json.h"
+#include "formats/row_cells.h"
 #include "render/event.h"
 #include "render/labels.h"
-#include "render/render.h"
+#include "render/stacks.h"
 #include "util/text.h"
 
 void render_event(FILE *out, const struct event *event)
@@ -27,11 +27,11 @@ void render_event(FILE *out, const struct event *event)
 
 void render_event_json(FILE *out, const struct event *event)
 {
-	struct json_object *object = must(json_object_new_object());
+	struct line line = { .medium = MEDIUM_JSON };
 
-	json_add_u64(object, "time_ns", event->time_ns);
-	json_add_u64(object, "wait_ns", event->wait_ns);
-	json_add_row_keys(object, &event->row, EVENT_KEYS);
-	json_add_u64(object, "dropped", event->dropped);
-	json_print(out, object);
+	ADD_CELL(&line, .name = "time_ns", TIME(event->time_ns));
+	ADD_CELL(&line, .name = "wait_ns", TIME(event->wait_ns));
+	line_add_keys(&line, &event->row, EVENT_KEYS);
+	ADD_CELL(&line, .name = "dropped", COUNT(event->dropped));
+	json_print(out, "", line_to_json(&line), "\n");
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "render/histogram.h"
-#include "render/render.h"
+#include "render/stacks.h"
 #include "util/text.h"
 
 static const char full_bar[] = "##############################";

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Prometheus's text format. docs/metrics.rst lists the metrics. */
+/* Prometheus's text format. docs/formats.rst lists the metrics. */
 #include <stdlib.h>
 #include <string.h>
 

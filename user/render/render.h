@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "formats/sheet.h"
 #include "model/result.h"
 
 struct view;
@@ -40,11 +41,12 @@ void view_arrange(const struct view *view, struct result *result);
 /* How many of @nr_rows rows are shown. */
 size_t view_nr_rows(const struct view *view, size_t nr_rows);
 
-/* The lines under a table's row: the waiter's stack and the owner's, as far as @keys has them. */
-void render_stacks(FILE *out, const struct row *row, u32 keys);
+/* As a table or CSV, whichever @view has. */
+void render_sheet(FILE *out, const struct sheet *sheet, const struct view *view);
+/* The same for interval @number, or 0 if there are none. Times count from the start of the run. */
+void render_interval(FILE *out, const struct sheet *sheet, const struct view *view, u64 number,
+		     u64 start_ns, u64 end_ns);
 
-/* The line above an interval's table. Times count from the start of the run. */
-void render_interval_heading(FILE *out, u64 number, u64 start_ns, u64 end_ns);
 /* Says on standard error what the rows of an arranged result leave out. */
 void render_notes(const struct result *result);
 /* Only the part of that which the result holds as text. */

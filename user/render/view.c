@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "formats/csv.h"
+#include "formats/table.h"
 #include "render/render.h"
 
 void view_arrange(const struct view *view, struct result *result)
 {
-	bool has_stacks = view->keys & (KEY_STACK | KEY_OWNER_STACK);
+	bool has_stacks = view->keys & STACK_KEYS;
 
 	result->origin.max_stack =
 		min_u64(result->origin.max_stack, has_stacks ? view->max_stack : 0);
@@ -15,4 +17,22 @@ void view_arrange(const struct view *view, struct result *result)
 size_t view_nr_rows(const struct view *view, size_t nr_rows)
 {
 	return view->max_rows ? min_u64(view->max_rows, nr_rows) : nr_rows;
+}
+
+void render_sheet(FILE *out, const struct sheet *sheet, const struct view *view)
+{
+	render_interval(out, sheet, view, 0, 0, 0);
+}
+
+void render_interval(FILE *out, const struct sheet *sheet, const struct view *view, u64 number,
+		     u64 start_ns, u64 end_ns)
+{
+	if (view->format == &format_csv) {
+		csv_print(out, sheet, view->separator, !view->quiet && number <= 1);
+		return;
+	}
+	if (number && !view->quiet)
+		fprintf(out, "%s# interval %llu: %.3f s to %.3f s\n", number > 1 ? "\n" : "",
+			number, (double)start_ns / NSEC_PER_SEC, (double)end_ns / NSEC_PER_SEC);
+	table_print(out, sheet, !view->quiet);
 }

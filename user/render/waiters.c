@@ -1,32 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "formats/json.h"
+#include "formats/row_cells.h"
+#include "formats/save.h"
+#include "formats/table.h"
 #include "render/labels.h"
-#include "render/render.h"
+#include "render/stacks.h"
 #include "render/waiters.h"
-#include "util/text.h"
 
-#define STACK_KEYS (KEY_STACK | KEY_OWNER_STACK)
-
-enum {
-	AGE,
-	WAITER,
-	TYPE,
-	LOCK,
-	CALLER,
-	OWNER,
-	STATE,
-	NR_COLUMNS
-};
-
-/* Its cells are allocated and escaped. */
-struct line {
-	char *cells[NR_COLUMNS];
-};
-
-static const struct line headings = {
-	{ "age", "waiter", "type", "lock", "caller", "owner", "owner is" },
+struct listing {
+	const struct waiters *waiters;
+	u32 keys;
 };
 
 static const char *state_text(const struct waiter *waiter)
@@ -35,59 +19,31 @@ static const char *state_text(const struct waiter *waiter)
 		return "deadlocked";
 	if (waiter->blocker)
 		return "waiting";
-	return waiter->row.owner_state ? owner_state_name(waiter->row.owner_state) : NOT_KNOWN;
+	return waiter->row.owner_state ? word_at(owner_states, waiter->row.owner_state) : NOT_KNOWN;
 }
 
-static struct line make_line(const struct waiter *waiter)
+static void fill_table(struct line *line, const void *record, const void *context)
 {
+	const struct waiter *waiter = record;
 	const struct row *row = &waiter->row;
 
-	return (struct line){ {
-		[AGE] = waiter_has_age(waiter) ? text_from_time(waiter->age_ns) :
-						 text_for_terminal(NOT_KNOWN),
-		[WAITER] = task_label(&row->thread),
-		[TYPE] = text_for_terminal(type_name(row->type)),
-		[LOCK] = lock_label(row),
-		[CALLER] = text_for_terminal(row->caller),
-		[OWNER] = task_label(&row->owner),
-		[STATE] = text_for_terminal(state_text(waiter)),
-	} };
+	(void)context;
+	ADD_CELL(line, "age", TIME(waiter->age_ns), .unknown = !waiter_has_age(waiter),
+		 .width = 10);
+	ADD_CELL(line, "waiter", TEXT(line_own(line, task_label(&row->thread))));
+	ADD_CELL(line, "type", TEXT(type_name(row->type)));
+	ADD_CELL(line, "lock", TEXT(line_own(line, lock_label(row))));
+	ADD_CELL(line, "caller", TEXT(row->caller));
+	ADD_CELL(line, "owner", TEXT(line_own(line, task_label(&row->owner))));
+	ADD_CELL(line, "owner is", TEXT(state_text(waiter)));
 }
 
-static void widen(size_t *widths, const struct line *line)
+static void print_under_waiter(FILE *out, const void *record, const void *context)
 {
-	for (int column = 0; column < NR_COLUMNS; column++)
-		widths[column] = max_u64(widths[column], text_width(line->cells[column]));
-}
+	const struct listing *listing = context;
+	const struct waiter *waiter = record;
 
-static void print_line(FILE *out, const struct line *line, const size_t *widths)
-{
-	fprintf(out, "%10s", line->cells[AGE]);
-	for (int column = WAITER; column < STATE; column++)
-		fprintf(out, "   %s%*s", line->cells[column],
-			(int)(widths[column] - text_width(line->cells[column])), "");
-	fprintf(out, "   %s\n", line->cells[STATE]);
-}
-
-static void print_table(FILE *out, const struct waiters *waiters, bool with_stacks)
-{
-	struct line *lines = zalloc((waiters->count + 1) * sizeof(*lines));
-	size_t widths[NR_COLUMNS] = {};
-
-	widen(widths, &headings);
-	for (size_t i = 0; i < waiters->count; i++) {
-		lines[i] = make_line(&waiters->all[i]);
-		widen(widths, &lines[i]);
-	}
-	print_line(out, &headings, widths);
-	fputc('\n', out);
-	for (size_t i = 0; i < waiters->count; i++) {
-		print_line(out, &lines[i], widths);
-		render_stacks(out, &waiters->all[i].row, with_stacks ? STACK_KEYS : 0);
-		for (int column = 0; column < NR_COLUMNS; column++)
-			free(lines[i].cells[column]);
-	}
-	free(lines);
+	render_stacks(out, &waiter->row, listing->keys);
 }
 
 /* How many owners there are from @waiter on, until one does not wait or would come again. */
@@ -180,37 +136,56 @@ static void print_chains(FILE *out, const struct waiters *waiters)
 	free(behind);
 }
 
+static struct listing listing_of(const struct waiters *waiters, bool with_stacks)
+{
+	return (struct listing){ waiters, with_stacks ? WAITER_KEYS : WAITER_KEYS & ~STACK_KEYS };
+}
+
 void render_waiters(FILE *out, const struct waiters *waiters, bool with_stacks)
 {
-	print_table(out, waiters, with_stacks);
+	const struct waiter blank = { .row = {
+					      .symbol = "", .thread.comm = "", .owner.comm = "" } };
+	const struct listing listing = listing_of(waiters, with_stacks);
+	const struct sheet sheet = { RECORDS(waiters->all, waiters->count),
+				     fill_table,
+				     &listing,
+				     &blank,
+				     .gap = "   ",
+				     .spaced = true,
+				     .under = print_under_waiter };
+
+	table_print(out, &sheet, true);
 	if (waiters->count)
 		print_chains(out, waiters);
 }
 
-static void add_waiter(struct json_object *rows, const struct waiters *waiters,
-		       const struct waiter *waiter, bool with_stacks)
+static void fill_json(struct line *line, const void *record, const void *context)
 {
-	struct json_object *object = json_append(rows, json_object_new_object()), *chain;
-	u32 keys = with_stacks ? WAITER_KEYS : WAITER_KEYS & ~STACK_KEYS;
+	struct json_object *chain = must(json_object_new_array());
+	const struct listing *listing = context;
+	const struct waiter *waiter = record;
 
 	if (waiter_has_age(waiter))
-		json_add_u64(object, "age_ns", waiter->age_ns);
-	json_add_row_keys(object, &waiter->row, waiter_has_age(waiter) ? keys : keys & ~KEY_LOCK);
-	json_add_text(object, "owner_state", owner_state_name(waiter->row.owner_state));
-	json_add_bool(object, "deadlock", waiter->deadlocked);
-	chain = json_add_array(object, "chain");
-	for (size_t left = chain_length(waiters, waiter); left; left--, waiter = waiter->blocker)
+		ADD_CELL(line, .name = "age_ns", TIME(waiter->age_ns));
+	line_add_keys(line, &waiter->row, listing->keys & ~(waiter_has_age(waiter) ? 0 : KEY_LOCK));
+	if (!(listing->keys & KEY_OWNER_STACK))
+		ADD_CELL(line, .name = "owner_state",
+			 TEXT(word_at(owner_states, waiter->row.owner_state)));
+	ADD_CELL(line, .name = "deadlock", JSON(json_object_new_boolean(waiter->deadlocked)));
+	for (size_t left = chain_length(listing->waiters, waiter); left;
+	     left--, waiter = waiter->blocker)
 		json_append(chain, json_object_new_int(waiter->row.owner.id));
+	ADD_CELL(line, .name = "chain", JSON(chain));
 }
 
 void render_waiters_json(FILE *out, const struct waiters *waiters, const struct result *summary,
 			 bool with_stacks)
 {
-	struct json_object *object = json_from_summary(summary);
-	struct json_object *rows = json_add_array(object, "rows");
+	const struct listing listing = listing_of(waiters, with_stacks);
+	const struct sheet sheet = { RECORDS(waiters->all, waiters->count), fill_json,
+				     .context = &listing };
+	struct json_object *head = json_from_summary(summary);
 
-	json_add_u64(object, "open_waits", waiters->count);
-	for (size_t i = 0; i < waiters->count; i++)
-		add_waiter(rows, waiters, &waiters->all[i], with_stacks);
-	json_print(out, object);
+	json_add_u64(head, "open_waits", waiters->count);
+	sheet_print_json(out, &sheet, head, "rows");
 }

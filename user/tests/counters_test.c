@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "counters/profile.h"
-#include "formats/sheet.h"
 #include "perf/event.h"
 #include "tests/helpers.h"
 
@@ -125,37 +124,6 @@ TEST(rates_of_a_symbol_are_weighted_by_time)
 	EXPECT_EQ(1500, lround(counts_mhz(&profile.rows[0]->counts, COUNTER_APERF)));
 	EXPECT_EQ(3000, lround(counts_busy_mhz(&profile.rows[0]->counts)));
 	profile_free(&profile);
-}
-
-static const char *printed(const struct sheet *sheet, const char *separator)
-{
-	size_t size;
-	char *text;
-	FILE *out = open_memstream(&text, &size);
-
-	sheet_print(out, sheet, separator, true);
-	fclose(out);
-	return text;
-}
-
-TEST(sheet_in_each_format)
-{
-	const struct sheet_column number = { "N", "n", 1 }, name = { "Name", "name", SHEET_NAME };
-	struct sheet sheet = {};
-
-	sheet_add_number(&sheet, number, 12.34);
-	sheet_add_text(&sheet, name, "=a\033");
-	sheet_end_row(&sheet);
-	sheet_add_number(&sheet, number, NAN);
-	sheet_add_text(&sheet, name, "b,c");
-	sheet_end_row(&sheet);
-
-	EXPECT_STREQ("   N  Name\n12.3  =a\\x1b\n   -  b,c\n", printed(&sheet, NULL));
-	EXPECT_STREQ("# output: N, Name\n12.3, \\x3da\\x1b\n-, b\\x2cc\n", printed(&sheet, ","));
-	EXPECT_STREQ("{ \"n\": null, \"name\": \"b,c\" }",
-		     json_object_to_json_string(sheet_json_row(json_object_new_object(), &sheet,
-							       1)));
-	sheet_free(&sheet);
 }
 
 TEST_HARNESS_MAIN

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Properties of the result model, on random waits. */
-#include "formats/json.h"
+#include "formats/row_cells.h"
 #include "formats/saved.h"
 #include "model/filter.h"
 #include "tests/command.h"
@@ -141,13 +141,16 @@ static const char *as_json(struct result result, u32 keys, enum field_id field)
 /* What a user tells rows apart by, which owes nothing to row_compare(). It is interned. */
 static const char *label(const struct row *row, u32 keys)
 {
+	struct line line = { .medium = MEDIUM_JSON };
+	struct row keyed = *row;
 	struct json_object *object;
 	const char *text;
 
 	if (row->other && (keys != KEY_TYPE || row->type == TYPE_MIXED))
 		return intern(OTHER_LABEL);
-	object = must(json_object_new_object());
-	json_add_row_keys(object, row, keys);
+	keyed.other = false;
+	line_add_keys(&line, &keyed, keys);
+	object = line_to_json(&line);
 	text = intern(json_object_to_json_string(object));
 	json_object_put(object);
 	return text;

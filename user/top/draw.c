@@ -3,14 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "render/columns.h"
+#include "formats/row_cells.h"
+#include "formats/table.h"
 #include "render/histogram.h"
 #include "top/screen.h"
 #include "top/top.h"
 #include "util/text.h"
 #include "util/transient.h"
 
-#define FIGURES "%10s %11s %10s"
 #define OPEN_WAITS_WITH_ROWS 3
 
 static const char *const help[] = {
@@ -28,27 +28,43 @@ static const char *const help[] = {
 /* Two rates are always shown. The third figure follows the sort. */
 static enum field_id third_field(const struct top *top)
 {
-	return field_is_sum(top->sort_field) ? FIELD_WAIT_MAX : top->sort_field;
+	return fields[top->sort_field].is_sum ? FIELD_WAIT_MAX : top->sort_field;
 }
 
-static char *waited_per_second(const struct stats *stats, u64 duration_ns)
+static u64 waited_per_second(const struct stats *stats, u64 duration_ns)
 {
-	return text_from_time(llround(stats_rate(stats, FIELD_WAIT_TOTAL, duration_ns)));
+	return llround(stats_rate(stats, FIELD_WAIT_TOTAL, duration_ns));
 }
 
-static void draw_row(const struct top *top, const struct result *result, const struct row *row,
-		     const struct columns *columns, enum style style)
-{
-	char *waited = waited_per_second(&row->stats, result->duration_ns);
-	char *third = text_from_time(stats_field(&row->stats, third_field(top)));
-	char *names = columns_line(columns, row);
+struct drawing {
+	const struct result *result;
+	enum field_id third;
+};
 
-	screen_line(style, "%10.1f %11s %10s%s",
-		    stats_rate(&row->stats, FIELD_CONTENDED, result->duration_ns), waited, third,
-		    names);
-	free(names);
-	free(third);
-	free(waited);
+static void fill_row(struct line *line, const void *record, const void *context)
+{
+	const struct drawing *drawing = context;
+	u64 duration_ns = drawing->result->duration_ns;
+	const struct row *row = record;
+	size_t first_key;
+
+	ADD_CELL(line, "waits/s", DECIMAL(stats_rate(&row->stats, FIELD_CONTENDED, duration_ns), 1),
+		 .width = 10);
+	ADD_CELL(line, "waited/s", TIME(waited_per_second(&row->stats, duration_ns)), .width = 11);
+	line_add_field(line, &fields[drawing->third], stats_field(&row->stats, drawing->third));
+	first_key = line->count;
+	line_add_keys(line, row, drawing->result->keys);
+	/* The screen may have only 80 columns. */
+	line->cells[first_key - 1].width = 10;
+	line->cells[first_key].gap = "  ";
+}
+
+static void draw_line(const struct table *table, const struct row *row, enum style style)
+{
+	char *text = table_line(table, row);
+
+	screen_line(style, "%s", text);
+	free(text);
 }
 
 /* A heading, and at most @count rows from @first on. */
@@ -56,20 +72,17 @@ static void draw_table(const struct top *top, const struct result *result, size_
 		       size_t count)
 {
 	size_t end = min_u64(first + count, result->nr_rows);
-	struct columns columns;
-	char *headings;
+	const struct sheet sheet = {
+		RECORDS(first < end ? &result->rows[first] : NULL, end - min_u64(first, end)),
+		fill_row, &(struct drawing){ result, third_field(top) }, .blank = &blank_row
+	};
+	struct table table = { .sheet = &sheet };
 
-	columns_choose(&columns, result->keys, COLUMNS_FOR_TABLE);
+	table_fit(&table);
+	draw_line(&table, NULL, STYLE_HEADING);
 	for (size_t i = first; i < end; i++)
-		columns_fit(&columns, &result->rows[i]);
-	headings = columns_line(&columns, NULL);
-	screen_line(STYLE_HEADING, FIGURES "%s", "waits/s", "waited/s",
-		    fields[third_field(top)].heading, headings);
-	free(headings);
-
-	for (size_t i = first; i < end; i++)
-		draw_row(top, result, &result->rows[i], &columns,
-			 result == &top->shown && i == top->cursor ? STYLE_SELECTED : STYLE_PLAIN);
+		draw_line(&table, &result->rows[i],
+			  result == &top->shown && i == top->cursor ? STYLE_SELECTED : STYLE_PLAIN);
 }
 
 static void draw_blind_spots(const struct result *result)
@@ -89,7 +102,7 @@ static void draw_header(const struct top *top)
 	const struct result *all = &top->live.results[0][top->span];
 	const struct result *whole = &top->live.results[0][SPAN_WHOLE];
 	struct stats sum = rows_sum(all->rows, all->nr_rows);
-	char *waited = waited_per_second(&sum, all->duration_ns);
+	char *waited = text_from_time(waited_per_second(&sum, all->duration_ns));
 
 	screen_line(STYLE_TITLE, "%s: %.1f waits/s, waited/s %s, %llu open, %llu lost%s", all->host,
 		    stats_rate(&sum, FIELD_CONTENDED, all->duration_ns), waited, whole->open_waits,

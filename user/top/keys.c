@@ -2,7 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "render/columns.h"
+#include "formats/row_cells.h"
+#include "formats/table.h"
 #include "top/screen.h"
 #include "top/top.h"
 
@@ -14,14 +15,19 @@ static const struct {
 	{ 'o', KEY_OWNER },  { 'g', KEY_CGROUP }, { 'y', KEY_TYPE },
 };
 
+static void fill_keys(struct line *line, const void *row, const void *result)
+{
+	line_add_keys(line, row, ((const struct result *)result)->keys);
+}
+
 static void keep_matching(struct result *result, const char *wanted)
 {
-	struct columns columns;
+	const struct table table = { .sheet = &(struct sheet){ .fill = fill_keys,
+							       .context = result } };
 	size_t kept = 0;
 
-	columns_choose(&columns, result->keys, COLUMNS_FOR_TABLE);
 	for (size_t i = 0; i < result->nr_rows; i++) {
-		char *text = columns_line(&columns, &result->rows[i]);
+		char *text = table_line(&table, &result->rows[i]);
 
 		if (result->rows[i].other || strcasestr(text, wanted))
 			result->rows[kept++] = result->rows[i];

@@ -30,6 +30,12 @@ void words_add(struct word_list *list, const char *word);
 /* The elements in order and between commas, as an option takes them; interned. */
 const char *words_text(const struct word_list *list);
 const char *ids_text(const struct id_list *list);
+/* "a, b" and "c" give "a, b, c"; interned. */
+static inline const char *with_element(const char *list, const char *element)
+{
+	return intern_format("%s%s%s", list, *list ? ", " : "", element);
+}
+
 /* @text, followed by @option and its @value unless that is empty. */
 const char *with_option(const char *text, const char *option, const char *value);
 

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From JSON to a result. formats/save.c is the inverse. Whatever is wrong is fatal. */
+#ifndef FORMATS_LOAD_H
+#define FORMATS_LOAD_H
+
+#include "formats/scan.h"
+#include "model/result.h"
+
+/* Fills a new result from the @head that @scanner has just given, and from its rows. */
+void result_load(struct json_object *head, struct scanner *scanner, struct result *result);
+
+#endif /* FORMATS_LOAD_H */

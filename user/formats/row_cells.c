@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "formats/row_cells.h"
+
+#define KEY_GAP "   "
+
+const struct row blank_row = { .other = true };
+
+void line_add_field(struct line *line, const struct field *field, u64 value)
+{
+	ADD_CELL(line, field->heading, field->not_in_json ? NULL : field_json_name(field),
+		 field->is_time ? CELL_TIME : CELL_COUNT, .count = value,
+		 .width = field->is_time ? 12 : 10);
+}
+
+static struct cell part_value(const struct row *row, const struct part *part, u32 keys,
+			      enum medium medium)
+{
+	switch (part->type) {
+	case PART_NUMBER:
+		return (struct cell){ COUNT(PART(u32, row, part)), .width = 4 };
+	case PART_TASK_ID:
+		return (struct cell){ INTEGER(PART(int, row, part)), .width = 10 };
+	case PART_ADDRESS:
+		return (struct cell){
+			ADDRESS(PART(u64, row, part), medium == MEDIUM_TABLE ? 16 : 0), .width = 16
+		};
+	case PART_LOCK_TYPE:
+		return (struct cell){ TEXT(row_type_name(row, keys)), .width = 10 };
+	case PART_WORD:
+		return (struct cell){ TEXT(word_at(part->words, PART(u8, row, part))) };
+	case PART_STACK:
+		return (struct cell){ .type = CELL_STACK, .stack = &PART(struct stack, row, part) };
+	default:
+		return (struct cell){ TEXT(PART(char *, row, part)) };
+	}
+}
+
+static void add_part(struct line *line, const struct row *row, const struct part *part, u32 keys,
+		     bool names_only)
+{
+	struct cell cell = part_value(row, part, keys, line->medium);
+
+	if (names_only && (part->type == PART_ADDRESS || part->type == PART_TASK_ID))
+		return;
+	if (part->type == PART_OPTIONAL_TEXT && !cell.text && line->medium == MEDIUM_JSON)
+		return;
+	if (names_only && cell.type == CELL_STACK)
+		cell.type = CELL_FUNCTIONS;
+	cell.name = part->name;
+	cell.gap = KEY_GAP;
+	cell.escapes_heading = names_only;
+	if (!part->is_detail || (line->medium == MEDIUM_CSV && !names_only))
+		cell.heading = part->heading;
+	/* perf heads thread ids "pid", which will not do beside process ids. */
+	if (part->type == PART_TASK_ID && !(keys & KEY_PROCESS) && part->keys == KEY_THREAD)
+		cell.heading = "pid";
+	line_add(line, cell);
+}
+
+/* As in perf, a table of locks has the kind in brackets after the name. */
+static void join_kind_to_name(struct line *line, const struct row *row)
+{
+	if (!row->other)
+		line->cells[line->count - 1].text =
+			line_own(line,
+				 format_string("%s (%s)", row->symbol, type_kind_name(row->type)));
+}
+
+/* The label goes in the first column of names, or else in the last one. */
+static void label_as_other(struct line *line, size_t first)
+{
+	size_t label = first;
+
+	while (label + 1 < line->count && line->cells[label].width)
+		label++;
+	for (size_t i = first; i < line->count; i++) {
+		line->cells[i].type = CELL_TEXT;
+		line->cells[i].text = i == label ? OTHER_LABEL : "";
+		line->cells[i].unknown = false;
+	}
+}
+
+static void add_keys(struct line *line, const struct row *row, u32 keys, bool names_only)
+{
+	bool joins_kind = line->medium == MEDIUM_TABLE && !names_only && !keys_have_type(keys);
+	size_t first = line->count;
+
+	if (row->other && line->medium == MEDIUM_JSON) {
+		ADD_CELL(line, .name = "other", JSON(json_object_new_boolean(true)));
+		return;
+	}
+	for_each_part(part, keys) {
+		if (part->type == PART_LOCK_TYPE && joins_kind)
+			join_kind_to_name(line, row);
+		else if (part->type != PART_STACK || line->medium == MEDIUM_JSON)
+			add_part(line, row, part, keys, names_only);
+	}
+	if (row->other)
+		label_as_other(line, first);
+	for_each_part(part, keys) {
+		if (part->type == PART_STACK && line->medium == MEDIUM_CSV)
+			add_part(line, row, part, keys, names_only);
+	}
+}
+
+void line_add_keys(struct line *line, const struct row *row, u32 keys)
+{
+	add_keys(line, row, keys, false);
+}
+
+void line_add_names(struct line *line, const struct row *row, u32 keys)
+{
+	add_keys(line, row, keys, true);
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A row's keys and figures as cells. */
+#ifndef FORMATS_ROW_CELLS_H
+#define FORMATS_ROW_CELLS_H
+
+#include "formats/sheet.h"
+#include "model/keys.h"
+
+/* For the headings of a sheet of rows. */
+extern const struct row blank_row;
+
+void line_add_field(struct line *line, const struct field *field, u64 value);
+void line_add_keys(struct line *line, const struct row *row, u32 keys);
+/* The same without addresses and task ids, for a row that has only its stable names. */
+void line_add_names(struct line *line, const struct row *row, u32 keys);
+
+#endif /* FORMATS_ROW_CELLS_H */

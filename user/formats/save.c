@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "formats/save.h"
+#include "formats/row_cells.h"
+
+static void add_origin(struct json_object *object, const struct origin *origin)
+{
+	const char *const texts[][2] = {
+		{ "time", origin_time_text(origin) },
+		{ "command", origin->command },
+		{ "scope", origin->scope },
+		{ "filters", origin->filters },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++) {
+		if (texts[i][1])
+			json_add_text(object, texts[i][0], texts[i][1]);
+	}
+	if (origin->max_stack)
+		json_add_u64(object, "max_stack", origin->max_stack);
+}
+
+/* What it takes to make the same remarks again. */
+static void add_caveats(struct json_object *object, const struct result *result)
+{
+	struct json_object *coverage = json_add_object(object, "coverage"), *array;
+
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++)
+		json_add_text(coverage, type_name(type), coverage_name(result->coverage[type]));
+	if (result->types != ALL_TYPES) {
+		array = json_add_array(object, "types");
+		for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+			if (result->types & BIT(type))
+				json_append(array, json_text(type_name(type)));
+		}
+	}
+	if (result->stopped)
+		json_add_bool(object, "stopped", true);
+	if (result->other_unfiltered)
+		json_add_bool(object, "other_unfiltered", true);
+	array = json_add_array(object, "remarks");
+	for (size_t i = 0; i < result->nr_remarks; i++)
+		json_append(array, json_text(result->remarks[i]));
+}
+
+struct json_object *json_from_summary(const struct result *result)
+{
+	struct json_object *object = json_head_of(result->host, result->kernel);
+	struct json_object *losses, *unavailable;
+
+	json_add_text(object, "source", result->source);
+	add_origin(object, &result->origin);
+	json_add_u64(object, "duration_ns", result->duration_ns);
+	json_add_u64(object, "open_waits", result->open_waits);
+
+	losses = json_add_object(object, "losses");
+	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
+		json_add_u64(losses, loss_name(loss), result->losses[loss]);
+
+	unavailable = json_add_array(object, "unavailable");
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+		if (coverage_is_blind(result->coverage[type]))
+			json_append(unavailable, json_text(type_name(type)));
+	}
+	add_caveats(object, result);
+	return object;
+}
+
+void json_add_keys(struct json_object *object, u32 keys)
+{
+	struct json_object *names = json_add_array(object, "keys");
+
+	for_each_key(key, keys & ~STACK_KEYS)
+		json_append(names, json_text(key->name));
+}
+
+static void fill_row(struct line *line, const void *record, const void *context)
+{
+	struct json_object *histogram = must(json_object_new_array()), *entry;
+	const struct result *result = context;
+	const struct row *row = record;
+	const struct bucket *bucket;
+
+	line_add_keys(line, row, result->keys);
+	for (enum field_id field = 0; field < NR_FIELDS; field++)
+		line_add_field(line, &fields[field], stats_field(&row->stats, field));
+	for_each_bucket(bucket, &row->stats) {
+		entry = json_append(histogram, json_object_new_object());
+		json_add_u64(entry, "from_ns", LOCKSTAT_BUCKET_START_NS(bucket->index));
+		json_add_u64(entry, "count", bucket->count);
+	}
+	ADD_CELL(line, .name = "histogram", JSON(histogram));
+}
+
+void result_save(FILE *out, const struct result *result, size_t nr_rows)
+{
+	const struct sheet sheet = { RECORDS(result->rows, nr_rows), fill_row, result };
+	struct json_object *head = json_from_summary(result);
+	u64 omitted = result->omitted_rows + result->nr_rows - nr_rows;
+
+	json_add_keys(head, result->keys);
+	if (omitted)
+		json_add_u64(head, "omitted_rows", omitted);
+	if (result->interval) {
+		json_add_u64(head, "interval", result->interval);
+		json_add_u64(head, "start_ns", result->start_ns);
+	}
+	sheet_print_json(out, &sheet, head, "rows");
+}

@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "model/keys.h"
+#include "util/parse.h"
+#include "util/transient.h"
+
+/* Where addresses have been zeroed, as for a comparison across boots, the names decide. */
+static int compare_addresses(u64 a, const char *a_name, u64 b, const char *b_name)
+{
+	return a || b ? compare_u64(a, b) : strcmp(a_name ?: "", b_name ?: "");
+}
+
+static int compare_locks(const struct row *a, const struct row *b)
+{
+	return compare_addresses(a->address, a->symbol, b->address, b->symbol) ?:
+		       compare_u64(type_kind(a->type), type_kind(b->type));
+}
+
+static int compare_callers(const struct row *a, const struct row *b)
+{
+	return strcmp(a->caller, b->caller) ?: compare_u64(a->type, b->type);
+}
+
+/* In the order in which they break ties. */
+const struct key all_keys[] = {
+	{ KEY_LOCK, "lock", .in_module = LOCKSTAT_KEY_LOCK, .compare = compare_locks },
+	{ KEY_CALLER, "caller", .in_module = LOCKSTAT_KEY_STACK, .compare = compare_callers },
+	{ KEY_TYPE, "type", .derives_from = KEY_CALLER },
+	{ KEY_THREAD, "thread", .in_module = LOCKSTAT_KEY_THREAD },
+	{ KEY_PROCESS, "process", .in_module = LOCKSTAT_KEY_PROCESS },
+	{ KEY_OWNER, "owner", .in_module = LOCKSTAT_KEY_OWNER },
+	{ KEY_CGROUP, "cgroup", .in_module = LOCKSTAT_KEY_CGROUP },
+	{ KEY_CPU, "cpu", .in_module = LOCKSTAT_KEY_CPU },
+	{ KEY_STACK, .refines = KEY_CALLER, .label = "stack (-v)" },
+	{ KEY_OWNER_STACK, .in_module = LOCKSTAT_KEY_OWNER_STACK, .refines = KEY_OWNER,
+	  .label = "owner's stack (-o -v)" },
+	{},
+};
+
+#define IN_ROW(member) .offset = offsetof(struct row, member)
+#define IN_BOTH(member) IN_ROW(member), .wait_offset = offsetof(struct lockstat_wait, member)
+
+/* In the order of JSON, and of the columns, except that stacks come last there. */
+const struct part all_parts[] = {
+	{ KEY_LOCK, "address", "address", PART_ADDRESS, IN_ROW(address) },
+	{ KEY_LOCK, "symbol", "symbol", PART_TEXT, IN_ROW(symbol) },
+	{ KEY_LOCK, "slab", NULL, PART_OPTIONAL_TEXT, IN_ROW(slab) },
+	{ KEY_LOCK | KEY_CALLER | KEY_TYPE, "type", "type", PART_LOCK_TYPE, IN_ROW(type) },
+	{ KEY_CALLER, "caller", "caller", PART_TEXT, IN_ROW(caller) },
+	{ KEY_STACK, "stack", "stacktrace", PART_STACK, IN_ROW(stack) },
+	{ KEY_THREAD, "tid", "tid", PART_TASK_ID, IN_BOTH(thread) },
+	{ KEY_THREAD, "comm", "comm", PART_TEXT, IN_ROW(thread.comm) },
+	{ KEY_PROCESS, "pid", "pid", PART_TASK_ID, IN_BOTH(process) },
+	{ KEY_PROCESS, "process", "process", PART_TEXT, IN_ROW(process.comm) },
+	{ KEY_OWNER, "owner_tid", "pid", PART_TASK_ID, IN_BOTH(owner) },
+	{ KEY_OWNER, "owner_comm", "owner", PART_TEXT, IN_ROW(owner.comm) },
+	{ KEY_OWNER_STACK, "owner_state", "state", PART_WORD, IN_ROW(owner_state),
+	  .words = owner_states },
+	{ KEY_OWNER_STACK, "owner_origin", "origin", PART_WORD, IN_ROW(owner_origin),
+	  .words = owner_origins, .is_detail = true },
+	{ KEY_OWNER_STACK, "owner_stack", "owner stacktrace", PART_STACK, IN_ROW(owner_stack) },
+	{ KEY_CGROUP, "cgroup", "cgroup", PART_TEXT, IN_ROW(cgroup) },
+	{ KEY_CPU, "cpu", "cpu", PART_NUMBER, IN_BOTH(cpu) },
+	{},
+};
+
+u32 key_from_name(const char *name)
+{
+	for_each_key(key, ~0U) {
+		if (key->name && !strcmp(name, key->name))
+			return key->bit;
+	}
+	return 0;
+}
+
+const char *keys_text(u32 keys)
+{
+	const char *text = "";
+
+	for_each_key(key, keys)
+		text = with_element(text, key->name ?: key->label);
+	return text;
+}
+
+const char *key_names(void)
+{
+	return keys_text(~STACK_KEYS);
+}
+
+u32 keys_missing(u32 held, u32 wanted)
+{
+	for_each_key(key, wanted) {
+		if (held & key->derives_from)
+			held |= key->bit;
+	}
+	return wanted & ~held;
+}
+
+u32 keys_in_module(u32 keys)
+{
+	u32 in_module = 0;
+
+	for_each_key(key, keys)
+		in_module |= key->in_module;
+	return in_module;
+}
+
+const char *row_type_name(const struct row *row, u32 keys)
+{
+	return keys_have_type(keys) ? type_name(row->type) : type_kind_name(row->type);
+}
+
+static int compare_stacks(const struct stack *a, const struct stack *b)
+{
+	int order = compare_u64(a->depth, b->depth);
+
+	for (size_t i = 0; !order && i < a->depth; i++)
+		order = compare_addresses(a->frames[i].address, a->frames[i].symbol,
+					  b->frames[i].address, b->frames[i].symbol);
+	return order;
+}
+
+static int compare_part(const struct row *a, const struct row *b, const struct part *part)
+{
+	switch (part->type) {
+	case PART_NUMBER:
+		return compare_u64(PART(u32, a, part), PART(u32, b, part));
+	case PART_TASK_ID:
+		return (PART(int, a, part) > PART(int, b, part)) -
+		       (PART(int, a, part) < PART(int, b, part));
+	case PART_ADDRESS:
+		return compare_u64(PART(u64, a, part), PART(u64, b, part));
+	case PART_TEXT:
+	case PART_OPTIONAL_TEXT:
+		return strcmp(PART(char *, a, part) ?: "", PART(char *, b, part) ?: "");
+	case PART_STACK:
+		return compare_stacks(&PART(struct stack, a, part), &PART(struct stack, b, part));
+	default:
+		return PART(u8, a, part) - PART(u8, b, part);
+	}
+}
+
+static int compare_parts(const struct row *a, const struct row *b, u32 key)
+{
+	int order = 0;
+
+	for_each_part(part, key)
+		order = order ?: compare_part(a, b, part);
+	return order;
+}
+
+int row_compare(const struct row *a, const struct row *b, u32 keys)
+{
+	if (a->other || b->other)
+		return a->other - b->other;
+	for_each_key(key, keys) {
+		int order = key->compare ? key->compare(a, b) : compare_parts(a, b, key->bit);
+
+		if (order)
+			return order;
+	}
+	return 0;
+}
+
+void row_limit_stacks(struct row *row, size_t depth)
+{
+	for_each_part(part, STACK_KEYS) {
+		if (part->type == PART_STACK && PART(struct stack, row, part).depth > depth)
+			PART(struct stack, row, part).depth = depth;
+	}
+}
+
+/* Frames past a depth that was cut since are never looked at again. */
+static void keep_stack(const struct stack *stack)
+{
+	transient_keep_bytes(stack->frames);
+	for (size_t i = 0; i < stack->depth; i++)
+		transient_keep(stack->frames[i].symbol);
+}
+
+void row_keep(const struct row *row)
+{
+	for_each_part(part, ~0U) {
+		if (part->type == PART_TEXT || part->type == PART_OPTIONAL_TEXT)
+			transient_keep(PART(char *, row, part));
+		if (part->type == PART_STACK)
+			keep_stack(&PART(struct stack, row, part));
+	}
+	transient_keep_bytes(row->stats.buckets);
+}

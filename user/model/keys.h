@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The keys, and the parts of a row that they bring. Comparing, showing, saving and loading rows,
+ * and the words of --by, all follow these two tables.
+ */
+#ifndef MODEL_KEYS_H
+#define MODEL_KEYS_H
+
+#include "model/row.h"
+
+struct key {
+	u32 bit;
+	const char *name; /* for --by and JSON; a stack has none */
+	u32 in_module; /* the LOCKSTAT_KEY_* bit of a table that has it, if it needs one */
+	u32 derives_from; /* rows with that key have this one too */
+	u32 refines; /* a stack comes only with that key */
+	const char *label; /* for messages, if it has no name */
+	/* NULL to compare its parts, in their order. */
+	int (*compare)(const struct row *a, const struct row *b);
+};
+
+enum part_type {
+	PART_NUMBER, /* a u32 */
+	PART_TASK_ID, /* of a struct task */
+	PART_ADDRESS,
+	PART_TEXT,
+	PART_OPTIONAL_TEXT,
+	PART_LOCK_TYPE,
+	PART_WORD, /* a u8, for one of @words */
+	PART_STACK,
+};
+
+/* A member of struct row. */
+struct part {
+	u32 keys; /* any of which brings it */
+	const char *name; /* in JSON */
+	const char *heading; /* NULL if only JSON has it */
+	enum part_type type;
+	size_t offset;
+	size_t wait_offset; /* of a number or a task that struct lockstat_wait has ready; else 0 */
+	const char *const *words;
+	bool is_detail; /* left out of tables and comparisons */
+};
+
+extern const struct key all_keys[];
+extern const struct part all_parts[];
+
+#define for_each_key(key, set)                                  \
+	for (const struct key *key = all_keys; key->bit; key++) \
+		if (key->bit & (set))
+
+#define for_each_part(part, set)                                      \
+	for (const struct part *part = all_parts; part->keys; part++) \
+		if (part->keys & (set))
+
+#define PART(type, row, part) (*(type *)((char *)(row) + (part)->offset))
+
+/* An unknown word gives 0. */
+u32 key_from_name(const char *name);
+/* All the words of --by, between commas. */
+const char *key_names(void);
+/* For messages: "lock, caller, stack (-v)". */
+const char *keys_text(u32 keys);
+/* Those of @wanted that rows with the keys @held cannot be regrouped by. */
+u32 keys_missing(u32 held, u32 wanted);
+/* As LOCKSTAT_KEY_* bits. */
+u32 keys_in_module(u32 keys);
+
+static inline bool keys_have_type(u32 keys)
+{
+	return !keys_missing(keys, KEY_TYPE);
+}
+
+/* With its mode if the keys tell modes apart, else the kind. */
+const char *row_type_name(const struct row *row, u32 keys);
+int row_compare(const struct row *a, const struct row *b, u32 keys);
+void row_limit_stacks(struct row *row, size_t depth);
+/* Spares what it refers to from the next transients_sweep(). */
+void row_keep(const struct row *row);
+
+#endif /* MODEL_KEYS_H */

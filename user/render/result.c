@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A result as a table, laid out as by perf lock contention, or as CSV or JSON. */
+#include "formats/row_cells.h"
+#include "formats/save.h"
+#include "render/histogram.h"
+#include "render/render.h"
+#include "render/stacks.h"
+
+struct showing {
+	const struct result *result;
+	const struct view *view;
+};
+
+static void fill_row(struct line *line, const void *record, const void *context)
+{
+	const struct showing *showing = context;
+	const struct result *result = showing->result;
+	const struct row *row = record;
+
+	for (size_t i = 0; i < showing->view->nr_fields; i++) {
+		enum field_id field = showing->view->fields[i];
+
+		line_add_field(line, &fields[field], stats_field(&row->stats, field));
+	}
+	line_add_keys(line, row, result->keys);
+	if (result->interval && line->medium == MEDIUM_CSV)
+		ADD_CELL(line, "interval end", TIME(result->start_ns + result->duration_ns));
+}
+
+static void print_under_row(FILE *out, const void *row, const void *context)
+{
+	const struct showing *showing = context;
+
+	if (showing->view->histogram)
+		render_histogram(out, row, showing->result->keys);
+	else
+		render_stacks(out, row, showing->result->keys);
+}
+
+static void render_rows(FILE *out, const struct result *result, const struct view *view)
+{
+	const struct sheet sheet = {
+		RECORDS(result->rows, view_nr_rows(view, result->nr_rows)),
+		.fill = fill_row,
+		.context = &(struct showing){ result, view },
+		.blank = &blank_row,
+		.spaced = true,
+		.under = print_under_row,
+	};
+
+	render_interval(out, &sheet, view, result->interval, result->start_ns,
+			result->start_ns + result->duration_ns);
+}
+
+static void render_json(FILE *out, const struct result *result, const struct view *view)
+{
+	result_save(out, result, view_nr_rows(view, result->nr_rows));
+}
+
+const struct format format_table = { .render = render_rows };
+const struct format format_csv = { "-x", true, render_rows };
+const struct format format_json = { "--json", true, render_json };

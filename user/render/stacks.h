@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The lines under a table's row. */
+#ifndef RENDER_STACKS_H
+#define RENDER_STACKS_H
+
+#include <stdio.h>
+
+#include "model/row.h"
+
+/* The waiter's stack and the owner's, as far as @keys has them. */
+void render_stacks(FILE *out, const struct row *row, u32 keys);
+
+#endif /* RENDER_STACKS_H */

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One sheet, with a cell of each type, in each medium. */
+#include <math.h>
+
+#include "formats/csv.h"
+#include "formats/table.h"
+#include "tests/helpers.h"
+
+static const struct record {
+	double share;
+	u64 count;
+	const char *name;
+} records[] = {
+	/* A double could not hold this count. */
+	{ 12.34, 9007199254740993, "=a\033" },
+	{ NAN, 1500, "b,c" },
+	{ -1, 0, NULL },
+};
+
+static void fill(struct line *line, const void *element, const void *context)
+{
+	const struct record *record = element;
+
+	ADD_CELL(line, "N", "n", DECIMAL(record->share, 1));
+	ADD_CELL(line, "time", "ns", TIME(record->count));
+	ADD_CELL(line, .name = "at", ADDRESS(record->count & 0xff, 0));
+	ADD_CELL(line, "id", INTEGER(-1), .width = 3);
+	ADD_CELL(line, "Name", "name", TEXT(record->name));
+}
+
+static const char *printed(size_t count, const void *blank, enum medium medium)
+{
+	const struct sheet sheet = { RECORDS(records, count), fill, .blank = blank };
+	size_t size;
+	char *text;
+	FILE *out = open_memstream(&text, &size);
+
+	if (medium == MEDIUM_TABLE)
+		table_print(out, &sheet, true);
+	else if (medium == MEDIUM_CSV)
+		csv_print(out, &sheet, ",", true);
+	else
+		sheet_print_json(out, &sheet, json_head(), "rows");
+	fclose(out);
+	return text;
+}
+
+TEST(table_aligns_and_escapes)
+{
+	EXPECT_STREQ("   N       time  id Name\n"
+		     "12.3 2502.00 h   -1 =a\\x1b\n"
+		     "   -    1.50 us  -1 b,c\n"
+		     "-1.0       0 ns  -1 -\n",
+		     printed(3, NULL, MEDIUM_TABLE));
+}
+
+TEST(csv_escapes_names_but_not_numbers)
+{
+	EXPECT_STREQ("# output: N, time, id, Name\n"
+		     "12.3, 9007199254740993, -1, \\x3da\\x1b\n"
+		     "-, 1500, -1, b\\x2cc\n"
+		     "-1.0, 0, -1, -\n",
+		     printed(3, NULL, MEDIUM_CSV));
+}
+
+TEST(json_has_exact_counts_and_nulls)
+{
+	EXPECT_STREQ("{\"format\":1,\"rows\":["
+		     "{\"n\":12.3,\"ns\":9007199254740993,\"at\":\"0x1\",\"name\":\"=a\\u001b\"},"
+		     "{\"n\":null,\"ns\":1500,\"at\":\"0xdc\",\"name\":\"b,c\"},"
+		     "{\"n\":-1.0,\"ns\":0,\"at\":\"0x0\",\"name\":null}]}\n",
+		     printed(3, NULL, MEDIUM_JSON));
+}
+
+TEST(empty_sheet_has_headings_only_from_a_blank_record)
+{
+	EXPECT_STREQ("", printed(0, NULL, MEDIUM_TABLE));
+	EXPECT_STREQ("", printed(0, NULL, MEDIUM_CSV));
+	EXPECT_STREQ("N time  id Name\n", printed(0, records, MEDIUM_TABLE));
+	EXPECT_STREQ("# output: N, time, id, Name\n", printed(0, records, MEDIUM_CSV));
+}
+
+TEST_HARNESS_MAIN
