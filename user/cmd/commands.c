@@ -4,13 +4,15 @@
 #include "cmd/commands.h"
 #include "util/util.h"
 
+static int run_contention(int argc, char **argv);
+
 static const struct {
 	const char *name;
 	int (*run)(int argc, char **argv);
 	const char *summary; /* NULL for an alias */
 } commands[] = {
-	{ "contention", cmd_contention, "waits for kernel locks (the default; short: con)" },
-	{ "con", cmd_contention, NULL },
+	{ "contention", run_contention, "waits for kernel locks (the default; short: con)" },
+	{ "con", run_contention, NULL },
 	{ "info", cmd_info, "what the module sees here; the threads or locks seen" },
 	{ "report", cmd_report, "acquisitions and hold times; needs CONFIG_LOCK_STAT" },
 	{ "waiters", cmd_waiters, "who is waiting right now, and behind whom" },
@@ -26,7 +28,7 @@ static const struct {
 	{ "start", cmd_start, "attach the standing capture" },
 };
 
-const char *commands_summary(void)
+static int run_contention(int argc, char **argv)
 {
 	const char *text = "Subcommands, each with its own --help:";
 
@@ -35,13 +37,13 @@ const char *commands_summary(void)
 			text = intern_format("%s\n  %-12s%s", text, commands[i].name,
 					     commands[i].summary);
 	}
-	return text;
+	return cmd_contention(argc, argv, text);
 }
 
 int commands_run(int argc, char **argv)
 {
 	if (argc < 2 || argv[1][0] == '-')
-		return cmd_contention(argc, argv);
+		return run_contention(argc, argv);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		if (!strcmp(argv[1], commands[i].name))
 			return commands[i].run(argc - 1, argv + 1);

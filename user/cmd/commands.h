@@ -3,7 +3,8 @@
 #ifndef CMD_COMMANDS_H
 #define CMD_COMMANDS_H
 
-int cmd_contention(int argc, char **argv);
+/* It is the default, so its --help also lists the @subcommands. */
+int cmd_contention(int argc, char **argv, const char *subcommands);
 int cmd_top(int argc, char **argv);
 int cmd_diff(int argc, char **argv);
 int cmd_metrics(int argc, char **argv);
@@ -20,7 +21,5 @@ int cmd_start(int argc, char **argv);
 
 /* Runs the one that the program's arguments choose. */
 int commands_run(int argc, char **argv);
-/* The list of them, for --help. */
-const char *commands_summary(void);
 
 #endif /* CMD_COMMANDS_H */

@@ -14,11 +14,11 @@ static const char description[] =
 	"a scope it measures until that ends, or until Ctrl-C. With neither it prints the\n"
 	"standing capture, which has been counting since the module was loaded.";
 
-static void parse_arguments(struct options *options, int argc, char **argv)
+static void parse_arguments(struct options *options, int argc, char **argv, const char *subcommands)
 {
 	const struct cli cli = {
 		.usage = "[SUBCOMMAND] [OPTION...] [[--] COMMAND...]",
-		.description = intern_format("%s\n\n%s", description, commands_summary()),
+		.description = intern_format("%s\n\n%s", description, subcommands),
 		.bindings =
 			(const struct cli_binding[]){
 				{ &view_options, options },
@@ -148,14 +148,14 @@ static void show_saved(struct options *options, struct output *output)
 	show(&result, &options->view, output, output_begin(output));
 }
 
-int cmd_contention(int argc, char **argv)
+int cmd_contention(int argc, char **argv, const char *subcommands)
 {
 	int status = EXIT_SUCCESS;
 	struct options options;
 	struct capture capture;
 	struct output output;
 
-	parse_arguments(&options, argc, argv);
+	parse_arguments(&options, argc, argv, subcommands);
 	options_prepare_output(&options, &output);
 	if (options.input) {
 		show_saved(&options, &output);

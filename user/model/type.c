@@ -4,45 +4,50 @@
 #include "model/type.h"
 #include "util/parse.h"
 
-static const char *const source_names[] = {
-	[LOCKSTAT_SOURCE_TRACEPOINTS] = "tracepoints",
-	[LOCKSTAT_SOURCE_PROBES] = "probes",
-};
-
-#define UNSEEN(source, ...) .unseen[LOCKSTAT_SOURCE_##source] = { __VA_ARGS__ }
-
 /* The types of a kind are together. */
 static const struct {
 	const char *name;
 	const char *kind;
 	const char *aliases[2]; /* perf's */
-	/* By source of events: a way through the lock's slow path that raises none. */
-	struct description unseen[ARRAY_SIZE(source_names)];
 } types[LOCKSTAT_NR_LOCK_TYPES] = {
-	[LOCKSTAT_TYPE_SPINLOCK] = { "spinlock", "spinlock",
-				     UNSEEN(TRACEPOINTS, "first_waiter",
-					    "the first waiter is not seen, unless spinlocks are paravirtual") },
-	[LOCKSTAT_TYPE_RWLOCK_READ] = { "rwlock:R", "rwlock",
-					UNSEEN(TRACEPOINTS, "in_interrupt",
-					       "a reader in an interrupt, or with softirqs off, is not seen") },
-	[LOCKSTAT_TYPE_RWLOCK_WRITE] = { "rwlock:W", .kind = "rwlock" },
-	[LOCKSTAT_TYPE_RWSEM_READ] = { "rwsem:R", .kind = "rwsem" },
-	[LOCKSTAT_TYPE_RWSEM_WRITE] = { "rwsem:W", "rwsem",
-					UNSEEN(TRACEPOINTS, "optimistic_spin",
-					       "a writer is not seen while it spins before queueing") },
-	[LOCKSTAT_TYPE_MUTEX] = { "mutex", "mutex", .aliases = { "mutex-spin", "mutex:spin" } },
-	[LOCKSTAT_TYPE_RT_MUTEX] = { "rt-mutex", "rt-mutex", .aliases = { "rtmutex" } },
-	[LOCKSTAT_TYPE_RWLOCK_RT_READ] = { "rwlock-rt:R", .kind = "rwlock-rt" },
-	[LOCKSTAT_TYPE_RWLOCK_RT_WRITE] = { "rwlock-rt:W", .kind = "rwlock-rt" },
-	[LOCKSTAT_TYPE_PERCPU_RWSEM_READ] = { "pcpu-sem:R", "pcpu-sem",
-					      .aliases = { "percpu-rwsem" } },
-	[LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE] = { "pcpu-sem:W", "pcpu-sem",
-					       .aliases = { "percpu-rwsem" },
-					       UNSEEN(TRACEPOINTS, "behind_readers",
-						      "newer kernels hide a writer that waits only for readers"),
-					       UNSEEN(PROBES, "behind_readers",
-						      "a writer is not seen while it waits for readers") },
-	[LOCKSTAT_TYPE_SEMAPHORE] = { "semaphore", .kind = "semaphore" },
+	[LOCKSTAT_TYPE_SPINLOCK] = { "spinlock", "spinlock", {} },
+	[LOCKSTAT_TYPE_RWLOCK_READ] = { "rwlock:R", "rwlock", {} },
+	[LOCKSTAT_TYPE_RWLOCK_WRITE] = { "rwlock:W", "rwlock", {} },
+	[LOCKSTAT_TYPE_RWSEM_READ] = { "rwsem:R", "rwsem", {} },
+	[LOCKSTAT_TYPE_RWSEM_WRITE] = { "rwsem:W", "rwsem", {} },
+	[LOCKSTAT_TYPE_MUTEX] = { "mutex", "mutex", { "mutex-spin", "mutex:spin" } },
+	[LOCKSTAT_TYPE_RT_MUTEX] = { "rt-mutex", "rt-mutex", { "rtmutex" } },
+	[LOCKSTAT_TYPE_RWLOCK_RT_READ] = { "rwlock-rt:R", "rwlock-rt", {} },
+	[LOCKSTAT_TYPE_RWLOCK_RT_WRITE] = { "rwlock-rt:W", "rwlock-rt", {} },
+	[LOCKSTAT_TYPE_PERCPU_RWSEM_READ] = { "pcpu-sem:R", "pcpu-sem", { "percpu-rwsem" } },
+	[LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE] = { "pcpu-sem:W", "pcpu-sem", { "percpu-rwsem" } },
+	[LOCKSTAT_TYPE_SEMAPHORE] = { "semaphore", "semaphore", {} },
+};
+
+/* The ways through a lock's slow path that raise no event. */
+static const struct description tracepoint_gaps[LOCKSTAT_NR_LOCK_TYPES] = {
+	[LOCKSTAT_TYPE_SPINLOCK] = { "first_waiter",
+				     "the first waiter is not seen, unless spinlocks are paravirtual" },
+	[LOCKSTAT_TYPE_RWLOCK_READ] = { "in_interrupt",
+					"a reader in an interrupt, or with softirqs off, is not seen" },
+	[LOCKSTAT_TYPE_RWSEM_WRITE] = { "optimistic_spin",
+					"a writer is not seen while it spins before queueing" },
+	[LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE] = { "behind_readers",
+					       "newer kernels hide a writer that waits only for readers" },
+};
+
+static const struct description probe_gaps[LOCKSTAT_NR_LOCK_TYPES] = {
+	[LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE] = { "behind_readers",
+					       "a writer is not seen while it waits for readers" },
+};
+
+static const struct source {
+	enum lockstat_source id;
+	const char *name;
+	const struct description *gaps;
+} sources[] = {
+	{ LOCKSTAT_SOURCE_TRACEPOINTS, "tracepoints", tracepoint_gaps },
+	{ LOCKSTAT_SOURCE_PROBES, "probes", probe_gaps },
 };
 
 static const struct description coverages[] = {
@@ -127,21 +132,23 @@ bool coverage_is_blind(unsigned int coverage)
 	return coverage != LOCKSTAT_COVERED && coverage != LOCKSTAT_NOT_IN_KERNEL;
 }
 
-static unsigned int known_source(const struct lockstat_info *info)
+static const struct source *source_of(const struct lockstat_info *info)
 {
-	return info->source && info->source < ARRAY_SIZE(source_names) ?
-		       info->source :
-		       LOCKSTAT_SOURCE_TRACEPOINTS;
+	const struct source *source = &sources[ARRAY_SIZE(sources) - 1];
+
+	while (source > sources && source->id != info->source)
+		source--;
+	return source;
 }
 
 const char *source_name(const struct lockstat_info *info)
 {
-	return source_names[known_source(info)];
+	return source_of(info)->name;
 }
 
 const struct description *coverage_gap(const struct lockstat_info *info, unsigned int type)
 {
-	const struct description *gap = &types[type].unseen[known_source(info)];
+	const struct description *gap = &source_of(info)->gaps[type];
 
 	return info->coverage[type] == LOCKSTAT_COVERED && gap->name ? gap : NULL;
 }

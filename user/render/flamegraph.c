@@ -195,4 +195,5 @@ static void render_flamegraph(FILE *out, const struct result *result, const stru
 	paths_free(&paths);
 }
 
-const struct format format_flamegraph = { "--flamegraph", true, render_flamegraph };
+const struct format format_flamegraph = { "--flamegraph", .for_programs = true,
+					  .render = render_flamegraph };

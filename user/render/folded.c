@@ -26,4 +26,4 @@ static void render_folded(FILE *out, const struct result *result, const struct v
 	paths_free(&paths);
 }
 
-const struct format format_folded = { "--folded", true, render_folded };
+const struct format format_folded = { "--folded", .for_programs = true, .render = render_folded };

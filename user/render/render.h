@@ -12,6 +12,7 @@ struct view;
 
 struct format {
 	const char *option; /* that chooses it */
+	enum medium medium; /* of its sheets, if it is one that shows any sheet */
 	bool for_programs; /* nothing else may share its stream */
 	void (*render)(FILE *out, const struct result *result, const struct view *view);
 };

@@ -57,6 +57,6 @@ static void render_json(FILE *out, const struct result *result, const struct vie
 	result_save(out, result, view_nr_rows(view, result->nr_rows));
 }
 
-const struct format format_table = { .render = render_rows };
-const struct format format_csv = { "-x", true, render_rows };
-const struct format format_json = { "--json", true, render_json };
+const struct format format_table = { NULL, MEDIUM_TABLE, false, render_rows };
+const struct format format_csv = { "-x", MEDIUM_CSV, true, render_rows };
+const struct format format_json = { "--json", MEDIUM_JSON, true, render_json };

@@ -27,7 +27,7 @@ void render_sheet(FILE *out, const struct sheet *sheet, const struct view *view)
 void render_interval(FILE *out, const struct sheet *sheet, const struct view *view, u64 number,
 		     u64 start_ns, u64 end_ns)
 {
-	if (view->format == &format_csv) {
+	if (view->format->medium == MEDIUM_CSV) {
 		csv_print(out, sheet, view->separator, !view->quiet && number <= 1);
 		return;
 	}
