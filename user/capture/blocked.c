@@ -7,7 +7,7 @@
 #include "capture/blocked.h"
 #include "symbols/lock_functions.h"
 #include "symbols/owner_functions.h"
-#include "symbols/x86_calls.h"
+#include "symbols/arch.h"
 
 #define NO_TYPE LOCKSTAT_NR_LOCK_TYPES
 

@@ -3,7 +3,7 @@
 #ifndef PERF_TASKS_H
 #define PERF_TASKS_H
 
-#include "perf/kernel_symbols.h"
+#include "symbols/kernel_symbols.h"
 #include "util/parse.h"
 
 #define KERNEL_OBJECT "[kernel.kallsyms]"

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "perf/kernel_symbols.h"
+#include "symbols/kernel_symbols.h"
 
 /* What kallsyms gives as the module of generated code. The second is for ftrace and kprobes. */
 #define BPF_MODULE "[bpf]"

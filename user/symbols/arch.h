@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* x86's direct calls and jumps: an opcode, then a distance from the next instruction. */
-#ifndef SYMBOLS_X86_CALLS_H
-#define SYMBOLS_X86_CALLS_H
+#ifndef SYMBOLS_ARCH_H
+#define SYMBOLS_ARCH_H
 
 #include <string.h>
 
@@ -20,4 +20,4 @@ static inline u64 x86_branch_target(const u8 *code, u64 address, u8 opcode)
 	return code[0] == opcode ? address + X86_BRANCH_SIZE + distance : 0;
 }
 
-#endif /* SYMBOLS_X86_CALLS_H */
+#endif /* SYMBOLS_ARCH_H */

@@ -3,8 +3,8 @@
  * The kernel's symbols while modules and generated code come and go. kallsyms is read only once,
  * and has no sizes, so none of its symbols may claim memory that could have changed hands since.
  */
-#ifndef PERF_KERNEL_SYMBOLS_H
-#define PERF_KERNEL_SYMBOLS_H
+#ifndef SYMBOLS_KERNEL_SYMBOLS_H
+#define SYMBOLS_KERNEL_SYMBOLS_H
 
 #include "perf/record.h"
 #include "symbols/symtab.h"
@@ -25,4 +25,4 @@ void kernel_symbols_free(struct kernel_symbols *kernel);
 /* What lay at @address at @time, which has passed. NULL unless that is certain. */
 const struct symbol *kernel_symbol_at(struct kernel_symbols *kernel, u64 address, u64 time);
 
-#endif /* PERF_KERNEL_SYMBOLS_H */
+#endif /* SYMBOLS_KERNEL_SYMBOLS_H */
