@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "capture/lockdep.h"
@@ -10,15 +11,12 @@
 /* Whether some line of the file has a number that @format finds, and it is 0. */
 static __attribute__((format(scanf, 2, 0))) bool shows_zero(const char *path, const char *format)
 {
-	FILE *file = fopen(path, "re");
-	char line[256];
+	char *text = read_whole(path);
 	int value = 1;
 
-	if (!file)
-		return false;
-	while (fgets(line, sizeof(line), file) && sscanf(line, format, &value) != 1)
-		;
-	fclose(file);
+	for_each_line(line, text)
+		sscanf(line, format, &value);
+	free(text);
 	return !value;
 }
 

@@ -15,19 +15,6 @@
 #define MAX_TEXT 8192
 #define PATIENCE_MS 200
 
-/* Fills in MAX_TEXT bytes at most, terminated. Returns 0 or an errno. */
-static int read_stack_text(pid_t tid, char *text)
-{
-	FILE *file = proc_open(tid, "stack");
-	int error;
-
-	text[file ? fread(text, 1, MAX_TEXT - 1, file) : 0] = '\0';
-	error = !file || ferror(file) ? errno : 0;
-	if (file)
-		fclose(file);
-	return error;
-}
-
 static bool is_asleep(struct proc_status status)
 {
 	return status.state == 'S' || status.state == 'D';
@@ -86,12 +73,12 @@ static struct stack parse_stack(char *text)
 
 static __noreturn void send_stacks(const struct sleepers *sleepers, size_t next, int socket)
 {
-	char text[MAX_TEXT];
-
 	for (; next < sleepers->count; next++) {
-		read_stack_text(sleepers->all[next].tid, text);
+		char *text = proc_read(sleepers->all[next].tid, "stack") ?: zalloc(1);
+
 		if (send(socket, text, strlen(text) + 1, MSG_NOSIGNAL) < 0)
 			break;
+		free(text);
 	}
 	_exit(EXIT_SUCCESS);
 }
@@ -100,13 +87,13 @@ static __noreturn void send_stacks(const struct sleepers *sleepers, size_t next,
 static bool receive_stack(int socket, pid_t child, struct stack *stack)
 {
 	struct pollfd ready = { .fd = socket, .events = POLLIN };
-	char text[MAX_TEXT];
+	char text[MAX_TEXT] = "";
 
 	while (poll(&ready, 1, PATIENCE_MS) <= 0) {
 		if (proc_status(child).state == 'D' && poll(&ready, 1, 0) <= 0)
 			return false;
 	}
-	if (recv(socket, text, sizeof(text), 0) <= 0)
+	if (recv(socket, text, sizeof(text) - 1, 0) <= 0)
 		return false;
 	*stack = parse_stack(text);
 	return true;
@@ -141,16 +128,16 @@ static size_t read_stacks_from(struct sleepers *sleepers, size_t next)
 
 void sleepers_read(struct sleepers *sleepers)
 {
-	char text[MAX_TEXT];
-	int error = read_stack_text(getpid(), text);
+	char *own = proc_read(getpid(), "stack");
 	size_t next = 0;
 
 	*sleepers = (struct sleepers){};
-	if (error) {
+	if (!own) {
 		note("waits older than the capture are missing: cannot read /proc/PID/stack: %s",
-		     strerror(error));
+		     strerror(errno));
 		return;
 	}
+	free(own);
 	list_sleepers(sleepers);
 	while ((next = read_stacks_from(sleepers, next)) < sleepers->count) {
 		pid_t stuck = sleepers->all[next].pid;

@@ -16,16 +16,15 @@ static int compare_names(const void *left, const void *right)
 
 void profile_add(struct profile *profile, const struct profile_row *sample)
 {
-	struct profile_row **node = must(tsearch(sample, &profile->tree, compare_names));
-	struct profile_row *row = *node;
+	struct profile_row names = { .comm = sample->comm,
+				     .object = sample->object,
+				     .symbol = sample->symbol };
+	struct profile_row *row = tree_get(&profile->tree, &names, sizeof(names), compare_names);
 
+	if (!row->samples)
+		APPEND(profile->rows, profile->nr_rows, row);
 	profile->samples += sample->samples;
 	profile->weight += sample->weight;
-	if (row == sample) {
-		*node = memcpy(zalloc(sizeof(*row)), sample, sizeof(*row));
-		APPEND(profile->rows, profile->nr_rows, *node);
-		return;
-	}
 	row->samples += sample->samples;
 	row->weight += sample->weight;
 	row->counts.ns += sample->counts.ns;

@@ -101,28 +101,20 @@ static void write_record(FILE *out, enum record_type type, const void *body, siz
 	fwrite(body, size, 1, out);
 }
 
-static int compare_names(const void *left, const void *right)
-{
-	const struct written_name *a = left, *b = right;
-
-	return compare_u64((unsigned long)a->name, (unsigned long)b->name);
-}
-
 /* Writes the name if this is its first use. */
 static u32 name_number(struct ibs_stream *stream, const char *interned)
 {
-	struct written_name key = { .name = interned }, **node;
+	struct written_name key = { .name = interned }, *written;
 	struct writer *writer = stream->state;
 
 	if (!interned)
 		return 0;
-	node = must(tsearch(&key, &writer->names, compare_names));
-	if (*node == &key) {
-		key.number = ++writer->nr_names;
-		*node = memcpy(zalloc(sizeof(key)), &key, sizeof(key));
+	written = tree_get(&writer->names, &key, sizeof(key), compare_leading_pointer);
+	if (!written->number) {
+		written->number = ++writer->nr_names;
 		write_record(stream->out, RECORD_NAME, interned, strnlen(interned, MAX_BODY));
 	}
-	return (*node)->number;
+	return written->number;
 }
 
 static void write_header(struct ibs_stream *stream)

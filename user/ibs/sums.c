@@ -42,8 +42,9 @@ static int compare_locations(const struct location *a, const struct location *b)
 							     compare_u64(a->offset, b->offset);
 }
 
-int ibs_compare_keys(const struct ibs_key *a, const struct ibs_key *b)
+int ibs_compare_keys(const void *left, const void *right)
 {
+	const struct ibs_key *a = left, *b = right;
 	int order = compare_u64(a->address, b->address) ?: compare_u64(a->pid, b->pid);
 
 	if (order)
@@ -88,15 +89,9 @@ void ibs_row_merge(struct ibs_row *row, const struct ibs_row *part)
 		ibs_row_add_cpu(row, part->cpus.ids[i]);
 }
 
-/* A row begins with its key, so the tree can hold either. */
-static int compare_in_index(const void *a, const void *b)
-{
-	return ibs_compare_keys(a, b);
-}
-
 struct ibs_row *ibs_table_row(struct ibs_table *table, const struct ibs_key *key)
 {
-	void **node = must(tsearch(key, &table->index, compare_in_index));
+	void **node = must(tsearch(key, &table->index, ibs_compare_keys));
 
 	if (*node == key) {
 		struct ibs_row *row = zalloc(sizeof(*row));
@@ -119,7 +114,7 @@ void ibs_table_truncate(struct ibs_table *table, size_t count)
 	while (table->count > count) {
 		struct ibs_row *row = table->rows[--table->count];
 
-		tdelete(row, &table->index, compare_in_index);
+		tdelete(row, &table->index, ibs_compare_keys);
 		free_row(row);
 	}
 }

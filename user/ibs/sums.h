@@ -44,7 +44,8 @@ struct ibs_table {
 /* Up to one with no name. */
 const struct ibs_column *ibs_columns(enum ibs_kind kind);
 
-int ibs_compare_keys(const struct ibs_key *a, const struct ibs_key *b);
+/* A row begins with its key, so this takes either. */
+int ibs_compare_keys(const void *left, const void *right);
 
 void ibs_row_add(struct ibs_row *row, enum ibs_kind kind, const struct ibs_decoded *decoded);
 void ibs_row_add_cpu(struct ibs_row *row, u32 cpu);

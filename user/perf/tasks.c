@@ -24,7 +24,7 @@ struct memory {
 };
 
 struct known_task {
-	u32 tid;
+	u64 tid; /* the key of the tree */
 	bool is_first; /* of its process, whose id finds the memory */
 	bool is_followed;
 	const char *comm;
@@ -33,18 +33,9 @@ struct known_task {
 	struct known_task *next_exited;
 };
 
-static int compare_tasks(const void *a, const void *b)
+static struct known_task *find_task(const struct tasks *tasks, u64 tid)
 {
-	return compare_u64(((const struct known_task *)a)->tid,
-			   ((const struct known_task *)b)->tid);
-}
-
-static struct known_task *find_task(const struct tasks *tasks, u32 tid)
-{
-	struct known_task **node =
-		tfind(&(struct known_task){ .tid = tid }, &tasks->tree, compare_tasks);
-
-	return node ? *node : NULL;
+	return tree_find(&tasks->tree, &tid, compare_leading_u64);
 }
 
 /*
@@ -75,7 +66,7 @@ static void free_task(void *task)
 
 static void remove_task(struct tasks *tasks, struct known_task *task)
 {
-	tdelete(task, &tasks->tree, compare_tasks);
+	tdelete(task, &tasks->tree, compare_leading_u64);
 	if (!task->exit_time)
 		free_task(task);
 }
@@ -86,12 +77,11 @@ static struct known_task *get_task(struct tasks *tasks, u32 pid, u32 tid)
 
 	if (task)
 		return task;
-	task = zalloc(sizeof(*task));
-	task->tid = tid;
+	task = tree_get(&tasks->tree, &(struct known_task){ .tid = tid }, sizeof(*task),
+			compare_leading_u64);
 	task->is_first = pid == tid;
 	set_memory(task,
 		   pid == tid ? zalloc(sizeof(struct memory)) : get_task(tasks, pid, pid)->memory);
-	must(tsearch(task, &tasks->tree, compare_tasks));
 	return task;
 }
 
@@ -183,7 +173,7 @@ static void forget_exited(struct tasks *tasks, u64 now)
 			continue;
 		}
 		if (has_its_id)
-			tdelete(task, &tasks->tree, compare_tasks);
+			tdelete(task, &tasks->tree, compare_leading_u64);
 		free_task(task);
 	}
 }
@@ -231,18 +221,13 @@ void tasks_free(struct tasks *tasks)
 /* Returns false if it shows none, as a thread that has exited does, even the first. */
 static bool read_mappings(struct known_task *task)
 {
-	FILE *file = proc_open(task->tid, "maps");
-	char *line = NULL, executable;
+	char *text = proc_read(task->tid, "maps"), executable;
 	struct mapping mapping;
 	bool found = false;
-	size_t size;
 	u64 inode;
 	int path;
 
-	if (!file)
-		return false;
-	while (getline(&line, &size, file) > 0) {
-		*strchrnul(line, '\n') = '\0';
+	for_each_line(line, text) {
 		if (sscanf(line, "%llx-%llx %*2c%c%*c %llx %*s %llu %n", &mapping.start,
 			   &mapping.end, &executable, &mapping.offset, &inode, &path) != 5 ||
 		    executable != 'x')
@@ -251,8 +236,7 @@ static bool read_mappings(struct known_task *task)
 		add_mapping(task->memory, mapping);
 		found = true;
 	}
-	free(line);
-	fclose(file);
+	free(text);
 	return found;
 }
 

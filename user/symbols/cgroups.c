@@ -120,11 +120,6 @@ bool cgroup_was_removed(const struct cgroup_ids *found, size_t index)
 	return id_of_path(found->paths[index]) != found->ids[index];
 }
 
-static int compare_cgroups(const void *a, const void *b)
-{
-	return compare_u64(((const struct cgroup *)a)->id, ((const struct cgroup *)b)->id);
-}
-
 static int note_cgroup(const char *path, const struct stat *status, int type, struct FTW *walk)
 {
 	struct cgroup key = {}, *cgroup;
@@ -133,7 +128,7 @@ static int note_cgroup(const char *path, const struct stat *status, int type, st
 	if (type != FTW_D && type != FTW_DNR)
 		return 0;
 	key.id = id_of_directory(path);
-	cgroup = tree_get(&known.tree, &key, sizeof(key), compare_cgroups);
+	cgroup = tree_get(&known.tree, &key, sizeof(key), compare_leading_u64);
 	cgroup->seen_ns = known.scanned_ns;
 	if (!cgroup->path) {
 		cgroup->path = transient(walk->level ? path + strlen(mount_point()) : "/");
@@ -159,16 +154,16 @@ void cgroups_keep_recent(void)
 			continue;
 		}
 		*link = cgroup->next;
-		tdelete(cgroup, &known.tree, compare_cgroups);
+		tdelete(cgroup, &known.tree, compare_leading_u64);
 		free(cgroup);
 	}
 }
 
 const char *cgroup_path(u64 id)
 {
-	struct cgroup **node = tfind(&(struct cgroup){ .id = id }, &known.tree, compare_cgroups);
+	const struct cgroup *cgroup = tree_find(&known.tree, &id, compare_leading_u64);
 
 	if (!id)
 		return "(interrupt)";
-	return node ? (*node)->path : transient_format("(id:%llu)", id);
+	return cgroup ? cgroup->path : transient_format("(id:%llu)", id);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,37 +63,31 @@ const char *heap_open(struct heap *heap)
 
 void heap_close(struct heap *heap)
 {
-	free(heap->cache_types);
+	tdestroy(heap->cache_types, free);
 	layout_free(heap->btf);
 	kcore_close(&heap->kcore);
 }
 
-static struct cache_type find_cache_type(const struct btf *btf, const struct slab_object *object)
+static struct cache_type cache_type(struct heap *heap, const struct slab_object *object)
 {
-	struct cache_type found = { .cache = object->cache, .name = object->cache };
+	struct cache_type *found = tree_get(&heap->cache_types,
+					    &(struct cache_type){ .cache = object->cache },
+					    sizeof(*found), compare_leading_pointer);
 	bool size_varies = false;
 
+	if (found->name)
+		return *found;
+	found->name = object->cache;
 	for (size_t i = 0; i < ARRAY_SIZE(known_caches); i++) {
 		if (!strcmp(known_caches[i].cache, object->cache)) {
-			found.name = known_caches[i].name;
+			found->name = known_caches[i].name;
 			size_varies = known_caches[i].size_varies;
 		}
 	}
-	found.type = layout_struct(btf, found.name);
-	if (!size_varies && layout_size(btf, found.type) != object->size)
-		found.type = 0;
-	return found;
-}
-
-static const struct cache_type *cache_type(struct heap *heap, const struct slab_object *object)
-{
-	size_t i = 0;
-
-	while (i < heap->nr_cache_types && heap->cache_types[i].cache != object->cache)
-		i++;
-	if (i == heap->nr_cache_types)
-		APPEND(heap->cache_types, heap->nr_cache_types, find_cache_type(heap->btf, object));
-	return &heap->cache_types[i];
+	found->type = layout_struct(heap->btf, found->name);
+	if (!size_varies && layout_size(heap->btf, found->type) != object->size)
+		found->type = 0;
+	return *found;
 }
 
 /*
@@ -146,7 +141,7 @@ struct heap_name heap_name_lock(struct heap *heap, u64 address, unsigned int typ
 	if (start)
 		holder = (struct cache_type){ .name = "inode", .type = heap->inode };
 	else if (!object.merged)
-		holder = *cache_type(heap, &object);
+		holder = cache_type(heap, &object);
 
 	if (holder.type) {
 		path = layout_lock_at(heap->btf, holder.type, address - (start ?: object.start),

@@ -8,16 +8,13 @@
 
 #include "symbols/slab.h"
 
-struct cache_type;
-
 struct heap {
 	const char *why_not; /* set once it is known that there will be no names */
 	struct kcore kcore;
 	struct btf *btf;
 	struct slab_map slabs;
 	u32 inode; /* its type */
-	struct cache_type *cache_types;
-	size_t nr_cache_types;
+	void *cache_types; /* a tree of what each cache holds */
 };
 
 struct heap_name {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "symbols/slab.h"
@@ -114,14 +114,11 @@ bool slab_find(const struct slab_map *map, u64 address, struct slab_object *obje
 
 bool slab_cache_may_exist(const char *name)
 {
-	FILE *file = fopen("/proc/slabinfo", "re");
-	char listed[256];
-	bool found = false;
+	char *text = read_whole("/proc/slabinfo");
+	bool may_exist = !text;
 
-	if (!file)
-		return true;
-	while (!found && fscanf(file, "%255s%*[^\n]", listed) == 1)
-		found = !strcmp(listed, name);
-	fclose(file);
-	return found;
+	for_each_line(line, text)
+		may_exist |= *line && !strcmp(strsep(&line, " "), name);
+	free(text);
+	return may_exist;
 }

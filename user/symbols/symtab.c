@@ -38,11 +38,6 @@ static void load_symbol(struct loader *loader, struct symbol symbol, bool keep)
 	}
 }
 
-static int by_value(const void *a, const void *b)
-{
-	return compare_u64(*(const u64 *)a, *(const u64 *)b);
-}
-
 /* The last at an address names it, so section markers such as __bss_start go first. */
 static int by_address(const void *left, const void *right)
 {
@@ -54,22 +49,18 @@ static int by_address(const void *left, const void *right)
 		       compare_u64(strspn(b->name, "_"), strspn(a->name, "_"));
 }
 
-static void sort_symbols(struct symtab *symtab)
-{
-	if (symtab->count)
-		qsort(symtab->symbols, symtab->count, sizeof(*symtab->symbols), by_address);
-}
-
 static void finish_loading(struct loader *loader)
 {
+	struct symtab *symtab = loader->symtab;
 	size_t next = 0;
 
 	if (!loader->nr_addresses)
 		return;
-	qsort(loader->addresses, loader->nr_addresses, sizeof(*loader->addresses), by_value);
-	sort_symbols(loader->symtab);
-	for (size_t i = 0; i < loader->symtab->count; i++) {
-		struct symbol *symbol = &loader->symtab->symbols[i];
+	qsort(loader->addresses, loader->nr_addresses, sizeof(*loader->addresses), compare_leading_u64);
+	if (symtab->count)
+		qsort(symtab->symbols, symtab->count, sizeof(*symtab->symbols), by_address);
+	for (size_t i = 0; i < symtab->count; i++) {
+		struct symbol *symbol = &symtab->symbols[i];
 		u64 address = symbol->address, gap;
 
 		while (next < loader->nr_addresses && loader->addresses[next] <= address)
@@ -77,7 +68,7 @@ static void finish_loading(struct loader *loader)
 		gap = next < loader->nr_addresses ? loader->addresses[next] - address : 1;
 		if (!symbol->size)
 			symbol->size = gap <= MAX_SYMBOL_SIZE ? gap : 1;
-		if (loader->symtab->has_addresses)
+		if (symtab->has_addresses)
 			symbol->is_percpu =
 				symbol_is_zero_based(symbol) ||
 				(address >= loader->percpu_start && address < loader->percpu_end);

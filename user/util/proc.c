@@ -1,55 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dirent.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "util/proc.h"
 
 #define MAX_PATH 64
-/* A kernel thread's name can be this long. */
-#define MAX_COMM 64
 
-FILE *proc_open(pid_t tid, const char *name)
+char *proc_read(pid_t tid, const char *name)
 {
 	char path[MAX_PATH];
 
 	snprintf(path, sizeof(path), "/proc/%d/task/%d/%s", tid, tid, name);
-	return fopen(path, "re");
+	return read_whole(path);
 }
 
 /* Not stat, which takes the lock that guards exec. status escapes the newlines in a name. */
 struct proc_status proc_status(pid_t tid)
 {
-	FILE *file = proc_open(tid, "status");
+	char *text = proc_read(tid, "status");
 	struct proc_status status = {};
-	char *line = NULL;
-	size_t size;
 
-	if (!file)
-		return status;
-	while (getline(&line, &size, file) > 0) {
+	for_each_line(line, text) {
 		sscanf(line, "State: %c", &status.state);
 		sscanf(line, "PPid: %d", &status.parent);
 		sscanf(line, "Threads: %d", &status.threads);
 		sscanf(line, "voluntary_ctxt_switches: %llu", &status.sleeps);
 	}
-	free(line);
-	fclose(file);
+	free(text);
 	return status;
 }
 
 const char *proc_comm(pid_t tid)
 {
-	FILE *file = proc_open(tid, "comm");
-	char comm[MAX_COMM];
-	int length;
+	char *text = proc_read(tid, "comm");
+	const char *comm = text && *text ? intern_format("%.*s", (int)strlen(text) - 1, text) : NULL;
 
-	if (!file)
-		return NULL;
-	length = fread(comm, 1, sizeof(comm), file);
-	fclose(file);
-	return length ? intern_format("%.*s", length - 1, comm) : NULL;
+	free(text);
+	return comm;
 }
 
 static void list_ids(const char *path, struct id_list *list)

@@ -3,7 +3,6 @@
 #ifndef UTIL_PROC_H
 #define UTIL_PROC_H
 
-#include <stdio.h>
 #include <sys/types.h>
 
 #include "util/parse.h"
@@ -15,8 +14,8 @@ struct proc_status {
 	u64 sleeps; /* its voluntary context switches */
 };
 
-/* Returns NULL, with errno set, on failure. */
-FILE *proc_open(pid_t tid, const char *name);
+/* As read_whole(). */
+char *proc_read(pid_t tid, const char *name);
 /* Neither of these waits for the task's mmap_lock, or for the lock that guards its exec. */
 struct proc_status proc_status(pid_t tid);
 /* Interned; NULL if the task is gone. */

@@ -8,8 +8,6 @@
 
 #include "util/util.h"
 
-#define MAX_SYSFS_SIZE 4096
-
 void *must(void *allocated)
 {
 	if (!allocated) {
@@ -53,6 +51,23 @@ void *tree_get(void **tree, const void *key, size_t size,
 	return *node;
 }
 
+void *tree_find(void *const *tree, const void *key, int (*compare)(const void *, const void *))
+{
+	void **node = tfind(key, tree, compare);
+
+	return node ? *node : NULL;
+}
+
+int compare_leading_u64(const void *a, const void *b)
+{
+	return compare_u64(*(const u64 *)a, *(const u64 *)b);
+}
+
+int compare_leading_pointer(const void *a, const void *b)
+{
+	return memcmp(a, b, sizeof(void *));
+}
+
 static void keep_element(void *element)
 {
 	(void)element;
@@ -63,18 +78,36 @@ void tree_forget(void *tree)
 	tdestroy(tree, keep_element);
 }
 
-const char *first_line(const char *path)
+static char *read_until(const char *path, char end)
 {
-	char line[MAX_SYSFS_SIZE] = "";
 	FILE *file = fopen(path, "re");
-	bool found;
+	char *text = NULL;
+	size_t size;
 
 	if (!file)
 		return NULL;
-	found = fgets(line, sizeof(line), file);
+	if (getdelim(&text, &size, end, file) < 0) {
+		free(text);
+		text = feof(file) ? zalloc(1) : NULL;
+	}
 	fclose(file);
-	*strchrnul(line, '\n') = '\0';
-	return found ? intern(line) : NULL;
+	return text;
+}
+
+char *read_whole(const char *path)
+{
+	return read_until(path, '\0');
+}
+
+const char *first_line(const char *path)
+{
+	char *line = read_until(path, '\n');
+	const char *interned = NULL;
+
+	if (line && *line)
+		interned = intern_format("%.*s", (int)strcspn(line, "\n"), line);
+	free(line);
+	return interned;
 }
 
 u64 monotonic_ns(void)

@@ -64,6 +64,11 @@ void *array_grow(void *array, size_t count, size_t element_size);
 /* The element of a tsearch() tree that equals @key. If there is none, adds an allocated copy. */
 void *tree_get(void **tree, const void *key, size_t size,
 	       int (*compare)(const void *, const void *));
+/* Likewise, but it gives NULL if there is none. */
+void *tree_find(void *const *tree, const void *key, int (*compare)(const void *, const void *));
+/* For sorting and searching structs by their first member. */
+int compare_leading_u64(const void *a, const void *b);
+int compare_leading_pointer(const void *a, const void *b);
 /* Frees a tree, but not its elements. */
 void tree_forget(void *tree);
 
@@ -72,8 +77,13 @@ const void *intern_bytes(const void *bytes, size_t size);
 const char *intern(const char *string);
 __printf(1, 2) const char *intern_format(const char *format, ...);
 
-/* Of a file in /sys or /proc, interned; NULL if there is none. */
+/* These read a file in /sys or /proc. The first allocates, or gives NULL with errno set. */
+char *read_whole(const char *path);
+/* Interned; NULL if there is none. */
 const char *first_line(const char *path);
+
+/* Cuts @text, which may be NULL, into its lines. */
+#define for_each_line(line, text) for (char *unread = (text), *line; (line = strsep(&unread, "\n"));)
 
 u64 monotonic_ns(void);
 
