@@ -5,11 +5,19 @@
 #include <string.h>
 
 #include "capture/blocked.h"
+#include "symbols/arch.h"
+#include "symbols/kcore.h"
+#include "symbols/kernel_symbols.h"
 #include "symbols/lock_functions.h"
 #include "symbols/owner_functions.h"
-#include "symbols/arch.h"
 
 #define NO_TYPE LOCKSTAT_NR_LOCK_TYPES
+
+struct finder {
+	struct kernel_symbols *kernel;
+	struct kcore kcore;
+	struct symtab callers; /* the functions at which the sleepers' stacks begin */
+};
 
 /* The first match counts. */
 static const struct {
@@ -70,70 +78,41 @@ static enum symbol_verdict keep_wanted(const struct symbol *symbol, const void *
 	return tfind(symbol->name, wanted, compare_names) ? SYMBOL_KEEP : SYMBOL_SKIP;
 }
 
-void blocked_finder_init(struct blocked_finder *finder, const struct device *device,
-			 const struct sleepers *sleepers)
+static unsigned int type_at(const struct finder *finder, u64 function)
 {
-	void *wanted = NULL;
+	struct kernel_name name = kernel_name_now(finder->kernel, function, false);
 
-	*finder = (struct blocked_finder){ .device = device };
-	finder->sees_code = !device_hides_addresses(device) && kcore_open(&finder->kcore);
-	if (!finder->sees_code)
-		return;
-	for (size_t i = 0; i < sleepers->count; i++) {
-		struct stack stack = sleepers->all[i].stack;
-
-		if (skip_to_caller(&stack) == NO_TYPE && stack.depth)
-			must(tsearch(function_of(stack.frames), &wanted, compare_names));
-	}
-	if (wanted)
-		symtab_read_kallsyms(&finder->callers, PROC_KALLSYMS,
-				     &(struct symbol_selector){ keep_wanted, &wanted });
-	tree_forget(wanted);
-}
-
-void blocked_finder_free(struct blocked_finder *finder)
-{
-	if (finder->sees_code)
-		kcore_close(&finder->kcore);
-	symtab_free(&finder->callers);
-}
-
-static unsigned int type_at(const struct blocked_finder *finder, u64 function)
-{
-	struct lockstat_symbol symbol;
-
-	device_symbol(finder->device, function, false, &symbol);
-	return symbol.offset ? NO_TYPE : type_of_function(symbol.name);
+	return name.symbol && !name.offset ? type_of_function(name.symbol) : NO_TYPE;
 }
 
 /* A wrapper such as rtnl_lock() ends in a jump to the lock function, and so leaves no frame. */
-static unsigned int type_behind_wrapper(const struct blocked_finder *finder, u64 function)
+static unsigned int type_behind_wrapper(const struct finder *finder, u64 function)
 {
-	struct lockstat_symbol around;
 	u8 code[64];
 
 	if (!kcore_read(&finder->kcore, function, code, sizeof(code)))
 		return NO_TYPE;
-	for (size_t at = 0; at + X86_BRANCH_SIZE <= sizeof(code); at++) {
-		u64 target = x86_branch_target(code + at, function + at, X86_JUMP);
+	for (size_t at = 0; at + BRANCH_SIZE <= sizeof(code); at++) {
+		u64 target = branch_target(code + at, function + at, BRANCH_JUMP);
 
 		if (!target || type_at(finder, target) == NO_TYPE)
 			continue;
-		device_symbol(finder->device, function + at, false, &around);
-		return around.offset == at ? type_at(finder, target) : NO_TYPE;
+		if (kernel_name_now(finder->kernel, function + at, false).offset != at)
+			break;
+		return type_at(finder, target);
 	}
 	return NO_TYPE;
 }
 
-static unsigned int type_of_call(const struct blocked_finder *finder, u64 return_address)
+static unsigned int type_of_call(const struct finder *finder, u64 return_address)
 {
-	u64 call = return_address - X86_BRANCH_SIZE, callee;
-	u8 code[X86_BRANCH_SIZE];
+	u64 call = return_address - BRANCH_SIZE, callee;
+	u8 code[BRANCH_SIZE];
 	unsigned int type;
 
 	if (!kcore_read(&finder->kcore, call, code, sizeof(code)))
 		return NO_TYPE;
-	callee = x86_branch_target(code, call, X86_CALL);
+	callee = branch_target(code, call, BRANCH_CALL);
 	if (!callee)
 		return NO_TYPE;
 	type = type_at(finder, callee);
@@ -141,7 +120,7 @@ static unsigned int type_of_call(const struct blocked_finder *finder, u64 return
 }
 
 /* Several functions may have the name, but hardly two with a call to a lock at that offset. */
-static unsigned int type_called_by(const struct blocked_finder *finder, const struct frame *frame)
+static unsigned int type_called_by(const struct finder *finder, const struct frame *frame)
 {
 	const char *function = function_of(frame);
 	u64 offset = strtoull(frame->symbol + strlen(function), NULL, 16);
@@ -156,17 +135,37 @@ static unsigned int type_called_by(const struct blocked_finder *finder, const st
 	return type;
 }
 
-enum blocked_verdict blocked_find(const struct blocked_finder *finder, const struct stack *stack,
-				  struct blocked *blocked)
+static enum blocked_verdict judge(const struct finder *finder, struct blocked *blocked)
 {
-	if (!stack->depth)
-		return NOT_BLOCKED;
-	blocked->stack = *stack;
-	blocked->type = skip_to_caller(&blocked->stack);
-	if (blocked->type != NO_TYPE)
-		return BLOCKED;
-	if (!finder->callers.has_addresses)
-		return MAYBE_BLOCKED;
-	blocked->type = type_called_by(finder, blocked->stack.frames);
+	if (blocked->type == NO_TYPE && blocked->stack.depth) {
+		if (!finder->callers.has_addresses)
+			return MAYBE_BLOCKED;
+		blocked->type = type_called_by(finder, blocked->stack.frames);
+	}
 	return blocked->type == NO_TYPE ? NOT_BLOCKED : BLOCKED;
+}
+
+struct blocked *blocked_find(const struct device *device, const struct sleepers *sleepers)
+{
+	/* The stacks have the running kernel's names, so a file of the user's is of no use. */
+	struct finder finder = { .kernel = kernel_symbols_open(device, &(struct symbol_files){}) };
+	struct blocked *all = zalloc((sleepers->count + 1) * sizeof(*all));
+	void *wanted = NULL;
+
+	for (size_t i = 0; i < sleepers->count; i++) {
+		all[i].stack = sleepers->all[i].stack;
+		all[i].type = skip_to_caller(&all[i].stack);
+		if (all[i].type == NO_TYPE && all[i].stack.depth)
+			must(tsearch(function_of(all[i].stack.frames), &wanted, compare_names));
+	}
+	if (wanted && !device_hides_addresses(device) && kcore_open(&finder.kcore))
+		kernel_symbols_select(finder.kernel, &finder.callers, keep_wanted, &wanted);
+	for (size_t i = 0; i < sleepers->count; i++)
+		all[i].verdict = judge(&finder, &all[i]);
+
+	tree_forget(wanted);
+	symtab_free(&finder.callers);
+	kcore_close(&finder.kcore);
+	kernel_symbols_free(finder.kernel);
+	return all;
 }

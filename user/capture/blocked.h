@@ -9,20 +9,6 @@
 
 #include "capture/sleepers.h"
 #include "device/device.h"
-#include "symbols/kcore.h"
-#include "symbols/symtab.h"
-
-struct blocked_finder {
-	const struct device *device;
-	struct kcore kcore;
-	bool sees_code;
-	struct symtab callers; /* the functions at which the sleepers' stacks begin */
-};
-
-struct blocked {
-	u8 type;
-	struct stack stack; /* from the caller on; never empty */
-};
 
 enum blocked_verdict {
 	NOT_BLOCKED,
@@ -30,11 +16,13 @@ enum blocked_verdict {
 	MAYBE_BLOCKED, /* the kernel's code cannot be read */
 };
 
-void blocked_finder_init(struct blocked_finder *finder, const struct device *device,
-			 const struct sleepers *sleepers);
-void blocked_finder_free(struct blocked_finder *finder);
-/* @stack is that of one of the sleepers. Fills in @blocked if the verdict is BLOCKED. */
-enum blocked_verdict blocked_find(const struct blocked_finder *finder, const struct stack *stack,
-				  struct blocked *blocked);
+struct blocked {
+	enum blocked_verdict verdict;
+	u8 type; /* of the lock, if BLOCKED */
+	struct stack stack; /* from the caller on; then never empty */
+};
+
+/* An allocated array, with an element for each of @sleepers. */
+struct blocked *blocked_find(const struct device *device, const struct sleepers *sleepers);
 
 #endif /* CAPTURE_BLOCKED_H */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "capture/blocked.h"
-#include "capture/sleepers.h"
 #include "capture/waiters.h"
 #include "util/proc.h"
 
@@ -75,32 +75,30 @@ static void add_sleeper(struct waiters *waiters, const struct sleeper *sleeper,
 
 void waiters_read_all(struct capture *capture, struct waiters *waiters)
 {
-	struct blocked_finder finder;
 	struct sleepers sleepers;
-	struct blocked blocked;
+	struct blocked *blocked;
 	struct waiters first;
 	size_t undecided = 0;
 
 	/* One that sleeps from before the module's list until after it, and is not on it, is older. */
 	sleepers_read(&sleepers);
-	blocked_finder_init(&finder, &capture->device, &sleepers);
+	blocked = blocked_find(&capture->device, &sleepers);
 	read_confirmed(capture, waiters, &first);
 	for (size_t i = 0; i < sleepers.count; i++) {
 		const struct sleeper *sleeper = &sleepers.all[i];
-		enum blocked_verdict verdict = blocked_find(&finder, &sleeper->stack, &blocked);
 
-		if (verdict == NOT_BLOCKED || waiters_find(waiters, sleeper->tid))
+		if (blocked[i].verdict == NOT_BLOCKED || waiters_find(waiters, sleeper->tid))
 			continue;
-		if (verdict == MAYBE_BLOCKED)
+		if (blocked[i].verdict == MAYBE_BLOCKED)
 			undecided += sleeper->uninterruptible;
 		else if (sleeper_has_not_run(sleeper))
-			add_sleeper(waiters, sleeper, &blocked);
+			add_sleeper(waiters, sleeper, &blocked[i]);
 	}
 	if (undecided)
 		note("%zu more task%s in uninterruptible sleep may have waited since before %s",
 		     undecided, plural(undecided),
 		     "the capture; it takes /proc/kcore and kernel addresses to tell");
-	blocked_finder_free(&finder);
+	free(blocked);
 	sleepers_free(&sleepers);
 	settle(waiters, &first);
 }

@@ -15,7 +15,7 @@ static void read_kallsyms(const struct input *input)
 {
 	struct symtab symtab;
 
-	symtab_read_kallsyms(&symtab, input->path, NULL);
+	symtab_read_kallsyms(&symtab, input->path, NULL, NULL);
 	for (size_t i = 0; i < symtab.count; i++) {
 		const struct symbol *symbol = &symtab.symbols[i];
 		const struct symbol *found = symtab_at(&symtab, symbol->address);

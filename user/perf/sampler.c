@@ -203,8 +203,7 @@ int sampler_open(struct sampler *sampler, const struct sampler_request *request,
 	if (error)
 		sampler_close(sampler);
 	else if (!request->events->exclude_kernel)
-		sampler->tasks.kernel =
-			kernel_symbols_read(PROC_KALLSYMS, ask_for_ksymbols(sampler));
+		sampler->tasks.kernel = kernel_symbols_read(ask_for_ksymbols(sampler));
 	return error;
 }
 

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "perf/object.h"
-#include "perf/record.h"
 #include "perf/tasks.h"
 #include "util/proc.h"
 
@@ -188,6 +187,19 @@ static void on_exit_record(struct tasks *tasks, const struct task_record *record
 		list_as_exited(tasks, task, record->time);
 }
 
+static void on_ksymbol(struct tasks *tasks, const struct ksymbol_record *record)
+{
+	struct symbol symbol = {
+		.address = record->address,
+		.size = record->size ?: 1,
+		.name = record->flags & KSYMBOL_UNREGISTERED ? NULL : intern(record->name),
+		.module = record->kind == KSYMBOL_BPF ? intern(BPF_MODULE) : NULL,
+	};
+
+	if (tasks->kernel)
+		kernel_symbols_change(tasks->kernel, symbol);
+}
+
 void tasks_update(struct tasks *tasks, const struct perf_event_header *record)
 {
 	switch (record->type) {
@@ -204,8 +216,7 @@ void tasks_update(struct tasks *tasks, const struct perf_event_header *record)
 		on_exit_record(tasks, (const void *)record);
 		break;
 	case RECORD_KSYMBOL:
-		if (tasks->kernel)
-			kernel_symbols_update(tasks->kernel, (const void *)record);
+		on_ksymbol(tasks, (const void *)record);
 		break;
 	}
 }
@@ -316,13 +327,11 @@ const char *tasks_comm(const struct tasks *tasks, u32 tid)
 
 static struct location locate_in_kernel(const struct tasks *tasks, u64 address, u64 time)
 {
-	const struct symbol *symbol =
-		tasks->kernel ? kernel_symbol_at(tasks->kernel, address, time) : NULL;
+	struct kernel_name name = {};
 
-	if (!symbol)
-		return (struct location){ .object = intern(KERNEL_OBJECT) };
-	return (struct location){ symbol->module ?: intern(KERNEL_OBJECT), symbol->name,
-				  address - symbol->address };
+	if (tasks->kernel)
+		name = kernel_name_then(tasks->kernel, address, time);
+	return (struct location){ name.module ?: intern(KERNEL_OBJECT), name.symbol, name.offset };
 }
 
 static struct location locate_by_mapping(const struct mapping *mapping, u32 tid, u64 address)

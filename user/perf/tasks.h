@@ -3,6 +3,7 @@
 #ifndef PERF_TASKS_H
 #define PERF_TASKS_H
 
+#include "perf/record.h"
 #include "symbols/kernel_symbols.h"
 #include "util/parse.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* x86's direct calls and jumps: an opcode, then a distance from the next instruction. */
+/* What must be known of the kernel's machine code and memory map, for each architecture. */
 #ifndef SYMBOLS_ARCH_H
 #define SYMBOLS_ARCH_H
 
@@ -7,17 +7,28 @@
 
 #include "util/util.h"
 
-#define X86_BRANCH_SIZE 5
-#define X86_CALL 0xe8
-#define X86_JUMP 0xe9
+#if defined(__x86_64__) || defined(__i386__)
 
-/* Where the instruction @code, which lies at @address, leads; 0 unless it has this @opcode. */
-static inline u64 x86_branch_target(const u8 *code, u64 address, u8 opcode)
+#define KERNEL_PAGE_BYTES 4096ULL
+/* The kernel's image has a physical address too, but is mapped from here on. */
+#define KERNEL_IMAGE_START 0xffffffff80000000ULL
+
+/* A direct call or jump is an opcode, and then a distance from the next instruction. */
+#define BRANCH_SIZE 5
+#define BRANCH_CALL 0xe8
+#define BRANCH_JUMP 0xe9
+
+/* Where the instruction @code, which lies at @address, leads; 0 unless it is of this @kind. */
+static inline u64 branch_target(const u8 *code, u64 address, u8 kind)
 {
 	__s32 distance;
 
 	memcpy(&distance, code + 1, sizeof(distance));
-	return code[0] == opcode ? address + X86_BRANCH_SIZE + distance : 0;
+	return code[0] == kind ? address + BRANCH_SIZE + distance : 0;
 }
+
+#else
+#error "the reader does not know this architecture's kernel"
+#endif
 
 #endif /* SYMBOLS_ARCH_H */

@@ -5,10 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "symbols/arch.h"
 #include "symbols/kcore.h"
 
-/* The kernel's image has a physical address too, but is mapped from here on. */
-#define START_KERNEL_MAP 0xffffffff80000000ULL
 #define NO_PHYSICAL_ADDRESS (~0ULL)
 
 bool kcore_open(struct kcore *kcore)
@@ -80,7 +79,7 @@ bool kcore_physical(const struct kcore *kcore, u64 address, u64 *physical)
 {
 	const GElf_Phdr *segment = segment_at(kcore, address);
 
-	if (!segment || segment->p_paddr == NO_PHYSICAL_ADDRESS || address >= START_KERNEL_MAP)
+	if (!segment || segment->p_paddr == NO_PHYSICAL_ADDRESS || address >= KERNEL_IMAGE_START)
 		return false;
 	*physical = segment->p_paddr + (address - segment->p_vaddr);
 	return true;

@@ -8,9 +8,9 @@
 
 #include "symbols/kernel_symbols.h"
 
-/* What kallsyms gives as the module of generated code. The second is for ftrace and kprobes. */
-#define BPF_MODULE "[bpf]"
+/* What kallsyms gives as the module of the code that ftrace and kprobes generate. */
 #define BUILTIN_MODULE "[__builtin__"
+#define MODULE_DIRECTORY "/sys/module"
 
 /* No record tells of a module's unloading, but each load makes a new directory in sysfs. */
 struct module {
@@ -22,17 +22,176 @@ struct module {
 };
 
 struct kernel_symbols {
-	struct symtab symtab;
-	void *modules; /* a tree of those that were loaded before @symtab was read */
-	void *announced; /* a tree of the symbols from ksymbol records */
-	bool gets_records;
+	const struct device *device;
+	struct lockstat_symbol answer;
+	struct symtab from_file;
+	struct symtab zero_based; /* read when a lock first needs it */
+	bool have_zero_based;
+
+	struct symtab all;
+	void *modules; /* a tree of those that were loaded before @all was read */
+	void *generated; /* a tree of the symbols that have come since */
+	bool gets_changes;
 };
 
-const char *module_directory = "/sys/module";
-
-static int compare_modules(const void *a, const void *b)
+/* kallsyms lists the kernel by address, so what these two want is in its first lines. */
+static enum symbol_verdict keep_zero_based(const struct symbol *symbol, const void *unused)
 {
-	return strcmp(((const struct module *)a)->name, ((const struct module *)b)->name);
+	(void)unused;
+	if (!strcmp(symbol->name, "__per_cpu_end"))
+		return SYMBOL_STOP;
+	return symbol_is_zero_based(symbol) ? SYMBOL_KEEP : SYMBOL_STOP;
+}
+
+static enum symbol_verdict keep_text_start(const struct symbol *symbol, const void *found)
+{
+	if (!strcmp(symbol->name, "_text") || !strcmp(symbol->name, "_stext"))
+		return SYMBOL_KEEP;
+	return ((const struct symtab *)found)->count == 2 ? SYMBOL_STOP : SYMBOL_SKIP;
+}
+
+void kernel_symbols_require(const char *what)
+{
+	if (!access(PROC_KALLSYMS, R_OK) && !first_line(PROC_KALLSYMS))
+		die("cannot %s: %s is empty, as when a container masks it; run on the host", what,
+		    PROC_KALLSYMS);
+}
+
+/* KASLR moves the kernel as a whole, so one symbol tells how far. Returns whether one did. */
+static bool relocate(struct symtab *from_file, const char *path)
+{
+	const struct symbol *anchor = NULL;
+	struct symtab running;
+
+	kernel_symbols_require(intern_format("use %s", path));
+	symtab_read_kallsyms(&running, PROC_KALLSYMS, keep_text_start, &running);
+	if (!running.has_addresses)
+		die("cannot use %s: %s hides the kernel's address; check kernel.kptr_restrict",
+		    path, PROC_KALLSYMS);
+	for (size_t i = 0; !anchor && i < running.count; i++) {
+		anchor = symtab_named(from_file, running.symbols[i].name);
+		if (anchor)
+			symtab_relocate(from_file, running.symbols[i].address - anchor->address);
+	}
+	symtab_free(&running);
+	return anchor;
+}
+
+/* schedule() is late in the text of every kernel, so it moves with almost any change. */
+static void check_same_kernel(const struct kernel_symbols *kernel, const char *path)
+{
+	const struct symbol *expected = symtab_named(&kernel->from_file, "schedule");
+	struct lockstat_symbol found;
+
+	if (!expected)
+		return;
+	device_symbol(kernel->device, expected->address, false, &found);
+	if (found.offset || strcmp(found.name, expected->name) != 0)
+		die("%s is not of the running kernel; its names would be wrong", path);
+}
+
+struct kernel_symbols *kernel_symbols_open(const struct device *device,
+					   const struct symbol_files *files)
+{
+	struct kernel_symbols *kernel = zalloc(sizeof(*kernel));
+	const char *path = files->vmlinux ?: files->kallsyms;
+
+	kernel->device = device;
+	if (!path)
+		return kernel;
+	if (device_hides_addresses(device))
+		die("cannot use %s: kernel addresses are hidden; check kernel.kptr_restrict", path);
+
+	if (files->vmlinux)
+		symtab_read_vmlinux(&kernel->from_file, path);
+	else
+		symtab_read_kallsyms(&kernel->from_file, path, NULL, NULL);
+	if (!kernel->from_file.has_addresses)
+		die("%s has no addresses; copy %s as root", path, PROC_KALLSYMS);
+	if (!relocate(&kernel->from_file, path) && files->vmlinux)
+		die("%s is not a kernel: it has no symbol _text", path);
+	check_same_kernel(kernel, path);
+	return kernel;
+}
+
+void kernel_symbols_select(const struct kernel_symbols *kernel, struct symtab *selected,
+			   symbol_judge *judge, const void *argument)
+{
+	symtab_read_kallsyms(selected, PROC_KALLSYMS, judge, argument);
+	for (size_t i = 0; i < kernel->from_file.count; i++) {
+		if (judge(&kernel->from_file.symbols[i], argument) == SYMBOL_KEEP)
+			APPEND(selected->symbols, selected->count, kernel->from_file.symbols[i]);
+	}
+}
+
+static bool rename_from(const struct symtab *symtab, u64 address, struct kernel_name *name)
+{
+	/* A call that ends its function returns to the start of the next. */
+	const struct symbol *symbol = symtab_at(symtab, address - name->answer->return_address);
+
+	if (!symbol)
+		return false;
+	name->symbol = symbol->name;
+	name->offset = address - symbol->address;
+	return true;
+}
+
+static void name_zero_based(struct kernel_symbols *kernel, struct kernel_name *name)
+{
+	if (rename_from(&kernel->from_file, name->offset, name))
+		return;
+	if (!kernel->have_zero_based) {
+		symtab_read_kallsyms(&kernel->zero_based, PROC_KALLSYMS, keep_zero_based, NULL);
+		kernel->have_zero_based = true;
+	}
+	if (kernel->zero_based.has_addresses)
+		rename_from(&kernel->zero_based, name->offset, name);
+}
+
+static bool is_class_key(const char *name)
+{
+	return !strncmp(name, "__key.", strlen("__key."));
+}
+
+static enum symbol_verdict keep_alias_of_key(const struct symbol *symbol, const void *address)
+{
+	bool is_alias = symbol->address == *(const u64 *)address && !is_class_key(symbol->name);
+
+	return is_alias ? SYMBOL_KEEP : SYMBOL_SKIP;
+}
+
+/*
+ * Without lockdep a lock class key is empty, and so has the address of the next object. The kernel
+ * tells only one name for an address; kallsyms has them all, unless it hides addresses.
+ */
+static void name_behind_key(u64 address, struct kernel_name *name)
+{
+	u64 start = address - name->offset;
+	struct symtab aliases;
+
+	symtab_read_kallsyms(&aliases, PROC_KALLSYMS, keep_alias_of_key, &start);
+	if (!rename_from(&aliases, address, name))
+		name->symbol = NULL;
+	symtab_free(&aliases);
+}
+
+struct kernel_name kernel_name_now(struct kernel_symbols *kernel, u64 address,
+				   bool is_return_address)
+{
+	struct lockstat_symbol *answer = &kernel->answer;
+	struct kernel_name name = { .answer = answer };
+
+	device_symbol(kernel->device, address, is_return_address, answer);
+	name.symbol = *answer->name ? answer->name : NULL;
+	name.offset = answer->offset;
+	name.module = *answer->module ? intern_format("[%s]", answer->module) : NULL;
+	if (answer->flags & LOCKSTAT_SYMBOL_PERCPU && !name.symbol)
+		name_zero_based(kernel, &name);
+	else
+		rename_from(&kernel->from_file, address, &name);
+	if (name.symbol && is_class_key(name.symbol))
+		name_behind_key(address, &name);
+	return name;
 }
 
 static u64 inode_of(const char *path)
@@ -44,7 +203,7 @@ static u64 inode_of(const char *path)
 
 static void list_modules(struct kernel_symbols *kernel)
 {
-	DIR *directory = opendir(module_directory);
+	DIR *directory = opendir(MODULE_DIRECTORY);
 	struct dirent *entry;
 
 	if (!directory)
@@ -52,25 +211,22 @@ static void list_modules(struct kernel_symbols *kernel)
 	while ((entry = readdir(directory))) {
 		struct module module = {
 			.name = intern_format("[%s]", entry->d_name),
-			.directory = intern_format("%s/%s", module_directory, entry->d_name),
+			.directory = intern_format(MODULE_DIRECTORY "/%s", entry->d_name),
 		};
 
 		module.inode = inode_of(module.directory);
 		if (module.inode)
-			tree_get(&kernel->modules, &module, sizeof(module), compare_modules);
+			tree_get(&kernel->modules, &module, sizeof(module), compare_leading_pointer);
 	}
 	closedir(directory);
 }
 
 static bool was_still_loaded(struct kernel_symbols *kernel, const char *name, u64 time)
 {
-	struct module **node =
-		tfind(&(struct module){ .name = name }, &kernel->modules, compare_modules);
-	struct module *module;
+	struct module *module = tree_find(&kernel->modules, &name, compare_leading_pointer);
 
-	if (!node)
+	if (!module)
 		return false;
-	module = *node;
 	if (time > module->seen_ns && !module->is_gone) {
 		u64 now = monotonic_ns();
 
@@ -111,28 +267,18 @@ static void end_symbols_at_holes(struct symtab *symtab)
 	}
 }
 
-struct kernel_symbols *kernel_symbols_read(const char *kallsyms, bool gets_records)
+struct kernel_symbols *kernel_symbols_read(bool gets_changes)
 {
 	struct kernel_symbols *kernel = zalloc(sizeof(*kernel));
 
-	kernel->gets_records = gets_records;
+	kernel->gets_changes = gets_changes;
 	list_modules(kernel);
-	symtab_read_kallsyms(&kernel->symtab, kallsyms, NULL);
-	if (!kernel->symtab.has_addresses)
+	symtab_read_kallsyms(&kernel->all, PROC_KALLSYMS, NULL, NULL);
+	if (!kernel->all.has_addresses)
 		note("%s hides its addresses, so the kernel's symbols are unknown; see kernel.kptr_restrict",
-		     kallsyms);
-	end_symbols_at_holes(&kernel->symtab);
+		     PROC_KALLSYMS);
+	end_symbols_at_holes(&kernel->all);
 	return kernel;
-}
-
-void kernel_symbols_free(struct kernel_symbols *kernel)
-{
-	if (!kernel)
-		return;
-	symtab_free(&kernel->symtab);
-	tdestroy(kernel->modules, free);
-	tdestroy(kernel->announced, free);
-	free(kernel);
 }
 
 /* Symbols that overlap are equal. */
@@ -145,42 +291,50 @@ static int compare_extents(const void *left, const void *right)
 	return a->address - b->address < b->size ? 0 : 1;
 }
 
-static struct symbol *find_announced(const struct kernel_symbols *kernel, u64 address, u32 size)
+void kernel_symbols_change(struct kernel_symbols *kernel, struct symbol symbol)
 {
-	struct symbol **node = tfind(&(struct symbol){ .address = address, .size = size },
-				     &kernel->announced, compare_extents);
-
-	return node ? *node : NULL;
-}
-
-void kernel_symbols_update(struct kernel_symbols *kernel, const struct ksymbol_record *record)
-{
-	struct symbol symbol = { .address = record->address, .size = record->size ?: 1 };
-	struct symbol *old = (struct symbol *)symtab_at(&kernel->symtab, symbol.address);
+	struct symbol *old = (struct symbol *)symtab_at(&kernel->all, symbol.address);
 
 	if (old)
 		old->size = symbol.address - old->address;
-	while ((old = find_announced(kernel, symbol.address, symbol.size))) {
-		tdelete(old, &kernel->announced, compare_extents);
+	while ((old = tree_find(&kernel->generated, &symbol, compare_extents))) {
+		tdelete(old, &kernel->generated, compare_extents);
 		free(old);
 	}
-	if (record->flags & KSYMBOL_UNREGISTERED)
-		return;
-	symbol.name = intern(record->name);
-	symbol.module = record->kind == KSYMBOL_BPF ? intern(BPF_MODULE) : NULL;
-	tree_get(&kernel->announced, &symbol, sizeof(symbol), compare_extents);
+	if (symbol.name)
+		tree_get(&kernel->generated, &symbol, sizeof(symbol), compare_extents);
 }
 
-const struct symbol *kernel_symbol_at(struct kernel_symbols *kernel, u64 address, u64 time)
+static const struct symbol *listed_then(struct kernel_symbols *kernel, u64 address, u64 time)
 {
-	const struct symbol *symbol = find_announced(kernel, address, 1);
+	const struct symbol *symbol = symtab_at(&kernel->all, address);
 
-	if (symbol)
-		return symbol;
-	symbol = symtab_at(&kernel->symtab, address);
 	if (!symbol || !symbol->module)
 		return symbol;
 	if (is_generated(symbol))
-		return kernel->gets_records ? symbol : NULL;
+		return kernel->gets_changes ? symbol : NULL;
 	return was_still_loaded(kernel, symbol->module, time) ? symbol : NULL;
+}
+
+struct kernel_name kernel_name_then(struct kernel_symbols *kernel, u64 address, u64 time)
+{
+	const struct symbol byte = { .address = address, .size = 1 };
+	const struct symbol *found = tree_find(&kernel->generated, &byte, compare_extents);
+
+	found = found ?: listed_then(kernel, address, time);
+	if (!found)
+		return (struct kernel_name){};
+	return (struct kernel_name){ found->name, address - found->address, found->module, NULL };
+}
+
+void kernel_symbols_free(struct kernel_symbols *kernel)
+{
+	if (!kernel)
+		return;
+	symtab_free(&kernel->from_file);
+	symtab_free(&kernel->zero_based);
+	symtab_free(&kernel->all);
+	tdestroy(kernel->modules, free);
+	tdestroy(kernel->generated, free);
+	free(kernel);
 }

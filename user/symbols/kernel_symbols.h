@@ -1,28 +1,59 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The kernel's symbols while modules and generated code come and go. kallsyms is read only once,
- * and has no sizes, so none of its symbols may claim memory that could have changed hands since.
+ * Between the kernel's addresses and its symbols. Nothing else reads kallsyms. There are two ways:
+ *
+ * The module looks one address up in the kernel's own table. That is far cheaper than reading all
+ * of kallsyms, and works when addresses are hidden.
+ *
+ * Sampling needs no module, and names an address some time after it was met. There kallsyms is read
+ * once. It has no sizes, so none of its symbols may cover memory that could have changed hands.
  */
 #ifndef SYMBOLS_KERNEL_SYMBOLS_H
 #define SYMBOLS_KERNEL_SYMBOLS_H
 
-#include "perf/record.h"
+#include "device/device.h"
 #include "symbols/symtab.h"
+
+/* What kallsyms gives as the module of BPF's code. */
+#define BPF_MODULE "[bpf]"
+
+/* At most one is set. Its names come before the kernel's. */
+struct symbol_files {
+	const char *vmlinux;
+	const char *kallsyms;
+};
+
+struct kernel_name {
+	const char *symbol; /* NULL if there is none */
+	u64 offset;
+	const char *module; /* as in struct symbol */
+	/* NULL, or the module's own answer. That and @symbol then last until the next lookup. */
+	const struct lockstat_symbol *answer;
+};
 
 struct kernel_symbols;
 
-/* Where the loaded modules are listed. Tests point it elsewhere. */
-extern const char *module_directory;
+/* The first way. Only a file of @files is read at once. */
+struct kernel_symbols *kernel_symbols_open(const struct device *device,
+					   const struct symbol_files *files);
+struct kernel_name kernel_name_now(struct kernel_symbols *kernel, u64 address,
+				   bool is_return_address);
+/* What @judge keeps of the running kernel's symbols, followed by the same of the file's. */
+void kernel_symbols_select(const struct kernel_symbols *kernel, struct symtab *selected,
+			   symbol_judge *judge, const void *argument);
+/* Fatal if a container hides kallsyms. The message says that we cannot do @what. */
+void kernel_symbols_require(const char *what);
 
 /*
- * Takes long enough to fill a ring, so call it before sampling starts. Generated code, such as
- * BPF's, has names only if every ksymbol record from now on will be passed in.
+ * The second way. It takes long enough to fill a ring, so call it before sampling starts. Generated
+ * code, such as BPF's, has names only if every change to it from now on will be passed in.
  */
-struct kernel_symbols *kernel_symbols_read(const char *kallsyms, bool gets_records);
-void kernel_symbols_update(struct kernel_symbols *kernel, const struct ksymbol_record *record);
-void kernel_symbols_free(struct kernel_symbols *kernel);
+struct kernel_symbols *kernel_symbols_read(bool gets_changes);
+/* @symbol has been generated, or without a name, its memory has been freed. */
+void kernel_symbols_change(struct kernel_symbols *kernel, struct symbol symbol);
+/* What lay at @address at @time, which has passed, if that is certain. The names are interned. */
+struct kernel_name kernel_name_then(struct kernel_symbols *kernel, u64 address, u64 time);
 
-/* What lay at @address at @time, which has passed. NULL unless that is certain. */
-const struct symbol *kernel_symbol_at(struct kernel_symbols *kernel, u64 address, u64 time);
+void kernel_symbols_free(struct kernel_symbols *kernel);
 
 #endif /* SYMBOLS_KERNEL_SYMBOLS_H */

@@ -1,15 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Names for kernel addresses. The module looks each one up in the kernel's own table, which is
- * far cheaper than reading all of /proc/kallsyms and works when addresses are hidden.
- */
+/* The text by which results show a lock or a stack. */
 #ifndef SYMBOLS_NAMES_H
 #define SYMBOLS_NAMES_H
 
-#include "device/device.h"
 #include "model/result.h"
 #include "symbols/heap.h"
-#include "symbols/symtab.h"
+#include "symbols/kernel_symbols.h"
 
 /*
  * The run queue's lock is the only one in the first two cache lines of struct rq. It is at the
@@ -19,19 +15,10 @@
 #define RUN_QUEUE_LOCK_SPAN 128
 
 #define MAX_CACHED_NAMES 16384
-#define KALLSYMS_MASKED PROC_KALLSYMS " is empty, as when a container masks it; run on the host"
-
-/* At most one is set. Its names come before the kernel's. */
-struct symbol_files {
-	const char *vmlinux;
-	const char *kallsyms;
-};
 
 struct names {
 	const struct device *device;
-	struct symtab from_file;
-	struct symtab zero_based; /* read when a lock first needs it */
-	bool have_zero_based;
+	struct kernel_symbols *kernel;
 	struct heap heap;
 	void *cache; /* a tsearch() tree */
 	size_t nr_cached;
@@ -41,7 +28,6 @@ void names_init(struct names *names, const struct device *device, const struct s
 void names_free(struct names *names);
 /* Before a sweep, since its names are transient: keeps them, or forgets them if they are many. */
 void names_keep_some(struct names *names);
-bool kallsyms_is_masked(void);
 
 /* Empty if the lock has no name, or only one from names_heap_lock(). */
 const char *names_lock(struct names *names, u64 address, enum lockstat_role role);

@@ -5,9 +5,8 @@
 #include "symbols/lock_functions.h"
 #include "symbols/ranges.h"
 
-/* Symbols come from the user's file, if there is one, and from the running kernel. */
 struct search {
-	const struct symtab *symtabs[2];
+	struct symtab named; /* the symbols that the filter names */
 	struct heap *heap;
 	bool addresses_hidden;
 	struct filter_ranges *found;
@@ -77,31 +76,22 @@ static void add_range(struct range_list *list, u64 start, u32 length, bool is_pe
 		APPEND(list->ranges, list->count, range);
 }
 
-static void add_lock_range(struct range_list *list, const struct symbol *symbol,
-			   const struct lock_pattern *lock)
-{
-	u32 length = strcmp(symbol->name, lock->name) ? RUN_QUEUE_LOCK_SPAN : symbol->size;
-
-	add_range(list, symbol->address + lock->value, lock->has_offset ? 1 : length,
-		  symbol->is_percpu);
-}
-
 static void find_lock_symbol(const struct search *search, const struct lock_pattern *lock)
 {
 	bool known = false;
 
-	for (size_t table = 0; table < ARRAY_SIZE(search->symtabs); table++) {
-		const struct symtab *symtab = search->symtabs[table];
+	for (size_t i = 0; i < search->named.count; i++) {
+		const struct symbol *symbol = &search->named.symbols[i];
+		u32 length = strcmp(symbol->name, lock->name) ? RUN_QUEUE_LOCK_SPAN : symbol->size;
 
-		for (size_t i = 0; i < symtab->count; i++) {
-			if (!holds_lock(&symtab->symbols[i], lock))
-				continue;
-			if (!symtab->has_addresses && symtab->symbols[i].is_percpu)
-				die("-L: cannot recognise the per-CPU lock '%s' %s", lock->name,
-				    "while addresses are hidden; check kernel.kptr_restrict");
-			add_lock_range(&search->found->locks, &symtab->symbols[i], lock);
-			known = true;
-		}
+		if (!holds_lock(symbol, lock))
+			continue;
+		if (!search->named.has_addresses && symbol->is_percpu)
+			die("-L: cannot recognise the per-CPU lock '%s' %s", lock->name,
+			    "while addresses are hidden; check kernel.kptr_restrict");
+		add_range(&search->found->locks, symbol->address + lock->value,
+			  lock->has_offset ? 1 : length, symbol->is_percpu);
+		known = true;
 	}
 	if (!known)
 		usage_error("-L: unknown lock '%s'; give a name or an address as -l prints it",
@@ -143,21 +133,16 @@ static void find_functions(const struct search *search, const char *part)
 	u64 offset = plus ? strtoull(plus, NULL, 16) : 0;
 	bool known = false;
 
-	for (size_t table = 0; table < ARRAY_SIZE(search->symtabs); table++) {
-		const struct symtab *symtab = search->symtabs[table];
+	for (size_t i = 0; i < search->named.count; i++) {
+		const struct symbol *symbol = &search->named.symbols[i];
 
-		for (size_t i = 0; i < symtab->count; i++) {
-			const struct symbol *symbol = &symtab->symbols[i];
-
-			if (!is_matching_caller(symbol, part) ||
-			    (symtab->has_addresses && offset > symbol->size))
-				continue;
-			/* The module looks at the call, which ends where a frame points. */
-			add_range(&search->found->functions,
-				  symbol->address + (plus ? offset - 1 : 0),
-				  plus ? 1 : symbol->size, false);
-			known = true;
-		}
+		if (!is_matching_caller(symbol, part) ||
+		    (search->named.has_addresses && offset > symbol->size))
+			continue;
+		/* The module looks at the call, which ends where a frame points. */
+		add_range(&search->found->functions, symbol->address + (plus ? offset - 1 : 0),
+			  plus ? 1 : symbol->size, false);
+		known = true;
 	}
 	if (!known && is_lock_function(part))
 		usage_error("-S: stacks leave out lock functions such as '%s'; use -Y TYPE", part);
@@ -181,24 +166,20 @@ static bool needs_symbols(const struct filter *filter)
 void filter_ranges_find(struct filter_ranges *found, struct names *names,
 			const struct filter *filter)
 {
-	struct symtab running = {};
-	struct search search = { .symtabs = { &names->from_file, &running },
-				 .heap = &names->heap,
-				 .found = found };
+	struct search search = { .heap = &names->heap, .found = found };
 
 	*found = (struct filter_ranges){ .locks.usable = true, .functions.usable = true };
-	if (needs_symbols(filter) && kallsyms_is_masked())
-		die("cannot look up the names of -L or -S: " KALLSYMS_MASKED);
-	if (needs_symbols(filter))
-		symtab_read_kallsyms(&running, PROC_KALLSYMS,
-				     &(struct symbol_selector){ keep_filtered, filter });
-	search.addresses_hidden = !running.has_addresses || device_hides_addresses(names->device);
+	if (needs_symbols(filter)) {
+		kernel_symbols_require("look up the names of -L or -S");
+		kernel_symbols_select(names->kernel, &search.named, keep_filtered, filter);
+	}
+	search.addresses_hidden = !search.named.has_addresses || device_hides_addresses(names->device);
 
 	for (size_t i = 0; i < filter->nr_locks; i++)
 		find_lock(&search, &filter->locks[i]);
 	for (size_t i = 0; i < filter->functions.count; i++)
 		find_functions(&search, filter->functions.words[i]);
-	symtab_free(&running);
+	symtab_free(&search.named);
 }
 
 void filter_ranges_free(struct filter_ranges *found)

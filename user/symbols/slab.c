@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "symbols/arch.h"
 #include "symbols/slab.h"
 
-#define PAGE_BYTES 4096ULL
 #define PAGE_TYPE_SHIFT 24
 #define MAX_CACHE_NAME 64
 
@@ -26,7 +26,7 @@ static u64 find_pages(const struct kcore *kcore, const struct btf *btf)
 	long pages = layout_offset(btf, layout_struct(btf, "mem_section"), "section_mem_map");
 	u64 first_section = kcore_u64(kcore, kcore_noted_symbol(kcore, "mem_section"));
 
-	return pages < 0 ? 0 : kcore_u64(kcore, first_section + pages) & ~(PAGE_BYTES - 1);
+	return pages < 0 ? 0 : kcore_u64(kcore, first_section + pages) & ~(KERNEL_PAGE_BYTES - 1);
 }
 
 bool slab_map_init(struct slab_map *map, const struct kcore *kcore, const struct btf *btf)
@@ -90,7 +90,7 @@ bool slab_find(const struct slab_map *map, u64 address, struct slab_object *obje
 
 	if (!kcore_physical(kcore, address, &physical))
 		return false;
-	page = map->pages + physical / PAGE_BYTES * map->page_struct_size;
+	page = map->pages + physical / KERNEL_PAGE_BYTES * map->page_struct_size;
 	head = head_page(map, page);
 	if (!is_slab(map, head))
 		return false;
@@ -99,7 +99,7 @@ bool slab_find(const struct slab_map *map, u64 address, struct slab_object *obje
 	stride = kcore_u32(kcore, cache + map->cache.stride);
 	if (!stride)
 		return false;
-	offset = (page - head) / map->page_struct_size * PAGE_BYTES + physical % PAGE_BYTES;
+	offset = (page - head) / map->page_struct_size * KERNEL_PAGE_BYTES + physical % KERNEL_PAGE_BYTES;
 	offset = offset % stride - kcore_u32(kcore, cache + map->cache.left_pad);
 
 	*object = (struct slab_object){

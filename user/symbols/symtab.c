@@ -96,8 +96,8 @@ static bool parse_kallsyms_line(char *line, struct symbol *symbol)
 	return symbol->name;
 }
 
-void symtab_read_kallsyms(struct symtab *symtab, const char *path,
-			  const struct symbol_selector *selector)
+void symtab_read_kallsyms(struct symtab *symtab, const char *path, symbol_judge *judge,
+			  const void *argument)
 {
 	struct loader loader = { .symtab = symtab };
 	enum symbol_verdict verdict = SYMBOL_KEEP;
@@ -122,8 +122,8 @@ void symtab_read_kallsyms(struct symtab *symtab, const char *path,
 		past_text |= !strcmp(symbol.name, "_etext");
 		if (past_text && !symbol.module)
 			symbol.is_function = false;
-		if (selector)
-			verdict = selector->judge(&symbol, selector->argument);
+		if (judge)
+			verdict = judge(&symbol, argument);
 		load_symbol(&loader, symbol, verdict == SYMBOL_KEEP);
 	}
 	if (ferror(file))

@@ -31,15 +31,12 @@ enum symbol_verdict {
 	SYMBOL_STOP, /* read no further */
 };
 
-/* Chooses the symbols to keep. @size and @is_percpu are not settled yet. */
-struct symbol_selector {
-	enum symbol_verdict (*judge)(const struct symbol *symbol, const void *argument);
-	const void *argument;
-};
+/* Chooses the symbols to keep. @size and @is_percpu may not be settled yet. */
+typedef enum symbol_verdict symbol_judge(const struct symbol *symbol, const void *argument);
 
-/* Keeps every symbol if @selector is NULL. */
-void symtab_read_kallsyms(struct symtab *symtab, const char *path,
-			  const struct symbol_selector *selector);
+/* Keeps every symbol if @judge is NULL. */
+void symtab_read_kallsyms(struct symtab *symtab, const char *path, symbol_judge *judge,
+			  const void *argument);
 void symtab_read_vmlinux(struct symtab *symtab, const char *path);
 /* From the sections of that type in any ELF file. The table may come out empty. */
 void symtab_read_elf(struct symtab *symtab, struct Elf *elf, u32 section_type);

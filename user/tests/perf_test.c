@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The perf plumbing, on made-up rings and records and on this process's own memory. */
-#include <dlfcn.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
 
 #include "perf/event.h"
 #include "perf/object.h"
 #include "perf/record.h"
 #include "perf/ring.h"
 #include "perf/tasks.h"
-#include "tests/helpers.h"
+#include "tests/fake_system.h"
 
 #define CHILD 5000000 /* no real task has so high an id */
 #define BUILD_LIBRARY "cc -shared -fPIC -Wl,--build-id=0xabcdef01 -o lib.so lib.c"
@@ -250,10 +248,9 @@ static char *read_kernel(struct tasks *tasks, bool gets_records)
 {
 	char *scratch = enter_scratch();
 
-	module_directory = ".";
 	mkdir("demo", 0700);
 	write_file("kallsyms", kallsyms);
-	*tasks = (struct tasks){ .kernel = kernel_symbols_read("kallsyms", gets_records) };
+	*tasks = (struct tasks){ .kernel = kernel_symbols_read(gets_records) };
 	return scratch;
 }
 

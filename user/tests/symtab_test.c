@@ -20,14 +20,20 @@ static const char kallsyms[] = "0000000000000000 A __per_cpu_start\n"
 
 char object_to_find[24] = "in the data section";
 
-static struct symtab load(const char *text, const struct symbol_selector *selector)
+static enum symbol_verdict keep_named(const struct symbol *symbol, const void *name)
+{
+	return strcmp(symbol->name, name) ? SYMBOL_SKIP : SYMBOL_KEEP;
+}
+
+static struct symtab load(const char *text, const char *only)
 {
 	FILE *file = must(tmpfile());
 	struct symtab symtab;
 
 	fputs(text, file);
 	fflush(file);
-	symtab_read_kallsyms(&symtab, intern_format("/dev/fd/%d", fileno(file)), selector);
+	symtab_read_kallsyms(&symtab, intern_format("/dev/fd/%d", fileno(file)),
+			     only ? keep_named : NULL, only);
 	return symtab;
 }
 
@@ -48,14 +54,9 @@ TEST(addresses_get_the_symbol_that_holds_them)
 	EXPECT_FALSE(symtab_named(&symtab, "tasklist_lock")->is_percpu);
 }
 
-static enum symbol_verdict keep_named(const struct symbol *symbol, const void *name)
-{
-	return strcmp(symbol->name, name) ? SYMBOL_SKIP : SYMBOL_KEEP;
-}
-
 TEST(skipped_symbols_still_end_kept_ones)
 {
-	struct symtab symtab = load(kallsyms, &(struct symbol_selector){ keep_named, "demo_lock" });
+	struct symtab symtab = load(kallsyms, "demo_lock");
 
 	ASSERT_EQ(1, symtab.count);
 	EXPECT_EQ(0x20, symtab.symbols->size);
@@ -129,8 +130,8 @@ TEST(other_files_are_refused)
 	struct symtab symtab;
 
 	EXPECT_REFUSAL(1, "line 2", load("ffffffff81000000 T _text\nsome prose\n", NULL));
-	EXPECT_REFUSAL(1, "line 1", symtab_read_kallsyms(&symtab, "/dev/zero", NULL));
-	EXPECT_REFUSAL(1, "Is a directory", symtab_read_kallsyms(&symtab, "/", NULL));
+	EXPECT_REFUSAL(1, "line 1", symtab_read_kallsyms(&symtab, "/dev/zero", NULL, NULL));
+	EXPECT_REFUSAL(1, "Is a directory", symtab_read_kallsyms(&symtab, "/", NULL, NULL));
 	EXPECT_REFUSAL(1, "not an ELF file", symtab_read_vmlinux(&symtab, "/dev/null"));
 }
 
