@@ -99,7 +99,7 @@ u32 counters_required(void)
 	u32 listed = counters_listed();
 
 	if (!(listed & BIT(COUNTER_TSC)))
-		die("%s lists neither core_misc nor msr; run 'modprobe lockstat'", pmu_directory);
+		die("%s lists neither core_misc nor msr; run 'modprobe lockstat'", PMU_DIRECTORY);
 	return listed;
 }
 

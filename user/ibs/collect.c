@@ -63,7 +63,7 @@ static const char *why_missing(enum ibs_kind kind)
 
 	if (read_cpuid(CPUID_AMD_FEATURES).ecx & FEATURE_IBS)
 		return intern_format("the CPU has it, but the kernel has no %s PMU in %s",
-				     pmu_name(kind), pmu_directory);
+				     pmu_name(kind), PMU_DIRECTORY);
 	if (strcmp(vendor, "AuthenticAMD") != 0)
 		return intern_format("only AMD CPUs have it, and this one is %s", vendor);
 	if (read_cpuid(CPUID_VERSION).ecx & FEATURE_HYPERVISOR)

@@ -13,11 +13,9 @@
 #define PARANOID "/proc/sys/kernel/perf_event_paranoid"
 #define MAX_MAINLINE_PARANOID 2
 
-const char *pmu_directory = "/sys/bus/event_source/devices";
-
 const char *pmu_attribute(const char *pmu, const char *name)
 {
-	return first_line(intern_format("%s/%s/%s", pmu_directory, pmu, name));
+	return first_line(intern_format(PMU_DIRECTORY "/%s/%s", pmu, name));
 }
 
 bool pmu_find(const char *pmu, struct perf_event_attr *attr)

@@ -9,9 +9,7 @@
 #include "util/parse.h"
 
 #define EVENT_ANY (-1) /* as a task or a CPU */
-
-/* Where the PMUs are listed. Tests point it elsewhere. */
-extern const char *pmu_directory;
+#define PMU_DIRECTORY "/sys/bus/event_source/devices"
 
 /* The first line of a PMU's file, such as "cpumask", interned; NULL if there is none. */
 const char *pmu_attribute(const char *pmu, const char *name);

@@ -10,6 +10,7 @@
 
 #include "perf/object.h"
 
+#define DEBUG_DIRECTORY "/usr/lib/debug"
 #define MAX_BUILD_ID 64
 #define VDSO_PATH "[vdso]"
 
@@ -22,8 +23,6 @@ struct object {
 	size_t nr_code;
 	struct symtab symtab;
 };
-
-const char *debug_directory = "/usr/lib/debug";
 
 static void *objects;
 
@@ -149,7 +148,7 @@ static bool read_debug_file(struct object *object, char *path, const char *id)
 /* Looks where gdb does: by build id, and then by the name in .gnu_debuglink. */
 static bool read_debug_symbols(struct object *object, Elf *elf)
 {
-	const char *id = build_id(elf), *path = object->path, *root = debug_directory, *name;
+	const char *id = build_id(elf), *path = object->path, *root = DEBUG_DIRECTORY, *name;
 	Elf_Data *link = section_data(elf, ".gnu_debuglink");
 	int length = basename(path) - path;
 

@@ -16,9 +16,6 @@ struct mapping {
 	struct object *object;
 };
 
-/* Where separate debug files are installed. Tests point it elsewhere. */
-extern const char *debug_directory;
-
 /* The one object of that path and inode, which lasts until exit. Nothing is read yet. */
 struct object *object_get(const char *path, u64 inode);
 /* The file's name without its directory, or the likes of "[vdso]"; interned. */

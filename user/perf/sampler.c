@@ -51,7 +51,7 @@ static void prepare_events(struct sampler *sampler)
 }
 
 /* A ring belongs to a dummy event on this thread, so it outlives any task that is sampled. */
-static int open_ring(struct sampled_cpu *cpu, size_t size)
+static int open_ring(struct sampled_cpu *cpu)
 {
 	struct perf_event_attr owner = {
 		.type = PERF_TYPE_SOFTWARE,
@@ -59,7 +59,7 @@ static int open_ring(struct sampled_cpu *cpu, size_t size)
 		.exclude_kernel = true,
 		.comm = true,
 		.watermark = true,
-		.wakeup_watermark = size / 4,
+		.wakeup_watermark = SAMPLER_RING_SIZE / 4,
 	};
 	int error;
 
@@ -67,10 +67,10 @@ static int open_ring(struct sampled_cpu *cpu, size_t size)
 	cpu->ring_fd = event_open(&owner, 0, cpu->id, -1);
 	if (cpu->ring_fd < 0)
 		return cpu->ring_fd;
-	error = ring_map(&cpu->ring, cpu->ring_fd, size);
+	error = ring_map(&cpu->ring, cpu->ring_fd, SAMPLER_RING_SIZE);
 	if (error)
-		die("cannot map %zu KiB for the samples of CPU %u: %s; see kernel.perf_event_mlock_kb",
-		    size >> 10, cpu->id, strerror(-error));
+		die("cannot map %d KiB for the samples of CPU %u: %s; see kernel.perf_event_mlock_kb",
+		    SAMPLER_RING_SIZE >> 10, cpu->id, strerror(-error));
 	return 0;
 }
 
@@ -88,7 +88,7 @@ static int open_rings(struct sampler *sampler)
 	for (size_t i = 0; i < online.count && !error; i++) {
 		struct sampled_cpu cpu = { .id = online.ids[i] };
 
-		error = open_ring(&cpu, sampler->request.ring_size ?: SAMPLER_RING_SIZE);
+		error = open_ring(&cpu);
 		if (!error)
 			APPEND(sampler->cpus, sampler->nr_cpus, cpu);
 	}

@@ -18,7 +18,7 @@
 #include "util/run.h"
 
 #define SAMPLER_MAX_EVENTS 8
-#define SAMPLER_RING_SIZE (512 << 10)
+#define SAMPLER_RING_SIZE (512 << 10) /* per CPU, a power of two */
 
 struct sampler_request {
 	/*
@@ -29,7 +29,6 @@ struct sampler_request {
 	 */
 	const struct perf_event_attr *events;
 	size_t nr_events;
-	size_t ring_size; /* per CPU, a power of two; 0 for SAMPLER_RING_SIZE */
 	void (*on_sample)(const struct sample *sample, const struct tasks *tasks, void *context);
 	void (*on_round)(void *context); /* optional: after each batch of samples */
 	void *context;

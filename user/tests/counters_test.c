@@ -3,8 +3,7 @@
 #include <math.h>
 
 #include "counters/profile.h"
-#include "perf/event.h"
-#include "tests/helpers.h"
+#include "tests/fake_system.h"
 
 static const char *percent(enum counter counter, double count, double tsc)
 {
@@ -51,15 +50,6 @@ TEST(total_weighs_a_shared_counter_once)
 	EXPECT_TRUE(isnan(counts_spin_percent(&total)));
 }
 
-static void make_pmu(const char *pmu, int type, const char *event)
-{
-	if (system(intern_format("mkdir -p %s/events %s/format", pmu, pmu)))
-		abort();
-	write_file(intern_format("%s/type", pmu), intern_format("%d\n", type));
-	write_file(intern_format("%s/format/event", pmu), "config:0-63\n");
-	write_file(intern_format("%s/events/%s", pmu, event), "event=0x02\n");
-}
-
 /* Of the PMU on which it would be counted, or -1. */
 static int type_of(enum counter counter)
 {
@@ -72,7 +62,6 @@ TEST(package_of_several_dies_has_cstate_die)
 {
 	char *scratch = enter_scratch();
 
-	pmu_directory = ".";
 	make_pmu("msr", 10, "tsc");
 	make_pmu("cstate_die", 11, "c6-residency");
 	EXPECT_EQ(11, type_of(COUNTER_PKG_C6));
@@ -85,7 +74,6 @@ TEST(kernel_serves_the_residencies_that_the_module_lacks)
 {
 	char *scratch = enter_scratch();
 
-	pmu_directory = ".";
 	make_pmu("core_misc", 10, "tsc");
 	make_pmu("cstate_core", 11, "c6-residency");
 	make_pmu("cstate_pkg", 12, "c6-residency");

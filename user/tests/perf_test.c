@@ -116,9 +116,7 @@ TEST(an_event_is_put_together_from_its_terms)
 	char *scratch = enter_scratch();
 	struct perf_event_attr attr;
 
-	pmu_directory = ".";
-	ASSERT_EQ(0, system("mkdir -p pmu/events pmu/format"));
-	write_file("pmu/type", "42\n");
+	make_pmu("pmu", 42, "good");
 	write_file("pmu/format/event", "config:0-7,32-35\n");
 	write_file("pmu/format/edge", "config1:18\n");
 	write_file("pmu/events/good", "event=0x1c2,edge\n");
@@ -340,7 +338,6 @@ static const char *name_in_library(const char *then)
 	const char *name;
 	void **pointer;
 
-	debug_directory = scratch;
 	write_file("lib.c", "static void hidden(void) {} void *pointer = hidden;\n");
 	if (system(BUILD_LIBRARY) || system("objcopy --only-keep-debug lib.so lib.debug") ||
 	    system(then))

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* freq and ibs as on a KVM host. perf_event_open() is simulated, and gives made-up samples. */
-#include <dlfcn.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
 #include "../selftests/ibs/synthetic.h"
 #include "cmd/commands.h"
-#include "perf/event.h"
 #include "perf/sampler.h"
-#include "tests/helpers.h"
+#include "tests/fake_system.h"
 
 #define COUNT_IN_GROUP 3 /* ref-cycles, cpu-clock and the TSC */
 
@@ -52,7 +50,6 @@ static int open_simulated_event(void)
 /* These two take the place of the C library's. */
 long syscall(long number, ...)
 {
-	long (*real)(long number, ...) = dlsym(RTLD_NEXT, "syscall");
 	long word[4];
 	va_list list;
 
@@ -62,7 +59,7 @@ long syscall(long number, ...)
 	for (size_t i = 0; i < ARRAY_SIZE(word); i++)
 		word[i] = va_arg(list, long);
 	va_end(list);
-	return real(number, word[0], word[1], word[2], word[3]);
+	return REAL(syscall, "syscall")(number, word[0], word[1], word[2], word[3]);
 }
 
 int ioctl(int fd, unsigned long request, ...)
@@ -109,13 +106,9 @@ static json_object *result_of(int (*command)(int argc, char **argv), const char 
 
 	while ((words[count] = strtok_r(line, " ", &line)))
 		count++;
-	pmu_directory = ".";
-	if (system("mkdir -p ibs_op msr/events msr/format"))
-		abort();
-	write_file("ibs_op/type", "41\n");
-	write_file("msr/type", "42\n");
-	write_file("msr/format/event", "config:0-63\n");
-	write_file("msr/events/tsc", "event=0\n");
+	make_pmu("ibs_op", 41, "unused");
+	make_pmu("msr", 42, "tsc");
+	write_file("kallsyms", intern_format("%llx T host_kernel_function\n", (u64)CODE));
 	if (OUTCOME_OF(_exit(command(count, words))).status)
 		abort();
 	result = json_object_from_file("result");
