@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
-#include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -13,6 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "affinity.h"
 #include "facts.h"
 #include "known.h"
 #include "require.h"
@@ -147,23 +147,12 @@ static pid_t add_thread(struct known *known, unsigned long request, const char *
 	return part.tid;
 }
 
-static int pin(pid_t tid, int cpu)
-{
-	cpu_set_t set;
-
-	CPU_ZERO(&set);
-	CPU_SET(cpu, &set);
-	return sched_setaffinity(tid, sizeof(set), &set);
-}
-
 /* The last CPU that the calling thread may use, apart from @except; -1 if there is none. */
 static int last_cpu(int except)
 {
-	cpu_set_t allowed;
+	cpu_set_t allowed = allowed_cpus();
 	int cpu;
 
-	if (sched_getaffinity(0, sizeof(allowed), &allowed))
-		return -1;
 	for (cpu = CPU_SETSIZE - 1; cpu >= 0; cpu--)
 		if (cpu != except && CPU_ISSET(cpu, &allowed))
 			break;
@@ -191,7 +180,9 @@ int known_pin_waiter(struct known *known, int cpu)
 	known->holder_cpu = last_cpu(cpu);
 	if (known->holder_cpu < 0)
 		known->holder_cpu = cpu;
-	return pin(known->waiter_tid, cpu) ?: pin(known->holder_tid, known->holder_cpu);
+	if (try_pin(known->waiter_tid, cpu, cpu))
+		return -1;
+	return try_pin(known->holder_tid, known->holder_cpu, known->holder_cpu);
 }
 
 static int add_threads(struct known *known)

@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "lib/accuracy.h"
+#include "lib/affinity.h"
 #include "lib/netlink.h"
 
 #define PRIVATE LOCKSTAT_CAPTURE_PRIVATE
@@ -98,7 +99,7 @@ static struct lockstat_config full_config(__u32 port)
 	static const __u64 root_cgroup = 1;
 	static __u32 cpus[CPU_SETSIZE];
 	struct lockstat_config config = stream_config(port);
-	cpu_set_t allowed;
+	cpu_set_t allowed = allowed_cpus();
 
 	config.tables[0] = (struct lockstat_table_config){ LOCKSTAT_KEY_LOCK, 4 };
 	config.tables[1] =
@@ -108,7 +109,6 @@ static struct lockstat_config full_config(__u32 port)
 	config.cgroups = DEVICE_LIST(&root_cgroup, 1);
 	config.locks = config.functions = DEVICE_LIST(&text, 1);
 	config.cpus = DEVICE_LIST(cpus, 0);
-	REQUIRE(!sched_getaffinity(0, sizeof(allowed), &allowed));
 	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
 		if (CPU_ISSET(cpu, &allowed))
 			cpus[config.cpus.count++] = cpu;

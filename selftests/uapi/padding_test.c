@@ -58,9 +58,8 @@ static void dirty_this_cpu(void)
 /* What a CPU freed last is what it allocates next. */
 static void dirty_the_heap(void)
 {
-	cpu_set_t allowed;
+	cpu_set_t allowed = allowed_cpus();
 
-	REQUIRE(!sched_getaffinity(0, sizeof(allowed), &allowed));
 	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
 		if (!CPU_ISSET(cpu, &allowed))
 			continue;

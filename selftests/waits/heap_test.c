@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Names of locks in slab objects, and -L with every name that -l prints. */
 #include <fcntl.h>
-#include <sched.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "lib/affinity.h"
 #include "lib/facts.h"
 #include "lib/harness.h"
 #include "lib/mount.h"
@@ -26,13 +26,10 @@
 
 static __attribute__((noreturn)) void create_files(int number)
 {
-	cpu_set_t cpus;
 	char path[64];
 
 	/* On more virtual CPUs than the host has real ones, spinlocks would dwarf all else. */
-	CPU_ZERO(&cpus);
-	CPU_SET(number % 2, &cpus);
-	sched_setaffinity(0, sizeof(cpus), &cpus);
+	try_pin(0, number % 2, number % 2);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	snprintf(path, sizeof(path), DIRECTORY "/%d", getpid());
 	for (;;) {

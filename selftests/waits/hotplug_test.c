@@ -31,10 +31,9 @@ static void set_online(bool online)
 
 static void __attribute__((constructor)) choose_victim(void)
 {
-	cpu_set_t allowed;
+	cpu_set_t allowed = allowed_cpus();
 
 	harness_pid = getpid();
-	REQUIRE(!sched_getaffinity(0, sizeof(allowed), &allowed));
 	for (int cpu = CPU_SETSIZE - 1; cpu > 0 && !victim; cpu--) {
 		int fd = CPU_ISSET(cpu, &allowed) ? open_switch(cpu) : -1;
 

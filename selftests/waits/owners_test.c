@@ -220,14 +220,10 @@ TEST_F(owner, exits_at_once)
 	int fd = open(KNOWN_DEVICE, O_RDWR | O_CLOEXEC);
 	pthread_t spawners[SPAWNERS];
 	json_object *result;
-	cpu_set_t cpus;
 	int64_t waits;
 
 	/* Enough to race. With more, an emulator's host stalls each exit's TLB flush. */
-	CPU_ZERO(&cpus);
-	CPU_SET(0, &cpus);
-	CPU_SET(1, &cpus);
-	sched_setaffinity(0, sizeof(cpus), &cpus);
+	try_pin(0, 0, 1);
 	for (int i = 0; i < SPAWNERS; i++)
 		ASSERT_EQ(0, pthread_create(&spawners[i], NULL, spawn_holders, &fd));
 	for (int i = 0; i < SPAWNERS; i++)
