@@ -155,11 +155,6 @@ const struct lockstat_row *snapshot_next(const struct snapshot *snapshot,
 	return snapshot_row(snapshot, offset / snapshot->records.stride + 1);
 }
 
-const __u64 *snapshot_frames(const struct snapshot *snapshot, const struct lockstat_row *row)
-{
-	return (const void *)row + snapshot->records.frames_offset;
-}
-
 const struct lockstat_row *snapshot_lock(int fd, const struct snapshot *snapshot,
 					 const char *symbol)
 {

@@ -49,7 +49,6 @@ void snapshot_free(struct snapshot *snapshot);
 const struct lockstat_row *snapshot_row(const struct snapshot *snapshot, __u32 index);
 const struct lockstat_row *snapshot_next(const struct snapshot *snapshot,
 					 const struct lockstat_row *row);
-const __u64 *snapshot_frames(const struct snapshot *snapshot, const struct lockstat_row *row);
 /* The first row of the lock with this @symbol; NULL if there is none. */
 const struct lockstat_row *snapshot_lock(int fd, const struct snapshot *snapshot,
 					 const char *symbol);
