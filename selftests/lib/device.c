@@ -173,3 +173,12 @@ __u64 snapshot_waits(const struct snapshot *snapshot)
 		waits += row->stats.count;
 	return waits;
 }
+
+__u64 device_waits(int fd, __u32 table, __u32 flags)
+{
+	struct snapshot snapshot = snapshot_take(fd, LOCKSTAT_CAPTURE_PRIVATE, table, flags);
+	__u64 waits = snapshot_waits(&snapshot);
+
+	snapshot_free(&snapshot);
+	return waits;
+}

@@ -54,5 +54,7 @@ const struct lockstat_row *snapshot_lock(int fd, const struct snapshot *snapshot
 					 const char *symbol);
 /* The waits in all rows, (other) included. */
 __u64 snapshot_waits(const struct snapshot *snapshot);
+/* The same, of a new snapshot of the private capture. */
+__u64 device_waits(int fd, __u32 table, __u32 flags);
 
 #endif

@@ -30,15 +30,6 @@ FIXTURE_TEARDOWN(capture)
 #define CONFIGURE() device_ioctl(self->fd, LOCKSTAT_IOC_CONFIGURE, &self->config)
 #define CONTROL(request) device_control(self->fd, LOCKSTAT_IOC_##request, PRIVATE)
 
-static __u64 table_waits(int fd, __u32 table, __u32 flags)
-{
-	struct snapshot snapshot = snapshot_take(fd, PRIVATE, table, flags);
-	__u64 waits = snapshot_waits(&snapshot);
-
-	snapshot_free(&snapshot);
-	return waits;
-}
-
 TEST_F(capture, nothing_works_before_configure)
 {
 	struct lockstat_snapshot snapshot = { .size = sizeof(snapshot) };
@@ -75,7 +66,7 @@ TEST_F(capture, counts_only_while_it_runs)
 
 	ASSERT_EQ(0, CONTROL(START));
 	ASSERT_EQ(0, known_time_out(8));
-	EXPECT_EQ(2 + 8, table_waits(self->fd, 0, 0));
+	EXPECT_EQ(2 + 8, device_waits(self->fd, 0, 0));
 }
 
 TEST_F(capture, configure_replaces_only_a_stopped_capture)
@@ -84,10 +75,10 @@ TEST_F(capture, configure_replaces_only_a_stopped_capture)
 	ASSERT_EQ(0, CONTROL(START));
 	ASSERT_EQ(0, known_time_out(1));
 	EXPECT_EQ(-EBUSY, CONFIGURE());
-	EXPECT_EQ(1, table_waits(self->fd, 0, 0));
+	EXPECT_EQ(1, device_waits(self->fd, 0, 0));
 	ASSERT_EQ(0, CONTROL(STOP));
 	EXPECT_EQ(0, CONFIGURE());
-	EXPECT_EQ(0, table_waits(self->fd, 0, 0));
+	EXPECT_EQ(0, device_waits(self->fd, 0, 0));
 }
 
 TEST_F(capture, clear_empties_one_table_and_reset_all)
@@ -96,15 +87,15 @@ TEST_F(capture, clear_empties_one_table_and_reset_all)
 	ASSERT_EQ(0, CONFIGURE());
 	ASSERT_EQ(0, CONTROL(START));
 	ASSERT_EQ(0, known_time_out(1));
-	EXPECT_EQ(1, table_waits(self->fd, 0, LOCKSTAT_SNAPSHOT_CLEAR));
+	EXPECT_EQ(1, device_waits(self->fd, 0, LOCKSTAT_SNAPSHOT_CLEAR));
 	ASSERT_EQ(0, known_time_out(2));
-	EXPECT_EQ(2, table_waits(self->fd, 0, 0));
-	EXPECT_EQ(1 + 2, table_waits(self->fd, 1, 0));
+	EXPECT_EQ(2, device_waits(self->fd, 0, 0));
+	EXPECT_EQ(1 + 2, device_waits(self->fd, 1, 0));
 
 	ASSERT_EQ(0, CONTROL(RESET));
 	ASSERT_EQ(0, known_time_out(4));
-	EXPECT_EQ(4, table_waits(self->fd, 0, 0));
-	EXPECT_EQ(4, table_waits(self->fd, 1, 0));
+	EXPECT_EQ(4, device_waits(self->fd, 0, 0));
+	EXPECT_EQ(4, device_waits(self->fd, 1, 0));
 	EXPECT_EQ(4, device_status(self->fd, PRIVATE).waits);
 }
 
@@ -123,9 +114,9 @@ TEST_F(capture, places_run_out_but_never_the_standing_one)
 	close(fds[0]);
 	ASSERT_EQ(0, CONTROL(START));
 	ASSERT_EQ(0, known_time_out(2));
-	EXPECT_EQ(2, table_waits(self->fd, 0, 0));
+	EXPECT_EQ(2, device_waits(self->fd, 0, 0));
 	for (size_t i = 1; i < ARRAY_SIZE(fds); i++)
-		EXPECT_EQ(1 + 2, table_waits(fds[i], 0, 0));
+		EXPECT_EQ(1 + 2, device_waits(fds[i], 0, 0));
 }
 
 struct racer {
@@ -184,12 +175,12 @@ TEST_F(capture, threads_race_on_one_file)
 	}
 	for (int i = 0; i < RACERS; i++)
 		pthread_join(racers[i].thread, NULL);
-	EXPECT_EQ(RACERS * RACE_STEPS * 20, table_waits(bystander, 0, 0));
+	EXPECT_EQ(RACERS * RACE_STEPS * 20, device_waits(bystander, 0, 0));
 
 	ASSERT_EQ(0, CONTROL(START));
 	ASSERT_EQ(0, CONTROL(RESET));
 	ASSERT_EQ(0, known_time_out(5));
-	EXPECT_EQ(5, table_waits(self->fd, 0, 0));
+	EXPECT_EQ(5, device_waits(self->fd, 0, 0));
 	EXPECT_EQ(3, device_captures());
 }
 
@@ -210,9 +201,9 @@ TEST_F(capture, clearing_under_load_loses_no_wait)
 	ASSERT_EQ(0, CONTROL(START));
 	ASSERT_EQ(0, pthread_create(&thread, NULL, make_waits, &done));
 	while (!__atomic_load_n(&done, __ATOMIC_ACQUIRE))
-		waits += table_waits(self->fd, 0, LOCKSTAT_SNAPSHOT_CLEAR);
+		waits += device_waits(self->fd, 0, LOCKSTAT_SNAPSHOT_CLEAR);
 	pthread_join(thread, NULL);
-	EXPECT_EQ(20000, waits + table_waits(self->fd, 0, 0));
+	EXPECT_EQ(20000, waits + device_waits(self->fd, 0, 0));
 }
 
 TEST_HARNESS_MAIN

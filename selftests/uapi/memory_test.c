@@ -154,15 +154,6 @@ static struct measurement measure(__u32 rows)
 	return result;
 }
 
-static __u64 read_waits(int fd)
-{
-	struct snapshot snapshot = snapshot_take(fd, PRIVATE, 0, 0);
-	__u64 waits = snapshot_waits(&snapshot);
-
-	snapshot_free(&snapshot);
-	return waits;
-}
-
 FIXTURE(memory)
 {
 	int log;
@@ -196,7 +187,7 @@ TEST_F(memory, snapshot_fails_until_there_is_some)
 	hog_end(hog);
 
 	EXPECT_EQ(0, new_oom_kills(self->log));
-	EXPECT_EQ(big.waits, read_waits(big.fd));
+	EXPECT_EQ(big.waits, device_waits(big.fd, 0, 0));
 }
 
 /* No part of these is large enough to be refused unseen, so they reach the very last page. */
@@ -321,7 +312,7 @@ TEST_F(memory, mapped_snapshots_count_until_their_last_page_goes)
 	ASSERT_EQ(0, munmap(first.memory, getpagesize()));
 	EXPECT_EQ(-EDQUOT, try_snapshot(some.fd, 0));
 	snapshot_free(&first);
-	EXPECT_EQ(some.waits, read_waits(some.fd));
+	EXPECT_EQ(some.waits, device_waits(some.fd, 0, 0));
 }
 
 TEST_F(memory, snapshots_leave_less_for_captures)
@@ -372,7 +363,7 @@ TEST_F(memory, admitted_capture_is_readable_whatever_others_hold)
 
 	exhaust_limit(fds);
 	for (int again = 0; again < 3; again++)
-		EXPECT_EQ(some.waits, read_waits(some.fd));
+		EXPECT_EQ(some.waits, device_waits(some.fd, 0, 0));
 }
 
 TEST_HARNESS_MAIN
