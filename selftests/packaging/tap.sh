@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
-# Runs shell functions as tests, each until its first failing command.
+# Runs shell functions as tests, each until its first failing command. BEFORE_EACH may name a
+# function that prepares each one.
 
 # attempt FUNCTION: set STATUS, and show the end of the output if that is not 0. Testing the subshell
 # itself would turn off set -e inside it.
@@ -8,6 +9,7 @@ attempt() {
 	set +e
 	(
 		set -e
+		"${BEFORE_EACH:-true}"
 		"$1"
 	) >"$SCRATCH/log" 2>&1
 	STATUS=$?
