@@ -104,3 +104,10 @@ copy_checkout() {
 	rsync --recursive --links --perms --checksum --delete --exclude=.git \
 		--filter=':- .gitignore' "${@:2}" "$CHECKOUT/" "$1/"
 }
+
+# update_build_directory DIR: copy_checkout, but start afresh if a file has left the checkout. What
+# was built from that file would stay, and could stand in for it.
+update_build_directory() {
+	[[ $(copy_checkout "$1" --dry-run --itemize-changes) != *'*deleting'* ]] || rm -rf "$1"
+	copy_checkout "$1"
+}
