@@ -3,6 +3,7 @@
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
+# perf/object.c needs libdw's header too, but loads that library itself.
 LIBRARIES := json-c libelf libnl-genl-3.0 ncursesw
 # Without libbpf, locks on the heap get no names. LIBBPF=0 leaves it out.
 LIBBPF ?= $(shell $(PKG_CONFIG) --exists libbpf && echo 1)
@@ -15,7 +16,7 @@ VERSION := $(shell cat ../VERSION)
 ALL_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DLOCKSTAT_VERSION='"$(VERSION)"' \
 	-I. -I../include/uapi $(shell $(PKG_CONFIG) --cflags $(LIBRARIES)) $(CPPFLAGS)
 ALL_CFLAGS := -std=gnu11 -Wall -Wextra $(CFLAGS)
-ALL_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lm $(LDLIBS)
+ALL_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -ldl -lm $(LDLIBS)
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 SOURCES := $(filter-out build/% fuzz/% tests/%,$(sort $(shell find */ -name '*.c')))

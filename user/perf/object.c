@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <dlfcn.h>
+#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <stdio.h>
@@ -11,6 +13,7 @@
 #include "perf/object.h"
 
 #define DEBUG_DIRECTORY "/usr/lib/debug"
+#define LIBDW "libdw.so.1"
 #define MAX_BUILD_ID 64
 #define VDSO_PATH "[vdso]"
 
@@ -25,6 +28,12 @@ struct object {
 };
 
 static void *objects;
+
+static struct {
+	bool was_tried;
+	typeof(dwelf_elf_gnu_build_id) *build_id;
+	typeof(dwelf_elf_gnu_debuglink) *debuglink;
+} libdw;
 
 static int compare_objects(const void *left, const void *right)
 {
@@ -104,34 +113,30 @@ static Elf *open_vdso(void)
 	return elf_memory(copy, size);
 }
 
-static Elf_Data *section_data(Elf *elf, const char *name)
+/* Linking it, with its decompressors, would add a sixth to the memory and time of every start. */
+static bool load_libdw(void)
 {
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
-	size_t names;
+	void *library = libdw.was_tried ? NULL : dlopen(LIBDW, RTLD_LAZY);
 
-	if (elf_getshdrstrndx(elf, &names))
-		return NULL;
-	while ((section = elf_nextscn(elf, section))) {
-		if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
-		    !strcmp(elf_strptr(elf, names, header.sh_name) ?: "", name))
-			return elf_getdata(section, NULL);
+	if (library) {
+		libdw.build_id = dlsym(library, "dwelf_elf_gnu_build_id");
+		libdw.debuglink = dlsym(library, "dwelf_elf_gnu_debuglink");
+	} else if (!libdw.was_tried) {
+		note("debug files are not read: %s; install libdw", dlerror());
 	}
-	return NULL;
+	libdw.was_tried = true;
+	return libdw.build_id && libdw.debuglink;
 }
 
 /* In hexadecimal and interned; "" if it has none. */
 static const char *build_id(Elf *elf)
 {
-	Elf_Data *data = section_data(elf, ".note.gnu.build-id");
 	char text[2 * MAX_BUILD_ID + 1] = "";
-	size_t name, id;
-	GElf_Nhdr note;
+	const void *id;
+	ssize_t size = libdw.build_id(elf, &id);
 
-	if (data && gelf_getnote(data, 0, &note, &name, &id) && note.n_descsz <= MAX_BUILD_ID) {
-		for (size_t i = 0; i < note.n_descsz; i++)
-			sprintf(text + 2 * i, "%02x", ((const u8 *)data->d_buf)[id + i]);
-	}
+	for (ssize_t i = 0; i < size && size <= MAX_BUILD_ID; i++)
+		sprintf(text + 2 * i, "%02x", ((const u8 *)id)[i]);
 	return intern(text);
 }
 
@@ -145,20 +150,22 @@ static bool read_debug_file(struct object *object, char *path, const char *id)
 	return object->symtab.count;
 }
 
-/* Looks where gdb does: by build id, and then by the name in .gnu_debuglink. */
+/*
+ * Looks where gdb does: by build id, and then by the name in .gnu_debuglink. libdwfl's own search
+ * would block on a FIFO that a user left there, and might ask a debuginfod server.
+ */
 static bool read_debug_symbols(struct object *object, Elf *elf)
 {
-	const char *id = build_id(elf), *path = object->path, *root = DEBUG_DIRECTORY, *name;
-	Elf_Data *link = section_data(elf, ".gnu_debuglink");
+	const char *id = build_id(elf), *path = object->path, *root = DEBUG_DIRECTORY;
+	const char *name = libdw.debuglink(elf, &(GElf_Word){ 0 });
 	int length = basename(path) - path;
 
 	if (*id &&
 	    read_debug_file(object, format_string("%s/.build-id/%.2s/%s.debug", root, id, id + 2),
 			    id))
 		return true;
-	if (!link || !link->d_size || !memchr(link->d_buf, '\0', link->d_size))
+	if (!name)
 		return false;
-	name = link->d_buf;
 	return read_debug_file(object, format_string("%.*s%s", length, path, name), id) ||
 	       read_debug_file(object, format_string("%.*s.debug/%s", length, path, name), id) ||
 	       read_debug_file(object, format_string("%s%.*s%s", root, length, path, name), id);
@@ -183,7 +190,7 @@ static void read_object(const struct mapping *mapping, u32 tid)
 			APPEND(object->code, object->nr_code, segment);
 	}
 	symtab_read_elf(&object->symtab, elf, SHT_SYMTAB);
-	if (!object->symtab.count && !read_debug_symbols(object, elf))
+	if (!object->symtab.count && !(load_libdw() && read_debug_symbols(object, elf)))
 		symtab_read_elf(&object->symtab, elf, SHT_DYNSYM);
 	elf_end(elf);
 }
