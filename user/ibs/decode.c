@@ -36,6 +36,11 @@ struct data_source {
 	bool has_node;
 };
 
+const struct ibs_field_info ibs_fields[NR_IBS_FIELDS] = {
+#define IBS_FIELD(id, ...) [id] = { __VA_ARGS__ },
+#include "ibs/fields.h"
+};
+
 static const struct rule op_rules[] = {
 	{ IBS_ENABLE, OP_CONTROL, 17, 1, ALWAYS },
 	{ IBS_VALID, OP_CONTROL, 18, 1, ALWAYS },
