@@ -9,7 +9,6 @@
 #include "symbols/kcore.h"
 #include "symbols/kernel_symbols.h"
 #include "symbols/lock_functions.h"
-#include "symbols/owner_functions.h"
 
 #define NO_TYPE LOCKSTAT_NR_LOCK_TYPES
 

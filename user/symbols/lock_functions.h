@@ -1,11 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Tells the kernel's lock functions from the code that calls them. */
+/*
+ * The kernel's functions that are cut from the top of a stack, as they tell nothing of the code that
+ * uses a lock. A name may end in a compiler's suffix, such as ".constprop.0".
+ */
 #ifndef SYMBOLS_LOCK_FUNCTIONS_H
 #define SYMBOLS_LOCK_FUNCTIONS_H
 
 #include "util/util.h"
 
-/* @name may end in a compiler's suffix, such as ".constprop.0". */
 bool is_lock_function(const char *name);
+/* Whether it only shows how an owner left the CPU, or let go of its lock. */
+bool is_owner_plumbing(const char *name);
 
 #endif /* SYMBOLS_LOCK_FUNCTIONS_H */

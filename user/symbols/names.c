@@ -5,7 +5,6 @@
 
 #include "symbols/lock_functions.h"
 #include "symbols/names.h"
-#include "symbols/owner_functions.h"
 #include "util/transient.h"
 
 struct name {

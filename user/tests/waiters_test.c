@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/waiters.h"
-#include "symbols/owner_functions.h"
+#include "symbols/lock_functions.h"
 #include "tests/helpers.h"
 
 #define ASLEEP LOCKSTAT_OWNER_ASLEEP
