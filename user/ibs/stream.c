@@ -4,17 +4,11 @@
 #include "ibs/decode.h"
 #include "ibs/stream.h"
 
-void ibs_stream_begin(struct ibs_stream *stream)
+static void begin(struct ibs_stream *stream)
 {
 	stream->awaits_sample = false;
 	if (stream->sink->begin)
 		stream->sink->begin(stream);
-}
-
-void ibs_stream_end(struct ibs_stream *stream)
-{
-	if (stream->sink->end)
-		stream->sink->end(stream);
 }
 
 static bool has_older_file(const struct output *output)
@@ -29,7 +23,7 @@ void ibs_stream_open(struct ibs_stream *stream, struct output *output)
 	/* A header alone is not worth an older file. */
 	stream->awaits_sample = !stream->sink->sums && has_older_file(output);
 	if (!stream->awaits_sample)
-		ibs_stream_begin(stream);
+		begin(stream);
 }
 
 void ibs_stream_add(struct ibs_stream *stream, const struct ibs_sample *sample)
@@ -39,7 +33,7 @@ void ibs_stream_add(struct ibs_stream *stream, const struct ibs_sample *sample)
 		return;
 	}
 	if (stream->awaits_sample)
-		ibs_stream_begin(stream);
+		begin(stream);
 	stream->count++;
 	stream->sink->add(stream, sample);
 	/* The file takes its name with the first, in case there is room for no whole batch. */
@@ -55,7 +49,7 @@ void ibs_stream_flush(struct ibs_stream *stream)
 
 void ibs_stream_close(struct ibs_stream *stream)
 {
-	if (!stream->awaits_sample)
-		ibs_stream_end(stream);
+	if (!stream->awaits_sample && stream->sink->end)
+		stream->sink->end(stream);
 	output_commit(stream->output);
 }

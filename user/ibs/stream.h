@@ -11,7 +11,7 @@
 
 struct ibs_stream {
 	const struct ibs_sink *sink;
-	struct output *output;
+	struct output *output; /* NULL until it is open */
 	FILE *out;
 	bool awaits_sample; /* the sink has not begun, so an older file is still there */
 	void *state; /* the sink's own */
@@ -39,9 +39,5 @@ void ibs_stream_add(struct ibs_stream *stream, const struct ibs_sample *sample);
 /* What has been written so far then outlasts a full disk or a kill. */
 void ibs_stream_flush(struct ibs_stream *stream);
 void ibs_stream_close(struct ibs_stream *stream);
-
-/* In place of open and close, for a stream that has only @out and no @output. */
-void ibs_stream_begin(struct ibs_stream *stream);
-void ibs_stream_end(struct ibs_stream *stream);
 
 #endif /* IBS_STREAM_H */

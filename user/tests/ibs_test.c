@@ -64,21 +64,29 @@ static json_object *json_in(const char *text, const char *path)
 	return member;
 }
 
-static struct ibs_stream start_recording(bool is_fetch, unsigned int signature)
+/* Returns the file that @stream goes to. */
+static FILE *open_stream(struct ibs_stream *stream)
 {
-	struct ibs_stream stream = {
+	struct output *output = zalloc(sizeof(*output));
+	FILE *file = must(tmpfile());
+
+	output_prepare(output, intern_format("/dev/fd/%d", fileno(file)));
+	ibs_stream_open(stream, output);
+	return file;
+}
+
+static struct ibs_stream new_recording(bool is_fetch, unsigned int signature)
+{
+	return (struct ibs_stream){
 		.sink = &ibs_recorder,
-		.out = must(tmpfile()),
 		.source = { is_fetch, 100000, signature >> 8, signature & 0xff, 0, "test" },
 	};
-
-	ibs_stream_begin(&stream);
-	return stream;
 }
 
 static FILE *record(const struct ibs_case *known, const char *name)
 {
-	struct ibs_stream stream = start_recording(known->is_fetch, known->signature);
+	struct ibs_stream stream = new_recording(known->is_fetch, known->signature);
+	FILE *file = open_stream(&stream);
 	struct ibs_sample sample = {
 		.caps = known->caps,
 		.nr_registers = known->nr_registers,
@@ -91,8 +99,8 @@ static FILE *record(const struct ibs_case *known, const char *name)
 	/* Past ibs_stream_add(), which would drop a bogus one. */
 	stream.sink->add(&stream, &sample);
 	stream.count++;
-	ibs_stream_end(&stream);
-	return stream.out;
+	ibs_stream_close(&stream);
+	return file;
 }
 
 static int check_case(const struct ibs_case *known)
@@ -230,10 +238,11 @@ TEST(a_truncated_recording_shows_its_whole_samples_and_fails)
 /* The sanitizers are the judges of most of these. */
 TEST(no_damaged_byte_upsets_the_reader)
 {
-	struct ibs_stream stream = { .sink = &ibs_listing, .out = fopen("/dev/null", "w") };
+	struct ibs_stream stream = { .sink = &ibs_listing };
 	u8 bytes[1024];
 	size_t size = fread(bytes, 1, sizeof(bytes), format_1()), refused = 0;
 
+	open_stream(&stream);
 	for (size_t at = 16; at < size; at++) {
 		FILE *file = must(fmemopen(bytes, size, "r"));
 
@@ -312,16 +321,16 @@ static void add_and_weigh(struct ibs_stream *stream, const struct ibs_sample *sa
 TEST(a_million_samples_take_no_more_memory_than_ten_thousand)
 {
 	struct ibs_sink weighing = { ibs_by_line.begin, add_and_weigh, ibs_by_line.end, true };
-	struct ibs_stream written = start_recording(false, 0);
-	struct ibs_stream reading = { .sink = &weighing, .out = fopen("/dev/null", "w") };
+	struct ibs_stream written = new_recording(false, 0);
+	FILE *file = open_stream(&written);
+	struct ibs_stream reading = { .sink = &weighing };
 
 	add_many(&written, 1000000);
-	ibs_stream_end(&written);
-	rewind(written.out);
-	ibs_recording_open(written.out, "million", &reading.source);
-	ibs_stream_begin(&reading);
-	EXPECT_EQ(NULL, ibs_recording_read(written.out, &reading));
-	ibs_stream_end(&reading);
+	ibs_stream_close(&written);
+	ibs_recording_open(file, "million", &reading.source);
+	open_stream(&reading);
+	EXPECT_EQ(NULL, ibs_recording_read(file, &reading));
+	ibs_stream_close(&reading);
 	EXPECT_LT(0, heap_early);
 	EXPECT_EQ(heap_early, heap_late);
 }
@@ -364,15 +373,14 @@ TEST(distinct_lines_take_bounded_memory_and_the_hot_ones_stay)
 {
 	struct ibs_sink weighing = { ibs_by_line.begin, add_and_note_peak, ibs_by_line.end, true };
 	struct ibs_stream stream = { .sink = &weighing, .json = true, .max_rows = 2 };
-	size_t size;
-	char *out;
+	char out[4096] = "";
+	FILE *file;
 
 	stream.source.cpu_name = "test";
-	stream.out = open_memstream(&out, &size);
-	ibs_stream_begin(&stream);
+	file = open_stream(&stream);
 	add_cold_and_hot_lines(&stream);
-	ibs_stream_end(&stream);
-	fclose(stream.out);
+	ibs_stream_close(&stream);
+	ASSERT_LT(0, fread(out, 1, sizeof(out) - 1, file));
 	EXPECT_GT(BY_LINE_BYTES, heap_peak);
 	EXPECT_EQ(0, count_mismatches("early", "address=0x000000a000000000 samples=20",
 				      json_in(out, "/rows/0")));
@@ -394,7 +402,8 @@ static unsigned long sum_of_lines(const char *table)
 
 TEST(lines_that_do_not_fit_are_counted_as_other)
 {
-	struct ibs_stream written = start_recording(false, 0);
+	struct ibs_stream written = new_recording(false, 0);
+	FILE *file = open_stream(&written);
 	struct ibs_sample sample = { .nr_registers = synthetic_cases[0].nr_registers };
 	const int count = 140000;
 	struct printed result;
@@ -405,12 +414,12 @@ TEST(lines_that_do_not_fit_are_counted_as_other)
 		sample.registers[OP_LINEAR] += 8;
 		ibs_stream_add(&written, &sample);
 	}
-	ibs_stream_end(&written);
-	result = run("report --by line", written.out);
+	ibs_stream_close(&written);
+	result = run("report --by line", file);
 	EXPECT_EQ(0, result.ended.status);
 	EXPECT_TEXT("65536 samples of the coldest are in (other)", result.ended.message);
 	EXPECT_EQ(count, sum_of_lines(result.out));
-	result = run("report --by line --json -E 1", written.out);
+	result = run("report --by line --json -E 1", file);
 	EXPECT_EQ(0, count_mismatches("other", "samples=65536 loads=65536",
 				      json_in(result.out, "/other")));
 }
