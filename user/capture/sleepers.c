@@ -148,8 +148,3 @@ void sleepers_read(struct sleepers *sleepers)
 			next++;
 	}
 }
-
-void sleepers_free(struct sleepers *sleepers)
-{
-	free(sleepers->all);
-}

@@ -23,9 +23,8 @@ struct sleepers {
 	size_t count;
 };
 
-/* Says on standard error which stacks it could not read. */
+/* Says on standard error which stacks it could not read. The caller frees @all. */
 void sleepers_read(struct sleepers *sleepers);
-void sleepers_free(struct sleepers *sleepers);
 
 bool sleeper_has_not_run(const struct sleeper *sleeper);
 

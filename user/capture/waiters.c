@@ -99,6 +99,6 @@ void waiters_read_all(struct capture *capture, struct waiters *waiters)
 		     undecided, plural(undecided),
 		     "the capture; it takes /proc/kcore and kernel addresses to tell");
 	free(blocked);
-	sleepers_free(&sleepers);
+	free(sleepers.all);
 	settle(waiters, &first);
 }

@@ -133,30 +133,22 @@ void device_status(const struct device *device, enum lockstat_capture_id capture
 }
 
 /* A private capture ends with this process, so it is worth a wait. A failed request keeps it. */
-static void snapshot_private(const struct device *device, struct lockstat_snapshot *snapshot)
+void device_snapshot(const struct device *device, struct lockstat_snapshot *snapshot)
 {
-	for (int waited = 0;; waited++) {
-		if (!TEMP_FAILURE_RETRY(ioctl(device->fd, LOCKSTAT_IOC_SNAPSHOT, snapshot)))
-			return;
-		if (errno != ENOMEM)
+	int waited = 0;
+
+	snapshot->size = sizeof(*snapshot);
+	while (TEMP_FAILURE_RETRY(ioctl(device->fd, LOCKSTAT_IOC_SNAPSHOT, snapshot)) < 0) {
+		if (errno != ENOMEM || snapshot->capture != LOCKSTAT_CAPTURE_PRIVATE)
 			die("cannot read the capture: %s", explain(LOCKSTAT_IOC_SNAPSHOT, errno));
 		if (waited == MEMORY_WAIT_SECONDS)
 			die("cannot read the capture: the machine is still short of memory; %s",
 			    "a smaller -M needs less");
-		if (!waited)
+		if (!waited++)
 			note("too little memory is free to read the capture; keeping it for %d seconds",
 			     MEMORY_WAIT_SECONDS);
 		sleep(1);
 	}
-}
-
-void device_snapshot(const struct device *device, struct lockstat_snapshot *snapshot)
-{
-	snapshot->size = sizeof(*snapshot);
-	if (snapshot->capture == LOCKSTAT_CAPTURE_PRIVATE)
-		snapshot_private(device, snapshot);
-	else
-		call(device, LOCKSTAT_IOC_SNAPSHOT, snapshot, "read the capture");
 }
 
 void device_waiters(const struct device *device, struct lockstat_waiters *waiters)

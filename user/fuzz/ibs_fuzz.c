@@ -28,8 +28,8 @@ static void check_record(const struct perf_event_header *record, void *last_time
 				      PERF_SAMPLE_READ | PERF_SAMPLE_RAW };
 	struct sample sample;
 
-	REQUIRE(record_time(record) >= *(u64 *)last_time);
-	*(u64 *)last_time = record_time(record);
+	REQUIRE(record_origin(record)->time >= *(u64 *)last_time);
+	*(u64 *)last_time = record_origin(record)->time;
 	for (size_t i = 0; record->type == PERF_RECORD_SAMPLE && i < ARRAY_SIZE(extras); i++) {
 		if (!record_parse_sample(record, RECORD_SAMPLE_TYPE | extras[i], &sample))
 			continue;

@@ -23,7 +23,7 @@ static struct ibs_line line_of(const struct ibs_key *key)
 	};
 }
 
-static int compare_places(const struct ibs_line *a, const struct ibs_line *b)
+static int compare_addresses(const struct ibs_line *a, const struct ibs_line *b)
 {
 	int order = compare_u64(a->address, b->address) ?: compare_u64(a->pid, b->pid);
 
@@ -35,7 +35,7 @@ static int compare_lines(const void *left, const void *right)
 	const struct ibs_line *a = left, *b = right;
 	int order = compare_u64(b->rank, a->rank) ?: compare_u64(b->samples, a->samples);
 
-	return order ?: compare_places(a, b);
+	return order ?: compare_addresses(a, b);
 }
 
 static int compare_accesses(const void *left, const void *right, void *context)
@@ -43,7 +43,7 @@ static int compare_accesses(const void *left, const void *right, void *context)
 	const struct ibs_row *a = *(void *const *)left, *b = *(void *const *)right;
 	struct ibs_line a_line = line_of(&a->key), b_line = line_of(&b->key);
 	access_rank *rank = *(access_rank **)context;
-	int order = compare_places(&a_line, &b_line) ?: compare_u64(rank(b), rank(a));
+	int order = compare_addresses(&a_line, &b_line) ?: compare_u64(rank(b), rank(a));
 
 	order = order ?: compare_u64(b->samples, a->samples);
 	return order ?: ibs_compare_keys(&a->key, &b->key);
@@ -58,10 +58,10 @@ static struct ibs_line *sort_into_lines(struct ibs_table *table, access_rank *ra
 		return NULL;
 	qsort_r(table->rows, table->count, sizeof(void *), compare_accesses, &rank);
 	for (size_t i = 0; i < table->count; i++) {
-		struct ibs_line place = line_of(&table->rows[i]->key);
+		struct ibs_line own = line_of(&table->rows[i]->key);
 
-		if (!line || compare_places(line, &place)) {
-			APPEND(lines, *count, place);
+		if (!line || compare_addresses(line, &own)) {
+			APPEND(lines, *count, own);
 			line = &lines[*count - 1];
 			line->accesses = &table->rows[i];
 		}

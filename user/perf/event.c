@@ -63,20 +63,16 @@ static bool set_term(const char *pmu, const char *term, u64 value, struct perf_e
 bool pmu_find_event(const char *pmu, const char *event, struct perf_event_attr *attr)
 {
 	const char *text = pmu_attribute(pmu, intern_format("events/%s", event));
-	char *terms, *rest;
-	bool known = true;
 
 	if (!text || !pmu_find(pmu, attr))
 		return false;
-	rest = must(strdup(text));
-	terms = rest;
-	while (known && rest) {
+	for (char *rest = strdupa(text); rest;) {
 		char *value = strsep(&rest, ","), *term = strsep(&value, "=");
 
-		known = set_term(pmu, term, value ? strtoull(value, NULL, 0) : 1, attr);
+		if (!set_term(pmu, term, value ? strtoull(value, NULL, 0) : 1, attr))
+			return false;
 	}
-	free(terms);
-	return known;
+	return true;
 }
 
 /* Events per thread and CPU soon pass the usual 1024 files. */

@@ -19,11 +19,6 @@ const struct record_origin *record_origin(const struct perf_event_header *record
 	return end - 1;
 }
 
-u64 record_time(const struct perf_event_header *record)
-{
-	return record_origin(record)->time;
-}
-
 bool record_parse_sample(const struct perf_event_header *record, u64 sample_type,
 			 struct sample *sample)
 {

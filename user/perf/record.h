@@ -98,7 +98,6 @@ struct sample {
 void record_ask_for_ksymbols(struct perf_event_attr *attr);
 
 const struct record_origin *record_origin(const struct perf_event_header *record);
-u64 record_time(const struct perf_event_header *record);
 /* Returns false if the record is too short for what @sample_type promises. */
 bool record_parse_sample(const struct perf_event_header *record, u64 sample_type,
 			 struct sample *sample);

@@ -36,7 +36,7 @@ static void copy_out(const struct ring *ring, u64 position, void *to, size_t siz
 
 static void queue_add(struct record_queue *queue, struct perf_event_header *record)
 {
-	struct queued_record queued = { record_time(record), queue->arrivals++, record };
+	struct queued_record queued = { record_origin(record)->time, queue->arrivals++, record };
 
 	queue->newest = max_u64(queue->newest, queued.time);
 	APPEND(queue->records, queue->count, queued);

@@ -148,9 +148,17 @@ static void send_task(struct tasks *tasks, u32 type, u32 pid, u32 tid, u64 time)
 	tasks_update(tasks, &record.header);
 }
 
+static void send_comm(struct tasks *tasks, u32 id, int flags)
+{
+	struct comm_record *record = zalloc(sizeof(*record) + sizeof("other"));
+
+	*record = (struct comm_record){ { PERF_RECORD_COMM, flags, 0 }, id, id };
+	strcpy(record->comm, "other");
+	tasks_update(tasks, &record->header);
+}
+
 TEST(a_child_has_its_parents_names_until_it_execs)
 {
-	struct comm_record *exec = zalloc(sizeof(*exec) + 8);
 	struct tasks tasks = {};
 
 	tasks_read_process(&tasks, getpid());
@@ -161,11 +169,7 @@ TEST(a_child_has_its_parents_names_until_it_execs)
 	EXPECT_STREQ("perf_test variable_to_find+8", name_at(&tasks, CHILD, variable_to_find + 1));
 	EXPECT_STREQ("? ?+0", name_at(&tasks, CHILD, &tasks));
 
-	*exec = (struct comm_record){ { PERF_RECORD_COMM, PERF_RECORD_MISC_COMM_EXEC, 0 },
-				      CHILD,
-				      CHILD };
-	strcpy(exec->comm, "other");
-	tasks_update(&tasks, &exec->header);
+	send_comm(&tasks, CHILD, PERF_RECORD_MISC_COMM_EXEC);
 	EXPECT_STREQ("other", tasks_comm(&tasks, CHILD));
 	EXPECT_TRUE(tasks_is_followed(&tasks, CHILD));
 	EXPECT_STREQ("? ?+0", name_at(&tasks, CHILD, list_time));
@@ -203,15 +207,12 @@ static void send_mapping(struct tasks *tasks, u32 pid, u64 start, const char *pa
 TEST(tasks_that_share_an_id_share_no_names)
 {
 	static const u32 shared_ids[] = { 0, -1 };
-	struct comm_record *comm = zalloc(sizeof(*comm) + 8);
 	struct tasks tasks = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(shared_ids); i++) {
 		u32 id = shared_ids[i];
 
-		*comm = (struct comm_record){ { .type = PERF_RECORD_COMM }, id, id };
-		strcpy(comm->comm, "other");
-		tasks_update(&tasks, &comm->header);
+		send_comm(&tasks, id, 0);
 		send_mapping(&tasks, id, 0x400000, "/bin/other");
 		EXPECT_EQ(NULL, tasks_comm(&tasks, id));
 		EXPECT_STREQ("? ?+0", name_at(&tasks, id, (void *)0x400010));
