@@ -183,21 +183,21 @@ static void show_state(struct output *output, bool json)
 	output_commit(output);
 }
 
-static void fill_seen(struct line *line, const void *record, const void *result)
+static void fill_seen(struct line *line, const void *row, const void *result)
 {
-	const struct row *row = record;
+	u32 keys = ((const struct result *)result)->keys;
 
-	line_add_keys(line, row, ((const struct result *)result)->keys);
-	if (((const struct result *)result)->keys == KEY_THREAD)
+	line_add_keys(line, row, keys);
+	if (keys == KEY_THREAD)
 		line->cells[0].heading = "TID";
 	line->cells[1].gap = ": ";
 }
 
 static void print_seen(FILE *out, const struct result *result)
 {
-	const struct sheet sheet = { RECORDS(result->rows,
-					     result->nr_rows - !!result_other_row(result)),
-				     fill_seen, result, .blank = &blank_row };
+	size_t count = result->nr_rows - !!result_other_row(result);
+	const struct sheet sheet = { RECORDS(result->rows, count), fill_seen, result,
+				     .blank = &blank_row };
 
 	table_print(out, &sheet, true);
 }

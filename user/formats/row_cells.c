@@ -7,7 +7,9 @@ const struct row blank_row = { .other = true };
 
 void line_add_field(struct line *line, const struct field *field, u64 value)
 {
-	ADD_CELL(line, field->heading, field->not_in_json ? NULL : field_json_name(field),
+	bool in_json = line->medium == MEDIUM_JSON && !field->not_in_json;
+
+	ADD_CELL(line, field->heading, in_json ? field_json_name(field) : NULL,
 		 field->is_time ? CELL_TIME : CELL_COUNT, .count = value,
 		 .width = field->is_time ? 12 : 10);
 }

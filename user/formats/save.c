@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "formats/save.h"
 #include "formats/row_cells.h"
+#include "formats/save.h"
 
 static void add_origin(struct json_object *object, const struct origin *origin)
 {

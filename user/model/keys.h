@@ -45,13 +45,26 @@ struct part {
 extern const struct key all_keys[];
 extern const struct part all_parts[];
 
-#define for_each_key(key, set)                                  \
-	for (const struct key *key = all_keys; key->bit; key++) \
-		if (key->bit & (set))
+static inline const struct key *next_key(const struct key *key, u32 set)
+{
+	while (key->bit && !(key->bit & set))
+		key++;
+	return key->bit ? key : NULL;
+}
 
-#define for_each_part(part, set)                                      \
-	for (const struct part *part = all_parts; part->keys; part++) \
-		if (part->keys & (set))
+static inline const struct part *next_part(const struct part *part, u32 set)
+{
+	while (part->keys && !(part->keys & set))
+		part++;
+	return part->keys ? part : NULL;
+}
+
+#define for_each_key(at, set) \
+	for (const struct key *(at) = next_key(all_keys, set); (at); (at) = next_key((at) + 1, set))
+
+#define for_each_part(at, set)                                          \
+	for (const struct part *(at) = next_part(all_parts, set); (at); \
+	     (at) = next_part((at) + 1, set))
 
 #define PART(type, row, part) (*(type *)((char *)(row) + (part)->offset))
 

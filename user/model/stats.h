@@ -45,13 +45,12 @@ enum field_id {
 struct field {
 	const char *name; /* in JSON, a time's has "_ns" after it */
 	const char *heading;
+	size_t offset; /* in struct stats; such a field is also loaded from JSON */
+	u64 (*derive)(const struct stats *stats); /* in place of an offset */
+	unsigned int percentile; /* likewise */
 	bool is_time;
 	bool is_sum; /* so it can be given per second */
 	bool not_in_json;
-	/* Without one of these two, it is at @offset in struct stats, and is loaded from JSON. */
-	u64 (*derive)(const struct stats *stats);
-	unsigned int percentile;
-	size_t offset;
 };
 
 extern const struct field fields[NR_FIELDS];

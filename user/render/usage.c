@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "render/usage.h"
 #include "formats/row_cells.h"
 #include "formats/save.h"
+#include "render/usage.h"
 
 static const char *const view_names[] = {
 	[USAGE_BY_INSTANCE] = "instance",

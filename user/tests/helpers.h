@@ -9,6 +9,8 @@
 
 #include "model/result.h"
 
+#define EXPECT_TEXT(words, text) EXPECT_STREQ(words, strstr(text, words) ? words : text)
+
 /* How some code that may exit ended, and the start of what it said. */
 struct outcome {
 	int status;

@@ -16,8 +16,6 @@
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT 300
 
-#define EXPECT_TEXT(words, text) EXPECT_STREQ(words, strstr(text, words) ? words : text)
-
 struct printed {
 	struct outcome ended;
 	char *out;
