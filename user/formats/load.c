@@ -195,7 +195,7 @@ static struct stats get_stats(const struct node *node)
 	stats = stats_pack(&buckets);
 	for (const struct field *field = fields; field < fields + NR_FIELDS; field++) {
 		if (field_is_stored(field))
-			STORED_FIELD(&stats, field) = get_count(node, field_json_name(field));
+			STORED_FIELD(&stats, field) = get_count(node, field->json_name);
 	}
 	return stats;
 }

@@ -7,11 +7,8 @@ const struct row blank_row = { .other = true };
 
 void line_add_field(struct line *line, const struct field *field, u64 value)
 {
-	bool in_json = line->medium == MEDIUM_JSON && !field->not_in_json;
-
-	ADD_CELL(line, field->heading, in_json ? field_json_name(field) : NULL,
-		 field->is_time ? CELL_TIME : CELL_COUNT, .count = value,
-		 .width = field->is_time ? 12 : 10);
+	ADD_CELL(line, field->heading, field->json_name, field->is_time ? CELL_TIME : CELL_COUNT,
+		 .count = value, .width = field->is_time ? 12 : 10);
 }
 
 static struct cell part_value(const struct row *row, const struct part *part, u32 keys,

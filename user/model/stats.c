@@ -13,22 +13,19 @@ static u64 average(const struct stats *stats)
 #define STORED(member) .offset = offsetof(struct stats, member)
 
 const struct field fields[NR_FIELDS] = {
-	[FIELD_CONTENDED] = { "contended", "contended", .is_sum = true, STORED(count) },
-	[FIELD_WAIT_TOTAL] = { "wait_total", "total wait", .is_time = true, .is_sum = true,
-			       STORED(total_ns) },
-	[FIELD_WAIT_MAX] = { "wait_max", "max wait", .is_time = true, STORED(max_ns) },
-	[FIELD_WAIT_MIN] = { "wait_min", "min wait", .is_time = true, STORED(min_ns) },
-	[FIELD_AVG_WAIT] = { "avg_wait", "avg wait", .is_time = true, .not_in_json = true,
-			     .derive = average },
-	[FIELD_P50] = { "p50", "p50", .is_time = true, .percentile = 50 },
-	[FIELD_P90] = { "p90", "p90", .is_time = true, .percentile = 90 },
-	[FIELD_P99] = { "p99", "p99", .is_time = true, .percentile = 99 },
+	[FIELD_CONTENDED] = { "contended", "contended", "contended", .is_sum = true,
+			      STORED(count) },
+	[FIELD_WAIT_TOTAL] = { "wait_total", "total wait", "wait_total_ns", .is_time = true,
+			       .is_sum = true, STORED(total_ns) },
+	[FIELD_WAIT_MAX] = { "wait_max", "max wait", "wait_max_ns", .is_time = true,
+			     STORED(max_ns) },
+	[FIELD_WAIT_MIN] = { "wait_min", "min wait", "wait_min_ns", .is_time = true,
+			     STORED(min_ns) },
+	[FIELD_AVG_WAIT] = { "avg_wait", "avg wait", NULL, .is_time = true, .derive = average },
+	[FIELD_P50] = { "p50", "p50", "p50_ns", .is_time = true, .percentile = 50 },
+	[FIELD_P90] = { "p90", "p90", "p90_ns", .is_time = true, .percentile = 90 },
+	[FIELD_P99] = { "p99", "p99", "p99_ns", .is_time = true, .percentile = 99 },
 };
-
-const char *field_json_name(const struct field *field)
-{
-	return field->is_time ? intern_format("%s_ns", field->name) : field->name;
-}
 
 const char *field_names(const struct field *table, size_t count)
 {

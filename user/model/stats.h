@@ -43,14 +43,14 @@ enum field_id {
 
 /* A column of figures. Tables, CSV, JSON, sorting and --help follow these. */
 struct field {
-	const char *name; /* in JSON, a time's has "_ns" after it */
+	const char *name; /* for -F and -k */
 	const char *heading;
+	const char *json_name; /* NULL to leave it out */
 	size_t offset; /* in struct stats; such a field is also loaded from JSON */
 	u64 (*derive)(const struct stats *stats); /* in place of an offset */
 	unsigned int percentile; /* likewise */
 	bool is_time;
 	bool is_sum; /* so it can be given per second */
-	bool not_in_json;
 };
 
 extern const struct field fields[NR_FIELDS];
@@ -62,7 +62,6 @@ static inline bool field_is_stored(const struct field *field)
 	return !field->derive && !field->percentile;
 }
 
-const char *field_json_name(const struct field *field);
 /* Those of a @table of @count fields, between commas. */
 const char *field_names(const struct field *table, size_t count);
 /* The index of one of them. An unknown name is a usage error that names @option. */

@@ -5,13 +5,13 @@
 #include "model/usage.h"
 
 const struct field usage_fields[NR_USAGE_FIGURES] = {
-	[USAGE_ACQUIRED] = { "acquired", "acquired", .is_time = false },
-	[USAGE_CONTENDED] = { "contended", "contended", .is_time = false },
-	[USAGE_WAIT_TOTAL] = { "wait_total", "total wait", .is_time = true },
-	[USAGE_WAIT_MAX] = { "wait_max", "max wait", .is_time = true },
-	[USAGE_WAIT_MIN] = { "wait_min", "min wait", .is_time = true },
-	[USAGE_HOLD_TOTAL] = { "hold_total", "total hold", .is_time = true },
-	[USAGE_HOLD_MAX] = { "hold_max", "max hold", .is_time = true },
+	[USAGE_ACQUIRED] = { "acquired", "acquired", "acquired", .is_time = false },
+	[USAGE_CONTENDED] = { "contended", "contended", "contended", .is_time = false },
+	[USAGE_WAIT_TOTAL] = { "wait_total", "total wait", "wait_total_ns", .is_time = true },
+	[USAGE_WAIT_MAX] = { "wait_max", "max wait", "wait_max_ns", .is_time = true },
+	[USAGE_WAIT_MIN] = { "wait_min", "min wait", "wait_min_ns", .is_time = true },
+	[USAGE_HOLD_TOTAL] = { "hold_total", "total hold", "hold_total_ns", .is_time = true },
+	[USAGE_HOLD_MAX] = { "hold_max", "max hold", "hold_max_ns", .is_time = true },
 };
 
 void usage_add(struct usage *usage, struct usage_row row, unsigned int type,
