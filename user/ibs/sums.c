@@ -91,16 +91,12 @@ void ibs_row_merge(struct ibs_row *row, const struct ibs_row *part)
 
 struct ibs_row *ibs_table_row(struct ibs_table *table, const struct ibs_key *key)
 {
-	void **node = must(tsearch(key, &table->index, ibs_compare_keys));
+	struct ibs_row *row = tree_get(&table->index, &(struct ibs_row){ .key = *key },
+				       sizeof(*row), ibs_compare_keys);
 
-	if (*node == key) {
-		struct ibs_row *row = zalloc(sizeof(*row));
-
-		row->key = *key;
-		*node = row;
+	if (!row->samples)
 		APPEND(table->rows, table->count, row);
-	}
-	return *node;
+	return row;
 }
 
 static void free_row(void *row)

@@ -57,7 +57,7 @@ static inline u64 ibs_row_misses(const struct ibs_row *row)
 	return row->sums[0].total;
 }
 
-/* Creates it if need be. */
+/* Creates it if need be, and then the caller must add a sample. */
 struct ibs_row *ibs_table_row(struct ibs_table *table, const struct ibs_key *key);
 /* Frees the rows after the first @count. */
 void ibs_table_truncate(struct ibs_table *table, size_t count);

@@ -4,8 +4,8 @@
 #include <sys/syscall.h>
 
 #include "../selftests/ibs/synthetic.h"
-#include "cmd/commands.h"
 #include "perf/sampler.h"
+#include "tests/command.h"
 #include "tests/fake_system.h"
 
 #define COUNT_IN_GROUP 3 /* ref-cycles, cpu-clock and the TSC */
@@ -97,21 +97,16 @@ static void add_load(int mode, u64 ip, u64 address)
 	memcpy(sample->raw.registers, registers, sizeof(registers));
 }
 
-static json_object *result_of(int (*command)(int argc, char **argv), const char *arguments)
+static json_object *result_of(const char *line)
 {
-	char *line = format_string("%s --json --output result -d 0.05 -p %d", arguments, getpid());
-	char *scratch = enter_scratch(), *words[16];
+	char *scratch = enter_scratch();
 	json_object *result;
-	int count = 0;
 
-	while ((words[count] = strtok_r(line, " ", &line)))
-		count++;
 	make_pmu("ibs_op", 41, "unused");
 	make_pmu("msr", 42, "tsc");
 	write_file("kallsyms", intern_format("%llx T host_kernel_function\n", (u64)CODE));
-	if (OUTCOME_OF(_exit(command(count, words))).status)
-		abort();
-	result = json_object_from_file("result");
+	result = json_tokener_parse(
+		output_of(intern_format("%s --json -d 0.05 -p %d", line, getpid())));
 	remove_scratch(scratch);
 	return result;
 }
@@ -131,7 +126,7 @@ TEST(freq_gives_a_guest_none_of_the_hosts_symbols)
 	add_counts(PERF_RECORD_MISC_GUEST_KERNEL, CODE);
 	add_counts(PERF_RECORD_MISC_GUEST_USER, (long)host_function);
 	add_counts(PERF_RECORD_MISC_USER, (long)host_function);
-	result = result_of(cmd_freq, "freq");
+	result = result_of("freq");
 	EXPECT_EQ(0, mismatches(result, "/rows/0",
 				"comm=sampler_test object=[guest] symbol=[unknown] samples=2"));
 	EXPECT_EQ(0, mismatches(result, "/rows/1", "symbol=host_function samples=1"));
@@ -144,7 +139,7 @@ TEST(ibs_gives_a_guest_none_of_the_hosts_symbols)
 	add_load(PERF_RECORD_MISC_GUEST_USER | PERF_RECORD_MISC_EXACT_IP, (long)host_function,
 		 (long)&host_variable);
 	add_load(PERF_RECORD_MISC_USER, (long)host_function, (long)&host_variable);
-	result = result_of(cmd_ibs, "ibs op");
+	result = result_of("ibs op");
 	EXPECT_EQ(0, mismatches(result, "/samples/0", "object=[guest] symbol=- variable=-"));
 	EXPECT_EQ(0,
 		  mismatches(result, "/samples/1", "symbol=host_function variable=host_variable"));
@@ -157,7 +152,7 @@ TEST(a_guests_cache_line_is_not_the_hosts)
 	add_load(PERF_RECORD_MISC_GUEST_KERNEL, CODE, LINEAR);
 	add_load(PERF_RECORD_MISC_GUEST_KERNEL, CODE, LINEAR);
 	add_load(PERF_RECORD_MISC_KERNEL, CODE, LINEAR);
-	result = result_of(cmd_ibs, "ibs op --by line");
+	result = result_of("ibs op --by line");
 	EXPECT_EQ(0, mismatches(result, "/rows/0",
 				intern_format("samples=2 guest=true pid=%d", getpid())));
 	EXPECT_EQ(0, mismatches(result, "/rows/1", "samples=1 guest=false pid=-"));
