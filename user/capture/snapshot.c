@@ -56,7 +56,7 @@ static void name_on_heap(struct capture *capture, struct row *row)
 {
 	if (!row->other && !row->slab &&
 	    (!*row->symbol || filter_has_heap_locks(&capture->late_filter)))
-		names_heap_lock(&capture->names, row);
+		heap_name_lock(&capture->names.heap, row);
 }
 
 void capture_name_wait(struct capture *capture, const struct lockstat_wait *wait, const u64 *frames,

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "model/result.h"
 #include "symbols/heap.h"
 #include "symbols/symtab.h"
 #include "util/transient.h"
@@ -125,17 +124,17 @@ static bool may_be_in_slab(struct heap *heap, u64 address)
 	       kcore_physical(&heap->kcore, address, &physical);
 }
 
-struct heap_name heap_name_lock(struct heap *heap, u64 address, unsigned int type)
+void heap_name_lock(struct heap *heap, struct row *row)
 {
 	struct cache_type holder = {};
-	struct heap_name name = {};
 	struct slab_object object;
-	const char *path;
-	u64 start;
+	const char *path = NULL;
+	u64 address = row->address, start;
 
+	row->slab = NULL;
 	if (!may_be_in_slab(heap, address) || heap_open(heap) ||
 	    !slab_find(&heap->slabs, address, &object))
-		return name;
+		return;
 
 	start = inode_around(heap, &object, address);
 	if (start)
@@ -145,15 +144,15 @@ struct heap_name heap_name_lock(struct heap *heap, u64 address, unsigned int typ
 
 	if (holder.type) {
 		path = layout_lock_at(heap->btf, holder.type, address - (start ?: object.start),
-				      type);
+				      row->type);
 		/* No such lock is there, so the memory has changed hands since the wait. */
 		if (!path)
-			return name;
-		name.field = transient_format("%s%s", holder.name, path);
+			return;
 	}
-	name.slab =
+	row->slab =
 		transient_format("%c%s+0x%llx", SLAB_PREFIX, object.cache, address - object.start);
-	return name;
+	if (!*row->symbol)
+		row->symbol = path ? transient_format("%s%s", holder.name, path) : row->slab;
 }
 
 bool heap_has_name(const struct heap *heap, const char *name)

@@ -6,6 +6,7 @@
 #ifndef SYMBOLS_HEAP_H
 #define SYMBOLS_HEAP_H
 
+#include "model/result.h"
 #include "symbols/slab.h"
 
 struct heap {
@@ -17,17 +18,15 @@ struct heap {
 	void *cache_types; /* a tree of what each cache holds */
 };
 
-struct heap_name {
-	const char *slab; /* "&dentry+0x58"; NULL if the lock has no name */
-	const char *field; /* "dentry.d_lockref"; NULL if that is not certain */
-};
-
 /* Opens all that names need. Returns NULL, or why there can be none. */
 const char *heap_open(struct heap *heap);
 void heap_close(struct heap *heap);
 
-/* @type is an enum lockstat_type. */
-struct heap_name heap_name_lock(struct heap *heap, u64 address, unsigned int type);
+/*
+ * Gives @row its slab, such as "&dentry+0x58", if its lock is in one. If it has no symbol, it then
+ * gets the member, such as "dentry.d_lockref", or where that is not certain the slab again.
+ */
+void heap_name_lock(struct heap *heap, struct row *row);
 /* Whether an open @heap knows @name, which is a "&cache" or a "struct.member". */
 bool heap_has_name(const struct heap *heap, const char *name);
 

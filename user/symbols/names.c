@@ -112,15 +112,6 @@ const char *names_lock(struct names *names, u64 address, enum lockstat_role role
 	return role_name(role) ?: look_up(names, address, false)->text;
 }
 
-void names_heap_lock(struct names *names, struct row *row)
-{
-	struct heap_name name = heap_name_lock(&names->heap, row->address, row->type);
-
-	row->slab = name.slab;
-	if (name.slab && !*row->symbol)
-		row->symbol = name.field ?: name.slab;
-}
-
 struct stack names_stack(struct names *names, const u64 *addresses, size_t count, size_t max_depth)
 {
 	struct frame frames[LOCKSTAT_MAX_FRAMES] = {};

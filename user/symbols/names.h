@@ -29,10 +29,8 @@ void names_free(struct names *names);
 /* Before a sweep, since its names are transient: keeps them, or forgets them if they are many. */
 void names_keep_some(struct names *names);
 
-/* Empty if the lock has no name, or only one from names_heap_lock(). */
+/* Empty if the lock has no name, or only one from heap_name_lock(). */
 const char *names_lock(struct names *names, u64 address, enum lockstat_role role);
-/* Gives @row its slab if its lock is in one, and then a symbol too unless it has one. */
-void names_heap_lock(struct names *names, struct row *row);
 /* At most @max_depth frames of a stack from the kernel, beginning after its lock functions. */
 struct stack names_stack(struct names *names, const u64 *addresses, size_t count, size_t max_depth);
 /* Likewise, but it also leaves out how the task was switched out, or how it unlocked. */
