@@ -164,7 +164,7 @@ static bool has_zen3_errata(const struct ibs_source *source)
 }
 
 /* No Zen 3 model fills it in. The family's other models are Zen 4. */
-static bool reports_hit_state(const struct ibs_source *source)
+static bool fills_in_hit_state(const struct ibs_source *source)
 {
 	u32 series = source->model >> 4;
 
@@ -224,7 +224,7 @@ static void decode_data_source(const struct ibs_source *source, const struct ibs
 	if (holding & IS_CACHED ? !(holding & IS_LOAD_MISS) : code != SOURCE_IO)
 		return;
 	set_text(decoded, IBS_SOURCE, from->name);
-	if (from->has_hit_state && reports_hit_state(source))
+	if (from->has_hit_state && fills_in_hit_state(source))
 		set_text(decoded, IBS_HIT_STATE, bit(data2, 5) ? "owned" : "modified");
 	if (from->has_node)
 		set_number(decoded, IBS_REMOTE_NODE, bit(data2, 4));

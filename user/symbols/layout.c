@@ -11,8 +11,8 @@
 
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"
 
-/* The struct whose address the kernel reports, for each kind of lock. */
-static const char *const reported_structs[LOCKSTAT_NR_LOCK_TYPES] = {
+/* The struct whose address is in the kernel's event, for each kind of lock. */
+static const char *const lock_structs[LOCKSTAT_NR_LOCK_TYPES] = {
 	[LOCKSTAT_TYPE_SPINLOCK] = "qspinlock",
 	[LOCKSTAT_TYPE_RWLOCK_READ] = "qrwlock",
 	[LOCKSTAT_TYPE_RWSEM_READ] = "rw_semaphore",
@@ -170,7 +170,7 @@ const char *layout_lock_at(const struct btf *btf, u32 type, u64 offset, unsigned
 
 	if (lock_type >= LOCKSTAT_NR_LOCK_TYPES)
 		return NULL;
-	search.structs = reported_structs[type_kind(lock_type)];
+	search.structs = lock_structs[type_kind(lock_type)];
 	find_lock(&search, type, offset, "", false);
 	return search.matches == 1 ? search.path : NULL;
 }

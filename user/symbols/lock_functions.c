@@ -186,7 +186,7 @@ static const char *const owner_plumbing[] = {
 	"schedule_timeout",
 	"schedule_hrtimeout*",
 	"rt_mutex_schedule",
-	/* Where a lock sleeps, below the function that reports its wait */
+	/* Where a lock sleeps, below the function that announces its wait */
 	"rt_mutex_slowlock_block",
 	/* Preemption, and the interrupt that brought it */
 	"preempt_schedule*",
