@@ -69,9 +69,9 @@ void heap_close(struct heap *heap)
 
 static struct cache_type cache_type(struct heap *heap, const struct slab_object *object)
 {
-	struct cache_type *found = tree_get(&heap->cache_types,
-					    &(struct cache_type){ .cache = object->cache },
-					    sizeof(*found), compare_leading_pointer);
+	struct cache_type *found =
+		tree_get(&heap->cache_types, &(struct cache_type){ .cache = object->cache },
+			 sizeof(*found), compare_leading_pointer);
 	bool size_varies = false;
 
 	if (found->name)

@@ -216,7 +216,8 @@ static void list_modules(struct kernel_symbols *kernel)
 
 		module.inode = inode_of(module.directory);
 		if (module.inode)
-			tree_get(&kernel->modules, &module, sizeof(module), compare_leading_pointer);
+			tree_get(&kernel->modules, &module, sizeof(module),
+				 compare_leading_pointer);
 	}
 	closedir(directory);
 }

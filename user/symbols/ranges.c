@@ -173,7 +173,8 @@ void filter_ranges_find(struct filter_ranges *found, struct names *names,
 		kernel_symbols_require("look up the names of -L or -S");
 		kernel_symbols_select(names->kernel, &search.named, keep_filtered, filter);
 	}
-	search.addresses_hidden = !search.named.has_addresses || device_hides_addresses(names->device);
+	search.addresses_hidden =
+		!search.named.has_addresses || device_hides_addresses(names->device);
 
 	for (size_t i = 0; i < filter->nr_locks; i++)
 		find_lock(&search, &filter->locks[i]);

@@ -99,7 +99,8 @@ bool slab_find(const struct slab_map *map, u64 address, struct slab_object *obje
 	stride = kcore_u32(kcore, cache + map->cache.stride);
 	if (!stride)
 		return false;
-	offset = (page - head) / map->page_struct_size * KERNEL_PAGE_BYTES + physical % KERNEL_PAGE_BYTES;
+	offset = (page - head) / map->page_struct_size * KERNEL_PAGE_BYTES +
+		 physical % KERNEL_PAGE_BYTES;
 	offset = offset % stride - kcore_u32(kcore, cache + map->cache.left_pad);
 
 	*object = (struct slab_object){

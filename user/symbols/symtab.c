@@ -56,7 +56,8 @@ static void finish_loading(struct loader *loader)
 
 	if (!loader->nr_addresses)
 		return;
-	qsort(loader->addresses, loader->nr_addresses, sizeof(*loader->addresses), compare_leading_u64);
+	qsort(loader->addresses, loader->nr_addresses, sizeof(*loader->addresses),
+	      compare_leading_u64);
 	if (symtab->count)
 		qsort(symtab->symbols, symtab->count, sizeof(*symtab->symbols), by_address);
 	for (size_t i = 0; i < symtab->count; i++) {

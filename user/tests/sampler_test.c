@@ -105,8 +105,8 @@ static json_object *result_of(const char *line)
 	make_pmu("ibs_op", 41, "unused");
 	make_pmu("msr", 42, "tsc");
 	write_file("kallsyms", intern_format("%llx T host_kernel_function\n", (u64)CODE));
-	result = json_tokener_parse(
-		output_of(intern_format("%s --json -d 0.05 -p %d", line, getpid())));
+	result = json_tokener_parse(output_of(intern_format("%s --json -d 0.05 -p %d", line,
+							    getpid())));
 	remove_scratch(scratch);
 	return result;
 }

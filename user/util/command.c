@@ -84,7 +84,7 @@ void command_reap(struct command *command)
 		command->pid = 0;
 		unfinished_command = 0;
 		command->status = WIFEXITED(status) ? WEXITSTATUS(status) :
-						  EXIT_SIGNAL_BASE + WTERMSIG(status);
+						      EXIT_SIGNAL_BASE + WTERMSIG(status);
 	}
 }
 

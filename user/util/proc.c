@@ -37,7 +37,8 @@ struct proc_status proc_status(pid_t tid)
 const char *proc_comm(pid_t tid)
 {
 	char *text = proc_read(tid, "comm");
-	const char *comm = text && *text ? intern_format("%.*s", (int)strlen(text) - 1, text) : NULL;
+	const char *comm =
+		text && *text ? intern_format("%.*s", (int)strlen(text) - 1, text) : NULL;
 
 	free(text);
 	return comm;

@@ -83,7 +83,8 @@ char *read_whole(const char *path);
 const char *first_line(const char *path);
 
 /* Cuts @text, which may be NULL, into its lines. */
-#define for_each_line(line, text) for (char *unread = (text), *line; (line = strsep(&unread, "\n"));)
+#define for_each_line(line, text) \
+	for (char *unread = (text), *(line); ((line) = strsep(&unread, "\n"));)
 
 u64 monotonic_ns(void);
 
