@@ -38,10 +38,10 @@ static void fill_sums(struct line *line, const void *record, const void *context
 
 void ibs_print_sums(const struct ibs_stream *stream, const struct ibs_row *row)
 {
-	const struct sheet sheet = { .fill = fill_sums,
-				     .context = stream,
-				     .blank = &(struct ibs_row){} };
-	char *text = table_line(&(struct table){ .sheet = &sheet }, row);
+	static const struct ibs_row blank;
+	const struct sheet sheet = { .fill = fill_sums, .context = stream, .blank = &blank };
+	const struct table table = { .sheet = &sheet };
+	char *text = table_line(&table, row);
 
 	fprintf(stream->out, "%s  ", text);
 	free(text);

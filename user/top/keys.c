@@ -22,8 +22,8 @@ static void fill_keys(struct line *line, const void *row, const void *result)
 
 static void keep_matching(struct result *result, const char *wanted)
 {
-	const struct table table = { .sheet = &(struct sheet){ .fill = fill_keys,
-							       .context = result } };
+	const struct sheet sheet = { .fill = fill_keys, .context = result };
+	const struct table table = { .sheet = &sheet };
 	size_t kept = 0;
 
 	for (size_t i = 0; i < result->nr_rows; i++) {
