@@ -37,7 +37,7 @@ struct data_source {
 };
 
 const struct ibs_field_info ibs_fields[NR_IBS_FIELDS] = {
-#define IBS_FIELD(id, ...) [id] = { __VA_ARGS__ },
+#define IBS_FIELD(id, ...) { __VA_ARGS__ },
 #include "ibs/fields.h"
 };
 

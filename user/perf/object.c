@@ -157,7 +157,8 @@ static bool read_debug_file(struct object *object, char *path, const char *id)
 static bool read_debug_symbols(struct object *object, Elf *elf)
 {
 	const char *id = build_id(elf), *path = object->path, *root = DEBUG_DIRECTORY;
-	const char *name = libdw.debuglink(elf, &(GElf_Word){ 0 });
+	GElf_Word checksum;
+	const char *name = libdw.debuglink(elf, &checksum);
 	int length = basename(path) - path;
 
 	if (*id &&

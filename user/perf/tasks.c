@@ -76,11 +76,12 @@ static struct known_task *get_task(struct tasks *tasks, u32 pid, u32 tid)
 
 	if (task)
 		return task;
-	task = tree_get(&tasks->tree, &(struct known_task){ .tid = tid }, sizeof(*task),
-			compare_leading_u64);
+	task = zalloc(sizeof(*task));
+	task->tid = tid;
 	task->is_first = pid == tid;
 	set_memory(task,
 		   pid == tid ? zalloc(sizeof(struct memory)) : get_task(tasks, pid, pid)->memory);
+	must(tsearch(task, &tasks->tree, compare_leading_u64));
 	return task;
 }
 

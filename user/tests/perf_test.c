@@ -370,9 +370,10 @@ TEST(a_debug_file_is_found_by_its_link)
 
 TEST(a_fifo_does_not_hold_up_the_search_for_a_debug_file)
 {
-	EXPECT_STREQ("lib.so hidden+0, lib.so pointer+0",
-		     name_in_library(LINK_DEBUG_FILE " && mkdir .debug && mv lib.debug .debug"
-						     " && mkfifo lib.debug"));
+	const char *then =
+		LINK_DEBUG_FILE " && mkdir .debug && mv lib.debug .debug && mkfifo lib.debug";
+
+	EXPECT_STREQ("lib.so hidden+0, lib.so pointer+0", name_in_library(then));
 }
 
 TEST(the_debug_file_of_another_build_is_ignored)
