@@ -6,10 +6,6 @@
 
 #include "counters/spin.h"
 
-#define SPINNING_TYPES                                                  \
-	(BIT(LOCKSTAT_TYPE_SPINLOCK) | BIT(LOCKSTAT_TYPE_RWLOCK_READ) | \
-	 BIT(LOCKSTAT_TYPE_RWLOCK_WRITE))
-
 static const char *device_absence(void)
 {
 	int fd = open(LOCKSTAT_DEVICE, O_RDWR | O_CLOEXEC);
@@ -26,7 +22,7 @@ static const char *device_absence(void)
 static const char *blind_spot(const struct lockstat_info *info)
 {
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
-		if (BIT(type) & SPINNING_TYPES && coverage_is_blind(info->coverage[type]))
+		if (BIT(type) & spinning_types() && coverage_is_blind(info->coverage[type]))
 			return intern_format("%s waits go unseen: %s", type_name(type),
 					     coverage_reason(info->coverage[type]));
 	}
@@ -37,7 +33,7 @@ void spin_open(struct spin_meter *spin)
 {
 	*spin = (struct spin_meter){
 		.absence = device_absence(),
-		.request = { .keys = KEY_CPU, .filter.types = SPINNING_TYPES },
+		.request = { .keys = KEY_CPU, .filter.types = spinning_types() },
 	};
 	if (spin->absence)
 		return;

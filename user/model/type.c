@@ -8,20 +8,38 @@
 static const struct {
 	const char *name;
 	const char *kind;
+	const char *structs; /* those whose address is in the kernel's event */
+	bool spins;
 	const char *aliases[2]; /* perf's */
 } types[LOCKSTAT_NR_LOCK_TYPES] = {
-	[LOCKSTAT_TYPE_SPINLOCK] = { "spinlock", "spinlock", {} },
-	[LOCKSTAT_TYPE_RWLOCK_READ] = { "rwlock:R", "rwlock", {} },
-	[LOCKSTAT_TYPE_RWLOCK_WRITE] = { "rwlock:W", "rwlock", {} },
-	[LOCKSTAT_TYPE_RWSEM_READ] = { "rwsem:R", "rwsem", {} },
-	[LOCKSTAT_TYPE_RWSEM_WRITE] = { "rwsem:W", "rwsem", {} },
-	[LOCKSTAT_TYPE_MUTEX] = { "mutex", "mutex", { "mutex-spin", "mutex:spin" } },
-	[LOCKSTAT_TYPE_RT_MUTEX] = { "rt-mutex", "rt-mutex", { "rtmutex" } },
-	[LOCKSTAT_TYPE_RWLOCK_RT_READ] = { "rwlock-rt:R", "rwlock-rt", {} },
-	[LOCKSTAT_TYPE_RWLOCK_RT_WRITE] = { "rwlock-rt:W", "rwlock-rt", {} },
-	[LOCKSTAT_TYPE_PERCPU_RWSEM_READ] = { "pcpu-sem:R", "pcpu-sem", { "percpu-rwsem" } },
-	[LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE] = { "pcpu-sem:W", "pcpu-sem", { "percpu-rwsem" } },
-	[LOCKSTAT_TYPE_SEMAPHORE] = { "semaphore", "semaphore", {} },
+	[LOCKSTAT_TYPE_SPINLOCK] = { "spinlock", "spinlock", "qspinlock", true, {} },
+	[LOCKSTAT_TYPE_RWLOCK_READ] = { "rwlock:R", "rwlock", "qrwlock", true, {} },
+	[LOCKSTAT_TYPE_RWLOCK_WRITE] = { "rwlock:W", "rwlock", "qrwlock", true, {} },
+	[LOCKSTAT_TYPE_RWSEM_READ] = { "rwsem:R", "rwsem", "rw_semaphore", false, {} },
+	[LOCKSTAT_TYPE_RWSEM_WRITE] = { "rwsem:W", "rwsem", "rw_semaphore", false, {} },
+	[LOCKSTAT_TYPE_MUTEX] = { "mutex",
+				  "mutex",
+				  "mutex",
+				  false,
+				  { "mutex-spin", "mutex:spin" } },
+	[LOCKSTAT_TYPE_RT_MUTEX] = { "rt-mutex",
+				     "rt-mutex",
+				     "rt_mutex_base rt_mutex",
+				     false,
+				     { "rtmutex" } },
+	[LOCKSTAT_TYPE_RWLOCK_RT_READ] = { "rwlock-rt:R", "rwlock-rt", "rwbase_rt", false, {} },
+	[LOCKSTAT_TYPE_RWLOCK_RT_WRITE] = { "rwlock-rt:W", "rwlock-rt", "rwbase_rt", false, {} },
+	[LOCKSTAT_TYPE_PERCPU_RWSEM_READ] = { "pcpu-sem:R",
+					      "pcpu-sem",
+					      "percpu_rw_semaphore",
+					      false,
+					      { "percpu-rwsem" } },
+	[LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE] = { "pcpu-sem:W",
+					       "pcpu-sem",
+					       "percpu_rw_semaphore",
+					       false,
+					       { "percpu-rwsem" } },
+	[LOCKSTAT_TYPE_SEMAPHORE] = { "semaphore", "semaphore", "semaphore", false, {} },
 };
 
 /* The ways through a lock's slow path that raise no event. */
@@ -76,6 +94,20 @@ const char *type_name(unsigned int type)
 const char *type_kind_name(unsigned int type)
 {
 	return type < ARRAY_SIZE(types) ? types[type].kind : "unknown";
+}
+
+const char *type_structs(unsigned int type)
+{
+	return type < ARRAY_SIZE(types) ? types[type].structs : NULL;
+}
+
+u32 spinning_types(void)
+{
+	u32 set = 0;
+
+	for (size_t type = 0; type < ARRAY_SIZE(types); type++)
+		set |= types[type].spins ? BIT(type) : 0;
+	return set;
 }
 
 unsigned int type_kind(unsigned int type)

@@ -22,6 +22,10 @@ struct description {
 
 const char *type_name(unsigned int type);
 const char *type_kind_name(unsigned int type);
+/* The names of the kernel's structs for such a lock, between spaces; NULL for no type. */
+const char *type_structs(unsigned int type);
+/* The set of those whose waiters never sleep. */
+u32 spinning_types(void);
 /* The first type of the same kind, which stands for the kind. */
 unsigned int type_kind(unsigned int type);
 /* All of them, between commas. */

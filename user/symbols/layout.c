@@ -11,18 +11,6 @@
 
 #define KERNEL_BTF "/sys/kernel/btf/vmlinux"
 
-/* The struct whose address is in the kernel's event, for each kind of lock. */
-static const char *const lock_structs[LOCKSTAT_NR_LOCK_TYPES] = {
-	[LOCKSTAT_TYPE_SPINLOCK] = "qspinlock",
-	[LOCKSTAT_TYPE_RWLOCK_READ] = "qrwlock",
-	[LOCKSTAT_TYPE_RWSEM_READ] = "rw_semaphore",
-	[LOCKSTAT_TYPE_MUTEX] = "mutex",
-	[LOCKSTAT_TYPE_RT_MUTEX] = "rt_mutex_base rt_mutex",
-	[LOCKSTAT_TYPE_RWLOCK_RT_READ] = "rwbase_rt",
-	[LOCKSTAT_TYPE_PERCPU_RWSEM_READ] = "percpu_rw_semaphore",
-	[LOCKSTAT_TYPE_SEMAPHORE] = "semaphore",
-};
-
 /* The types that code declares locks with. A name ends at one that begins with the lock. */
 #define DECLARED_TYPES \
 	"spinlock raw_spinlock lockref rwlock_t rw_semaphore mutex ww_mutex rt_mutex semaphore"
@@ -166,11 +154,10 @@ static void find_lock(struct lock_search *search, u32 id, u64 offset, const char
 
 const char *layout_lock_at(const struct btf *btf, u32 type, u64 offset, unsigned int lock_type)
 {
-	struct lock_search search = { .btf = btf };
+	struct lock_search search = { .btf = btf, .structs = type_structs(lock_type) };
 
-	if (lock_type >= LOCKSTAT_NR_LOCK_TYPES)
+	if (!search.structs)
 		return NULL;
-	search.structs = lock_structs[type_kind(lock_type)];
 	find_lock(&search, type, offset, "", false);
 	return search.matches == 1 ? search.path : NULL;
 }
