@@ -147,7 +147,8 @@ static enum blocked_verdict judge(const struct finder *finder, struct blocked *b
 struct blocked *blocked_find(const struct device *device, const struct sleepers *sleepers)
 {
 	/* The stacks have the running kernel's names, so a file of the user's is of no use. */
-	struct finder finder = { .kernel = kernel_symbols_open(device, &(struct symbol_files){}) };
+	const struct symbol_files no_files = {};
+	struct finder finder = { .kernel = kernel_symbols_open(device, &no_files) };
 	struct blocked *all = zalloc((sleepers->count + 1) * sizeof(*all));
 	void *wanted = NULL;
 

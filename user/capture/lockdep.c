@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "capture/lockdep.h"
+#include "util/proc.h"
 
 #define LOCK_STAT_SWITCH "/proc/sys/kernel/lock_stat"
 #define LOCKDEP_STATS "/proc/lockdep_stats"

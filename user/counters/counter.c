@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "counters/counter.h"
 #include "perf/event.h"
+#include "util/proc.h"
 
 #define TOPOLOGY "/sys/devices/system/cpu/cpu%u/topology/%s"
 

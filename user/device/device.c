@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "device/device.h"
+#include "util/proc.h"
 
 #define MISMATCH "the lockstat module and this reader do not match"
 #define MISMATCH_CURE "build both from one release and reload the module"

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "symbols/kernel_symbols.h"
+#include "util/proc.h"
 
 /* What kallsyms gives as the module of the code that ftrace and kprobes generate. */
 #define BUILTIN_MODULE "[__builtin__"

@@ -4,6 +4,7 @@
 
 #include "symbols/arch.h"
 #include "symbols/slab.h"
+#include "util/proc.h"
 
 #define PAGE_TYPE_SHIFT 24
 #define MAX_CACHE_NAME 64

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Tasks as /proc shows them. A task may be gone at any moment, so no failure is fatal. */
+/* What /proc and /sys show. A task may be gone at any moment, so no failure is fatal. */
 #ifndef UTIL_PROC_H
 #define UTIL_PROC_H
 
@@ -13,6 +13,11 @@ struct proc_status {
 	int threads; /* in its process */
 	u64 sleeps; /* its voluntary context switches */
 };
+
+/* These read a file in /sys or /proc. The first allocates, or gives NULL with errno set. */
+char *read_whole(const char *path);
+/* Interned; NULL if there is none. */
+const char *first_line(const char *path);
 
 /* As read_whole(). */
 char *proc_read(pid_t tid, const char *name);

@@ -78,38 +78,6 @@ void tree_forget(void *tree)
 	tdestroy(tree, keep_element);
 }
 
-static char *read_until(const char *path, char end)
-{
-	FILE *file = fopen(path, "re");
-	char *text = NULL;
-	size_t size;
-
-	if (!file)
-		return NULL;
-	if (getdelim(&text, &size, end, file) < 0) {
-		free(text);
-		text = feof(file) ? zalloc(1) : NULL;
-	}
-	fclose(file);
-	return text;
-}
-
-char *read_whole(const char *path)
-{
-	return read_until(path, '\0');
-}
-
-const char *first_line(const char *path)
-{
-	char *line = read_until(path, '\n');
-	const char *interned = NULL;
-
-	if (line && *line)
-		interned = intern_format("%.*s", (int)strcspn(line, "\n"), line);
-	free(line);
-	return interned;
-}
-
 u64 monotonic_ns(void)
 {
 	struct timespec now;

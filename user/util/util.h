@@ -77,11 +77,6 @@ const void *intern_bytes(const void *bytes, size_t size);
 const char *intern(const char *string);
 __printf(1, 2) const char *intern_format(const char *format, ...);
 
-/* These read a file in /sys or /proc. The first allocates, or gives NULL with errno set. */
-char *read_whole(const char *path);
-/* Interned; NULL if there is none. */
-const char *first_line(const char *path);
-
 /* Cuts @text, which may be NULL, into its lines. */
 #define for_each_line(line, text) \
 	for (char *unread = (text), *(line); ((line) = strsep(&unread, "\n"));)
