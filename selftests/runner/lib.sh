@@ -4,8 +4,8 @@
 
 # shellcheck source=selftests/guest/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../guest/lib.sh"
-# shellcheck source=selftests/packaging/tap.sh
-. "$CHECKOUT/selftests/packaging/tap.sh"
+# shellcheck source=selftests/lib/tap.sh
+. "$CHECKOUT/selftests/lib/tap.sh"
 
 export LC_ALL=C
 SCRATCH=$(mktemp -d)
