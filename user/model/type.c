@@ -4,42 +4,37 @@
 #include "model/type.h"
 #include "util/parse.h"
 
-/* The types of a kind are together. */
-static const struct {
+#define ONE_MODE(name) \
+	name,          \
+	{              \
+		name   \
+	}
+#define TWO_MODES(name)              \
+	name,                        \
+	{                            \
+		name ":R", name ":W" \
+	}
+
+/* In the order of their types. A kind with two modes has two, the reader's first. */
+static const struct kind {
+	enum lockstat_type first;
 	const char *name;
-	const char *kind;
+	const char *types[2];
 	const char *structs; /* those whose address is in the kernel's event */
-	bool spins;
 	const char *aliases[2]; /* perf's */
-} types[LOCKSTAT_NR_LOCK_TYPES] = {
-	[LOCKSTAT_TYPE_SPINLOCK] = { "spinlock", "spinlock", "qspinlock", true, {} },
-	[LOCKSTAT_TYPE_RWLOCK_READ] = { "rwlock:R", "rwlock", "qrwlock", true, {} },
-	[LOCKSTAT_TYPE_RWLOCK_WRITE] = { "rwlock:W", "rwlock", "qrwlock", true, {} },
-	[LOCKSTAT_TYPE_RWSEM_READ] = { "rwsem:R", "rwsem", "rw_semaphore", false, {} },
-	[LOCKSTAT_TYPE_RWSEM_WRITE] = { "rwsem:W", "rwsem", "rw_semaphore", false, {} },
-	[LOCKSTAT_TYPE_MUTEX] = { "mutex",
-				  "mutex",
-				  "mutex",
-				  false,
-				  { "mutex-spin", "mutex:spin" } },
-	[LOCKSTAT_TYPE_RT_MUTEX] = { "rt-mutex",
-				     "rt-mutex",
-				     "rt_mutex_base rt_mutex",
-				     false,
-				     { "rtmutex" } },
-	[LOCKSTAT_TYPE_RWLOCK_RT_READ] = { "rwlock-rt:R", "rwlock-rt", "rwbase_rt", false, {} },
-	[LOCKSTAT_TYPE_RWLOCK_RT_WRITE] = { "rwlock-rt:W", "rwlock-rt", "rwbase_rt", false, {} },
-	[LOCKSTAT_TYPE_PERCPU_RWSEM_READ] = { "pcpu-sem:R",
-					      "pcpu-sem",
-					      "percpu_rw_semaphore",
-					      false,
-					      { "percpu-rwsem" } },
-	[LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE] = { "pcpu-sem:W",
-					       "pcpu-sem",
-					       "percpu_rw_semaphore",
-					       false,
-					       { "percpu-rwsem" } },
-	[LOCKSTAT_TYPE_SEMAPHORE] = { "semaphore", "semaphore", "semaphore", false, {} },
+	bool spins;
+} kinds[] = {
+	{ LOCKSTAT_TYPE_SPINLOCK, ONE_MODE("spinlock"), "qspinlock", .spins = true },
+	{ LOCKSTAT_TYPE_RWLOCK_READ, TWO_MODES("rwlock"), "qrwlock", .spins = true },
+	{ LOCKSTAT_TYPE_RWSEM_READ, TWO_MODES("rwsem"), .structs = "rw_semaphore" },
+	{ LOCKSTAT_TYPE_MUTEX, ONE_MODE("mutex"), "mutex",
+	  .aliases = { "mutex-spin", "mutex:spin" } },
+	{ LOCKSTAT_TYPE_RT_MUTEX, ONE_MODE("rt-mutex"), "rt_mutex_base rt_mutex",
+	  .aliases = { "rtmutex" } },
+	{ LOCKSTAT_TYPE_RWLOCK_RT_READ, TWO_MODES("rwlock-rt"), .structs = "rwbase_rt" },
+	{ LOCKSTAT_TYPE_PERCPU_RWSEM_READ, TWO_MODES("pcpu-sem"), "percpu_rw_semaphore",
+	  .aliases = { "percpu-rwsem" } },
+	{ LOCKSTAT_TYPE_SEMAPHORE, ONE_MODE("semaphore"), .structs = "semaphore" },
 };
 
 /* The ways through a lock's slow path that raise no event. */
@@ -86,64 +81,65 @@ static const struct description losses[LOCKSTAT_NR_LOSSES] = {
 	[LOCKSTAT_LOSS_MISSED_PROBE] = { "missed_probe", "a probe did not fire" },
 };
 
+/* NULL if it is no lock's type. */
+static const struct kind *kind_of(unsigned int type)
+{
+	const struct kind *kind = &kinds[ARRAY_SIZE(kinds) - 1];
+
+	while (kind->first > type)
+		kind--;
+	return type < LOCKSTAT_NR_LOCK_TYPES ? kind : NULL;
+}
+
 const char *type_name(unsigned int type)
 {
-	return type < ARRAY_SIZE(types) ? types[type].name : "unknown";
+	return kind_of(type) ? kind_of(type)->types[type - type_kind(type)] : "unknown";
 }
 
 const char *type_kind_name(unsigned int type)
 {
-	return type < ARRAY_SIZE(types) ? types[type].kind : "unknown";
+	return kind_of(type) ? kind_of(type)->name : "unknown";
 }
 
 const char *type_structs(unsigned int type)
 {
-	return type < ARRAY_SIZE(types) ? types[type].structs : NULL;
+	return kind_of(type) ? kind_of(type)->structs : NULL;
+}
+
+unsigned int type_kind(unsigned int type)
+{
+	return kind_of(type) ? kind_of(type)->first : type;
 }
 
 u32 spinning_types(void)
 {
 	u32 set = 0;
 
-	for (size_t type = 0; type < ARRAY_SIZE(types); type++)
-		set |= types[type].spins ? BIT(type) : 0;
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++)
+		set |= kind_of(type)->spins ? BIT(type) : 0;
 	return set;
-}
-
-unsigned int type_kind(unsigned int type)
-{
-	if (type && type < ARRAY_SIZE(types) && !strcmp(types[type - 1].kind, types[type].kind))
-		return type - 1;
-	return type;
 }
 
 const char *type_kind_names(void)
 {
 	const char *text = "";
 
-	for (size_t type = 0; type < ARRAY_SIZE(types); type++) {
-		if (type_kind(type) == type)
-			text = with_element(text, types[type].kind);
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		text = with_element(text, kinds[i].name);
 	return text;
-}
-
-static bool names_type(const char *name, size_t type)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(types->aliases) && types[type].aliases[i]; i++) {
-		if (!strcasecmp(name, types[type].aliases[i]))
-			return true;
-	}
-	return !strcasecmp(name, types[type].name) || !strcasecmp(name, types[type].kind);
 }
 
 u32 types_from_name(const char *name)
 {
 	u32 set = 0;
 
-	for (size_t type = 0; type < ARRAY_SIZE(types); type++) {
-		if (names_type(name, type))
-			set |= BIT(type);
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+		const struct kind *kind = kind_of(type);
+		const char *names[] = { type_name(type), kind->name, kind->aliases[0],
+					kind->aliases[1] };
+
+		for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+			set |= names[i] && !strcasecmp(name, names[i]) ? BIT(type) : 0;
 	}
 	return set;
 }
