@@ -22,7 +22,6 @@ enum {
 struct ibs_options {
 	struct options shared;
 	u64 period;
-	const char *input;
 	bool raw;
 	struct ibs_stream stream;
 };
@@ -54,24 +53,17 @@ static void apply_option(void *target, int id, const char *argument)
 	case 'c':
 		options->period = parse_number("-c", argument, 1, LLONG_MAX);
 		break;
-	case 'i':
-		options->input = argument;
-		break;
 	case 'o':
 		options_apply(&options->shared, OPTION_OUTPUT, argument);
-		break;
-	case 'E':
-		options->stream.max_rows = parse_number("-E", argument, 1, INT_MAX);
 		break;
 	case OPTION_RAW:
 		options->raw = true;
 		break;
-	case OPTION_JSON:
-		options->stream.json = true;
-		break;
 	case OPTION_BY:
 		options->stream.sink = parse_key(argument);
 		break;
+	default:
+		options_apply(&options->shared, id, argument);
 	}
 }
 
@@ -123,6 +115,8 @@ static void choose_view(struct ibs_options *options)
 {
 	struct ibs_stream *stream = &options->stream;
 
+	stream->json = options->shared.view.format == &format_json;
+	stream->max_rows = options->shared.view.max_rows;
 	if (options->raw && (stream->sink || stream->json))
 		usage_error("--raw cannot be combined with %s", stream->sink ? "--by" : "--json");
 	if (stream->max_rows && !stream->sink)
@@ -225,9 +219,9 @@ static void parse_report(struct ibs_options *options, int argc, char **argv)
 
 	/* Options may follow the file too. */
 	while ((argv = parse_options(bindings, end - argv, argv))) {
-		if (options->input)
+		if (options->shared.input)
 			usage_error("ibs report reads one recording, not also '%s'", *argv);
-		options->input = *argv;
+		options->shared.input = *argv;
 	}
 	choose_view(options);
 }
@@ -272,9 +266,9 @@ static int replay(struct ibs_options *options, int argc, char **argv)
 	FILE *file;
 
 	parse_report(options, argc, argv);
-	input.file = open_input(options->input, &name);
+	input.file = open_input(options->shared.input, &name);
 	output_prepare(&output, options->shared.output);
-	output_spare(&output, options->input ?: "-");
+	output_spare(&output, options->shared.input ?: "-");
 	file = must(fopencookie(&input, "r", (cookie_io_functions_t){ .read = flush_and_read }));
 	ibs_recording_open(file, name, &stream->source);
 	check_view(stream, stream->source.kind);
