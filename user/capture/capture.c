@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Choosing or configuring the table that answers a request. */
 #include <stdint.h>
-#include <stdlib.h>
 
 #include "capture/capture.h"
 #include "symbols/ranges.h"

@@ -3,7 +3,6 @@
 #include <netlink/genl/ctrl.h>
 #include <netlink/genl/genl.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "capture/stream.h"
 #include "symbols/cgroups.h"

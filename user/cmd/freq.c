@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* freq: the clock rate at which each function ran. */
-#include <stdlib.h>
-
 #include "cli/options.h"
 #include "cmd/commands.h"
 #include "counters/profile.h"

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* top: the full-screen live view. */
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/options.h"

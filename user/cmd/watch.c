@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* watch: each slow wait, as it ends. */
-#include <stdlib.h>
-
 #include "capture/stream.h"
 #include "cli/options.h"
 #include "cmd/commands.h"

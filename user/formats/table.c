@@ -60,12 +60,7 @@ static void print_line(FILE *out, const struct table *table, const void *record)
 
 char *table_line(const struct table *table, const void *record)
 {
-	size_t size;
-	char *text;
-	FILE *memory = must(open_memstream(&text, &size));
-
-	print_line(memory, table, record);
-	return must(fclose(memory) ? NULL : text);
+	return PRINTED(out, print_line(out, table, record));
 }
 
 void table_print(FILE *out, const struct sheet *sheet, bool with_headings)

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A recording, through every view of 'ibs report'; and the perf buffer that samples come from. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "fuzz/harness.h"
 #include "perf/record.h"
 #include "perf/ring.h"

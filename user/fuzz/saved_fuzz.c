@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A saved result, through every command that reads one. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "fuzz/harness.h"

@@ -51,16 +51,6 @@ void histogram_draw(struct histogram *histogram, const struct stats *stats)
 		draw_line(histogram->lines[histogram->count++], line, counts[line], most);
 }
 
-static char *stacks_text(const struct row *row, u32 keys)
-{
-	size_t size;
-	char *text;
-	FILE *memory = must(open_memstream(&text, &size));
-
-	render_stacks(memory, row, keys);
-	return must(fclose(memory) ? NULL : text);
-}
-
 static int trimmed_length(const char *line)
 {
 	int length = strlen(line);
@@ -72,7 +62,7 @@ static int trimmed_length(const char *line)
 
 void render_histogram(FILE *out, const struct row *row, u32 keys)
 {
-	char *stacks = stacks_text(row, keys), *rest;
+	char *stacks = PRINTED(memory, render_stacks(memory, row, keys)), *rest;
 	const char *frame = strtok_r(stacks, "\t\n", &rest);
 	struct histogram histogram;
 

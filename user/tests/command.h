@@ -9,33 +9,15 @@
 #include "render/render.h"
 #include "tests/helpers.h"
 
-#define EXPECT_HOLDS(text, part)                                        \
-	do {                                                            \
-		const char *whole = (text);                             \
-		EXPECT_STREQ(part, strstr(whole, part) ? part : whole); \
-	} while (0)
-
 FIXTURE(files)
 {
 	char *scratch;
 	const char *format_1; /* the text of a file that the first release wrote */
 };
 
-static inline char *whole_file(const char *path)
-{
-	FILE *file = must(fopen(path, "r"));
-	char *text = NULL;
-	size_t size;
-
-	if (getdelim(&text, &size, '\0', file) < 0)
-		text = "";
-	fclose(file);
-	return text;
-}
-
 FIXTURE_SETUP(files)
 {
-	self->format_1 = whole_file("tests/format-1.json");
+	self->format_1 = read_file("tests/format-1.json");
 	self->scratch = enter_scratch();
 	write_file("old", self->format_1);
 }
@@ -69,7 +51,7 @@ static inline const char *output_of(const char *line)
 {
 	struct outcome outcome = OUTCOME_OF(command(line));
 
-	return outcome.status ? intern(outcome.message) : whole_file("out");
+	return outcome.status ? intern(outcome.message) : read_file("out");
 }
 
 static inline struct result new_result(u32 keys, u64 seconds)

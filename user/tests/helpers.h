@@ -8,8 +8,13 @@
 #include <kselftest_harness.h>
 
 #include "model/result.h"
+#include "util/proc.h"
 
-#define EXPECT_TEXT(words, text) EXPECT_STREQ(words, strstr(text, words) ? words : text)
+#define EXPECT_HOLDS(text, part)                                        \
+	do {                                                            \
+		const char *whole = (text);                             \
+		EXPECT_STREQ(part, strstr(whole, part) ? part : whole); \
+	} while (0)
 
 /* How some code that may exit ended, and the start of what it said. */
 struct outcome {
@@ -45,12 +50,12 @@ static inline struct outcome collect_outcome(pid_t child, int pipe_ends[2])
 	})
 
 /* The code exits with @expected, after exactly one line that holds @words. */
-#define EXPECT_REFUSAL(expected, words, ...)                                               \
-	do {                                                                               \
-		struct outcome ended = OUTCOME_OF(__VA_ARGS__);                            \
-		EXPECT_EQ(expected, ended.status);                                         \
-		EXPECT_STREQ("\n", strchrnul(ended.message, '\n'));                        \
-		EXPECT_STREQ(words, strstr(ended.message, words) ? words : ended.message); \
+#define EXPECT_REFUSAL(expected, words, ...)                        \
+	do {                                                        \
+		struct outcome ended = OUTCOME_OF(__VA_ARGS__);     \
+		EXPECT_EQ(expected, ended.status);                  \
+		EXPECT_STREQ("\n", strchrnul(ended.message, '\n')); \
+		EXPECT_HOLDS(ended.message, words);                 \
 	} while (0)
 
 /* From ASan, whose header gcc does not ship. */
@@ -99,14 +104,7 @@ static inline void add_row(struct result *result, u64 count, u64 ns, struct row 
 
 static inline const char *read_file(const char *path)
 {
-	static char text[4096];
-	FILE *file = fopen(path, "r");
-
-	if (!file)
-		return "(missing)";
-	text[fread(text, 1, sizeof(text) - 1, file)] = '\0';
-	fclose(file);
-	return text;
+	return read_whole(path) ?: "(missing)";
 }
 
 static inline void write_file(const char *path, const char *text)

@@ -129,9 +129,9 @@ TEST(erratum_1197_drops_fetches_at_address_zero)
 	struct printed result = run("report", record(&zero, NULL));
 
 	EXPECT_STREQ("", result.out);
-	EXPECT_TEXT("dropped 1 fetch sample", result.ended.message);
+	EXPECT_HOLDS(result.ended.message, "dropped 1 fetch sample");
 	zero.signature = ZEN2;
-	EXPECT_TEXT(" 0x0 ", run("report", record(&zero, NULL)).out);
+	EXPECT_HOLDS(run("report", record(&zero, NULL)).out, " 0x0 ");
 }
 
 TEST(a_miss_that_the_cpu_cannot_tell_does_not_sum_to_zero)
@@ -148,14 +148,14 @@ TEST(format_1_lists_its_samples)
 	struct printed result = run("report " FORMAT_1, format_1());
 
 	EXPECT_EQ(0, result.ended.status);
-	EXPECT_TEXT("lost 7 samples", result.ended.message);
-	EXPECT_TEXT("12.000500 cpu5 make 702/702 0xffffffff810a3010 do_wait+0x10 ", result.out);
-	EXPECT_TEXT(": load width=4 lin_addr=0xffffffff82a06088 <nr_threads> ", result.out);
-	EXPECT_TEXT("main+0x30 (cc1): branch taken mispredicted branch_target=0x401000",
-		    result.out);
-	EXPECT_TEXT(
-		"IBS_OP sample on cpu0\n\tIBS0: 0x000000000006186a\n\tIBS1: 0xffffffff81c40124\n",
-		run("report --raw", format_1()).out);
+	EXPECT_HOLDS(result.ended.message, "lost 7 samples");
+	EXPECT_HOLDS(result.out, "12.000500 cpu5 make 702/702 0xffffffff810a3010 do_wait+0x10 ");
+	EXPECT_HOLDS(result.out, ": load width=4 lin_addr=0xffffffff82a06088 <nr_threads> ");
+	EXPECT_HOLDS(result.out,
+		     "main+0x30 (cc1): branch taken mispredicted branch_target=0x401000");
+	EXPECT_HOLDS(
+		run("report --raw", format_1()).out,
+		"IBS_OP sample on cpu0\n\tIBS0: 0x000000000006186a\n\tIBS1: 0xffffffff81c40124\n");
 
 	result = run("report --json", format_1());
 	EXPECT_EQ(0, count_mismatches("head", "format=1 kind=op period=100000 lost=7 complete=true",
@@ -176,15 +176,15 @@ TEST(format_1_sums_by_symbol)
 				   json_in(out, "/rows/0")));
 	EXPECT_EQ(0, count_mismatches("first", "misses=2 miss_lat_total=500 retire_lat_total=720",
 				      json_in(out, "/rows/0")));
-	EXPECT_TEXT("2  50.00%        2        250.0", run("report --by symbol", format_1()).out);
+	EXPECT_HOLDS(run("report --by symbol", format_1()).out, "2  50.00%        2        250.0");
 }
 
 TEST(format_1_sums_by_line)
 {
 	const char *out = run("report --by line", format_1()).out;
 
-	EXPECT_TEXT("0xffffffff82a06080 <tasklist_lock, nr_threads> cpus=0-1,5\n", out);
-	EXPECT_TEXT("+0x08 <nr_threads> do_wait+0x10 ([kernel.kallsyms]) cpus=5\n", out);
+	EXPECT_HOLDS(out, "0xffffffff82a06080 <tasklist_lock, nr_threads> cpus=0-1,5\n");
+	EXPECT_HOLDS(out, "+0x08 <nr_threads> do_wait+0x10 ([kernel.kallsyms]) cpus=5\n");
 	out = run("report --by line --json", format_1()).out;
 	EXPECT_EQ(1, json_object_array_length(json_in(out, "/rows")));
 	EXPECT_EQ(0, count_mismatches("line", "samples=3 miss_lat_total=900 pid=-",
@@ -200,7 +200,7 @@ TEST(names_stay_text)
 	FILE *file = record(&synthetic_cases[0], name);
 
 	for (size_t i = 0; i < ARRAY_SIZE(views); i++) {
-		EXPECT_TEXT("a\\x1b[2J\"\\x0a\\xff", run(views[i], file).out);
+		EXPECT_HOLDS(run(views[i], file).out, "a\\x1b[2J\"\\x0a\\xff");
 		EXPECT_EQ(NULL, strchr(run(views[i], file).out, '\033'));
 	}
 	EXPECT_STREQ("a\033[2J\"\n\\xff",
@@ -223,13 +223,13 @@ TEST(a_truncated_recording_shows_its_whole_samples_and_fails)
 	struct printed result = run("report --json", file_of(bytes, size - FORMAT_1_END_SIZE - 1));
 
 	EXPECT_EQ(1, result.ended.status);
-	EXPECT_TEXT("after 3 samples, standard input is truncated", result.ended.message);
+	EXPECT_HOLDS(result.ended.message, "after 3 samples, standard input is truncated");
 	EXPECT_EQ(3, json_object_array_length(json_in(result.out, "/samples")));
 	EXPECT_EQ(0, count_mismatches("tail", "complete=false lost=-", json_in(result.out, "")));
 	for (size_t cut = 1; cut < size; cut += 13) {
 		result = run("report", file_of(bytes, cut));
 		EXPECT_EQ(1, result.ended.status);
-		EXPECT_TEXT("is truncated", result.ended.message);
+		EXPECT_HOLDS(result.ended.message, "is truncated");
 	}
 }
 
@@ -415,7 +415,7 @@ TEST(lines_that_do_not_fit_are_counted_as_other)
 	ibs_stream_close(&written);
 	result = run("report --by line", file);
 	EXPECT_EQ(0, result.ended.status);
-	EXPECT_TEXT("65536 samples of the coldest are in (other)", result.ended.message);
+	EXPECT_HOLDS(result.ended.message, "65536 samples of the coldest are in (other)");
 	EXPECT_EQ(count, sum_of_lines(result.out));
 	result = run("report --by line --json -E 1", file);
 	EXPECT_EQ(0, count_mismatches("other", "samples=65536 loads=65536",

@@ -10,7 +10,7 @@ static const char *metrics_of(struct result *result, size_t max_locks)
 
 	render_metrics(out, result, max_locks);
 	fclose(out);
-	return whole_file("out");
+	return read_file("out");
 }
 
 TEST_F(files, folded_waits_stay_with_their_type)

@@ -126,16 +126,10 @@ static struct result regrouped(const struct result *result, u32 keys)
 
 static const char *as_json(struct result result, u32 keys, enum field_id field)
 {
-	size_t size;
-	char *text;
-	FILE *memory = must(open_memstream(&text, &size));
-
 	result = regrouped(&result, keys);
 	result.interval = 0;
 	result_sort(&result, field);
-	format_json.render(memory, &result, &(struct view){});
-	fclose(memory);
-	return text;
+	return PRINTED(out, format_json.render(out, &result, &(struct view){}));
 }
 
 /* What a user tells rows apart by, which owes nothing to row_compare(). It is interned. */

@@ -35,11 +35,11 @@ TEST_F(files, diff_heads_its_table_with_both_origins)
 	write_file("a", a);
 	write_file("b", replaced(a, "23:59:58", "23:59:59"));
 	EXPECT_STREQ("", said_by("diff a b"));
-	EXPECT_HOLDS(whole_file("out"), "before  a: ");
-	EXPECT_HOLDS(whole_file("out"),
+	EXPECT_HOLDS(read_file("out"), "before  a: ");
+	EXPECT_HOLDS(read_file("out"),
 		     "(Linux 6.1.0-59-amd64, tracepoints), time 2026-01-31T23:59:58Z\n"
 		     "        scope: -a; filters: none; command: make -j8\nafter   b: ");
-	EXPECT_HOLDS(whole_file("out"), "time 2026-01-31T23:59:59Z\n");
+	EXPECT_HOLDS(read_file("out"), "time 2026-01-31T23:59:59Z\n");
 	EXPECT_HOLDS(output_of("diff a b --json"), ORIGIN);
 }
 
@@ -147,7 +147,7 @@ static const char *waits_passing(char *option, char *value)
 	struct outcome outcome = OUTCOME_OF(dup2(creat("out", 0600), STDOUT_FILENO),
 					    exit(commands_run(ARRAY_SIZE(argv) - 1, argv)));
 
-	return outcome.status ? intern(outcome.message) : whole_file("out");
+	return outcome.status ? intern(outcome.message) : read_file("out");
 }
 
 TEST_F(files, names_pasted_from_tables_are_taken)

@@ -35,14 +35,8 @@ static struct result sample(const char *comm, bool folded)
 
 static char *render_view(struct result result, struct view view)
 {
-	size_t size;
-	char *text;
-	FILE *out = open_memstream(&text, &size);
-
 	view_arrange(&view, &result);
-	view.format->render(out, &result, &view);
-	fclose(out);
-	return text;
+	return PRINTED(out, view.format->render(out, &result, &view));
 }
 
 static struct view default_view(const struct format *format, u32 keys)

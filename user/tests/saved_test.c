@@ -29,7 +29,7 @@ TEST_F(files, every_member_survives_a_round_trip)
 	result.losses[LOCKSTAT_LOSS_NO_END] = 9;
 	result.coverage[LOCKSTAT_TYPE_SPINLOCK] = LOCKSTAT_HIDDEN_BY_HYPERVISOR;
 	save("all", &result);
-	EXPECT_STREQ(whole_file("all"), output_of("-i all --json " EVERY_VIEW));
+	EXPECT_STREQ(read_file("all"), output_of("-i all --json " EVERY_VIEW));
 	EXPECT_HOLDS(OUTCOME_OF(command("-i all")).message, "spinlock waits are unavailable");
 }
 
@@ -97,7 +97,7 @@ TEST_F(files, intervals_are_added_up)
 	EXPECT_STREQ("30, 3000, 100, 100, rwsem:W, f+0x1\n", output_of("-i intervals -q -x ,"));
 	EXPECT_HOLDS(output_of("-i intervals --json"), "\"duration_ns\":3000000000,");
 	EXPECT_HOLDS(output_of("-i intervals --json"), "\"no_slot\":3,");
-	write_file("twice", format_string("%1$s%1$s", whole_file("intervals")));
+	write_file("twice", format_string("%1$s%1$s", read_file("intervals")));
 	EXPECT_REFUSAL(1, "several results", command("-i twice"));
 }
 
@@ -191,10 +191,10 @@ TEST_F(files, failed_write_keeps_the_previous_file)
 	write_file("kept", "previous");
 	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
 		EXPECT_REFUSAL(1, "cannot write kept", command_without_room(lines[i]));
-		EXPECT_STREQ("previous", whole_file("kept"));
+		EXPECT_STREQ("previous", read_file("kept"));
 	}
 	EXPECT_REFUSAL(1, "is not JSON", command("-i kept --output old"));
-	EXPECT_STREQ(self->format_1, whole_file("old"));
+	EXPECT_STREQ(self->format_1, read_file("old"));
 }
 
 static void command_reading_old(const char *line)
@@ -218,7 +218,7 @@ TEST_F(files, output_never_replaces_an_input)
 	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
 		EXPECT_REFUSAL(EXIT_USAGE, "both the input and the output",
 			       command_reading_old(lines[i]));
-		ASSERT_STREQ(self->format_1, whole_file("old"));
+		ASSERT_STREQ(self->format_1, read_file("old"));
 	}
 }
 

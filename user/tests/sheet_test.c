@@ -31,18 +31,12 @@ static void fill(struct line *line, const void *element, const void *context)
 static const char *printed(size_t count, const void *blank, enum medium medium)
 {
 	const struct sheet sheet = { RECORDS(records, count), fill, .blank = blank };
-	size_t size;
-	char *text;
-	FILE *out = open_memstream(&text, &size);
 
 	if (medium == MEDIUM_TABLE)
-		table_print(out, &sheet, true);
-	else if (medium == MEDIUM_CSV)
-		csv_print(out, &sheet, ",", true);
-	else
-		sheet_print_json(out, &sheet, json_head(), "rows");
-	fclose(out);
-	return text;
+		return PRINTED(out, table_print(out, &sheet, true));
+	if (medium == MEDIUM_CSV)
+		return PRINTED(out, csv_print(out, &sheet, ",", true));
+	return PRINTED(out, sheet_print_json(out, &sheet, json_head(), "rows"));
 }
 
 TEST(table_aligns_and_escapes)
@@ -67,11 +61,11 @@ TEST(json_has_exact_counts_and_nulls)
 {
 	const char *json = printed(3, NULL, MEDIUM_JSON);
 
-	EXPECT_TEXT("{\"format\":1,\"rows\":[{\"n\":12.3,\"ns\":9007199254740993,\"at\":\"0x1\",",
-		    json);
-	EXPECT_TEXT("\"0x1\",\"name\":\"=a\\u001b\"},{\"n\":null,\"ns\":1500,\"at\":\"0xdc\",",
-		    json);
-	EXPECT_TEXT("{\"n\":-1.0,\"ns\":0,\"at\":\"0x0\",\"name\":null}]}\n", json);
+	EXPECT_HOLDS(json,
+		     "{\"format\":1,\"rows\":[{\"n\":12.3,\"ns\":9007199254740993,\"at\":\"0x1\",");
+	EXPECT_HOLDS(json,
+		     "\"0x1\",\"name\":\"=a\\u001b\"},{\"n\":null,\"ns\":1500,\"at\":\"0xdc\",");
+	EXPECT_HOLDS(json, "{\"n\":-1.0,\"ns\":0,\"at\":\"0x0\",\"name\":null}]}\n");
 }
 
 TEST(empty_sheet_has_headings_only_from_a_blank_record)

@@ -25,12 +25,8 @@ static void add_wait(struct waiters *waiters, int tid, int owner, u8 state)
 
 static const char *chains_of(const struct waiters *waiters)
 {
-	size_t size;
-	char *text;
-	FILE *out = open_memstream(&text, &size);
+	char *text = PRINTED(out, render_waiters(out, waiters, false));
 
-	render_waiters(out, waiters, false);
-	fclose(out);
 	return strstr(strstr(text, "\n\n") + 2, "\n\n") ?: "";
 }
 

@@ -51,6 +51,16 @@ __printf(1, 0) char *format_arguments(const char *format, va_list arguments);
 		formatted;                                  \
 	})
 
+/* What the statement prints to the stream @out, as an allocated string. */
+#define PRINTED(out, ...)                                                    \
+	({                                                                   \
+		size_t printed_size;                                         \
+		char *printed;                                               \
+		FILE *(out) = must(open_memstream(&printed, &printed_size)); \
+		__VA_ARGS__;                                                 \
+		(char *)must(fclose(out) ? NULL : printed);                  \
+	})
+
 /* Makes room for element @count of an array that only this function has allocated. */
 void *array_grow(void *array, size_t count, size_t element_size);
 
