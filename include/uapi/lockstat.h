@@ -25,7 +25,7 @@
 /* Changes only if a program written for the previous value would misread. */
 #define LOCKSTAT_ABI 1
 
-#define LOCKSTAT_MAX_CAPTURES 8 /* the standing capture's place is reserved */
+#define LOCKSTAT_MAX_CAPTURES 8 /* one of them is kept for the standing capture */
 #define LOCKSTAT_MAX_TABLES 4 /* in one capture */
 #define LOCKSTAT_MAX_ROWS (1 << 20) /* in all tables of one capture */
 #define LOCKSTAT_MAX_FRAMES 48

@@ -5,8 +5,8 @@
  * local_clock() would not do: with an unstable TSC it stands still while
  * interrupts are off, which is when spinlocks are waited for.
  */
-#ifndef LOCKSTAT_X86_CLOCK_H
-#define LOCKSTAT_X86_CLOCK_H
+#ifndef LOCKSTAT_ARCH_CLOCK_H
+#define LOCKSTAT_ARCH_CLOCK_H
 
 #include <linux/ktime.h>
 #include <linux/math64.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The CPU's free-running counters: which ones it has, and how to read them. */
-#ifndef LOCKSTAT_X86_COUNTERS_H
-#define LOCKSTAT_X86_COUNTERS_H
+#ifndef LOCKSTAT_ARCH_COUNTERS_H
+#define LOCKSTAT_ARCH_COUNTERS_H
 
 #include <linux/types.h>
 

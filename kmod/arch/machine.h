@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_X86_MACHINE_H
-#define LOCKSTAT_X86_MACHINE_H
+#ifndef LOCKSTAT_ARCH_MACHINE_H
+#define LOCKSTAT_ARCH_MACHINE_H
 
 #include <linux/types.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_X86_STACK_H
-#define LOCKSTAT_X86_STACK_H
+#ifndef LOCKSTAT_ARCH_STACK_H
+#define LOCKSTAT_ARCH_STACK_H
 
 #include <linux/sched.h>
 

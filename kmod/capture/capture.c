@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A capture's memory, and the fold that moves waits from its tallies to its tables. */
+/* A capture's memory, and the flush that moves waits from its tallies to its tables. */
 #include <linux/cpuhotplug.h>
 #include <linux/pid_namespace.h>
 #include <linux/sizes.h>
@@ -11,13 +11,13 @@
 #include "capture/stream.h"
 #include "compat/compat.h"
 
-/* Two tallies a lane keep a capture under 512 KiB a CPU. */
-static const size_t tally_bytes[LOCKSTAT_NR_LANES] = { 216 * SZ_1K, 28 * SZ_1K };
+/* Of each tally of a pair. They keep a capture under 512 KiB a CPU. */
+static const size_t tally_bytes[LOCKSTAT_NR_TALLY_PAIRS] = { 216 * SZ_1K, 28 * SZ_1K };
 
 struct workqueue_struct *lockstat_workqueue;
 static enum cpuhp_state hotplug_state;
 
-static void fold_tally(struct lockstat_capture *capture, struct lockstat_tally *tally)
+static void flush_tally(struct lockstat_capture *capture, struct lockstat_tally *tally)
 {
 	struct lockstat_key key;
 	unsigned int i, t;
@@ -44,69 +44,69 @@ static void fold_tally(struct lockstat_capture *capture, struct lockstat_tally *
 	}
 }
 
-static void fold_lane(struct lockstat_capture *capture, struct lockstat_lane *lane, bool all)
+static void flush_pair(struct lockstat_capture *capture, struct lockstat_tally_pair *pair, bool all)
 {
 	struct lockstat_tally *tally;
 
-	/* Pairs with prepare_lane(): with a spare, a missing tally is only out on loan. */
-	if (!smp_load_acquire(&lane->spare))
+	/* See prepare_pair(): with a spare, a missing tally is only out on loan. */
+	if (!smp_load_acquire(&pair->spare))
 		return;
 
 	for (;; cpu_relax()) {
-		tally = READ_ONCE(lane->live);
+		tally = READ_ONCE(pair->live);
 		if (!tally)
 			continue;
-		if (all ? !READ_ONCE(tally->used) : !lockstat_tally_wants_fold(tally))
+		if (all ? !READ_ONCE(tally->used) : !lockstat_tally_wants_flush(tally))
 			return;
-		if (cmpxchg(&lane->live, tally, lane->spare) == tally)
+		if (cmpxchg(&pair->live, tally, pair->spare) == tally)
 			break;
 	}
 
-	fold_tally(capture, tally);
+	flush_tally(capture, tally);
 	lockstat_tally_clear(tally);
-	WRITE_ONCE(lane->spare, tally);
+	WRITE_ONCE(pair->spare, tally);
 }
 
-static void fold(struct lockstat_capture *capture, bool all)
+static void flush(struct lockstat_capture *capture, bool all)
 {
 	unsigned int cpu, i;
 
 	lockdep_assert_held(&capture->lock);
 	for_each_possible_cpu(cpu) {
-		for (i = 0; i < LOCKSTAT_NR_LANES; i++)
-			fold_lane(capture, &per_cpu_ptr(capture->cpus, cpu)->lanes[i], all);
+		for (i = 0; i < LOCKSTAT_NR_TALLY_PAIRS; i++)
+			flush_pair(capture, &per_cpu_ptr(capture->cpus, cpu)->pairs[i], all);
 		cond_resched();
 	}
 }
 
 /* Puts every wait that has ended so far into the tables. */
-void lockstat_capture_fold(struct lockstat_capture *capture)
+void lockstat_capture_flush(struct lockstat_capture *capture)
 {
-	fold(capture, true);
+	flush(capture, true);
 }
 
-static void fold_filling_tallies(struct work_struct *work)
+static void flush_filling_tallies(struct work_struct *work)
 {
-	struct lockstat_capture *capture = container_of(work, struct lockstat_capture, fold_work);
+	struct lockstat_capture *capture = container_of(work, struct lockstat_capture, flusher);
 
 	mutex_lock(&capture->lock);
-	fold(capture, false);
+	flush(capture, false);
 	mutex_unlock(&capture->lock);
 }
 
-static void queue_fold(struct irq_work *kick)
+static void queue_flush(struct irq_work *kick)
 {
 	struct lockstat_capture_cpu *cpu = container_of(kick, struct lockstat_capture_cpu, kick);
 
-	queue_work(lockstat_workqueue, &cpu->capture->fold_work);
+	queue_work(lockstat_workqueue, &cpu->capture->flusher);
 }
 
-static int prepare_lane(struct lockstat_lane *lane, const struct lockstat_layout *layout,
+static int prepare_pair(struct lockstat_tally_pair *pair, const struct lockstat_layout *layout,
 			size_t bytes, int node)
 {
 	struct lockstat_tally *live, *spare;
 
-	if (READ_ONCE(lane->spare))
+	if (READ_ONCE(pair->spare))
 		return 0;
 
 	live = lockstat_tally_alloc(layout, bytes, node);
@@ -117,8 +117,8 @@ static int prepare_lane(struct lockstat_lane *lane, const struct lockstat_layout
 		return -ENOMEM;
 	}
 
-	lane->live = live;
-	smp_store_release(&lane->spare, spare); /* see fold_lane() */
+	pair->live = live;
+	smp_store_release(&pair->spare, spare); /* see flush_pair() */
 	return 0;
 }
 
@@ -129,12 +129,12 @@ static int prepare_lane(struct lockstat_lane *lane, const struct lockstat_layout
 static int prepare_cpu(unsigned int cpu, struct hlist_node *node)
 {
 	struct lockstat_capture *capture = container_of(node, struct lockstat_capture, hotplug);
-	struct lockstat_lane *lanes = per_cpu_ptr(capture->cpus, cpu)->lanes;
+	struct lockstat_tally_pair *pairs = per_cpu_ptr(capture->cpus, cpu)->pairs;
 	unsigned int i;
 	int ret = 0;
 
-	for (i = 0; i < LOCKSTAT_NR_LANES && !ret; i++)
-		ret = prepare_lane(&lanes[i], &capture->layout, tally_bytes[i], cpu_to_node(cpu));
+	for (i = 0; i < LOCKSTAT_NR_TALLY_PAIRS && !ret; i++)
+		ret = prepare_pair(&pairs[i], &capture->layout, tally_bytes[i], cpu_to_node(cpu));
 	return ret;
 }
 
@@ -149,7 +149,7 @@ static int alloc_cpus(struct lockstat_capture *capture)
 	for_each_possible_cpu(cpu) {
 		per_cpu_ptr(capture->cpus, cpu)->capture = capture;
 		/* PREEMPT_RT leaves other kinds to a thread, which stops before its CPU does. */
-		per_cpu_ptr(capture->cpus, cpu)->kick = IRQ_WORK_INIT_HARD(queue_fold);
+		per_cpu_ptr(capture->cpus, cpu)->kick = IRQ_WORK_INIT_HARD(queue_flush);
 	}
 	return capture->nr_tables ? cpuhp_state_add_instance(hotplug_state, &capture->hotplug) : 0;
 }
@@ -166,12 +166,12 @@ static void free_cpus(struct lockstat_capture *capture)
 	/* In this order, because a kick that is still on its way queues the work. */
 	for_each_possible_cpu(cpu)
 		irq_work_sync(&per_cpu_ptr(capture->cpus, cpu)->kick);
-	cancel_work_sync(&capture->fold_work);
+	cancel_work_sync(&capture->flusher);
 
 	for_each_possible_cpu(cpu) {
-		for (i = 0; i < LOCKSTAT_NR_LANES; i++) {
-			lockstat_free(per_cpu_ptr(capture->cpus, cpu)->lanes[i].live);
-			lockstat_free(per_cpu_ptr(capture->cpus, cpu)->lanes[i].spare);
+		for (i = 0; i < LOCKSTAT_NR_TALLY_PAIRS; i++) {
+			lockstat_free(per_cpu_ptr(capture->cpus, cpu)->pairs[i].live);
+			lockstat_free(per_cpu_ptr(capture->cpus, cpu)->pairs[i].spare);
 		}
 	}
 	free_percpu(capture->cpus);
@@ -191,7 +191,7 @@ static int alloc_tables(struct lockstat_capture *capture, const struct lockstat_
 }
 
 static int alloc_extras(struct lockstat_capture *capture, const struct lockstat_config *config,
-			const struct lockstat_viewer *viewer)
+			const struct lockstat_opener *opener)
 {
 	struct lockstat_stream *stream;
 
@@ -205,7 +205,7 @@ static int alloc_extras(struct lockstat_capture *capture, const struct lockstat_
 		capture->needs |= LOCKSTAT_KEY_STACK;
 
 	if (config->flags & LOCKSTAT_CONFIG_STREAM) {
-		stream = lockstat_stream_create(config, viewer, capture->stack_depth);
+		stream = lockstat_stream_create(config, opener, capture->stack_depth);
 		if (IS_ERR(stream))
 			return PTR_ERR(stream);
 		capture->stream = stream;
@@ -216,7 +216,7 @@ static int alloc_extras(struct lockstat_capture *capture, const struct lockstat_
 
 /* The lists in @config are in the current task's memory. The capture is stopped. */
 struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *config,
-						 const struct lockstat_viewer *viewer)
+						 const struct lockstat_opener *opener)
 {
 	struct lockstat_capture *capture;
 	int keys = lockstat_config_check(config);
@@ -230,21 +230,21 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 		return ERR_PTR(-ENOMEM);
 
 	mutex_init(&capture->lock);
-	INIT_WORK(&capture->fold_work, fold_filling_tallies);
-	capture->place = -1;
+	INIT_WORK(&capture->flusher, flush_filling_tallies);
+	capture->running_index = -1;
 	capture->flags = config->flags;
 	capture->min_wait_ns = config->min_wait_ns;
 	capture->needs = keys | (config->functions.count ? LOCKSTAT_KEY_STACK : 0);
 	capture->stack_depth =
 		round_up(config->stack_depth, sizeof(u64) / sizeof(lockstat_frame_t));
 	lockstat_layout_init(&capture->layout, keys, capture->stack_depth);
-	if (viewer->pid_ns != &init_pid_ns)
-		capture->pid_ns = get_pid_ns(viewer->pid_ns);
+	if (opener->pid_ns != &init_pid_ns)
+		capture->pid_ns = get_pid_ns(opener->pid_ns);
 
-	ret = lockstat_filter_init(&capture->filter, config, viewer);
+	ret = lockstat_filter_init(&capture->filter, config, opener);
 	if (ret)
 		goto err_destroy;
-	ret = alloc_extras(capture, config, viewer);
+	ret = alloc_extras(capture, config, opener);
 	if (ret)
 		goto err_destroy;
 	ret = alloc_tables(capture, config);
@@ -292,8 +292,8 @@ size_t lockstat_capture_bytes(const struct lockstat_capture *capture)
 	for (i = 0; i < capture->nr_tables; i++)
 		bytes += lockstat_table_bytes(capture->tables[i]);
 	for_each_possible_cpu(cpu)
-		for (i = 0; i < LOCKSTAT_NR_LANES; i++)
-			if (READ_ONCE(per_cpu_ptr(capture->cpus, cpu)->lanes[i].spare))
+		for (i = 0; i < LOCKSTAT_NR_TALLY_PAIRS; i++)
+			if (READ_ONCE(per_cpu_ptr(capture->cpus, cpu)->pairs[i].spare))
 				bytes += 2 * tally_bytes[i];
 	return bytes;
 }
@@ -302,7 +302,7 @@ int lockstat_captures_init(void)
 {
 	int ret;
 
-	/* Unbound, because the CPU whose tally is filling is the one with no time to fold it. */
+	/* Unbound, because the CPU whose tally is filling is the one with no time to flush it. */
 	lockstat_workqueue = alloc_workqueue("lockstat", WQ_UNBOUND | WQ_HIGHPRI, 0);
 	if (!lockstat_workqueue)
 		return -ENOMEM;

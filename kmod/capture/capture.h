@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_CAPTURE_H
-#define LOCKSTAT_CAPTURE_H
+#ifndef LOCKSTAT_CAPTURE_CAPTURE_H
+#define LOCKSTAT_CAPTURE_CAPTURE_H
 
 #include <linux/irq_work.h>
 #include <linux/mutex.h>
@@ -12,32 +12,32 @@
 
 /*
  * A CPU's way to a tally. A handler takes @live out with xchg(), and puts it
- * back when it is done; the fold exchanges it for @spare while it is there. So
+ * back when it is done; the flush exchanges it for @spare while it is there. So
  * neither ever waits for an IPI or a grace period, which a CPU that is stuck
  * on a lock would hold up.
  */
-struct lockstat_lane {
+struct lockstat_tally_pair {
 	struct lockstat_tally *live;
 	struct lockstat_tally *spare; /* NULL until the CPU first comes online */
 };
 
-/* The second lane is for an NMI that finds the first one's tally taken. */
-#define LOCKSTAT_NR_LANES 2
+/* The second pair is for an NMI that finds the first one's tally taken. */
+#define LOCKSTAT_NR_TALLY_PAIRS 2
 
 struct lockstat_capture_cpu {
-	struct lockstat_lane lanes[LOCKSTAT_NR_LANES];
-	struct irq_work kick; /* queues the fold, which a handler cannot do itself */
+	struct lockstat_tally_pair pairs[LOCKSTAT_NR_TALLY_PAIRS];
+	struct irq_work kick; /* queues the flush, which a handler cannot do itself */
 	struct lockstat_capture *capture;
 };
 
 /*
  * One set of filters and tables. Handlers tally each wait once, under all the
- * keys of all the tables, and the fold gives each table its own view of that.
+ * keys of all the tables, and the flush gives each table its own view of that.
  */
 struct lockstat_capture {
-	/* Read by handlers. Only @serial changes, at each start and reset. */
+	/* Read by handlers. Only @run_id changes, at each start and reset. */
 	struct lockstat_capture_cpu __percpu *cpus;
-	u32 serial;
+	u32 run_id;
 	u32 flags;
 	u32 needs; /* the parts of a key that the tables and the filter use */
 	u32 stack_depth;
@@ -50,13 +50,13 @@ struct lockstat_capture {
 	struct lockstat_filter filter;
 
 	atomic64_t losses[LOCKSTAT_NR_LOSSES] ____cacheline_aligned;
-	struct work_struct fold_work;
+	struct work_struct flusher;
 	struct hlist_node hotplug;
 
-	struct mutex lock; /* the lanes' spares, and all that follows */
+	struct mutex lock; /* the spare tallies, and all that follows */
 	struct lockstat_table *tables[LOCKSTAT_MAX_TABLES];
 	unsigned int nr_tables;
-	int place; /* in lockstat_running, or -1 while stopped */
+	int running_index; /* in lockstat_running, or -1 while stopped */
 	u64 waits;
 	u64 open_at_stop;
 	u64 earlier_ns; /* time run before @started_ns */
@@ -69,14 +69,14 @@ extern struct workqueue_struct *lockstat_workqueue;
 int lockstat_captures_init(void);
 void lockstat_captures_exit(void);
 struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *config,
-						 const struct lockstat_viewer *viewer);
+						 const struct lockstat_opener *opener);
 void lockstat_capture_destroy(struct lockstat_capture *capture);
 size_t lockstat_capture_bytes(const struct lockstat_capture *capture);
-void lockstat_capture_fold(struct lockstat_capture *capture);
+void lockstat_capture_flush(struct lockstat_capture *capture);
 
 static inline bool lockstat_capture_is_running(const struct lockstat_capture *capture)
 {
-	return capture->place >= 0;
+	return capture->running_index >= 0;
 }
 
 static inline u64 lockstat_capture_duration_ns(const struct lockstat_capture *capture)

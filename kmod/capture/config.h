@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_CONFIG_H
-#define LOCKSTAT_CONFIG_H
+#ifndef LOCKSTAT_CAPTURE_CONFIG_H
+#define LOCKSTAT_CAPTURE_CONFIG_H
 
 #include <uapi/lockstat.h>
 

@@ -97,9 +97,9 @@ static int init_cgroups(struct lockstat_filter *filter, const struct lockstat_li
 }
 
 static void import_range(struct lockstat_ranges *set, const struct lockstat_range *range,
-			 const struct lockstat_viewer *viewer)
+			 const struct lockstat_opener *opener)
 {
-	unsigned long start = lockstat_address_import(viewer, range->start);
+	unsigned long start = lockstat_address_import(opener, range->start);
 	unsigned int cpu;
 
 	if (!(range->flags & LOCKSTAT_RANGE_PERCPU)) {
@@ -112,7 +112,7 @@ static void import_range(struct lockstat_ranges *set, const struct lockstat_rang
 
 /* Leaves room for @spare more ranges, and the set to be sealed. */
 static int init_ranges(struct lockstat_ranges *set, const struct lockstat_list *list, size_t spare,
-		       const struct lockstat_viewer *viewer)
+		       const struct lockstat_opener *opener)
 {
 	struct lockstat_range *ranges = copy_list(list, sizeof(*ranges), LOCKSTAT_MAX_LIST);
 	size_t count = spare;
@@ -125,25 +125,25 @@ static int init_ranges(struct lockstat_ranges *set, const struct lockstat_list *
 	for (i = 0; i < list->count; i++) {
 		if (ranges[i].flags & ~LOCKSTAT_RANGE_PERCPU || !ranges[i].length)
 			goto out;
-		/* Wider ranges would let the viewer measure the distance between two ids. */
-		if (viewer->addresses_hidden && (ranges[i].flags || ranges[i].length != 1))
+		/* Wider ranges would let the opener measure the distance between two ids. */
+		if (opener->addresses_hidden && (ranges[i].flags || ranges[i].length != 1))
 			goto out;
 		count += ranges[i].flags & LOCKSTAT_RANGE_PERCPU ? num_possible_cpus() : 1;
 	}
 
 	ret = count > MAX_RANGES ? -ERANGE : lockstat_ranges_reserve(set, count);
 	for (i = 0; i < list->count && !ret; i++)
-		import_range(set, &ranges[i], viewer);
+		import_range(set, &ranges[i], opener);
 out:
 	lockstat_free(ranges);
 	return ret;
 }
 
 static int init_locks(struct lockstat_filter *filter, const struct lockstat_list *list,
-		      const struct lockstat_viewer *viewer)
+		      const struct lockstat_opener *opener)
 {
 	size_t nr_zones = filter->roles & BIT(LOCKSTAT_ROLE_ZONE_LOCK) ? lockstat_nr_zones() : 0;
-	int ret = init_ranges(&filter->locks, list, nr_zones, viewer);
+	int ret = init_ranges(&filter->locks, list, nr_zones, opener);
 	size_t i;
 
 	for (i = 0; i < nr_zones && !ret; i++)
@@ -153,9 +153,9 @@ static int init_locks(struct lockstat_filter *filter, const struct lockstat_list
 
 /* @filter starts out zeroed, and must be freed even if this fails. */
 int lockstat_filter_init(struct lockstat_filter *filter, const struct lockstat_config *config,
-			 const struct lockstat_viewer *viewer)
+			 const struct lockstat_opener *opener)
 {
-	struct pid_namespace *ns = viewer->pid_ns;
+	struct pid_namespace *ns = opener->pid_ns;
 	int ret;
 
 	if (config->types & ~GENMASK(LOCKSTAT_NR_LOCK_TYPES - 1, 0) ||
@@ -179,10 +179,10 @@ int lockstat_filter_init(struct lockstat_filter *filter, const struct lockstat_c
 	ret = init_cgroups(filter, &config->cgroups);
 	if (ret)
 		return ret;
-	ret = init_locks(filter, &config->locks, viewer);
+	ret = init_locks(filter, &config->locks, opener);
 	if (ret)
 		return ret;
-	ret = init_ranges(&filter->functions, &config->functions, 0, viewer);
+	ret = init_ranges(&filter->functions, &config->functions, 0, opener);
 	if (ret)
 		return ret;
 
@@ -209,7 +209,7 @@ size_t lockstat_filter_bytes(const struct lockstat_filter *filter)
 	       (filter->locks.capacity + filter->functions.capacity) * sizeof(struct range);
 }
 
-/* Runs in the parent. A pid that comes round again loses its predecessor's place. */
+/* Runs in the parent. A pid that comes round again loses its predecessor's bit. */
 void lockstat_filter_fork(struct lockstat_filter *filter, struct task_struct *child)
 {
 	if (filter->threads && test_bit(child->pid, filter->threads))

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_FILTER_H
-#define LOCKSTAT_FILTER_H
+#ifndef LOCKSTAT_CAPTURE_FILTER_H
+#define LOCKSTAT_CAPTURE_FILTER_H
 
 #include "capture/ranges.h"
 #include "key/address.h"
@@ -26,7 +26,7 @@ struct lockstat_filter {
 };
 
 int lockstat_filter_init(struct lockstat_filter *filter, const struct lockstat_config *config,
-			 const struct lockstat_viewer *viewer);
+			 const struct lockstat_opener *opener);
 void lockstat_filter_free(struct lockstat_filter *filter);
 size_t lockstat_filter_bytes(const struct lockstat_filter *filter);
 void lockstat_filter_fork(struct lockstat_filter *filter, struct task_struct *child);

@@ -67,11 +67,11 @@ void lockstat_holds_end_wait(struct lockstat_holds *holds, struct lockstat_key *
 static void on_release(void *unused, void *lock)
 {
 	unsigned long flags;
-	unsigned int place;
+	unsigned int index;
 
 	local_irq_save(flags);
-	for (place = 0; place < LOCKSTAT_MAX_CAPTURES; place++) {
-		struct lockstat_capture *capture = lockstat_running_at(place);
+	for (index = 0; index < LOCKSTAT_MAX_CAPTURES; index++) {
+		struct lockstat_capture *capture = lockstat_running_at(index);
 		struct lockstat_hold *hold;
 
 		if (!capture || !(capture->flags & LOCKSTAT_CONFIG_RELEASES))

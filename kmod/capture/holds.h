@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_HOLDS_H
-#define LOCKSTAT_HOLDS_H
+#ifndef LOCKSTAT_CAPTURE_HOLDS_H
+#define LOCKSTAT_CAPTURE_HOLDS_H
 
 #include "arch/clock.h"
 #include "key/layout.h"
@@ -21,7 +21,7 @@ struct lockstat_hold {
 /*
  * What a capture last saw of each lock's holder, for the waiters who could not
  * see it themselves. Handlers on all CPUs share it. It is only a cache: a lock
- * that hashes to the same place pushes another out.
+ * that hashes to the same hold pushes another out.
  */
 struct lockstat_holds {
 	struct lockstat_hold holds[1 << LOCKSTAT_HOLDS_BITS];

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_RANGES_H
-#define LOCKSTAT_RANGES_H
+#ifndef LOCKSTAT_CAPTURE_RANGES_H
+#define LOCKSTAT_CAPTURE_RANGES_H
 
 #include <linux/range.h>
 #include <linux/types.h>

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Arithmetic on struct lockstat_stats. */
-#ifndef LOCKSTAT_STATS_H
-#define LOCKSTAT_STATS_H
+#ifndef LOCKSTAT_CAPTURE_STATS_H
+#define LOCKSTAT_CAPTURE_STATS_H
 
 #include <linux/bitops.h>
 #include <linux/kernel.h>

@@ -68,7 +68,7 @@ static int put_event(struct sk_buff *message, struct lockstat_stream *stream,
 	struct lockstat_wait wait = {};
 	u64 frames[LOCKSTAT_MAX_FRAMES];
 
-	lockstat_key_export(&wait, frames, &event->key, &stream->viewer);
+	lockstat_key_export(&wait, frames, &event->key, &stream->opener);
 	return nla_put_u64_64bit(message, LOCKSTAT_ATTR_TIME_NS, event->time_ns,
 				 LOCKSTAT_ATTR_PAD) ||
 	       nla_put_u64_64bit(message, LOCKSTAT_ATTR_WAIT_NS, event->wait_ns,
@@ -169,7 +169,7 @@ static int check_port(struct lockstat_stream *stream, u32 port)
 }
 
 struct lockstat_stream *lockstat_stream_create(const struct lockstat_config *config,
-					       const struct lockstat_viewer *viewer,
+					       const struct lockstat_opener *opener,
 					       u32 stack_depth)
 {
 	struct lockstat_stream *stream = lockstat_alloc(sizeof(*stream));
@@ -181,7 +181,7 @@ struct lockstat_stream *lockstat_stream_create(const struct lockstat_config *con
 	stream->net = current->nsproxy->net_ns;
 	stream->port = config->stream_port;
 	stream->rate = config->stream_rate;
-	stream->viewer.addresses_hidden = viewer->addresses_hidden;
+	stream->opener.addresses_hidden = opener->addresses_hidden;
 	stream->socket_notifier.notifier_call = forget_closed_port;
 	lockstat_layout_init(&stream->layout, LOCKSTAT_STREAM_KEYS, stack_depth);
 	stream->kick = IRQ_WORK_INIT_HARD(queue_sending); /* see alloc_cpus() */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_STREAM_H
-#define LOCKSTAT_STREAM_H
+#ifndef LOCKSTAT_CAPTURE_STREAM_H
+#define LOCKSTAT_CAPTURE_STREAM_H
 
 #include <linux/irq_work.h>
 #include <linux/notifier.h>
@@ -34,7 +34,7 @@ struct lockstat_stream {
 	struct net *net;
 	u32 port; /* 0 once its socket is closed */
 	u32 rate;
-	struct lockstat_viewer viewer;
+	struct lockstat_opener opener;
 	struct lockstat_layout layout;
 	struct notifier_block socket_notifier;
 
@@ -50,7 +50,7 @@ struct lockstat_stream {
 int lockstat_streams_init(void);
 void lockstat_streams_exit(void);
 struct lockstat_stream *lockstat_stream_create(const struct lockstat_config *config,
-					       const struct lockstat_viewer *viewer,
+					       const struct lockstat_opener *opener,
 					       u32 stack_depth);
 void lockstat_stream_destroy(struct lockstat_stream *stream);
 void lockstat_stream_add(struct lockstat_stream *stream, const struct lockstat_key *key, u64 ns);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The bounded table into which the per-CPU tallies are folded. */
+/* The bounded table into which the per-CPU tallies are flushed. */
 #include <linux/log2.h>
 #include <linux/sched.h>
 

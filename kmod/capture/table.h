@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_TABLE_H
-#define LOCKSTAT_TABLE_H
+#ifndef LOCKSTAT_CAPTURE_TABLE_H
+#define LOCKSTAT_CAPTURE_TABLE_H
 
 #include <linux/list.h>
 
@@ -19,14 +19,14 @@ struct lockstat_table_rank {
 };
 
 /*
- * A bounded table that keeps the heavy rows. Folds write it and snapshots read
+ * A bounded table that keeps the heavy rows. Flushes write it and snapshots read
  * it, under the capture's lock; handlers never see it.
  *
  * When it is full, a new key takes over the row with the lowest score, whose
- * waits move to @other. The score is the time waited, plus the score that the
- * row had when it was taken over (the Space-Saving algorithm). So newcomers
- * overtake rows that have gone quiet, and a key that has more than one part in
- * @max_rows of all the time waited always has a row.
+ * waits are folded into @other. The score is the time waited, plus the score
+ * that the row had when it was taken over (the Space-Saving algorithm). So
+ * newcomers overtake rows that have gone quiet, and a key that has more than one
+ * part in @max_rows of all the time waited always has a row.
  */
 struct lockstat_table {
 	struct lockstat_layout layout;

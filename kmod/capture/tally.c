@@ -7,7 +7,7 @@
 
 #define EVICTION_CANDIDATES 4
 
-/* The high half of an epoch. The low half counts the entries retired since. */
+/* The high half of a version. The low half counts the entries retired since. */
 static atomic_t clears;
 
 struct lockstat_tally *lockstat_tally_alloc(const struct lockstat_layout *layout, size_t bytes,
@@ -33,7 +33,7 @@ void lockstat_tally_clear(struct lockstat_tally *tally)
 	if (tally->spilled)
 		memset(tally->other, 0, sizeof(tally->other));
 
-	tally->epoch = (u64)atomic_inc_return(&clears) << 32;
+	tally->version = (u64)atomic_inc_return(&clears) << 32;
 	tally->used = 0;
 	tally->spilled = false;
 }
@@ -50,7 +50,7 @@ void lockstat_entry_merge(struct lockstat_stats *to, const struct lockstat_entry
 		to->histogram[bucket] += entry->histogram[bucket];
 }
 
-/* Lets no more waits find @entry. The fold still sees the ones it has. */
+/* Lets no more waits find @entry. The flush still sees the ones it has. */
 void lockstat_tally_retire(struct lockstat_tally *tally, struct lockstat_entry *entry)
 {
 	struct lockstat_entry **link = lockstat_tally_chain(tally, entry->hash);
@@ -59,7 +59,7 @@ void lockstat_tally_retire(struct lockstat_tally *tally, struct lockstat_entry *
 		link = &(*link)->next;
 	if (*link)
 		*link = entry->next;
-	tally->epoch++;
+	tally->version++;
 }
 
 static struct lockstat_entry *evict_light_entry(struct lockstat_tally *tally)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_TALLY_H
-#define LOCKSTAT_TALLY_H
+#ifndef LOCKSTAT_CAPTURE_TALLY_H
+#define LOCKSTAT_CAPTURE_TALLY_H
 
 #include "capture/stats.h"
 #include "key/layout.h"
@@ -21,15 +21,15 @@ struct lockstat_entry {
 
 /*
  * A tally is a small hash table of the waits that ended on one CPU since the
- * last fold. It has one user at a time, a handler or the fold, and so needs no
+ * last flush. It has one user at a time, a handler or the flush, and so needs no
  * synchronisation of its own. It never refuses a wait: when it is full, a light
- * entry is merged into @other to make room.
+ * entry is folded into @other to make room.
  *
- * @epoch is unique among all tallies, and changes whenever an entry stops
+ * @version is unique among all tallies, and changes whenever an entry stops
  * standing for its key. A pointer to an entry is good while it stays the same.
  */
 struct lockstat_tally {
-	u64 epoch;
+	u64 version;
 	u32 used;
 	u32 capacity;
 	u32 stride;
@@ -59,8 +59,8 @@ static inline struct lockstat_entry **lockstat_tally_chain(struct lockstat_tally
 	return &tally->chains[hash >> (32 - LOCKSTAT_TALLY_HASH_BITS)];
 }
 
-/* Early enough for the fold to come before the tally is full. */
-static inline bool lockstat_tally_wants_fold(const struct lockstat_tally *tally)
+/* Early enough for the flush to come before the tally is full. */
+static inline bool lockstat_tally_wants_flush(const struct lockstat_tally *tally)
 {
 	return READ_ONCE(tally->used) >= tally->capacity / 3;
 }

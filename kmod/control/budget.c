@@ -21,7 +21,7 @@ MODULE_PARM_DESC(max_memory_mb,
 
 /* Guards these two and the amounts in each account. munmap() takes it under mmap_lock. */
 static DEFINE_MUTEX(budget_lock);
-static size_t all_granted;
+static size_t all_reserved;
 static size_t all_overflow; /* of records, from their files' rooms */
 
 static size_t limit_bytes(void)
@@ -39,7 +39,7 @@ static size_t excess(size_t bytes, size_t room)
 
 static size_t counted_bytes(void)
 {
-	return all_granted + excess(all_overflow, COMMON_ROOM);
+	return all_reserved + excess(all_overflow, COMMON_ROOM);
 }
 
 /* What adds nothing must pass, even after the limit has been lowered. */
@@ -56,21 +56,21 @@ static void book(struct lockstat_account *account, size_t room, size_t records)
 	account->records = records;
 }
 
-static int regrant(size_t *granted, size_t bytes)
+static int change_reservation(size_t *reserved, size_t bytes)
 {
 	int ret = -EDQUOT;
 
 	mutex_lock(&budget_lock);
-	if (may_change(counted_bytes(), counted_bytes() - *granted + bytes)) {
-		all_granted += bytes - *granted;
-		*granted = bytes;
+	if (may_change(counted_bytes(), counted_bytes() - *reserved + bytes)) {
+		all_reserved += bytes - *reserved;
+		*reserved = bytes;
 		ret = 0;
 	}
 	mutex_unlock(&budget_lock);
 	return ret;
 }
 
-/* Nearly all of a large capture's grant, and never more than that. */
+/* Nearly all of what a large capture reserves, and never more than that. */
 static size_t estimate_bytes(const struct lockstat_config *config)
 {
 	struct lockstat_layout layout;
@@ -99,17 +99,17 @@ static size_t room_bytes(const struct lockstat_capture *capture)
 	return PAGE_ALIGN(room);
 }
 
-/* @granted is in the total already. */
+/* @reserved is in the total already. */
 static void replace_capture(struct lockstat_account *account, struct lockstat_capture *capture,
-			    size_t granted)
+			    size_t reserved)
 {
 	if (account->capture)
 		lockstat_capture_destroy(account->capture);
 	account->capture = capture;
 
 	mutex_lock(&budget_lock);
-	all_granted -= account->granted;
-	account->granted = granted;
+	all_reserved -= account->reserved;
+	account->reserved = reserved;
 	book(account, capture ? room_bytes(capture) : 0, account->records);
 	mutex_unlock(&budget_lock);
 }
@@ -117,35 +117,35 @@ static void replace_capture(struct lockstat_account *account, struct lockstat_ca
 /* Replaces the account's capture, which must be stopped. A failure changes nothing. */
 int lockstat_account_configure(struct lockstat_account *account,
 			       const struct lockstat_config *config,
-			       const struct lockstat_viewer *viewer)
+			       const struct lockstat_opener *opener)
 {
 	struct lockstat_capture *capture;
 	int ret = lockstat_config_check(config);
-	size_t granted = 0;
+	size_t reserved = 0;
 
 	if (ret < 0)
 		return ret;
 	/* First, so that a request that is far too large takes no memory even for a moment. */
-	ret = regrant(&granted, estimate_bytes(config));
+	ret = change_reservation(&reserved, estimate_bytes(config));
 	if (ret)
 		return ret;
 
-	capture = lockstat_capture_create(config, viewer);
+	capture = lockstat_capture_create(config, opener);
 	if (IS_ERR(capture)) {
 		ret = PTR_ERR(capture);
 		goto err_give_back;
 	}
-	ret = regrant(&granted, lockstat_capture_bytes(capture) + room_bytes(capture));
+	ret = change_reservation(&reserved, lockstat_capture_bytes(capture) + room_bytes(capture));
 	if (ret)
 		goto err_destroy;
 
-	replace_capture(account, capture, granted);
+	replace_capture(account, capture, reserved);
 	return 0;
 
 err_destroy:
 	lockstat_capture_destroy(capture);
 err_give_back:
-	regrant(&granted, 0);
+	change_reservation(&reserved, 0);
 	return ret;
 }
 

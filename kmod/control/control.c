@@ -8,7 +8,7 @@
 #include "control/control.h"
 #include "source/registry.h"
 
-#define STANDING_PLACE 0
+#define STANDING_INDEX 0
 
 /*
  * A table for each view, so that a churn of heap locks or of threads does not
@@ -30,60 +30,60 @@ struct lockstat_running lockstat_running __read_mostly;
 /* Guards changes to lockstat_running and the event source. Taken before a capture's lock. */
 static DEFINE_MUTEX(control_lock);
 static struct lockstat_capture *standing;
-static unsigned long taken_places;
-static u32 last_serial;
+static unsigned long taken_indexes;
+static u32 last_run_id;
 
 unsigned int lockstat_nr_running(void)
 {
-	return hweight_long(READ_ONCE(taken_places));
+	return hweight_long(READ_ONCE(taken_indexes));
 }
 
-static void set_place(unsigned int place, struct lockstat_capture *capture)
+static void set_running(unsigned int index, struct lockstat_capture *capture)
 {
-	unsigned long places = 0;
+	unsigned long indexes = 0;
 	u32 depth = 0;
 
 	lockstat_source_count_missed();
-	rcu_assign_pointer(lockstat_running.captures[place], capture);
-	assign_bit(place, &taken_places, capture);
+	rcu_assign_pointer(lockstat_running.captures[index], capture);
+	assign_bit(index, &taken_indexes, capture);
 
-	for (place = 0; place < LOCKSTAT_MAX_CAPTURES; place++) {
-		capture = rcu_dereference_protected(lockstat_running.captures[place],
+	for (index = 0; index < LOCKSTAT_MAX_CAPTURES; index++) {
+		capture = rcu_dereference_protected(lockstat_running.captures[index],
 						    lockdep_is_held(&control_lock));
 		if (!capture || capture->flags & LOCKSTAT_CONFIG_LOCKDEP)
 			continue;
-		places |= BIT(place);
+		indexes |= BIT(index);
 		if (capture->needs & LOCKSTAT_KEY_STACK)
 			depth = max(depth, capture->stack_depth);
 	}
 	WRITE_ONCE(lockstat_running.stack_depth, depth);
-	WRITE_ONCE(lockstat_running.places, places);
+	WRITE_ONCE(lockstat_running.contention, indexes);
 }
 
 /*
- * Disowns the waits that are open: their claims carry the old serial, and the
- * fold takes away the entries that they had reserved.
+ * Disowns the waits that are open: they carry the old run's id, and the
+ * flush takes away the entries that they had reserved.
  */
-static void renew_serial(struct lockstat_capture *capture)
+static void begin_run(struct lockstat_capture *capture)
 {
-	WRITE_ONCE(capture->serial, ++last_serial);
+	WRITE_ONCE(capture->run_id, ++last_run_id);
 	WRITE_ONCE(capture->started_local_ns, local_clock());
-	/* A handler that takes a tally which the fold found empty must see the new serial. */
+	/* A handler that takes a tally which the flush found empty must see the new id. */
 	smp_mb();
-	lockstat_capture_fold(capture);
+	lockstat_capture_flush(capture);
 }
 
 static int start(struct lockstat_capture *capture)
 {
-	unsigned int place = STANDING_PLACE;
+	unsigned int index = STANDING_INDEX;
 	int ret;
 
 	if (lockstat_capture_is_running(capture))
 		return 0;
 
 	if (capture != standing)
-		place = ffz(taken_places | BIT(STANDING_PLACE));
-	if (place >= LOCKSTAT_MAX_CAPTURES)
+		index = ffz(taken_indexes | BIT(STANDING_INDEX));
+	if (index >= LOCKSTAT_MAX_CAPTURES)
 		return -EBUSY;
 
 	ret = lockstat_source_get(capture->flags);
@@ -91,10 +91,10 @@ static int start(struct lockstat_capture *capture)
 		return ret;
 
 	mutex_lock(&capture->lock);
-	renew_serial(capture);
-	capture->place = place;
+	begin_run(capture);
+	capture->running_index = index;
 	capture->started_ns = ktime_get_ns();
-	set_place(place, capture);
+	set_running(index, capture);
 	mutex_unlock(&capture->lock);
 	return 0;
 }
@@ -114,13 +114,13 @@ struct open_count {
 	u64 count;
 };
 
-static void count_if_claimed(struct lockstat_slot *slot, enum lockstat_context context, void *arg)
+static void count_if_pending(struct lockstat_slot *slot, enum lockstat_context context, void *arg)
 {
 	struct open_count *open = arg;
-	int place = open->capture->place;
+	int index = open->capture->running_index;
 
-	if (READ_ONCE(slot->captures) & BIT(place) &&
-	    READ_ONCE(slot->claims[place].serial) == open->capture->serial)
+	if (READ_ONCE(slot->captures) & BIT(index) &&
+	    READ_ONCE(slot->pending[index].run_id) == open->capture->run_id)
 		open->count++;
 }
 
@@ -130,7 +130,7 @@ static u64 count_open_waits(const struct lockstat_capture *capture)
 
 	if (!lockstat_capture_is_running(capture))
 		return capture->open_at_stop;
-	lockstat_slots_visit_open(count_if_claimed, &open);
+	lockstat_slots_visit_open(count_if_pending, &open);
 	return open.count;
 }
 
@@ -138,9 +138,9 @@ static void stop(struct lockstat_capture *capture)
 {
 	mutex_lock(&capture->lock);
 	capture->open_at_stop = count_open_waits(capture);
-	set_place(capture->place, NULL);
+	set_running(capture->running_index, NULL);
 	capture->earlier_ns = lockstat_capture_duration_ns(capture);
-	capture->place = -1;
+	capture->running_index = -1;
 	mutex_unlock(&capture->lock);
 
 	lockstat_source_put(capture->flags);
@@ -164,7 +164,7 @@ void lockstat_capture_reset(struct lockstat_capture *capture)
 	mutex_lock(&capture->lock);
 
 	capture->started_ns = ktime_get_ns();
-	renew_serial(capture);
+	begin_run(capture);
 
 	for (i = 0; i < capture->nr_tables; i++) {
 		lockstat_table_clear(capture->tables[i]);
@@ -189,7 +189,7 @@ void lockstat_capture_status(struct lockstat_capture *capture, struct lockstat_s
 	unsigned int i;
 
 	mutex_lock(&capture->lock);
-	lockstat_capture_fold(capture);
+	lockstat_capture_flush(capture);
 
 	if (lockstat_capture_is_running(capture))
 		status->flags |= LOCKSTAT_STATUS_RUNNING;
@@ -219,8 +219,8 @@ struct lockstat_capture *lockstat_standing(void)
 
 static int create_standing(void)
 {
-	const struct lockstat_viewer viewer = { .pid_ns = &init_pid_ns };
-	struct lockstat_capture *capture = lockstat_capture_create(&standing_config, &viewer);
+	const struct lockstat_opener opener = { .pid_ns = &init_pid_ns };
+	struct lockstat_capture *capture = lockstat_capture_create(&standing_config, &opener);
 
 	if (IS_ERR(capture))
 		return PTR_ERR(capture);

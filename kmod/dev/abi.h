@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The layouts that programs have been built with. No number here ever changes. */
-#ifndef LOCKSTAT_ABI_H
-#define LOCKSTAT_ABI_H
+#ifndef LOCKSTAT_DEV_ABI_H
+#define LOCKSTAT_DEV_ABI_H
 
 #include <linux/stddef.h>
 #include <uapi/lockstat.h>

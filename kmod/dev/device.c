@@ -23,7 +23,7 @@
 
 /* An open file. Requests run under @lock, and may fault or attach to the kernel. */
 struct client {
-	struct lockstat_viewer viewer;
+	struct lockstat_opener opener;
 	struct mutex lock; /* @account, and the filling of @outbox */
 	struct lockstat_account account;
 	struct lockstat_outbox outbox;
@@ -66,7 +66,7 @@ static int do_info(struct client *client, union request *request)
 		/* THIS_MODULE->version is NULL if the loader had no memory to copy it. */
 		.version = LOCKSTAT_VERSION,
 	};
-	if (client->viewer.addresses_hidden)
+	if (client->opener.addresses_hidden)
 		info->flags |= LOCKSTAT_INFO_ADDRESSES_HIDDEN;
 	if (lockstat_stack_is_cached())
 		info->flags |= LOCKSTAT_INFO_STACK_CACHE;
@@ -80,7 +80,7 @@ static int do_configure(struct client *client, union request *request)
 {
 	if (client->account.capture && lockstat_capture_is_running(client->account.capture))
 		return -EBUSY;
-	return lockstat_account_configure(&client->account, &request->config, &client->viewer);
+	return lockstat_account_configure(&client->account, &request->config, &client->opener);
 }
 
 /* Returns NULL for a standing capture that has never been started. */
@@ -146,11 +146,11 @@ static int do_snapshot(struct client *client, union request *request)
 		return -EINVAL;
 
 	snapshot->table = array_index_nospec(snapshot->table, LOCKSTAT_MAX_TABLES);
-	if (standing && client->viewer.pid_ns != &init_pid_ns &&
+	if (standing && client->opener.pid_ns != &init_pid_ns &&
 	    capture->tables[snapshot->table]->layout.keys & TASK_KEYS)
 		return -EXDEV;
 
-	return lockstat_snapshot_take(capture, snapshot, &client->viewer, &client->outbox);
+	return lockstat_snapshot_take(capture, snapshot, &client->opener, &client->outbox);
 }
 
 static int do_waiters(struct client *client, union request *request)
@@ -159,12 +159,12 @@ static int do_waiters(struct client *client, union request *request)
 
 	if (request->waiters.flags || waiters->reserved)
 		return -EINVAL;
-	return lockstat_waiters_take(waiters, &client->viewer, &client->outbox);
+	return lockstat_waiters_take(waiters, &client->opener, &client->outbox);
 }
 
 static int do_symbol(struct client *client, union request *request)
 {
-	return lockstat_address_name(&client->viewer, &request->symbol);
+	return lockstat_address_name(&client->opener, &request->symbol);
 }
 
 static const struct command {
@@ -252,8 +252,8 @@ static int device_open(struct inode *inode, struct file *file)
 	if (!client)
 		return -ENOMEM;
 
-	client->viewer.pid_ns = get_pid_ns(task_active_pid_ns(current));
-	client->viewer.addresses_hidden = lockstat_addresses_hidden();
+	client->opener.pid_ns = get_pid_ns(task_active_pid_ns(current));
+	client->opener.addresses_hidden = lockstat_addresses_hidden();
 	mutex_init(&client->lock);
 	lockstat_outbox_init(&client->outbox, &client->account);
 	file->private_data = client;
@@ -268,7 +268,7 @@ static int device_release(struct inode *inode, struct file *file)
 		lockstat_capture_stop(client->account.capture);
 	lockstat_outbox_destroy(&client->outbox);
 	lockstat_account_close(&client->account);
-	put_pid_ns(client->viewer.pid_ns);
+	put_pid_ns(client->opener.pid_ns);
 	lockstat_free(client);
 	return 0;
 }

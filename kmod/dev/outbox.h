@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_OUTBOX_H
-#define LOCKSTAT_OUTBOX_H
+#ifndef LOCKSTAT_DEV_OUTBOX_H
+#define LOCKSTAT_DEV_OUTBOX_H
 
 #include <linux/mutex.h>
 

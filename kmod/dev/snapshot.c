@@ -10,21 +10,21 @@ static void export_task(struct lockstat_task *to, const struct lockstat_task *fr
 }
 
 static unsigned int export_stack(u64 *to, const lockstat_frame_t *from,
-				 const struct lockstat_viewer *viewer)
+				 const struct lockstat_opener *opener)
 {
 	unsigned int i;
 
 	for (i = 0; i < LOCKSTAT_MAX_FRAMES && from[i]; i++)
-		to[i] = lockstat_address_export(viewer, lockstat_frame_address(from[i]));
+		to[i] = lockstat_address_export(opener, lockstat_frame_address(from[i]));
 	return i;
 }
 
 /* @wait starts out zeroed, as do the parts of @key that are not in use. */
 void lockstat_key_export(struct lockstat_wait *wait, u64 *frames, const struct lockstat_key *key,
-			 const struct lockstat_viewer *viewer)
+			 const struct lockstat_opener *opener)
 {
 	wait->type = key->type;
-	wait->lock = lockstat_address_export(viewer, lockstat_lock_address(key->lock));
+	wait->lock = lockstat_address_export(opener, lockstat_lock_address(key->lock));
 	wait->role = key->lock & LOCKSTAT_ROLE_MASK;
 	wait->cpu = key->cpu;
 	wait->cgroup = key->cgroup;
@@ -33,13 +33,13 @@ void lockstat_key_export(struct lockstat_wait *wait, u64 *frames, const struct l
 	export_task(&wait->owner, &key->owner);
 	wait->owner_state = key->owner_state;
 	wait->owner_origin = key->owner_origin;
-	wait->nr_frames = export_stack(frames, key->frames, viewer);
-	wait->nr_owner_frames = export_stack(frames + wait->nr_frames, key->owner_frames, viewer);
+	wait->nr_frames = export_stack(frames, key->frames, opener);
+	wait->nr_owner_frames = export_stack(frames + wait->nr_frames, key->owner_frames, opener);
 	memcpy(wait->class_name, key->class_name, sizeof(wait->class_name));
 }
 
 static void export_table(void *buffer, size_t stride, const struct lockstat_table *table,
-			 const struct lockstat_viewer *viewer)
+			 const struct lockstat_opener *opener)
 {
 	struct lockstat_key key = {};
 	struct lockstat_row *row;
@@ -51,7 +51,7 @@ static void export_table(void *buffer, size_t stride, const struct lockstat_tabl
 		row = buffer;
 		row->stats = from->stats;
 		lockstat_key_unpack(&table->layout, &from->key, &key);
-		lockstat_key_export(&row->wait, buffer + sizeof(*row), &key, viewer);
+		lockstat_key_export(&row->wait, buffer + sizeof(*row), &key, opener);
 		cond_resched();
 	}
 
@@ -96,19 +96,19 @@ static struct lockstat_records measure_table(const struct lockstat_table *table)
  * lockstat_snapshot_take() - copy one table of a capture
  * @capture: the capture
  * @snapshot: the request, which has been checked; gets the answer
- * @viewer: who will read it
+ * @opener: who will read it
  * @outbox: gets the rows
  *
  * Return: 0, or an error that has left the table and @outbox as they were.
  */
 int lockstat_snapshot_take(struct lockstat_capture *capture, struct lockstat_snapshot *snapshot,
-			   const struct lockstat_viewer *viewer, struct lockstat_outbox *outbox)
+			   const struct lockstat_opener *opener, struct lockstat_outbox *outbox)
 {
 	struct lockstat_table *table = capture->tables[snapshot->table];
 	u64 now;
 
 	mutex_lock(&capture->lock);
-	lockstat_capture_fold(capture);
+	lockstat_capture_flush(capture);
 	now = lockstat_capture_duration_ns(capture);
 	snapshot->duration_ns = now - table->emptied_ns;
 	snapshot->rows = measure_table(table);
@@ -120,7 +120,7 @@ int lockstat_snapshot_take(struct lockstat_capture *capture, struct lockstat_sna
 			mutex_unlock(&capture->lock);
 			return PTR_ERR(buffer);
 		}
-		export_table(buffer, snapshot->rows.stride, table, viewer);
+		export_table(buffer, snapshot->rows.stride, table, opener);
 	}
 
 	if (snapshot->flags & LOCKSTAT_SNAPSHOT_CLEAR) {

@@ -17,7 +17,7 @@ struct waiter_record {
 };
 
 struct collection {
-	const struct lockstat_viewer *viewer;
+	const struct lockstat_opener *opener;
 	struct waiter_record *records;
 	unsigned int count;
 	unsigned int capacity;
@@ -36,7 +36,7 @@ static void describe_waiter(struct lockstat_key *key, const struct lockstat_slot
 	struct task_struct *task = lockstat_task_if_alive(READ_ONCE(slot->task));
 	u32 depth = min_t(u32, READ_ONCE(slot->stack_depth), LOCKSTAT_MAX_FRAMES);
 
-	/* The frames are all there by the time that a capture has made its claim. */
+	/* The frames are all there by the time that a capture has prepared its count. */
 	if (READ_ONCE(slot->captures) && depth)
 		memcpy(key->frames, slot->key.frames, depth * sizeof(*key->frames));
 	else if (task)
@@ -74,7 +74,7 @@ static void collect(struct lockstat_slot *slot, enum lockstat_context context, v
 	void *lock;
 	u64 age_ns;
 
-	/* See claim_wait(). A slot that stays undescribed is of a nested wait. */
+	/* See prepare_counts(). A slot that stays undescribed is of a nested wait. */
 	if (collection->count == collection->capacity || !smp_load_acquire(&slot->described))
 		return;
 
@@ -84,8 +84,8 @@ static void collect(struct lockstat_slot *slot, enum lockstat_context context, v
 	lock = (void *)lockstat_lock_address(key.lock);
 
 	rcu_read_lock();
-	describe_waiter(&key, slot, context, collection->viewer->pid_ns);
-	describe_owner(&key, lock, collection->viewer->pid_ns);
+	describe_waiter(&key, slot, context, collection->opener->pid_ns);
+	describe_owner(&key, lock, collection->opener->pid_ns);
 	rcu_read_unlock();
 	age_ns = lockstat_stamp_age_ns(&began);
 
@@ -93,7 +93,7 @@ static void collect(struct lockstat_slot *slot, enum lockstat_context context, v
 	if (READ_ONCE(slot->lock) == lock && READ_ONCE(slot->described) &&
 	    READ_ONCE(slot->began.ticks) == began.ticks) {
 		record->waiter.age_ns = age_ns;
-		lockstat_key_export(&record->waiter.wait, record->frames, &key, collection->viewer);
+		lockstat_key_export(&record->waiter.wait, record->frames, &key, collection->opener);
 		collection->count++;
 	}
 	cond_resched();
@@ -105,10 +105,10 @@ static void count_one(struct lockstat_slot *slot, enum lockstat_context context,
 }
 
 /* Puts the open waits in @outbox, and describes them in @records. */
-int lockstat_waiters_take(struct lockstat_records *records, const struct lockstat_viewer *viewer,
+int lockstat_waiters_take(struct lockstat_records *records, const struct lockstat_opener *opener,
 			  struct lockstat_outbox *outbox)
 {
-	struct collection collection = { .viewer = viewer, .capacity = SPARE_RECORDS };
+	struct collection collection = { .opener = opener, .capacity = SPARE_RECORDS };
 
 	lockstat_slots_visit_open(count_one, &collection.capacity);
 	collection.records =

@@ -48,14 +48,14 @@ static u64 cipher(u64 block, bool decrypt)
 	return (u64)right << 32 | left;
 }
 
-u64 lockstat_address_export(const struct lockstat_viewer *viewer, unsigned long address)
+u64 lockstat_address_export(const struct lockstat_opener *opener, unsigned long address)
 {
-	return viewer->addresses_hidden && address ? cipher(address, false) : address;
+	return opener->addresses_hidden && address ? cipher(address, false) : address;
 }
 
-unsigned long lockstat_address_import(const struct lockstat_viewer *viewer, u64 id)
+unsigned long lockstat_address_import(const struct lockstat_opener *opener, u64 id)
 {
-	return viewer->addresses_hidden ? cipher(id, true) : id;
+	return opener->addresses_hidden ? cipher(id, true) : id;
 }
 
 size_t lockstat_nr_zones(void)
@@ -99,9 +99,9 @@ static bool parse_symbol(char *text, struct lockstat_symbol *symbol)
 	return true;
 }
 
-int lockstat_address_name(const struct lockstat_viewer *viewer, struct lockstat_symbol *symbol)
+int lockstat_address_name(const struct lockstat_opener *opener, struct lockstat_symbol *symbol)
 {
-	unsigned long address = lockstat_address_import(viewer, symbol->address);
+	unsigned long address = lockstat_address_import(opener, symbol->address);
 	u32 back = symbol->return_address;
 	char *text;
 

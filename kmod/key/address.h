@@ -1,20 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_ADDRESS_H
-#define LOCKSTAT_ADDRESS_H
+#ifndef LOCKSTAT_KEY_ADDRESS_H
+#define LOCKSTAT_KEY_ADDRESS_H
 
 #include <uapi/lockstat.h>
 
 /* How the opener of a file sees the kernel. Fixed at open. */
-struct lockstat_viewer {
+struct lockstat_opener {
 	struct pid_namespace *pid_ns;
 	bool addresses_hidden;
 };
 
 void lockstat_address_init(void);
 bool lockstat_addresses_hidden(void);
-u64 lockstat_address_export(const struct lockstat_viewer *viewer, unsigned long address);
-unsigned long lockstat_address_import(const struct lockstat_viewer *viewer, u64 id);
-int lockstat_address_name(const struct lockstat_viewer *viewer, struct lockstat_symbol *symbol);
+u64 lockstat_address_export(const struct lockstat_opener *opener, unsigned long address);
+unsigned long lockstat_address_import(const struct lockstat_opener *opener, u64 id);
+int lockstat_address_name(const struct lockstat_opener *opener, struct lockstat_symbol *symbol);
 size_t lockstat_nr_zones(void);
 unsigned long lockstat_zone_lock(size_t index);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Filling in the key of a wait as it begins. This is part of the hot path in wait.c. */
-#ifndef LOCKSTAT_DESCRIBE_H
-#define LOCKSTAT_DESCRIBE_H
+#ifndef LOCKSTAT_KEY_DESCRIBE_H
+#define LOCKSTAT_KEY_DESCRIBE_H
 
 #include <linux/cgroup.h>
 #include <linux/pid_namespace.h>

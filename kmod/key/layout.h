@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_KEY_H
-#define LOCKSTAT_KEY_H
+#ifndef LOCKSTAT_KEY_LAYOUT_H
+#define LOCKSTAT_KEY_LAYOUT_H
 
 #include <linux/hash.h>
 #include <uapi/lockstat.h>

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_OWNER_H
-#define LOCKSTAT_OWNER_H
+#ifndef LOCKSTAT_KEY_OWNER_H
+#define LOCKSTAT_KEY_OWNER_H
 
 #include <linux/sched.h>
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_TRACEPOINT_H
-#define LOCKSTAT_TRACEPOINT_H
+#ifndef LOCKSTAT_SOURCE_HOOKS_H
+#define LOCKSTAT_SOURCE_HOOKS_H
 
 #include <linux/tracepoint.h>
 

@@ -4,7 +4,7 @@
  *
  * Lockdep stamps each entry of a task's list of held locks as the wait and the
  * hold begin, and its tracepoints fire while the entry is still there. So there
- * are no open waits to keep: each event is claimed and settled at once.
+ * are no open waits to keep: each count is prepared and finished at once.
  */
 #include <linux/sched/clock.h>
 
@@ -27,19 +27,19 @@ static const struct held_lock *find_held(const struct lockdep_map *map)
 static void count(struct lockstat_slot *slot, enum lockstat_context context, u64 began)
 {
 	u64 ns = max_t(s64, local_clock() - began, 0);
-	unsigned int place;
+	unsigned int index;
 
-	for (place = 0; place < LOCKSTAT_MAX_CAPTURES; place++) {
-		struct lockstat_capture *capture = lockstat_running_at(place);
-		struct lockstat_claim *claim = &slot->claims[place];
+	for (index = 0; index < LOCKSTAT_MAX_CAPTURES; index++) {
+		struct lockstat_capture *capture = lockstat_running_at(index);
+		struct lockstat_pending_count *pending = &slot->pending[index];
 
 		if (!capture || !(capture->flags & LOCKSTAT_CONFIG_LOCKDEP) ||
 		    began < READ_ONCE(capture->started_local_ns))
 			continue;
 
-		claim->serial = READ_ONCE(capture->serial);
-		if (lockstat_claim_if_wanted(capture, slot, claim, context))
-			lockstat_claim_settle(capture, slot, claim, ns);
+		pending->run_id = READ_ONCE(capture->run_id);
+		if (lockstat_count_prepare_if_wanted(capture, slot, pending, context))
+			lockstat_count_finish(capture, slot, pending, ns);
 	}
 }
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_LOCKDEP_H
-#define LOCKSTAT_LOCKDEP_H
+#ifndef LOCKSTAT_SOURCE_LOCKDEP_H
+#define LOCKSTAT_SOURCE_LOCKDEP_H
 
 #include "source/hooks.h"
 

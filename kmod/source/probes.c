@@ -163,7 +163,7 @@ static int probes_attach(void)
 	}
 	WRITE_ONCE(taken_types, taken);
 	if (!ret)
-		lockstat_wrapper_report();
+		lockstat_wrapper_enable();
 	else if (ret == -ENODEV)
 		pr_err("ftrace can hook no lock slow path; is kernel.ftrace_enabled 0?\n");
 	return ret;

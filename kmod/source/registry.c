@@ -145,11 +145,11 @@ void lockstat_source_put(u32 flags)
 void lockstat_source_count_missed(void)
 {
 	unsigned long missed = source->take_missed ? source->take_missed() : 0;
-	unsigned int place;
+	unsigned int index;
 
 	rcu_read_lock_sched();
-	for (place = 0; missed && place < LOCKSTAT_MAX_CAPTURES; place++) {
-		struct lockstat_capture *capture = lockstat_running_at(place);
+	for (index = 0; missed && index < LOCKSTAT_MAX_CAPTURES; index++) {
+		struct lockstat_capture *capture = lockstat_running_at(index);
 
 		if (capture && !(capture->flags & LOCKSTAT_CONFIG_LOCKDEP) &&
 		    !lockstat_filter_picks_tasks(&capture->filter))

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_SOURCE_H
-#define LOCKSTAT_SOURCE_H
+#ifndef LOCKSTAT_SOURCE_REGISTRY_H
+#define LOCKSTAT_SOURCE_REGISTRY_H
 
 #include <uapi/lockstat.h>
 

@@ -6,11 +6,11 @@
 
 static void on_new_task(void *unused, struct task_struct *child, u64 clone_flags)
 {
-	unsigned int place;
+	unsigned int index;
 
 	rcu_read_lock_sched();
-	for (place = 0; place < LOCKSTAT_MAX_CAPTURES; place++) {
-		struct lockstat_capture *capture = lockstat_running_at(place);
+	for (index = 0; index < LOCKSTAT_MAX_CAPTURES; index++) {
+		struct lockstat_capture *capture = lockstat_running_at(index);
 
 		if (capture)
 			lockstat_filter_fork(&capture->filter, child);

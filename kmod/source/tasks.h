@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_TASKS_H
-#define LOCKSTAT_TASKS_H
+#ifndef LOCKSTAT_SOURCE_TASKS_H
+#define LOCKSTAT_SOURCE_TASKS_H
 
 #include "source/hooks.h"
 

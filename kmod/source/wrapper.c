@@ -26,7 +26,7 @@ typedef long slow_path_fn(void *lock, long second, long third, long fourth);
 /* By address. It changes only while detached. */
 static DEFINE_HASHTABLE(paths, 7);
 
-static bool reporting __read_mostly;
+static bool enabled __read_mostly;
 static atomic_long_t missed;
 
 /* A waiter can leave on another CPU, so only the sum means anything. */
@@ -42,14 +42,14 @@ static long lockstat_timed_wait(void *lock, long second, long third, long fourth
 
 	/* Detaching does not wait for us, only for these sections, and then clears the slots. */
 	rcu_read_lock_sched_notrace();
-	if (likely(READ_ONCE(reporting)))
+	if (likely(READ_ONCE(enabled)))
 		lockstat_wait_begin(lock, (u8)second ? path->reader_type : path->type);
 	rcu_read_unlock_sched_notrace();
 
 	ret = slow_path(lock, second, third, fourth);
 
 	rcu_read_lock_sched_notrace();
-	if (likely(READ_ONCE(reporting)))
+	if (likely(READ_ONCE(enabled)))
 		lockstat_wait_end(lock);
 	rcu_read_unlock_sched_notrace();
 
@@ -111,15 +111,15 @@ int lockstat_wrapper_attach(void)
 }
 
 /* Not for a trial attach, which would open waits and never see them end. */
-void lockstat_wrapper_report(void)
+void lockstat_wrapper_enable(void)
 {
-	WRITE_ONCE(reporting, true);
+	WRITE_ONCE(enabled, true);
 }
 
 /* Waiters may stay in the wrapper, but after a grace period they call nothing of ours. */
 void lockstat_wrapper_detach(void)
 {
-	WRITE_ONCE(reporting, false);
+	WRITE_ONCE(enabled, false);
 	unregister_ftrace_function(&ops);
 }
 

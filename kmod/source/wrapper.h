@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef LOCKSTAT_X86_WRAPPER_H
-#define LOCKSTAT_X86_WRAPPER_H
+#ifndef LOCKSTAT_SOURCE_WRAPPER_H
+#define LOCKSTAT_SOURCE_WRAPPER_H
 
 #include <linux/list.h>
 #include <uapi/lockstat.h>
@@ -22,7 +22,7 @@ struct lockstat_slow_path {
 int lockstat_wrapper_add(struct lockstat_slow_path *path);
 void lockstat_wrapper_clear(void);
 int lockstat_wrapper_attach(void);
-void lockstat_wrapper_report(void);
+void lockstat_wrapper_enable(void);
 void lockstat_wrapper_detach(void);
 unsigned long lockstat_wrapper_take_missed(void);
 void lockstat_wrapper_drain(void);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Claims off the beaten path: new keys, filters, pid namespaces, owners' stacks and streams. */
+/* Counting off the beaten path: new keys, filters, pid namespaces, owners' stacks and streams. */
 #include "capture/holds.h"
 #include "capture/stream.h"
 #include "key/describe.h"
@@ -9,16 +9,16 @@ struct lockstat_entry *lockstat_new_entry(struct lockstat_capture *capture,
 					  struct lockstat_tally *tally,
 					  const struct lockstat_key *key, u32 hash)
 {
-	bool kicked = lockstat_tally_wants_fold(tally);
+	bool kicked = lockstat_tally_wants_flush(tally);
 	struct lockstat_entry *entry = lockstat_tally_insert(tally, &capture->layout, key, hash);
 
-	if (!kicked && lockstat_tally_wants_fold(tally))
+	if (!kicked && lockstat_tally_wants_flush(tally))
 		irq_work_queue(&this_cpu_ptr(capture->cpus)->kick);
 	return entry;
 }
 
 /* Whether the end has more to do than add to an entry that the begin could reserve. */
-static bool settles_late(const struct lockstat_capture *capture)
+static bool finishes_late(const struct lockstat_capture *capture)
 {
 	return capture->pid_ns || capture->holds || capture->stream;
 }
@@ -40,19 +40,20 @@ static void observe_owner(struct lockstat_slot *slot)
 }
 
 /* At the begin, since the owner may be gone by the end. */
-static void find_local_ids(struct lockstat_claim *claim, const struct lockstat_key *key,
+static void find_local_ids(struct lockstat_pending_count *pending, const struct lockstat_key *key,
 			   struct pid_namespace *ns)
 {
 	rcu_read_lock();
-	claim->local_thread = lockstat_local_id(key->thread.id, ns);
-	claim->local_process = lockstat_local_id(key->process.id, ns);
-	claim->local_owner = lockstat_local_id(key->owner.id, ns);
+	pending->local_thread = lockstat_local_id(key->thread.id, ns);
+	pending->local_process = lockstat_local_id(key->process.id, ns);
+	pending->local_owner = lockstat_local_id(key->owner.id, ns);
 	rcu_read_unlock();
 }
 
 /* The key has its type and lock. Returns false if the wait does not pass the filter. */
-bool lockstat_claim_if_wanted(struct lockstat_capture *capture, struct lockstat_slot *slot,
-			      struct lockstat_claim *claim, enum lockstat_context context)
+bool lockstat_count_prepare_if_wanted(struct lockstat_capture *capture, struct lockstat_slot *slot,
+				      struct lockstat_pending_count *pending,
+				      enum lockstat_context context)
 {
 	const struct lockstat_filter *filter = &capture->filter;
 
@@ -67,13 +68,13 @@ bool lockstat_claim_if_wanted(struct lockstat_capture *capture, struct lockstat_
 	if (capture->needs & LOCKSTAT_KEY_OWNER_STACK)
 		observe_owner(slot);
 	if (capture->pid_ns)
-		find_local_ids(claim, &slot->key, capture->pid_ns);
+		find_local_ids(pending, &slot->key, capture->pid_ns);
 
 	/* With a minimum, most entries would be for waits that prove too short. */
-	if (settles_late(capture) || capture->min_wait_ns)
-		claim->epoch = LOCKSTAT_NO_EPOCH;
+	if (finishes_late(capture) || capture->min_wait_ns)
+		pending->tally_version = LOCKSTAT_NO_TALLY_VERSION;
 	else
-		lockstat_claim_reserve(capture, slot, claim);
+		lockstat_count_reserve(capture, slot, pending);
 	return true;
 }
 
@@ -95,10 +96,10 @@ static void count(struct lockstat_capture *capture, struct lockstat_tally *tally
 static noinline void count_under_own_key(struct lockstat_capture *capture,
 					 struct lockstat_tally *tally,
 					 const struct lockstat_slot *slot,
-					 const struct lockstat_claim *claim, u64 ns)
+					 const struct lockstat_pending_count *pending, u64 ns)
 {
 	struct lockstat_key key = slot->key;
-	s32 owner = claim->local_owner;
+	s32 owner = pending->local_owner;
 
 	rcu_read_lock();
 	if (capture->holds)
@@ -106,8 +107,8 @@ static noinline void count_under_own_key(struct lockstat_capture *capture,
 	if (capture->pid_ns) {
 		if (key.owner.id != slot->key.owner.id)
 			owner = lockstat_local_id(key.owner.id, capture->pid_ns);
-		lockstat_set_local_id(&key.thread, claim->local_thread);
-		lockstat_set_local_id(&key.process, claim->local_process);
+		lockstat_set_local_id(&key.thread, pending->local_thread);
+		lockstat_set_local_id(&key.process, pending->local_process);
 		lockstat_set_local_id(&key.owner, owner);
 	}
 	rcu_read_unlock();
@@ -116,18 +117,18 @@ static noinline void count_under_own_key(struct lockstat_capture *capture,
 }
 
 /*
- * For a wait that has moved to another CPU, or outlasted a fold, or reserved no
- * entry. @tally is NULL if every lane was taken, or the capture has no table.
+ * For a wait that has moved to another CPU, or outlasted a flush, or reserved no
+ * entry. @tally is NULL if every tally was taken, or the capture has no table.
  */
-void lockstat_claim_settle_late(struct lockstat_capture *capture, struct lockstat_tally *tally,
+void lockstat_count_finish_late(struct lockstat_capture *capture, struct lockstat_tally *tally,
 				const struct lockstat_slot *slot,
-				const struct lockstat_claim *claim, u64 ns)
+				const struct lockstat_pending_count *pending, u64 ns)
 {
-	if (READ_ONCE(capture->serial) != claim->serial)
+	if (READ_ONCE(capture->run_id) != pending->run_id)
 		return;
 
 	if (capture->pid_ns || capture->holds)
-		count_under_own_key(capture, tally, slot, claim, ns);
+		count_under_own_key(capture, tally, slot, pending, ns);
 	else
 		count(capture, tally, &slot->key, ns);
 }

@@ -1,44 +1,45 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * One capture's part in one wait. It makes a claim at the begin, and settles it
- * at the end. What most captures do is inline here, and the rest is in claim.c.
+ * One capture's part in one wait. It prepares the count at the begin, and finishes
+ * it at the end. What most captures do is inline here, and the rest is in count.c.
  * All of it runs with interrupts off.
  */
-#ifndef LOCKSTAT_CLAIM_H
-#define LOCKSTAT_CLAIM_H
+#ifndef LOCKSTAT_WAIT_COUNT_H
+#define LOCKSTAT_WAIT_COUNT_H
 
 #include "capture/capture.h"
 
-/* No tally has it: the low half of an epoch counts entries retired between two folds. */
-#define LOCKSTAT_NO_EPOCH U64_MAX
+/* No tally has it: the low half of a version counts entries retired between two flushes. */
+#define LOCKSTAT_NO_TALLY_VERSION U64_MAX
 
 struct lockstat_entry *lockstat_new_entry(struct lockstat_capture *capture,
 					  struct lockstat_tally *tally,
 					  const struct lockstat_key *key, u32 hash);
-bool lockstat_claim_if_wanted(struct lockstat_capture *capture, struct lockstat_slot *slot,
-			      struct lockstat_claim *claim, enum lockstat_context context);
-void lockstat_claim_settle_late(struct lockstat_capture *capture, struct lockstat_tally *tally,
+bool lockstat_count_prepare_if_wanted(struct lockstat_capture *capture, struct lockstat_slot *slot,
+				      struct lockstat_pending_count *pending,
+				      enum lockstat_context context);
+void lockstat_count_finish_late(struct lockstat_capture *capture, struct lockstat_tally *tally,
 				const struct lockstat_slot *slot,
-				const struct lockstat_claim *claim, u64 ns);
+				const struct lockstat_pending_count *pending, u64 ns);
 
-/* Returns the tally for the caller's use alone, or NULL if every lane is taken. */
+/* Returns the tally for the caller's use alone, or NULL if both of this CPU's are taken. */
 static __always_inline struct lockstat_tally *lockstat_take_tally(struct lockstat_capture *capture,
-								  struct lockstat_lane **lane)
+								  struct lockstat_tally_pair **pair)
 {
 	struct lockstat_tally *tally;
 
-	*lane = this_cpu_ptr(capture->cpus)->lanes;
-	tally = xchg(&(*lane)->live, NULL);
+	*pair = this_cpu_ptr(capture->cpus)->pairs;
+	tally = xchg(&(*pair)->live, NULL);
 	if (unlikely(!tally))
-		tally = xchg(&(++*lane)->live, NULL);
+		tally = xchg(&(++*pair)->live, NULL);
 	return tally;
 }
 
-static __always_inline void lockstat_return_tally(struct lockstat_lane *lane,
+static __always_inline void lockstat_return_tally(struct lockstat_tally_pair *pair,
 						  struct lockstat_tally *tally)
 {
-	/* Our additions come before the cmpxchg() with which the fold takes the tally. */
-	smp_store_release(&lane->live, tally);
+	/* Our additions come before the cmpxchg() with which the flush takes the tally. */
+	smp_store_release(&pair->live, tally);
 }
 
 static __always_inline struct lockstat_entry *lockstat_get_entry(struct lockstat_capture *capture,
@@ -52,36 +53,37 @@ static __always_inline struct lockstat_entry *lockstat_get_entry(struct lockstat
 }
 
 /* Saves the end from having to look for the wait's entry, if it comes soon and on this CPU. */
-static __always_inline void lockstat_claim_reserve(struct lockstat_capture *capture,
+static __always_inline void lockstat_count_reserve(struct lockstat_capture *capture,
 						   struct lockstat_slot *slot,
-						   struct lockstat_claim *claim)
+						   struct lockstat_pending_count *pending)
 {
-	struct lockstat_lane *lane;
-	struct lockstat_tally *tally = lockstat_take_tally(capture, &lane);
+	struct lockstat_tally_pair *pair;
+	struct lockstat_tally *tally = lockstat_take_tally(capture, &pair);
 
 	if (unlikely(!tally)) {
-		claim->epoch = LOCKSTAT_NO_EPOCH;
+		pending->tally_version = LOCKSTAT_NO_TALLY_VERSION;
 		return;
 	}
-	claim->entry = lockstat_get_entry(capture, tally, &slot->key);
-	claim->epoch = tally->epoch;
-	lockstat_return_tally(lane, tally);
+	pending->entry = lockstat_get_entry(capture, tally, &slot->key);
+	pending->tally_version = tally->version;
+	lockstat_return_tally(pair, tally);
 }
 
-static __always_inline void lockstat_claim_settle(struct lockstat_capture *capture,
+static __always_inline void lockstat_count_finish(struct lockstat_capture *capture,
 						  const struct lockstat_slot *slot,
-						  const struct lockstat_claim *claim, u64 ns)
+						  const struct lockstat_pending_count *pending,
+						  u64 ns)
 {
-	struct lockstat_lane *lane;
-	struct lockstat_tally *tally = lockstat_take_tally(capture, &lane);
+	struct lockstat_tally_pair *pair;
+	struct lockstat_tally *tally = lockstat_take_tally(capture, &pair);
 
-	/* A new serial comes with a fold, so the same epoch vouches for the serial too. */
-	if (likely(tally && claim->epoch == tally->epoch))
-		lockstat_tally_add(tally, claim->entry, ns);
+	/* A new run begins with a flush, so the same version vouches for the run too. */
+	if (likely(tally && pending->tally_version == tally->version))
+		lockstat_tally_add(tally, pending->entry, ns);
 	else
-		lockstat_claim_settle_late(capture, tally, slot, claim, ns);
+		lockstat_count_finish_late(capture, tally, slot, pending, ns);
 	if (likely(tally))
-		lockstat_return_tally(lane, tally);
+		lockstat_return_tally(pair, tally);
 }
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Where a wait is kept between its begin and its end. */
-#ifndef LOCKSTAT_SLOTS_H
-#define LOCKSTAT_SLOTS_H
+#ifndef LOCKSTAT_WAIT_SLOTS_H
+#define LOCKSTAT_WAIT_SLOTS_H
 
 #include <linux/hash.h>
 #include <linux/percpu.h>
@@ -11,10 +11,10 @@
 #include "key/layout.h"
 
 /* What one capture worked out at the begin of a wait, for its end. */
-struct lockstat_claim {
-	u64 epoch; /* of the tally that holds @entry */
+struct lockstat_pending_count {
+	u64 tally_version; /* of the tally that holds @entry */
 	struct lockstat_entry *entry;
-	u32 serial; /* of the capture */
+	u32 run_id; /* the capture's, at the begin */
 	s32 local_thread, local_process, local_owner; /* ids in its pid namespace */
 };
 
@@ -29,15 +29,15 @@ struct lockstat_claim {
  */
 struct lockstat_slot {
 	struct task_struct *task; /* in the pool, NULL if the slot is free */
-	unsigned long displaced; /* bit N: the slot N places on has a task whose home this is */
+	unsigned long displaced; /* bit N: the Nth slot from here has a task whose home this is */
 	void *lock; /* NULL if no wait is open */
 	unsigned long *origin; /* how deep in the stack the wait began */
-	unsigned long captures; /* bit N: @claims[N] is set */
+	unsigned long captures; /* bit N: @pending[N] is set */
 	struct lockstat_stamp began;
 	u32 described; /* the parts of @key that are filled in */
 	u32 stack_depth; /* how many of its frames are */
 	struct lockstat_key key;
-	struct lockstat_claim claims[LOCKSTAT_MAX_CAPTURES];
+	struct lockstat_pending_count pending[LOCKSTAT_MAX_CAPTURES];
 } ____cacheline_aligned;
 
 enum lockstat_context {

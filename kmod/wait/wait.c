@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The hot path: from the begin of a wait to its place in each capture's tally.
+ * The hot path: from the begin of a wait to its entry in each capture's tally.
  *
  * The begin does the work, since the task is about to wait anyway: filters,
  * stack, owner, and finding the tally entry. The end runs with the lock held,
  * and so delays every other waiter; it reads the clock and adds.
  *
  * Both run with interrupts off. That keeps them on one CPU and makes them RCU
- * readers, and leaves only an NMI, which has a slot and a lane of its own, to
+ * readers, and leaves only an NMI, which has a slot and a tally of its own, to
  * land in the middle.
  */
 #include "key/describe.h"
@@ -33,10 +33,10 @@ static __always_inline void open_slot(struct lockstat_slot *slot, void *lock, un
 	barrier();
 }
 
-static __always_inline void claim_wait(struct lockstat_slot *slot, void *lock,
-				       enum lockstat_type type, enum lockstat_context context)
+static __always_inline void prepare_counts(struct lockstat_slot *slot, void *lock,
+					   enum lockstat_type type, enum lockstat_context context)
 {
-	unsigned long places;
+	unsigned long indexes;
 
 	slot->key.type = type;
 	slot->key.lock = lockstat_describe_lock(lock);
@@ -44,33 +44,33 @@ static __always_inline void claim_wait(struct lockstat_slot *slot, void *lock,
 	/* Tells lockstat_waiters_take() that the stamp and the type are this wait's. */
 	smp_store_release(&slot->described, LOCKSTAT_KEY_LOCK);
 
-	for (places = READ_ONCE(lockstat_running.places); places; places &= places - 1) {
-		unsigned long place = __ffs(places);
-		struct lockstat_capture *capture = lockstat_running_at(place);
-		struct lockstat_claim *claim = &slot->claims[place];
+	for (indexes = READ_ONCE(lockstat_running.contention); indexes; indexes &= indexes - 1) {
+		unsigned long index = __ffs(indexes);
+		struct lockstat_capture *capture = lockstat_running_at(index);
+		struct lockstat_pending_count *pending = &slot->pending[index];
 
 		if (unlikely(!capture))
 			continue;
 
-		claim->serial = READ_ONCE(capture->serial);
+		pending->run_id = READ_ONCE(capture->run_id);
 		if (likely(capture->plain)) {
 			lockstat_describe(slot, capture, context);
-			lockstat_claim_reserve(capture, slot, claim);
-		} else if (!lockstat_claim_if_wanted(capture, slot, claim, context)) {
+			lockstat_count_reserve(capture, slot, pending);
+		} else if (!lockstat_count_prepare_if_wanted(capture, slot, pending, context)) {
 			continue;
 		}
-		__set_bit(place, &slot->captures);
+		__set_bit(index, &slot->captures);
 	}
 }
 
 static noinline void count_missed_end(const struct lockstat_slot *slot)
 {
-	unsigned long place;
+	unsigned long index;
 
-	for_each_set_bit(place, &slot->captures, LOCKSTAT_MAX_CAPTURES) {
-		struct lockstat_capture *capture = lockstat_running_at(place);
+	for_each_set_bit(index, &slot->captures, LOCKSTAT_MAX_CAPTURES) {
+		struct lockstat_capture *capture = lockstat_running_at(index);
 
-		if (capture && READ_ONCE(capture->serial) == slot->claims[place].serial)
+		if (capture && READ_ONCE(capture->run_id) == slot->pending[index].run_id)
 			atomic64_inc(&capture->losses[LOCKSTAT_LOSS_NO_END]);
 	}
 }
@@ -79,12 +79,12 @@ static noinline void count_missed_end(const struct lockstat_slot *slot)
 static noinline void count_no_slot(void *lock, enum lockstat_type type)
 {
 	struct lockstat_key key;
-	unsigned long place, places = READ_ONCE(lockstat_running.places);
+	unsigned long index, indexes = READ_ONCE(lockstat_running.contention);
 
 	key.type = type;
 	key.lock = lockstat_describe_lock(lock);
-	for_each_set_bit(place, &places, LOCKSTAT_MAX_CAPTURES) {
-		struct lockstat_capture *capture = lockstat_running_at(place);
+	for_each_set_bit(index, &indexes, LOCKSTAT_MAX_CAPTURES) {
+		struct lockstat_capture *capture = lockstat_running_at(index);
 
 		if (capture && lockstat_filter_match(&capture->filter, &key, LOCKSTAT_IN_TASK))
 			atomic64_inc(&capture->losses[LOCKSTAT_LOSS_NO_SLOT]);
@@ -173,7 +173,7 @@ static noinline void begin_in_interrupt(void *lock, enum lockstat_type type, uns
 	struct lockstat_slot *slot = begin_spinning(lock, origin, context);
 
 	if (slot)
-		claim_wait(slot, lock, type, context);
+		prepare_counts(slot, lock, type, context);
 }
 
 static __always_inline void begin_in_task(void *lock, enum lockstat_type type,
@@ -186,7 +186,7 @@ static __always_inline void begin_in_task(void *lock, enum lockstat_type type,
 	else
 		slot = begin_sleeping(lock, type, origin);
 	if (likely(slot))
-		claim_wait(slot, lock, type, LOCKSTAT_IN_TASK);
+		prepare_counts(slot, lock, type, LOCKSTAT_IN_TASK);
 }
 
 noinline void lockstat_wait_begin(void *lock, enum lockstat_type type)
@@ -203,21 +203,21 @@ noinline void lockstat_wait_begin(void *lock, enum lockstat_type type)
 
 static __always_inline void count_wait(const struct lockstat_slot *slot)
 {
-	unsigned long places = slot->captures;
+	unsigned long indexes = slot->captures;
 	u64 ns;
 
-	if (!places)
+	if (!indexes)
 		return;
 
 	ns = lockstat_stamp_age_ns(&slot->began);
 	do {
-		unsigned long place = __ffs(places);
-		struct lockstat_capture *capture = lockstat_running_at(place);
+		unsigned long index = __ffs(indexes);
+		struct lockstat_capture *capture = lockstat_running_at(index);
 
 		if (likely(capture))
-			lockstat_claim_settle(capture, slot, &slot->claims[place], ns);
-		places &= places - 1;
-	} while (unlikely(places));
+			lockstat_count_finish(capture, slot, &slot->pending[index], ns);
+		indexes &= indexes - 1;
+	} while (unlikely(indexes));
 }
 
 static __always_inline bool end_spinning(void *lock, enum lockstat_context context)

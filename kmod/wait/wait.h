@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What an event source calls. All of it is safe in any context that RCU watches. */
-#ifndef LOCKSTAT_WAIT_H
-#define LOCKSTAT_WAIT_H
+#ifndef LOCKSTAT_WAIT_WAIT_H
+#define LOCKSTAT_WAIT_WAIT_H
 
 #include <linux/sched.h>
 #include <uapi/lockstat.h>

@@ -35,7 +35,7 @@ static noinline void unwind(unsigned long *origin, lockstat_frame_t *frames)
 	}
 }
 
-static void report_mismatch(const lockstat_frame_t *ours, const lockstat_frame_t *kernels)
+static void note_mismatch(const lockstat_frame_t *ours, const lockstat_frame_t *kernels)
 {
 	unsigned int i;
 
@@ -62,7 +62,7 @@ static void compare(void *unused)
 	lockstat_stack_save(origin, ours, DEPTH);
 	unwind(origin, kernels);
 	if (ours[0] != (lockstat_frame_t)_RET_IP_ || memcmp(ours, kernels, sizeof(ours)))
-		report_mismatch(ours, kernels);
+		note_mismatch(ours, kernels);
 	local_irq_restore(flags);
 }
 

@@ -44,7 +44,7 @@ struct task_struct;
 	} while (0)
 
 /* In place of kmod/capture/memory.h. */
-#define LOCKSTAT_MEMORY_H
+#define LOCKSTAT_CAPTURE_MEMORY_H
 #define lockstat_alloc(bytes) calloc(1, bytes)
 #define lockstat_alloc_node(bytes, node) calloc(1, bytes)
 #define lockstat_free(memory) free(memory)

@@ -131,9 +131,9 @@ static void count_wait(struct lockstat_tally *tally, const struct lockstat_layou
 	lockstat_tally_add(tally, entry ?: lockstat_tally_insert(tally, layout, key, hash), ns);
 }
 
-/* The steps of a capture's fold, which itself needs too much of the kernel to run here. */
-static void fold(struct lockstat_tally *tally, const struct lockstat_layout *layout,
-		 struct lockstat_table *table)
+/* The steps of a capture's flush, which itself needs too much of the kernel to run here. */
+static void flush(struct lockstat_tally *tally, const struct lockstat_layout *layout,
+		  struct lockstat_table *table)
 {
 	for (u32 i = 0; i < tally->used; i++) {
 		const struct lockstat_entry *entry = lockstat_tally_entry(tally, i);
@@ -147,7 +147,7 @@ static void fold(struct lockstat_tally *tally, const struct lockstat_layout *lay
 	lockstat_tally_clear(tally);
 }
 
-/* Ends the waits in a new order on any CPU, and folds at any time. Tallies may have more keys. */
+/* Ends the waits in a new order on any CPU, and flushes at any time. Tallies may have more keys. */
 static void replay(struct workload *load, size_t tally_entries, struct lockstat_table *table)
 {
 	struct lockstat_tally *tallies[NR_TALLIES];
@@ -164,10 +164,10 @@ static void replay(struct workload *load, size_t tally_entries, struct lockstat_
 
 		count_wait(tally, &layout, &load->keys[wait->key], wait->ns);
 		if (!random_below(100))
-			fold(tally, &layout, table);
+			flush(tally, &layout, table);
 	}
 	for (int cpu = 0; cpu < NR_TALLIES; cpu++) {
-		fold(tallies[cpu], &layout, table);
+		flush(tallies[cpu], &layout, table);
 		free(tallies[cpu]);
 	}
 }
@@ -335,7 +335,7 @@ TEST(a_tallys_narrow_counts_do_not_wrap)
 
 		for (u64 i = 0; i < count; i++)
 			count_wait(tally, &table->layout, load->keys, ns);
-		fold(tally, &table->layout, table);
+		flush(tally, &table->layout, table);
 		add_waits(&expected, count, ns);
 		ASSERT_SAME_STATS(expected, lockstat_table_row(table, 0)->stats);
 		free(tally);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The counters that CPUID does not announce, by Intel model. */
-#ifndef LOCKSTAT_X86_MODELS_H
-#define LOCKSTAT_X86_MODELS_H
+#ifndef LOCKSTAT_ARCH_X86_MODELS_H
+#define LOCKSTAT_ARCH_X86_MODELS_H
 
 #include <linux/bitops.h>
 

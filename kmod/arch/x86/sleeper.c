@@ -41,12 +41,12 @@ static bool step_through_regs(struct cursor *cursor, unsigned long regs)
 
 #ifdef CONFIG_UNWINDER_ORC
 
-/* The address in the real stack that a word of the ruler stands for. */
+/* The address in the real stack that a word of the numbered one stands for. */
 static unsigned long real_address(const struct cursor *cursor, long index)
 {
-	if (index < RULER_BP)
+	if (index < NUMBERED_BP)
 		return cursor->sp + index * sizeof(long);
-	return cursor->bp + (index - RULER_BP) * sizeof(long);
+	return cursor->bp + (index - NUMBERED_BP) * sizeof(long);
 }
 
 static bool step(struct cursor *cursor)
@@ -60,18 +60,18 @@ static bool step(struct cursor *cursor)
 	};
 	unsigned long regs;
 
-	if (!ruler_step(&state))
+	if (!numbered_step(&state))
 		return false;
 
 	regs = (unsigned long)state.regs;
 	if (regs)
 		return state.full_regs &&
-		       step_through_regs(cursor, real_address(&from, ruler_index(regs)));
+		       step_through_regs(cursor, real_address(&from, numbered_index(regs)));
 
 	cursor->interrupted = false;
-	cursor->sp = real_address(&from, ruler_index(state.sp));
+	cursor->sp = real_address(&from, numbered_index(state.sp));
 	return read_word(cursor, real_address(&from, state.ip), &cursor->ip) &&
-	       (!ruler_saved_bp(&state) ||
+	       (!numbered_saved_bp(&state) ||
 		read_word(cursor, real_address(&from, state.bp), &cursor->bp));
 }
 

@@ -54,16 +54,16 @@ static union rule rules[NR_RULES];
 /* Learned from the unwinder, since the kernel does not export it. */
 static DEFINE_PER_CPU(unsigned long, irq_stack_end);
 
-unsigned long lockstat_ruler[RULER_WORDS] __ro_after_init;
+unsigned long lockstat_numbered_stack[NUMBERED_WORDS] __ro_after_init;
 
-static union rule *rule_place(lockstat_frame_t ip, unsigned int way)
+static union rule *rule_at(lockstat_frame_t ip, unsigned int way)
 {
 	return &rules[((u32)ip % NR_RULES) ^ way];
 }
 
 static void rule_store(union rule rule)
 {
-	union rule *first = rule_place(rule.ip, 0), *second = rule_place(rule.ip, 1);
+	union rule *first = rule_at(rule.ip, 0), *second = rule_at(rule.ip, 1);
 	union rule occupant = { .word = READ_ONCE(first->word) };
 
 	if (occupant.word == rule.word || READ_ONCE(second->word) == rule.word)
@@ -79,19 +79,19 @@ static bool rule_measure(const struct unwind_state *frame, union rule *rule)
 	struct unwind_state state = *frame;
 	long words;
 
-	if (!ruler_step(&state))
+	if (!numbered_step(&state))
 		return false;
 
-	words = ruler_index(state.sp);
-	if (words == RULER_BP + 2) {
+	words = numbered_index(state.sp);
+	if (words == NUMBERED_BP + 2) {
 		rule->size = FRAME_POINTER;
-		return state.bp == RULER_BP;
+		return state.bp == NUMBERED_BP;
 	}
-	if (words < 1 || words >= RULER_BP || (ruler_saved_bp(&state) && state.bp >= words))
+	if (words < 1 || words >= NUMBERED_BP || (numbered_saved_bp(&state) && state.bp >= words))
 		return false;
 
 	rule->size = words * sizeof(long);
-	rule->saved_bp = ruler_saved_bp(&state) ? (state.bp - words) * sizeof(long) : 0;
+	rule->saved_bp = numbered_saved_bp(&state) ? (state.bp - words) * sizeof(long) : 0;
 	return true;
 }
 
@@ -141,11 +141,11 @@ static __always_inline lockstat_frame_t *walk_by_rules(unsigned long *origin,
 
 	while (likely(sp <= end)) {
 		lockstat_frame_t ip = stack_word(sp - sizeof(long));
-		union rule rule = { .word = READ_ONCE(rule_place(ip, 0)->word) };
+		union rule rule = { .word = READ_ONCE(rule_at(ip, 0)->word) };
 
 		/* Even the last frame needs a rule: a tracer's trampoline never gets one. */
 		if (unlikely(rule.ip != ip)) {
-			rule.word = READ_ONCE(rule_place(ip, 1)->word);
+			rule.word = READ_ONCE(rule_at(ip, 1)->word);
 			if (rule.ip != ip)
 				break;
 		}
@@ -184,8 +184,8 @@ int lockstat_stack_init(void)
 {
 	unsigned int i;
 
-	for (i = 0; i < RULER_WORDS; i++)
-		lockstat_ruler[i] = i;
+	for (i = 0; i < NUMBERED_WORDS; i++)
+		lockstat_numbered_stack[i] = i;
 	return register_module_notifier(&module_notifier);
 }
 
@@ -196,7 +196,7 @@ void lockstat_stack_exit(void)
 
 size_t lockstat_stack_bytes(void)
 {
-	return sizeof(rules) + sizeof(lockstat_ruler);
+	return sizeof(rules) + sizeof(lockstat_numbered_stack);
 }
 
 #else /* Following frame pointers is cheap enough as it is. */
