@@ -2,29 +2,40 @@
 
 obj-m := lockstat.o
 
-lockstat-y := main.o
-lockstat-y += arch/clock.o
-lockstat-y += $(addprefix arch/x86/,stack.o sleeper.o machine.o counters.o models.o)
-lockstat-y += $(addprefix key/,address.o layout.o owner.o)
-lockstat-y += $(addprefix capture/,capture.o config.o filter.o holds.o memory.o ranges.o)
-lockstat-y += $(addprefix capture/,stream.o table.o tally.o)
-lockstat-y += $(addprefix wait/,count.o slots.o wait.o)
-lockstat-y += $(addprefix source/,hooks.o lockdep.o probes.o registry.o tasks.o tracepoints.o wrapper.o)
-lockstat-y += $(addprefix control/,budget.o control.o)
-lockstat-y += $(addprefix dev/,device.o outbox.o snapshot.o waiters.o)
-lockstat-y += $(addprefix pmu/,event.o pmu.o suspend.o sysfs.o)
-lockstat-y := $(addprefix kmod/,$(lockstat-y))
+# An architecture that has no folder is refused by kmod/compat/options.h, in better words.
+-include $(src)/kmod/arch/$(SRCARCH)/Kbuild.include
+
+# Every wait runs through the hot objects. Each object is named once, so that one which moves
+# cannot leave its flags behind.
+hot := wait/wait.o source/tracepoints.o source/wrapper.o
+hot += $(addprefix arch/$(SRCARCH)/,$(arch_hot))
+
+cold := main.o arch/clock.o $(addprefix arch/$(SRCARCH)/,$(arch_cold))
+cold += $(addprefix key/,address.o layout.o owner.o)
+cold += $(addprefix capture/,capture.o config.o filter.o holds.o memory.o ranges.o)
+cold += $(addprefix capture/,stream.o table.o tally.o)
+cold += $(addprefix wait/,count.o slots.o)
+cold += $(addprefix source/,hooks.o lockdep.o probes.o registry.o tasks.o)
+cold += $(addprefix control/,budget.o control.o)
+cold += $(addprefix dev/,device.o outbox.o snapshot.o waiters.o)
+cold += $(addprefix pmu/,event.o pmu.o suspend.o sysfs.o)
+
+lockstat-y := $(addprefix kmod/,$(cold) $(hot))
+
+# Before 5.4 an object's own flags name it without its directory.
+flag_names = $(addprefix kmod/,$(1)) $(notdir $(1))
+namesakes := $(filter $(notdir $(hot)),$(notdir $(cold)))
+$(if $(namesakes),$(error a cold object would get the flags of the hot $(namesakes); rename it))
 
 ccflags-y := -I$(src)/include -I$(src)/kmod
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
-$(foreach object,kmod/main.o kmod/dev/device.o main.o device.o, \
+$(foreach object,$(call flag_names,main.o dev/device.o), \
 	$(eval CFLAGS_$(object) := -DLOCKSTAT_VERSION='"$(shell cat $(src)/VERSION)"'))
 
 # Distributions' bounds checks and the function tracer's hooks add a tenth to the cost of a wait.
-# A debug kernel keeps them. Before 5.4 such flags name an object without its directory.
+# A debug kernel keeps them.
 ifndef CONFIG_KASAN
-hot_objects := kmod/wait/wait.o kmod/source/tracepoints.o kmod/arch/x86/stack.o kmod/source/wrapper.o
-$(foreach object,$(hot_objects) $(notdir $(hot_objects)), \
+$(foreach object,$(call flag_names,$(hot)), \
 	$(eval UBSAN_SANITIZE_$(object) := n) \
 	$(eval CFLAGS_REMOVE_$(object) := $(CC_FLAGS_FTRACE)))
 endif

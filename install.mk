@@ -25,7 +25,8 @@ KERNEL = $(or $(shell cut -d'"' -f2 $(KDIR)/include/generated/utsrelease.h), \
 	$(error no kernel headers in $(KDIR); set KDIR))
 MODULE = /lib/modules/$(KERNEL)/extra/lockstat.ko
 DKMS_DIR := /usr/src/$(RELEASE)
-DKMS_FILES = dkms.conf Kbuild VERSION $(addprefix kmod/compat/,Kbuild.include probe questions) \
+DKMS_FILES = dkms.conf Kbuild VERSION $(addprefix kmod/compat/,probe questions) \
+	$(shell find kmod -name Kbuild.include) \
 	$(shell find kmod include -type f -name '*.[chS]' ! -name features.h)
 
 define newline

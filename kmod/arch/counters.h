@@ -5,26 +5,10 @@
 
 #include <linux/types.h>
 
-/* These are also the event numbers that perf is given, so add at the end. */
-enum lockstat_counter_id {
-	COUNTER_TSC,
-	COUNTER_APERF,
-	COUNTER_MPERF,
-	COUNTER_PPERF,
-	COUNTER_SMI,
-	COUNTER_CORE_C1,
-	COUNTER_CORE_C3,
-	COUNTER_CORE_C6,
-	COUNTER_CORE_C7,
-	COUNTER_PKG_C2,
-	COUNTER_PKG_C3,
-	COUNTER_PKG_C6,
-	COUNTER_PKG_C7,
-	COUNTER_PKG_C8,
-	COUNTER_PKG_C9,
-	COUNTER_PKG_C10,
-	NR_COUNTERS,
-};
+/* Defines enum lockstat_counter_id, which ends with NR_COUNTERS. */
+#ifdef CONFIG_X86_64
+#include "arch/x86/counter_ids.h"
+#endif
 
 /* Which CPUs see the same value. */
 enum lockstat_counter_scope {
@@ -38,7 +22,7 @@ enum lockstat_counter_scope {
  * struct lockstat_counter - constant once lockstat_counters_probe() has returned
  * @name: of its perf event
  * @scope: which CPUs share it
- * @msr: its register
+ * @reg: its register, in the architecture's own numbering
  * @bits: after which it wraps
  * @shift: one tick of the register stands for 2^@shift
  * @present: this CPU has it, and it can be read
@@ -46,7 +30,7 @@ enum lockstat_counter_scope {
 struct lockstat_counter {
 	const char *name;
 	enum lockstat_counter_scope scope;
-	u32 msr;
+	u32 reg;
 	u8 bits;
 	u8 shift;
 	bool present;

@@ -1,10 +1,17 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Facts about the running kernel that it does not export. */
 #ifndef LOCKSTAT_ARCH_MACHINE_H
 #define LOCKSTAT_ARCH_MACHINE_H
 
 #include <linux/types.h>
 
+/* False in a guest whose spinlocks fall back to test-and-set, which no tracepoint sees. */
 bool lockstat_spinlocks_queue(void);
+
+/*
+ * If @address lies in the kernel's static per-CPU data, gives the CPU and the
+ * address that the symbol table has for it.
+ */
 bool lockstat_percpu_find(unsigned long address, unsigned int *cpu, unsigned long *symbol);
 
 #endif

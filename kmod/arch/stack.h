@@ -1,22 +1,38 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Saving kernel stacks. */
 #ifndef LOCKSTAT_ARCH_STACK_H
 #define LOCKSTAT_ARCH_STACK_H
 
 #include <linux/sched.h>
 
-/* All kernel text lies in the top 2 GiB, so a return address sign-extends from this. */
-typedef s32 lockstat_frame_t;
-
-static inline unsigned long lockstat_frame_address(lockstat_frame_t frame)
-{
-	return (long)frame;
-}
+/* Defines lockstat_frame_t, a return address as keys keep it, and lockstat_frame_address(). */
+#ifdef CONFIG_X86_64
+#include "arch/x86/frame.h"
+#endif
 
 int lockstat_stack_init(void);
 void lockstat_stack_exit(void);
 bool lockstat_stack_is_cached(void);
 size_t lockstat_stack_bytes(void);
+
+/**
+ * lockstat_stack_save() - save the present stack; safe in any context
+ * @origin: __builtin_frame_address(0) of a function that is still running
+ * @frames: gets the return address of that function and its callers', then zeroes
+ * @depth: the size of @frames, at least 1
+ *
+ * The caller must not move to another CPU.
+ */
 void lockstat_stack_save(unsigned long *origin, lockstat_frame_t *frames, unsigned int depth);
+
+/**
+ * lockstat_sleeper_stack() - save another task's stack; safe in any context
+ * @task: the task, which the caller keeps from being freed
+ * @frames: zeroed; gets the frames, beginning in the scheduler
+ * @depth: the size of @frames
+ *
+ * Return: false, with @frames zeroed, if the task is or has been on a CPU.
+ */
 bool lockstat_sleeper_stack(struct task_struct *task, lockstat_frame_t *frames, unsigned int depth);
 
 #endif

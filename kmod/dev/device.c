@@ -8,6 +8,7 @@
 #include <linux/security.h>
 #include <linux/uaccess.h>
 
+#include "arch/clock.h"
 #include "capture/config.h"
 #include "capture/memory.h"
 #include "compat/compat.h"
@@ -70,8 +71,8 @@ static int do_info(struct client *client, union request *request)
 		info->flags |= LOCKSTAT_INFO_ADDRESSES_HIDDEN;
 	if (lockstat_stack_is_cached())
 		info->flags |= LOCKSTAT_INFO_STACK_CACHE;
-	if (lockstat_clock_is_tsc())
-		info->flags |= LOCKSTAT_INFO_TSC_CLOCK;
+	if (lockstat_cycles_trusted())
+		info->flags |= LOCKSTAT_CYCLES_INFO_FLAG;
 	lockstat_source_describe(info);
 	return 0;
 }

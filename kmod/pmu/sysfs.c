@@ -2,9 +2,8 @@
 /* What perf finds under /sys/bus/event_source/devices/. */
 #include <linux/cpumask.h>
 #include <linux/device.h>
-#include <linux/slab.h>
+#include <linux/mutex.h>
 
-#include "capture/memory.h"
 #include "pmu/pmu.h"
 
 static struct device_attribute event_attributes[NR_COUNTERS];
@@ -26,18 +25,20 @@ static const struct attribute_group format_group = { .name = "format", .attrs = 
 static ssize_t cpumask_show(struct device *dev, struct device_attribute *attr, char *buf)
 {
 	enum lockstat_counter_scope scope = lockstat_pmu_scope(dev_get_drvdata(dev));
-	cpumask_var_t readers;
+	/* Too large for the stack, and an allocation could fail or kill. */
+	static struct cpumask readers;
+	static DEFINE_MUTEX(readers_lock);
 	unsigned int cpu;
 	ssize_t length;
 
-	if (!zalloc_cpumask_var(&readers, LOCKSTAT_GFP))
-		return -ENOMEM;
+	mutex_lock(&readers_lock);
+	cpumask_clear(&readers);
 	for_each_online_cpu(cpu) {
-		if (!cpumask_intersects(readers, lockstat_counter_sharers(scope, cpu)))
-			cpumask_set_cpu(cpu, readers);
+		if (!cpumask_intersects(&readers, lockstat_counter_sharers(scope, cpu)))
+			cpumask_set_cpu(cpu, &readers);
 	}
-	length = scnprintf(buf, PAGE_SIZE, "%*pbl\n", cpumask_pr_args(readers));
-	free_cpumask_var(readers);
+	length = scnprintf(buf, PAGE_SIZE, "%*pbl\n", cpumask_pr_args(&readers));
+	mutex_unlock(&readers_lock);
 	return length;
 }
 static DEVICE_ATTR_RO(cpumask);

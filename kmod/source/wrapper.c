@@ -17,6 +17,8 @@
 
 #ifndef HAVE_CONTENTION_TRACEPOINTS
 #include "compat/ftrace.h"
+/* Only after the checks in that header. */
+#include "arch/divert.h"
 
 #define DRAIN_POLL (HZ / 50)
 #define DRAIN_POLLS_IN_SILENCE 100
@@ -37,7 +39,7 @@ static long lockstat_timed_wait(void *lock, long second, long third, long fourth
 				const struct lockstat_slow_path *path)
 {
 	/* Past its call to ftrace, which would divert it again. */
-	slow_path_fn *slow_path = (slow_path_fn *)(path->address + MCOUNT_INSN_SIZE);
+	slow_path_fn *slow_path = lockstat_undiverted(path->address);
 	long ret;
 
 	/* Detaching does not wait for us, only for these sections, and then clears the slots. */
@@ -73,8 +75,7 @@ static void notrace divert(unsigned long ip, unsigned long parent_ip, struct ftr
 		if (likely(path->address == ip)) {
 			/* Here, so that the count can only fall once ftrace has let go of us. */
 			this_cpu_inc(in_flight);
-			regs->r8 = (unsigned long)path; /* the fifth argument */
-			regs->ip = (unsigned long)lockstat_timed_wait;
+			lockstat_divert(regs, lockstat_timed_wait, path);
 			return;
 		}
 	}

@@ -18,6 +18,9 @@ typedef int atomic_t;
 
 struct task_struct;
 
+/* For the type of a frame, which is all that comes from the architecture. */
+#define CONFIG_X86_64 1
+
 #define U16_MAX UINT16_MAX
 #define U64_MAX UINT64_MAX
 #define GOLDEN_RATIO_64 0x61c8864680b583ebULL

@@ -44,7 +44,7 @@ bool lockstat_counter_read(enum lockstat_counter_id id, u64 *value)
 		ECX,
 		EDX
 	};
-	u32 regs[8] = { [ECX] = lockstat_counters[id].msr };
+	u32 regs[8] = { [ECX] = lockstat_counters[id].reg };
 
 	if (id == COUNTER_TSC) {
 		*value = rdtsc_ordered();
@@ -66,9 +66,9 @@ const struct cpumask *lockstat_counter_sharers(enum lockstat_counter_scope scope
 static void __init apply_quirks(u32 quirks)
 {
 	if (quirks & QUIRK_SILVERMONT)
-		lockstat_counters[COUNTER_PKG_C6].msr = MSR_PKG_C7_RESIDENCY;
+		lockstat_counters[COUNTER_PKG_C6].reg = MSR_PKG_C7_RESIDENCY;
 	if (quirks & QUIRK_XEON_PHI) {
-		lockstat_counters[COUNTER_CORE_C6].msr = MSR_KNL_CORE_C6_RESIDENCY;
+		lockstat_counters[COUNTER_CORE_C6].reg = MSR_KNL_CORE_C6_RESIDENCY;
 		lockstat_counters[COUNTER_APERF].shift = 10;
 		lockstat_counters[COUNTER_MPERF].shift = 10;
 	}
@@ -139,7 +139,7 @@ static void __init drop_unreadable(void *counters)
 	for_each_set_bit(id, counters, NR_COUNTERS) {
 		if (!lockstat_counter_read(id, &value) && test_and_clear_bit(id, counters))
 			pr_info("leaving out %s: MSR %#x cannot be read\n",
-				lockstat_counters[id].name, lockstat_counters[id].msr);
+				lockstat_counters[id].name, lockstat_counters[id].reg);
 	}
 }
 

@@ -25,7 +25,6 @@ static bool guest_chose_queueing(void)
 #endif
 }
 
-/* False in a guest whose spinlocks fall back to test-and-set, which no tracepoint sees. */
 bool lockstat_spinlocks_queue(void)
 {
 	return !IS_ENABLED(CONFIG_PARAVIRT) || !boot_cpu_has(X86_FEATURE_HYPERVISOR) ||
@@ -37,10 +36,6 @@ bool lockstat_spinlocks_queue(void)
 /* Modules' per-CPU variables follow the kernel's own, so this lies past all of those. */
 static DEFINE_PER_CPU(char, past_static_percpu);
 
-/*
- * If @address lies in the kernel's static per-CPU data, gives the CPU and the
- * address that the symbol table has for it.
- */
 bool lockstat_percpu_find(unsigned long address, unsigned int *cpu, unsigned long *symbol)
 {
 	unsigned long end = (__force unsigned long)&past_static_percpu;

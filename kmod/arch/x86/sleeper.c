@@ -97,14 +97,6 @@ static unsigned long context_switches(const struct task_struct *task)
 	return READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
 }
 
-/**
- * lockstat_sleeper_stack() - save another task's stack; safe in any context
- * @task: the task, which the caller keeps from being freed
- * @frames: zeroed; gets the frames, beginning in the scheduler
- * @depth: the size of @frames
- *
- * Return: false, with @frames zeroed, if the task is or has been on a CPU.
- */
 bool lockstat_sleeper_stack(struct task_struct *task, lockstat_frame_t *frames, unsigned int depth)
 {
 	struct cursor cursor = { .task = task, .stack = (unsigned long)READ_ONCE(task->stack) };

@@ -240,14 +240,6 @@ static noinline lockstat_frame_t *walk_by_unwinder(unsigned long *origin, lockst
 	return frame;
 }
 
-/**
- * lockstat_stack_save() - save the present stack; safe in any context
- * @origin: __builtin_frame_address(0) of a function that is still running
- * @frames: gets the return address of that function and its callers', then zeroes
- * @depth: the size of @frames, at least 1
- *
- * The caller must not move to another CPU.
- */
 void lockstat_stack_save(unsigned long *origin, lockstat_frame_t *frames, unsigned int depth)
 {
 	lockstat_frame_t *limit = frames + depth, *frame = NULL;

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef LOCKSTAT_ARCH_X86_COUNTER_IDS_H
+#define LOCKSTAT_ARCH_X86_COUNTER_IDS_H
+
+/* These are also the event numbers that perf is given, so add at the end. */
+enum lockstat_counter_id {
+	COUNTER_TSC,
+	COUNTER_APERF,
+	COUNTER_MPERF,
+	COUNTER_PPERF,
+	COUNTER_SMI,
+	COUNTER_CORE_C1,
+	COUNTER_CORE_C3,
+	COUNTER_CORE_C6,
+	COUNTER_CORE_C7,
+	COUNTER_PKG_C2,
+	COUNTER_PKG_C3,
+	COUNTER_PKG_C6,
+	COUNTER_PKG_C7,
+	COUNTER_PKG_C8,
+	COUNTER_PKG_C9,
+	COUNTER_PKG_C10,
+	NR_COUNTERS,
+};
+
+#endif
