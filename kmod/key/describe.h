@@ -10,6 +10,7 @@
 #include "compat/compat.h"
 #include "control/control.h"
 #include "key/owner.h"
+#include "key/types.h"
 
 /* Returns the lock's address with its role. */
 static __always_inline u64 lockstat_describe_lock(void *lock)
@@ -56,7 +57,7 @@ static __always_inline void lockstat_describe_owner(struct lockstat_slot *slot)
 	struct task_struct *owner;
 
 	lockstat_describe_nobody(&slot->key.owner, LOCKSTAT_TASK_UNKNOWN);
-	if (!(BIT(slot->key.type) & LOCKSTAT_OWNED_TYPES))
+	if (!lockstat_type_is(slot->key.type, LOCKSTAT_RECORDS_OWNER))
 		return;
 
 	rcu_read_lock();

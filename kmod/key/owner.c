@@ -1,39 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Who holds a lock. */
 #include <linux/mm.h>
-#include <linux/mutex.h>
 #include <linux/pid_namespace.h>
-#include <linux/rtmutex.h>
-#include <linux/rwsem.h>
 #include <linux/uaccess.h>
 
 #include "compat/compat.h"
 #include "key/owner.h"
+#include "key/types.h"
 
-/* No lock keeps more than three flags in the low bits of its owner field. */
+/* See LOCKSTAT_RECORDS_OWNER and LOCKSTAT_MARKS_READERS. */
 #define OWNER_FLAGS 7UL
-#define RWSEM_READER_OWNED 1UL
+#define READER_OWNED 1UL
 
-/* Where a lock records its holder, or NULL. */
-static void *owner_field(void *lock, enum lockstat_type type)
+/* For a type that records its holder. */
+static size_t owner_offset(enum lockstat_type type)
 {
-	switch (type) {
-	case LOCKSTAT_TYPE_RT_MUTEX:
-		return &((struct rt_mutex_base *)lock)->owner;
-#ifdef CONFIG_PREEMPT_RT
-	case LOCKSTAT_TYPE_RWLOCK_RT_READ:
-		/* A writer holds the rt-mutex. It waits as RWLOCK_RT_WRITE only for readers. */
-		return &((struct rwbase_rt *)lock)->rtmutex.owner;
-#else
-	case LOCKSTAT_TYPE_MUTEX:
-		return &((struct mutex *)lock)->owner;
-	case LOCKSTAT_TYPE_RWSEM_READ:
-	case LOCKSTAT_TYPE_RWSEM_WRITE:
-		return &((struct rw_semaphore *)lock)->owner;
-#endif
-	default:
-		return NULL;
-	}
+	size_t offset = 0;
+
+#define PICK(name, traits, at) (offset = type == LOCKSTAT_TYPE_##name ? (at) : offset)
+	LOCKSTAT_TYPES(PICK);
+#undef PICK
+	return offset;
 }
 
 /* For a pointer that may be to freed memory: returns it only if the pid table agrees. */
@@ -57,14 +44,13 @@ struct task_struct *lockstat_task_if_alive(struct task_struct *task)
  */
 struct task_struct *lockstat_owner(void *lock, enum lockstat_type type)
 {
-	void *field = owner_field(lock, type);
 	unsigned long owner;
 
-	if (!field || copy_from_kernel_nofault(&owner, field, sizeof(owner)))
+	if (!lockstat_type_is(type, LOCKSTAT_RECORDS_OWNER) ||
+	    copy_from_kernel_nofault(&owner, lock + owner_offset(type), sizeof(owner)))
 		return NULL;
 	/* Readers leave only a hint of who was there once. */
-	if ((type == LOCKSTAT_TYPE_RWSEM_READ || type == LOCKSTAT_TYPE_RWSEM_WRITE) &&
-	    owner & RWSEM_READER_OWNED)
+	if (lockstat_type_is(type, LOCKSTAT_MARKS_READERS) && owner & READER_OWNED)
 		return NULL;
 	/* A task can exit and leave its lock for another to release. */
 	return lockstat_task_if_alive((struct task_struct *)(owner & ~OWNER_FLAGS));

@@ -6,11 +6,6 @@
 
 #include "key/layout.h"
 
-/* The types of lock that record their holder. */
-#define LOCKSTAT_OWNED_TYPES                                                                      \
-	(BIT(LOCKSTAT_TYPE_MUTEX) | BIT(LOCKSTAT_TYPE_RT_MUTEX) | BIT(LOCKSTAT_TYPE_RWSEM_READ) | \
-	 BIT(LOCKSTAT_TYPE_RWSEM_WRITE) | BIT(LOCKSTAT_TYPE_RWLOCK_RT_READ))
-
 struct task_struct *lockstat_owner(void *lock, enum lockstat_type type);
 void lockstat_owner_observe(struct lockstat_key *key, struct task_struct *owner);
 struct task_struct *lockstat_task_if_alive(struct task_struct *task);

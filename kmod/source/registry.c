@@ -6,6 +6,7 @@
 #include "capture/memory.h"
 #include "compat/compat.h"
 #include "control/control.h"
+#include "key/types.h"
 #include "source/lockdep.h"
 #include "source/registry.h"
 #include "source/tasks.h"
@@ -158,29 +159,12 @@ void lockstat_source_count_missed(void)
 	rcu_read_unlock_sched();
 }
 
-static bool type_in_kernel(enum lockstat_type type)
-{
-	switch (type) {
-	case LOCKSTAT_TYPE_RWLOCK_READ:
-	case LOCKSTAT_TYPE_RWLOCK_WRITE:
-	case LOCKSTAT_TYPE_RWSEM_READ:
-	case LOCKSTAT_TYPE_RWSEM_WRITE:
-	case LOCKSTAT_TYPE_MUTEX:
-		return !IS_ENABLED(CONFIG_PREEMPT_RT);
-	case LOCKSTAT_TYPE_RWLOCK_RT_READ:
-	case LOCKSTAT_TYPE_RWLOCK_RT_WRITE:
-		return IS_ENABLED(CONFIG_PREEMPT_RT);
-	default:
-		return type < LOCKSTAT_NR_LOCK_TYPES;
-	}
-}
-
 void lockstat_source_describe(struct lockstat_info *info)
 {
 	unsigned int type;
 
 	info->source = source->id;
 	for (type = 0; type < LOCKSTAT_NR_TYPES; type++)
-		info->coverage[type] =
-			type_in_kernel(type) ? source->coverage(type) : LOCKSTAT_NOT_IN_KERNEL;
+		info->coverage[type] = lockstat_type_in_kernel(type) ? source->coverage(type) :
+								       LOCKSTAT_NOT_IN_KERNEL;
 }

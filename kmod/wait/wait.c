@@ -11,17 +11,12 @@
  * land in the middle.
  */
 #include "key/describe.h"
+#include "key/types.h"
 #include "wait/count.h"
 #include "wait/wait.h"
 
 /* Two begins in one function can differ in depth by arguments that are yet to be popped. */
 #define STACK_SLACK 64
-
-static __always_inline bool type_spins(enum lockstat_type type)
-{
-	return type == LOCKSTAT_TYPE_SPINLOCK || type == LOCKSTAT_TYPE_RWLOCK_READ ||
-	       type == LOCKSTAT_TYPE_RWLOCK_WRITE;
-}
 
 static __always_inline void open_slot(struct lockstat_slot *slot, void *lock, unsigned long *origin)
 {
@@ -181,7 +176,7 @@ static __always_inline void begin_in_task(void *lock, enum lockstat_type type,
 {
 	struct lockstat_slot *slot;
 
-	if (type_spins(type))
+	if (lockstat_type_is(type, LOCKSTAT_SPINS))
 		slot = begin_spinning(lock, origin, LOCKSTAT_IN_TASK);
 	else
 		slot = begin_sleeping(lock, type, origin);

@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the module knows of each type of lock. */
+#ifndef LOCKSTAT_KEY_TYPES_H
+#define LOCKSTAT_KEY_TYPES_H
+
+#include <linux/module.h> /* not every rtmutex.h stands alone */
+#include <linux/mutex.h>
+#include <linux/rtmutex.h>
+#include <linux/rwsem.h>
+#include <uapi/lockstat.h>
+
+#include "compat/compat.h"
+
+/* Its waiter cannot leave the CPU. */
+#define LOCKSTAT_SPINS BIT(0)
+/* It keeps a pointer to its holder, with up to three flags in the low bits. */
+#define LOCKSTAT_RECORDS_OWNER BIT(1)
+/* The lowest of those flags says that readers hold it, and the pointer is only a hint. */
+#define LOCKSTAT_MARKS_READERS BIT(2)
+
+/*
+ * The types of lock that this kernel has. The rows are macros so that a wait
+ * need not look anything up. Each is:
+ *
+ *	ROW(name after LOCKSTAT_TYPE_, traits, where in the lock the holder is)
+ */
+/* clang-format off */
+#define LOCKSTAT_TYPES(ROW) (								\
+	ROW(SPINLOCK, LOCKSTAT_SPINS, 0),						\
+	ROW(RT_MUTEX, LOCKSTAT_RECORDS_OWNER, offsetof(struct rt_mutex_base, owner)),	\
+	ROW(PERCPU_RWSEM_READ, 0, 0),							\
+	ROW(PERCPU_RWSEM_WRITE, 0, 0),							\
+	ROW(SEMAPHORE, 0, 0),								\
+	LOCKSTAT_CONFIGURED_TYPES(ROW))
+
+#ifdef CONFIG_PREEMPT_RT
+/* A writer holds the rt-mutex. It waits as RWLOCK_RT_WRITE only for readers. */
+#define LOCKSTAT_CONFIGURED_TYPES(ROW) (						\
+	ROW(RWLOCK_RT_READ, LOCKSTAT_RECORDS_OWNER,					\
+	    offsetof(struct rwbase_rt, rtmutex.owner)),					\
+	ROW(RWLOCK_RT_WRITE, 0, 0))
+#else
+#define LOCKSTAT_CONFIGURED_TYPES(ROW) (						\
+	ROW(RWLOCK_READ, LOCKSTAT_SPINS, 0),						\
+	ROW(RWLOCK_WRITE, LOCKSTAT_SPINS, 0),						\
+	ROW(RWSEM_READ, LOCKSTAT_RECORDS_OWNER | LOCKSTAT_MARKS_READERS,		\
+	    offsetof(struct rw_semaphore, owner)),					\
+	ROW(RWSEM_WRITE, LOCKSTAT_RECORDS_OWNER | LOCKSTAT_MARKS_READERS,		\
+	    offsetof(struct rw_semaphore, owner)),					\
+	ROW(MUTEX, LOCKSTAT_RECORDS_OWNER, offsetof(struct mutex, owner)))
+#endif
+/* clang-format on */
+
+/* Whether @type has a row with all of @traits. With constant traits it is a test or two. */
+static __always_inline bool lockstat_type_is(enum lockstat_type type, unsigned int traits)
+{
+	bool found = false;
+
+#define MATCH(name, has, at) (found |= (traits & (has)) == traits && type == LOCKSTAT_TYPE_##name)
+	LOCKSTAT_TYPES(MATCH);
+#undef MATCH
+	return found;
+}
+
+static inline bool lockstat_type_in_kernel(enum lockstat_type type)
+{
+	return lockstat_type_is(type, 0);
+}
+
+#endif
