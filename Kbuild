@@ -11,13 +11,13 @@ hot := wait/wait.o source/tracepoints.o source/wrapper.o
 hot += $(addprefix arch/$(SRCARCH)/,$(arch_hot))
 
 cold := main.o arch/clock.o $(addprefix arch/$(SRCARCH)/,$(arch_cold))
-cold += $(addprefix key/,address.o layout.o owner.o)
+cold += $(addprefix key/,address.o export.o layout.o owner.o)
 cold += $(addprefix capture/,capture.o config.o filter.o holds.o memory.o ranges.o)
-cold += $(addprefix capture/,stream.o table.o tally.o)
+cold += $(addprefix capture/,stream.o table.o tally.o workqueue.o)
 cold += $(addprefix wait/,count.o slots.o)
 cold += $(addprefix source/,hooks.o lockdep.o probes.o registry.o tasks.o)
 cold += $(addprefix control/,budget.o control.o)
-cold += $(addprefix dev/,device.o outbox.o snapshot.o waiters.o)
+cold += $(addprefix dev/,device.o outbox.o snapshot.o symbol.o waiters.o)
 cold += $(addprefix pmu/,event.o pmu.o suspend.o sysfs.o)
 
 lockstat-y := $(addprefix kmod/,$(cold) $(hot))

@@ -7,6 +7,7 @@
 #include "dev/device.h"
 #include "pmu/pmu.h"
 #include "source/registry.h"
+#include "wait/slots.h"
 
 static bool standing = true;
 module_param(standing, bool, 0444);

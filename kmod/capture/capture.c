@@ -9,12 +9,12 @@
 #include "capture/holds.h"
 #include "capture/memory.h"
 #include "capture/stream.h"
+#include "capture/workqueue.h"
 #include "compat/compat.h"
 
 /* Of each tally of a pair. They keep a capture under 512 KiB a CPU. */
 static const size_t tally_bytes[LOCKSTAT_NR_TALLY_PAIRS] = { 216 * SZ_1K, 28 * SZ_1K };
 
-struct workqueue_struct *lockstat_workqueue;
 static enum cpuhp_state hotplug_state;
 
 static void flush_tally(struct lockstat_capture *capture, struct lockstat_tally *tally)
@@ -300,16 +300,14 @@ size_t lockstat_capture_bytes(const struct lockstat_capture *capture)
 
 int lockstat_captures_init(void)
 {
-	int ret;
+	int ret = lockstat_workqueue_init();
 
-	/* Unbound, because the CPU whose tally is filling is the one with no time to flush it. */
-	lockstat_workqueue = alloc_workqueue("lockstat", WQ_UNBOUND | WQ_HIGHPRI, 0);
-	if (!lockstat_workqueue)
-		return -ENOMEM;
+	if (ret)
+		return ret;
 
 	ret = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, "lockstat:prepare", prepare_cpu, NULL);
 	if (ret < 0) {
-		destroy_workqueue(lockstat_workqueue);
+		lockstat_workqueue_exit();
 		return ret;
 	}
 	hotplug_state = ret;
@@ -319,5 +317,5 @@ int lockstat_captures_init(void)
 void lockstat_captures_exit(void)
 {
 	cpuhp_remove_multi_state(hotplug_state);
-	destroy_workqueue(lockstat_workqueue);
+	lockstat_workqueue_exit();
 }

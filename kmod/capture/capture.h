@@ -64,8 +64,6 @@ struct lockstat_capture {
 	u64 started_local_ns; /* the same moment by lockdep's clock; handlers read it */
 };
 
-extern struct workqueue_struct *lockstat_workqueue;
-
 int lockstat_captures_init(void);
 void lockstat_captures_exit(void);
 struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *config,

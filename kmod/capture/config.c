@@ -3,10 +3,9 @@
 #include <linux/errno.h>
 
 #include "capture/config.h"
-#include "key/layout.h"
+#include "key/key.h"
 #include "source/registry.h"
 
-#define KNOWN_KEYS (2 * LOCKSTAT_KEY_CLASS - 1)
 #define KNOWN_FLAGS (2 * LOCKSTAT_CONFIG_STREAM - 1)
 
 u32 lockstat_config_flags(void)
@@ -17,8 +16,8 @@ u32 lockstat_config_flags(void)
 u32 lockstat_config_keys(void)
 {
 	if (lockstat_config_flags() & LOCKSTAT_CONFIG_LOCKDEP)
-		return KNOWN_KEYS;
-	return KNOWN_KEYS & ~LOCKSTAT_KEY_CLASS;
+		return lockstat_known_keys();
+	return lockstat_known_keys() & ~LOCKSTAT_KEY_CLASS;
 }
 
 static bool parts_agree(const struct lockstat_config *config, u32 keys)
@@ -29,8 +28,8 @@ static bool parts_agree(const struct lockstat_config *config, u32 keys)
 		return false;
 	if (!stream && !config->tables[0].max_rows)
 		return false;
-	if (!config->stack_depth &&
-	    (stream || keys & LOCKSTAT_STACK_KEYS || config->functions.count))
+	if (!config->stack_depth && (stream || keys & lockstat_keys_of_form(LOCKSTAT_FORM_STACK) ||
+				     config->functions.count))
 		return false;
 
 	/* Lockdep's events have a class, and no lock type or owner. */
@@ -58,7 +57,7 @@ int lockstat_config_check(const struct lockstat_config *config)
 		rows += table->max_rows;
 	}
 
-	if (config->reserved || config->flags & ~KNOWN_FLAGS || keys & ~KNOWN_KEYS)
+	if (config->reserved || config->flags & ~KNOWN_FLAGS || keys & ~lockstat_known_keys())
 		return -EINVAL;
 	if (config->flags & ~lockstat_config_flags() || keys & ~lockstat_config_keys())
 		return -EOPNOTSUPP;

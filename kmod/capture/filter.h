@@ -4,7 +4,8 @@
 
 #include "capture/ranges.h"
 #include "key/address.h"
-#include "wait/slots.h"
+#include "key/context.h"
+#include "key/key.h"
 
 /*
  * Which waits a capture counts. A part that is NULL or empty lets all through.

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Learning a holder's stack from the holder itself, as it takes or releases the lock. */
 #include "capture/holds.h"
+#include "control/control.h"
 #include "key/describe.h"
 
 static struct lockstat_hold *try_get_hold(struct lockstat_holds *holds, u64 lock)

@@ -3,7 +3,7 @@
 #define LOCKSTAT_CAPTURE_HOLDS_H
 
 #include "arch/clock.h"
-#include "key/layout.h"
+#include "key/key.h"
 #include "source/hooks.h"
 
 #define LOCKSTAT_HOLDS_BITS 10

@@ -10,8 +10,9 @@
 
 #include "capture/memory.h"
 #include "capture/stream.h"
+#include "capture/workqueue.h"
 #include "compat/compat.h"
-#include "dev/snapshot.h"
+#include "key/export.h"
 
 static struct genl_family family __ro_after_init = {
 	.name = LOCKSTAT_GENL_NAME,

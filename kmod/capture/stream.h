@@ -10,9 +10,8 @@
 #include "key/layout.h"
 
 #define LOCKSTAT_STREAM_EVENTS 1024
-#define LOCKSTAT_STREAM_KEYS                                                                   \
-	(LOCKSTAT_KEY_LOCK | LOCKSTAT_KEY_STACK | LOCKSTAT_KEY_THREAD | LOCKSTAT_KEY_PROCESS | \
-	 LOCKSTAT_KEY_OWNER | LOCKSTAT_KEY_CGROUP | LOCKSTAT_KEY_CPU)
+#define LOCKSTAT_STREAM_KEYS \
+	(lockstat_known_keys() & ~(LOCKSTAT_KEY_OWNER_STACK | LOCKSTAT_KEY_CLASS))
 
 struct lockstat_event {
 	enum {

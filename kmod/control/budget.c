@@ -6,7 +6,7 @@
 
 #include "capture/config.h"
 #include "control/budget.h"
-#include "dev/snapshot.h"
+#include "key/export.h"
 
 /*
  * Records for which no capture has room get this much before they count. It
@@ -70,6 +70,12 @@ static int change_reservation(size_t *reserved, size_t bytes)
 	return ret;
 }
 
+/* Of a full table, with a row of other waits for each type. */
+static size_t snapshot_max_bytes(const struct lockstat_layout *layout, u32 max_rows)
+{
+	return (max_rows + LOCKSTAT_NR_TYPES) * lockstat_row_stride(layout);
+}
+
 /* Nearly all of what a large capture reserves, and never more than that. */
 static size_t estimate_bytes(const struct lockstat_config *config)
 {
@@ -82,7 +88,7 @@ static size_t estimate_bytes(const struct lockstat_config *config)
 
 		lockstat_layout_init(&layout, config->tables[i].keys, config->stack_depth & ~1);
 		bytes += rows * (sizeof(struct lockstat_table_row) + layout.nr_words * sizeof(u64));
-		room = max(room, lockstat_snapshot_max_bytes(&layout, rows));
+		room = max(room, snapshot_max_bytes(&layout, rows));
 	}
 	return bytes + room;
 }
@@ -94,8 +100,8 @@ static size_t room_bytes(const struct lockstat_capture *capture)
 	unsigned int i;
 
 	for (i = 0; i < capture->nr_tables; i++)
-		room = max(room, lockstat_snapshot_max_bytes(&capture->tables[i]->layout,
-							     capture->tables[i]->max_rows));
+		room = max(room, snapshot_max_bytes(&capture->tables[i]->layout,
+						    capture->tables[i]->max_rows));
 	return PAGE_ALIGN(room);
 }
 

@@ -7,6 +7,7 @@
 #include "compat/compat.h"
 #include "control/control.h"
 #include "source/registry.h"
+#include "wait/slots.h"
 
 #define STANDING_INDEX 0
 

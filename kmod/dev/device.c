@@ -17,10 +17,10 @@
 #include "dev/abi.h"
 #include "dev/device.h"
 #include "dev/snapshot.h"
+#include "dev/symbol.h"
 #include "dev/waiters.h"
 #include "source/registry.h"
-
-#define TASK_KEYS (LOCKSTAT_KEY_THREAD | LOCKSTAT_KEY_PROCESS | LOCKSTAT_KEY_OWNER)
+#include "wait/slots.h"
 
 /* An open file. Requests run under @lock, and may fault or attach to the kernel. */
 struct client {
@@ -148,7 +148,8 @@ static int do_snapshot(struct client *client, union request *request)
 
 	snapshot->table = array_index_nospec(snapshot->table, LOCKSTAT_MAX_TABLES);
 	if (standing && client->opener.pid_ns != &init_pid_ns &&
-	    capture->tables[snapshot->table]->layout.keys & TASK_KEYS)
+	    capture->tables[snapshot->table]->layout.keys &
+		    lockstat_keys_of_form(LOCKSTAT_FORM_TASK))
 		return -EXDEV;
 
 	return lockstat_snapshot_take(capture, snapshot, &client->opener, &client->outbox);
@@ -165,7 +166,7 @@ static int do_waiters(struct client *client, union request *request)
 
 static int do_symbol(struct client *client, union request *request)
 {
-	return lockstat_address_name(&client->opener, &request->symbol);
+	return lockstat_symbol_name(&client->opener, &request->symbol);
 }
 
 static const struct command {

@@ -1,42 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Copying a table into the records that user space maps. */
 #include "dev/snapshot.h"
-
-static void export_task(struct lockstat_task *to, const struct lockstat_task *from)
-{
-	/* The name was copied with no lock, and may have the rest of an older one behind it. */
-	to->id = from->id;
-	memcpy(to->comm, from->comm, strnlen(from->comm, sizeof(to->comm) - 1));
-}
-
-static unsigned int export_stack(u64 *to, const lockstat_frame_t *from,
-				 const struct lockstat_opener *opener)
-{
-	unsigned int i;
-
-	for (i = 0; i < LOCKSTAT_MAX_FRAMES && from[i]; i++)
-		to[i] = lockstat_address_export(opener, lockstat_frame_address(from[i]));
-	return i;
-}
-
-/* @wait starts out zeroed, as do the parts of @key that are not in use. */
-void lockstat_key_export(struct lockstat_wait *wait, u64 *frames, const struct lockstat_key *key,
-			 const struct lockstat_opener *opener)
-{
-	wait->type = key->type;
-	wait->lock = lockstat_address_export(opener, lockstat_lock_address(key->lock));
-	wait->role = key->lock & LOCKSTAT_ROLE_MASK;
-	wait->cpu = key->cpu;
-	wait->cgroup = key->cgroup;
-	export_task(&wait->thread, &key->thread);
-	export_task(&wait->process, &key->process);
-	export_task(&wait->owner, &key->owner);
-	wait->owner_state = key->owner_state;
-	wait->owner_origin = key->owner_origin;
-	wait->nr_frames = export_stack(frames, key->frames, opener);
-	wait->nr_owner_frames = export_stack(frames + wait->nr_frames, key->owner_frames, opener);
-	memcpy(wait->class_name, key->class_name, sizeof(wait->class_name));
-}
+#include "key/export.h"
 
 static void export_table(void *buffer, size_t stride, const struct lockstat_table *table,
 			 const struct lockstat_opener *opener)
@@ -66,22 +31,11 @@ static void export_table(void *buffer, size_t stride, const struct lockstat_tabl
 	}
 }
 
-static size_t row_stride(const struct lockstat_layout *layout)
-{
-	return sizeof(struct lockstat_row) + layout->nr_frames * sizeof(u64);
-}
-
-/* Of a full table, with a row of other waits for each type. */
-size_t lockstat_snapshot_max_bytes(const struct lockstat_layout *layout, u32 max_rows)
-{
-	return (max_rows + LOCKSTAT_NR_TYPES) * row_stride(layout);
-}
-
 static struct lockstat_records measure_table(const struct lockstat_table *table)
 {
 	struct lockstat_records rows = {
 		.count = table->nr_rows,
-		.stride = row_stride(&table->layout),
+		.stride = lockstat_row_stride(&table->layout),
 		.frames_offset = sizeof(struct lockstat_row),
 	};
 	unsigned int type;

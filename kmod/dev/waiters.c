@@ -4,9 +4,10 @@
  * stuck, so it takes no lock beyond those of allocation: it reads the slots as
  * they change, and drops a wait that ended meanwhile.
  */
-#include "dev/snapshot.h"
 #include "dev/waiters.h"
 #include "key/describe.h"
+#include "key/export.h"
+#include "wait/slots.h"
 
 /* Room for the waits that begin between counting and copying. */
 #define SPARE_RECORDS 64
@@ -23,11 +24,9 @@ struct collection {
 	unsigned int capacity;
 };
 
-static void describe_task(struct lockstat_task *to, pid_t id, struct task_struct *task,
-			  struct pid_namespace *ns)
+static void make_id_local(struct lockstat_task *task, struct pid_namespace *ns)
 {
-	lockstat_describe_task(to, id, task);
-	lockstat_set_local_id(to, lockstat_local_id(id, ns));
+	lockstat_set_local_id(task, lockstat_local_id(task->id, ns));
 }
 
 static void describe_waiter(struct lockstat_key *key, const struct lockstat_slot *slot,
@@ -46,10 +45,9 @@ static void describe_waiter(struct lockstat_key *key, const struct lockstat_slot
 	if (context != LOCKSTAT_IN_TASK) {
 		lockstat_describe_interrupt(key);
 	} else if (task) { /* or else it is the idle task, whose id is 0 */
-		describe_task(&key->thread, task->pid, task, ns);
-		describe_task(&key->process, task->tgid,
-			      pid_alive(task) ? task->group_leader : task, ns);
-		key->cgroup = cgroup_id(task_dfl_cgroup(task));
+		lockstat_describe_waiter(key, task, lockstat_known_keys());
+		make_id_local(&key->thread, ns);
+		make_id_local(&key->process, ns);
 		key->cpu = task_cpu(task);
 	}
 }
@@ -58,10 +56,8 @@ static void describe_owner(struct lockstat_key *key, void *lock, struct pid_name
 {
 	struct task_struct *owner = lockstat_owner(lock, key->type);
 
-	if (owner)
-		describe_task(&key->owner, owner->pid, owner, ns);
-	else
-		lockstat_describe_nobody(&key->owner, LOCKSTAT_TASK_UNKNOWN);
+	lockstat_describe_owner(key, owner);
+	make_id_local(&key->owner, ns);
 	lockstat_owner_observe(key, owner);
 }
 

@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Kernel addresses as user space sees them: plain or opaque, and by name. */
+/* Kernel addresses as user space sees them: plain or opaque. Also where the zones' locks are. */
 #include <linux/capability.h>
-#include <linux/kallsyms.h>
 #include <linux/mmzone.h>
 #include <linux/random.h>
 #include <linux/siphash.h>
 #include <linux/user_namespace.h>
 
-#include "arch/machine.h"
-#include "capture/memory.h"
 #include "key/address.h"
 
 /*
@@ -71,62 +68,4 @@ unsigned long lockstat_zone_lock(size_t index)
 	if (!node_online(node))
 		return 0;
 	return (unsigned long)&NODE_DATA(node)->node_zones[index % MAX_NR_ZONES].lock;
-}
-
-static bool is_zone_lock(unsigned long address)
-{
-	size_t i;
-
-	for (i = 0; i < lockstat_nr_zones(); i++)
-		if (address && address == lockstat_zone_lock(i))
-			return true;
-	return false;
-}
-
-/* Takes apart sprint_symbol()'s "name+0x1f/0x80 [module]". */
-static bool parse_symbol(char *text, struct lockstat_symbol *symbol)
-{
-	char *name = strsep(&text, "+");
-	char *offset = strsep(&text, "/");
-
-	if (!offset || kstrtou64(offset, 0, &symbol->offset))
-		return false;
-
-	strscpy(symbol->name, name, sizeof(symbol->name));
-	strsep(&text, "[");
-	if (text)
-		strscpy(symbol->module, strsep(&text, "]"), sizeof(symbol->module));
-	return true;
-}
-
-int lockstat_address_name(const struct lockstat_opener *opener, struct lockstat_symbol *symbol)
-{
-	unsigned long address = lockstat_address_import(opener, symbol->address);
-	u32 back = symbol->return_address;
-	char *text;
-
-	if (back > 1 || symbol->reserved)
-		return -EINVAL;
-
-	text = lockstat_alloc(KSYM_SYMBOL_LEN);
-	if (!text)
-		return -ENOMEM;
-
-	*symbol = (struct lockstat_symbol){ .address = symbol->address, .return_address = back };
-	address -= back;
-	if (in_lock_functions(address))
-		symbol->flags |= LOCKSTAT_SYMBOL_LOCK_TEXT;
-	if (is_zone_lock(address))
-		symbol->role = LOCKSTAT_ROLE_ZONE_LOCK;
-	if (lockstat_percpu_find(address, &symbol->cpu, &address))
-		symbol->flags |= LOCKSTAT_SYMBOL_PERCPU;
-
-	sprint_symbol(text, address);
-	if (parse_symbol(text, symbol))
-		symbol->offset += back;
-	else if (symbol->flags & LOCKSTAT_SYMBOL_PERCPU && (long)address >= 0)
-		symbol->offset = address; /* counts from zero, so it gives nothing away */
-
-	lockstat_free(text);
-	return 0;
 }

@@ -14,7 +14,6 @@ void lockstat_address_init(void);
 bool lockstat_addresses_hidden(void);
 u64 lockstat_address_export(const struct lockstat_opener *opener, unsigned long address);
 unsigned long lockstat_address_import(const struct lockstat_opener *opener, u64 id);
-int lockstat_address_name(const struct lockstat_opener *opener, struct lockstat_symbol *symbol);
 size_t lockstat_nr_zones(void);
 unsigned long lockstat_zone_lock(size_t index);
 

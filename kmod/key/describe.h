@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Filling in the key of a wait as it begins. This is part of the hot path in wait.c. */
+/* Filling in the key of a wait from the tasks in it. It is inline, since each begin runs it. */
 #ifndef LOCKSTAT_KEY_DESCRIBE_H
 #define LOCKSTAT_KEY_DESCRIBE_H
 
@@ -8,7 +8,7 @@
 #include <linux/sched/signal.h>
 
 #include "compat/compat.h"
-#include "control/control.h"
+#include "key/context.h"
 #include "key/owner.h"
 #include "key/types.h"
 
@@ -52,33 +52,45 @@ static inline void lockstat_set_local_id(struct lockstat_task *task, s32 id)
 	task->id = id;
 }
 
-static __always_inline void lockstat_describe_owner(struct lockstat_slot *slot)
+/* The caller holds rcu_read_lock(), unless @owner is NULL. */
+static __always_inline void lockstat_describe_owner(struct lockstat_key *key,
+						    struct task_struct *owner)
 {
-	struct task_struct *owner;
+	if (owner)
+		lockstat_describe_task(&key->owner, owner->pid, owner);
+	else
+		lockstat_describe_nobody(&key->owner, LOCKSTAT_TASK_UNKNOWN);
+}
 
-	lockstat_describe_nobody(&slot->key.owner, LOCKSTAT_TASK_UNKNOWN);
-	if (!lockstat_type_is(slot->key.type, LOCKSTAT_RECORDS_OWNER))
+static __always_inline void lockstat_describe_present_owner(struct lockstat_key *key)
+{
+	if (!lockstat_type_is(key->type, LOCKSTAT_RECORDS_OWNER)) {
+		lockstat_describe_owner(key, NULL);
 		return;
+	}
 
 	rcu_read_lock();
-	owner = lockstat_owner(slot->lock, slot->key.type);
-	if (owner)
-		lockstat_describe_task(&slot->key.owner, owner->pid, owner);
+	lockstat_describe_owner(key, lockstat_owner((void *)lockstat_lock_address(key->lock),
+						    key->type));
 	rcu_read_unlock();
 }
 
-static __always_inline void lockstat_describe_waiter(struct lockstat_key *key, u32 parts)
+static __always_inline void lockstat_describe_waiter(struct lockstat_key *key,
+						     struct task_struct *task, u32 parts)
 {
 	if (parts & LOCKSTAT_KEY_THREAD)
-		lockstat_describe_task(&key->thread, current->pid, current);
-	if (likely(!(parts & (LOCKSTAT_KEY_PROCESS | LOCKSTAT_KEY_CGROUP))))
+		lockstat_describe_task(&key->thread, task->pid, task);
+	if (likely(!(parts & (LOCKSTAT_KEY_PROCESS | lockstat_waiter_keys()))))
 		return;
 
 	rcu_read_lock();
 	/* A thread that is past release_task() may have outlived its leader. */
-	lockstat_describe_task(&key->process, current->tgid,
-			       pid_alive(current) ? current->group_leader : current);
-	key->cgroup = cgroup_id(task_dfl_cgroup(current));
+	lockstat_describe_task(&key->process, task->tgid,
+			       pid_alive(task) ? task->group_leader : task);
+#define FILL(name, member, form, value) \
+	((parts) & (LOCKSTAT_KEY_##name) ? key->member = (value) : 0)
+	LOCKSTAT_WAITER_FIELDS(FILL);
+#undef FILL
 	rcu_read_unlock();
 }
 
@@ -86,38 +98,23 @@ static __always_inline void lockstat_describe_interrupt(struct lockstat_key *key
 {
 	lockstat_describe_nobody(&key->thread, LOCKSTAT_TASK_INTERRUPT);
 	lockstat_describe_nobody(&key->process, LOCKSTAT_TASK_INTERRUPT);
-	key->cgroup = 0;
+#define CLEAR(name, member, ...) (key->member = 0)
+	LOCKSTAT_WAITER_FIELDS(CLEAR);
+#undef CLEAR
 }
 
-static __always_inline void lockstat_describe_stack(struct lockstat_slot *slot, u32 depth)
-{
-	/* Deep enough for the other captures too, so that it is walked once. */
-	slot->stack_depth = max(depth, READ_ONCE(lockstat_running.stack_depth));
-	lockstat_stack_save(slot->origin, slot->key.frames, slot->stack_depth);
-}
-
-/* Fills in what @capture needs of the key, unless an earlier capture needed it too. */
-static __always_inline void lockstat_describe(struct lockstat_slot *slot,
-					      const struct lockstat_capture *capture,
+/* Runs in the waiter, whose @key has its type and lock. Leaves the stacks to the caller. */
+static __always_inline void lockstat_describe(struct lockstat_key *key, u32 parts,
 					      enum lockstat_context context)
 {
-	u32 parts = capture->needs & ~slot->described;
-
-	if (!parts)
-		return;
-
-	/* The stack may yet prove too short, and the owner's is left to the caller. */
-	slot->described |= parts & ~LOCKSTAT_STACK_KEYS;
-	if (parts & LOCKSTAT_KEY_STACK && capture->stack_depth > slot->stack_depth)
-		lockstat_describe_stack(slot, capture->stack_depth);
 	if (parts & LOCKSTAT_KEY_CPU)
-		slot->key.cpu = smp_processor_id();
+		key->cpu = smp_processor_id();
 	if (parts & LOCKSTAT_KEY_OWNER)
-		lockstat_describe_owner(slot);
+		lockstat_describe_present_owner(key);
 	if (context == LOCKSTAT_IN_TASK)
-		lockstat_describe_waiter(&slot->key, parts);
+		lockstat_describe_waiter(key, current, parts);
 	else
-		lockstat_describe_interrupt(&slot->key);
+		lockstat_describe_interrupt(key);
 }
 
 #endif

@@ -1,45 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which words of a key a table uses, and packing them. */
 #include <linux/kernel.h>
 
 #include "key/layout.h"
 
-#define OFFSET(member) offsetof(struct lockstat_key, member)
-
-struct part {
+struct field {
 	u32 key;
-	u16 offset;
+	enum lockstat_form form;
+	size_t offset;
+	size_t size;
 };
 
-/* One word each. */
-static const struct part numbers[] = {
-	{ .key = LOCKSTAT_KEY_CPU, .offset = OFFSET(cpu) },
-	{ .key = LOCKSTAT_KEY_CGROUP, .offset = OFFSET(cgroup) },
-	{ .key = LOCKSTAT_KEY_THREAD, .offset = OFFSET(thread.id) },
-	{ .key = LOCKSTAT_KEY_PROCESS, .offset = OFFSET(process.id) },
-	{ .key = LOCKSTAT_KEY_OWNER, .offset = OFFSET(owner.id) },
-	{ .key = LOCKSTAT_KEY_OWNER_STACK, .offset = OFFSET(owner_state) },
-	{},
-};
+#define FIELD_SIZE(member) sizeof(((struct lockstat_key *)NULL)->member)
+#define FIELD(name, member, form)                                   \
+	((struct field){ LOCKSTAT_KEY_##name, LOCKSTAT_FORM_##form, \
+			 offsetof(struct lockstat_key, member), FIELD_SIZE(member) })
 
-static const struct part stacks[] = {
-	{ .key = LOCKSTAT_KEY_STACK, .offset = OFFSET(frames) },
-	{ .key = LOCKSTAT_KEY_OWNER_STACK, .offset = OFFSET(owner_frames) },
-	{},
-};
-
-static const struct part classes[] = {
-	{ .key = LOCKSTAT_KEY_CLASS, .offset = OFFSET(class_name) },
-	{},
-};
-
-static const struct part names[] = {
-	{ .key = LOCKSTAT_KEY_THREAD, .offset = OFFSET(thread.comm) },
-	{ .key = LOCKSTAT_KEY_PROCESS, .offset = OFFSET(process.comm) },
-	{ .key = LOCKSTAT_KEY_OWNER, .offset = OFFSET(owner.comm) },
-	{},
-};
-
+/* Of two fields that share a word, the second one adds it. */
 static void append_words(struct lockstat_layout *layout, size_t offset, size_t size)
 {
 	size_t word;
@@ -48,27 +24,52 @@ static void append_words(struct lockstat_layout *layout, size_t offset, size_t s
 		layout->word[layout->nr_words++] = word;
 }
 
-static void append_parts(struct lockstat_layout *layout, const struct part *part, size_t size)
+static void append_hashed(struct lockstat_layout *layout, struct field field, u32 stack_depth)
 {
-	for (; part->key; part++)
-		if (layout->keys & part->key)
-			append_words(layout, part->offset, size);
+	if (!(layout->keys & field.key))
+		return;
+
+	if (field.form == LOCKSTAT_FORM_TASK)
+		field.size = offsetof(struct lockstat_task, comm);
+	if (field.form == LOCKSTAT_FORM_STACK) {
+		field.size = stack_depth * sizeof(lockstat_frame_t);
+		layout->nr_frames += stack_depth;
+	}
+	append_words(layout, field.offset, field.size);
+}
+
+static void append_name(struct lockstat_layout *layout, struct field field)
+{
+	if (layout->keys & field.key && field.form == LOCKSTAT_FORM_TASK)
+		append_words(layout, field.offset + offsetof(struct lockstat_task, comm),
+			     LOCKSTAT_COMM_LEN);
+}
+
+/* Fails to compile if a member has no row, or leaves padding. */
+static __always_inline void check_fields(void)
+{
+	size_t bytes = sizeof(struct lockstat_packed_key);
+
+#define ADD(name, member, ...) (bytes += FIELD_SIZE(member))
+	LOCKSTAT_FIELDS(ADD);
+	BUILD_BUG_ON(bytes != sizeof(struct lockstat_key));
 }
 
 /* @stack_depth must fill whole words. */
 void lockstat_layout_init(struct lockstat_layout *layout, u32 keys, u32 stack_depth)
 {
+	check_fields();
 	*layout = (struct lockstat_layout){
 		.lock_mask = keys & LOCKSTAT_KEY_LOCK ? U64_MAX : 0,
 		.keys = keys,
-		.nr_frames = hweight32(keys & LOCKSTAT_STACK_KEYS) * stack_depth,
 	};
 
-	append_parts(layout, numbers, sizeof(u64));
-	append_parts(layout, stacks, stack_depth * sizeof(lockstat_frame_t));
-	append_parts(layout, classes, LOCKSTAT_CLASS_LEN);
+#define HASHED(name, member, form, ...) \
+	append_hashed(layout, FIELD(name, member, form), stack_depth)
+#define NAME(name, member, form, ...) append_name(layout, FIELD(name, member, form))
+	LOCKSTAT_FIELDS(HASHED);
 	layout->nr_hashed = layout->nr_words;
-	append_parts(layout, names, LOCKSTAT_COMM_LEN);
+	LOCKSTAT_FIELDS(NAME);
 }
 
 void lockstat_key_pack(const struct lockstat_layout *layout, const struct lockstat_key *key,

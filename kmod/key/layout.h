@@ -1,35 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Which words of a key a table uses, and packing, hashing and comparing them. */
 #ifndef LOCKSTAT_KEY_LAYOUT_H
 #define LOCKSTAT_KEY_LAYOUT_H
 
 #include <linux/hash.h>
-#include <uapi/lockstat.h>
 
-#include "arch/stack.h"
+#include "key/key.h"
 
-/* Locks are aligned to four bytes, which leaves room for the role beside the address. */
-#define LOCKSTAT_ROLE_MASK 3UL
-
-/*
- * Everything that can tell one row from another. Each part is a whole number
- * of words, and is filled in only when some capture needs it.
- */
-struct lockstat_key {
-	u64 type;
-	u64 lock;
-	u64 cpu;
-	u64 cgroup;
-	struct lockstat_task thread;
-	struct lockstat_task process;
-	struct lockstat_task owner;
-	lockstat_frame_t frames[LOCKSTAT_MAX_FRAMES]; /* padded with zeroes */
-	u32 owner_state;
-	u32 owner_origin;
-	lockstat_frame_t owner_frames[LOCKSTAT_MAX_FRAMES];
-	char class_name[LOCKSTAT_CLASS_LEN];
-};
-
-#define LOCKSTAT_STACK_KEYS (LOCKSTAT_KEY_STACK | LOCKSTAT_KEY_OWNER_STACK)
 #define LOCKSTAT_KEY_WORDS (sizeof(struct lockstat_key) / sizeof(u64))
 
 /* A key as a table stores it: only the words that it uses. */
@@ -56,12 +33,6 @@ void lockstat_key_copy(const struct lockstat_layout *layout, const struct lockst
 		       struct lockstat_key *to);
 void lockstat_key_unpack(const struct lockstat_layout *layout,
 			 const struct lockstat_packed_key *packed, struct lockstat_key *key);
-
-/* The lock's address without its role. */
-static inline u64 lockstat_lock_address(u64 lock)
-{
-	return lock & ~LOCKSTAT_ROLE_MASK;
-}
 
 static inline size_t lockstat_packed_size(const struct lockstat_layout *layout)
 {

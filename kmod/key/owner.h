@@ -4,7 +4,7 @@
 
 #include <linux/sched.h>
 
-#include "key/layout.h"
+#include "key/key.h"
 
 struct task_struct *lockstat_owner(void *lock, enum lockstat_type type);
 void lockstat_owner_observe(struct lockstat_key *key, struct task_struct *owner);

@@ -60,7 +60,7 @@ bool lockstat_count_prepare_if_wanted(struct lockstat_capture *capture, struct l
 	if (!lockstat_filter_match(filter, &slot->key, context))
 		return false;
 
-	lockstat_describe(slot, capture, context);
+	lockstat_fill_key(slot, capture, context);
 	if (filter->functions.count &&
 	    !lockstat_filter_match_stack(filter, slot->key.frames, capture->stack_depth))
 		return false;

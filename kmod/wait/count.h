@@ -8,6 +8,9 @@
 #define LOCKSTAT_WAIT_COUNT_H
 
 #include "capture/capture.h"
+#include "control/control.h"
+#include "key/describe.h"
+#include "wait/slots.h"
 
 /* No tally has it: the low half of a version counts entries retired between two flushes. */
 #define LOCKSTAT_NO_TALLY_VERSION U64_MAX
@@ -21,6 +24,30 @@ bool lockstat_count_prepare_if_wanted(struct lockstat_capture *capture, struct l
 void lockstat_count_finish_late(struct lockstat_capture *capture, struct lockstat_tally *tally,
 				const struct lockstat_slot *slot,
 				const struct lockstat_pending_count *pending, u64 ns);
+
+static __always_inline void lockstat_fill_stack(struct lockstat_slot *slot, u32 depth)
+{
+	/* Deep enough for the other captures too, so that it is walked once. */
+	slot->stack_depth = max(depth, READ_ONCE(lockstat_running.stack_depth));
+	lockstat_stack_save(slot->origin, slot->key.frames, slot->stack_depth);
+}
+
+/* Fills in what @capture needs of the key, unless an earlier capture needed it too. */
+static __always_inline void lockstat_fill_key(struct lockstat_slot *slot,
+					      const struct lockstat_capture *capture,
+					      enum lockstat_context context)
+{
+	u32 parts = capture->needs & ~slot->described;
+
+	if (!parts)
+		return;
+
+	/* The stack may yet prove too short, and the owner's is left to the caller. */
+	slot->described |= parts & ~lockstat_keys_of_form(LOCKSTAT_FORM_STACK);
+	if (parts & LOCKSTAT_KEY_STACK && capture->stack_depth > slot->stack_depth)
+		lockstat_fill_stack(slot, capture->stack_depth);
+	lockstat_describe(&slot->key, parts, context);
+}
 
 /* Returns the tally for the caller's use alone, or NULL if both of this CPU's are taken. */
 static __always_inline struct lockstat_tally *lockstat_take_tally(struct lockstat_capture *capture,

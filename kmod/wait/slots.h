@@ -8,7 +8,8 @@
 #include <linux/sched.h>
 
 #include "arch/clock.h"
-#include "key/layout.h"
+#include "key/context.h"
+#include "key/key.h"
 
 /* What one capture worked out at the begin of a wait, for its end. */
 struct lockstat_pending_count {
@@ -40,14 +41,6 @@ struct lockstat_slot {
 	struct lockstat_pending_count pending[LOCKSTAT_MAX_CAPTURES];
 } ____cacheline_aligned;
 
-enum lockstat_context {
-	LOCKSTAT_IN_TASK,
-	LOCKSTAT_IN_SOFTIRQ,
-	LOCKSTAT_IN_HARDIRQ,
-	LOCKSTAT_IN_NMI,
-	LOCKSTAT_NR_CONTEXTS,
-};
-
 struct lockstat_slots {
 	struct lockstat_slot __percpu *spinning; /* one for each context */
 	struct lockstat_slot *pool;
@@ -68,18 +61,6 @@ void lockstat_slots_clear(void);
 struct lockstat_slot *lockstat_slot_find_displaced(struct lockstat_slot *home,
 						   struct task_struct *task);
 struct lockstat_slot *lockstat_slot_take_displaced(struct lockstat_slot *home);
-
-/* Under PREEMPT_RT a softirq can sleep, is not in this count, and passes for its task. */
-static __always_inline enum lockstat_context lockstat_context(void)
-{
-	unsigned int count = preempt_count();
-
-	if (likely(!(count & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET))))
-		return LOCKSTAT_IN_TASK;
-	if (count & NMI_MASK)
-		return LOCKSTAT_IN_NMI;
-	return count & HARDIRQ_MASK ? LOCKSTAT_IN_HARDIRQ : LOCKSTAT_IN_SOFTIRQ;
-}
 
 static __always_inline struct lockstat_slot *lockstat_slot_spinning(enum lockstat_context context)
 {

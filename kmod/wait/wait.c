@@ -49,7 +49,7 @@ static __always_inline void prepare_counts(struct lockstat_slot *slot, void *loc
 
 		pending->run_id = READ_ONCE(capture->run_id);
 		if (likely(capture->plain)) {
-			lockstat_describe(slot, capture, context);
+			lockstat_fill_key(slot, capture, context);
 			lockstat_count_reserve(capture, slot, pending);
 		} else if (!lockstat_count_prepare_if_wanted(capture, slot, pending, context)) {
 			continue;

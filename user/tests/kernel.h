@@ -6,6 +6,7 @@
 #ifndef TESTS_KERNEL_H
 #define TESTS_KERNEL_H
 
+#include <assert.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +27,7 @@ struct task_struct;
 #define GOLDEN_RATIO_64 0x61c8864680b583ebULL
 
 #define __aligned(bytes) __attribute__((aligned(bytes)))
+#define BUILD_BUG_ON(condition) assert(!(condition))
 #define likely(condition) (condition)
 #define unlikely(condition) (condition)
 
@@ -36,7 +38,6 @@ struct task_struct;
 #define atomic_inc_return(counter) (++*(counter))
 
 #define max(a, b) max_u64(a, b)
-#define hweight32(bits) __builtin_popcount(bits)
 #define __fls(bits) (63 - __builtin_clzll(bits))
 #define order_base_2(n) ((n) > 1 ? __fls((n)-1) + 1 : 0)
 #define swap(a, b)                   \

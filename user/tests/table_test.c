@@ -8,6 +8,7 @@
 #define NR_KEYS 100
 #define NR_WAITS 1500
 #define NR_TALLIES 3
+/* Those that row_key() knows. */
 #define ALL_KEYS (2 * LOCKSTAT_KEY_CLASS - 1)
 
 struct wait {

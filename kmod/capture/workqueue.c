@@ -1,0 +1,18 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/errno.h>
+
+#include "capture/workqueue.h"
+
+struct workqueue_struct *lockstat_workqueue;
+
+int lockstat_workqueue_init(void)
+{
+	/* Unbound, because the CPU whose tally is filling is the one with no time to flush it. */
+	lockstat_workqueue = alloc_workqueue("lockstat", WQ_UNBOUND | WQ_HIGHPRI, 0);
+	return lockstat_workqueue ? 0 : -ENOMEM;
+}
+
+void lockstat_workqueue_exit(void)
+{
+	destroy_workqueue(lockstat_workqueue);
+}

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The key of a wait, and the table from which the rest of the module learns its fields. */
+#ifndef LOCKSTAT_KEY_KEY_H
+#define LOCKSTAT_KEY_KEY_H
+
+#include <uapi/lockstat.h>
+
+#include "arch/stack.h"
+
+/* Locks are aligned to four bytes, which leaves room for the role beside the address. */
+#define LOCKSTAT_ROLE_MASK 3UL
+
+/*
+ * Everything that can tell one row from another. A field is filled in only when
+ * some capture needs it. Keys are compared by the word, so fields of different
+ * LOCKSTAT_KEY_* bits must not share one.
+ */
+struct lockstat_key {
+	u64 type;
+	u64 lock;
+	u64 cpu;
+	u64 cgroup;
+	struct lockstat_task thread;
+	struct lockstat_task process;
+	struct lockstat_task owner;
+	lockstat_frame_t frames[LOCKSTAT_MAX_FRAMES];
+	u32 owner_state;
+	u32 owner_origin;
+	lockstat_frame_t owner_frames[LOCKSTAT_MAX_FRAMES];
+	char class_name[LOCKSTAT_CLASS_LEN];
+};
+
+/* How a field is compared (layout.c) and given to user space (export.c). */
+enum lockstat_form {
+	LOCKSTAT_FORM_NUMBER,
+	LOCKSTAT_FORM_TASK, /* its id depends on the pid namespace */
+	LOCKSTAT_FORM_STACK, /* padded with zeroes, and cut to the capture's depth */
+	LOCKSTAT_FORM_TEXT, /* padded with zeroes */
+};
+
+/*
+ * The fields after @type and @lock, which every packed key has room for. The rows
+ * are macros so that no wait and no row of a snapshot has to loop over them. Each is:
+ *
+ *	ROW(name after LOCKSTAT_KEY_, member here and in struct lockstat_wait, form)
+ *
+ * A field that is read from the waiting @task gives its value too, and is zero in
+ * an interrupt. The value is taken under RCU, in any context, and not always by
+ * @task itself. describe.h fills in the other fields, unless a source does.
+ */
+/* clang-format off */
+#define LOCKSTAT_WAITER_FIELDS(ROW) (						\
+	ROW(CGROUP, cgroup, NUMBER, cgroup_id(task_dfl_cgroup(task))))
+
+#define LOCKSTAT_FIELDS(ROW) (							\
+	ROW(CPU, cpu, NUMBER),							\
+	LOCKSTAT_WAITER_FIELDS(ROW),						\
+	ROW(THREAD, thread, TASK),						\
+	ROW(PROCESS, process, TASK),						\
+	ROW(OWNER, owner, TASK),						\
+	ROW(OWNER_STACK, owner_state, NUMBER),					\
+	ROW(OWNER_STACK, owner_origin, NUMBER),					\
+	ROW(STACK, frames, STACK),						\
+	ROW(OWNER_STACK, owner_frames, STACK),					\
+	ROW(CLASS, class_name, TEXT))
+/* clang-format on */
+
+/* These three return LOCKSTAT_KEY_* bits, and compile to constants. */
+static __always_inline u32 lockstat_known_keys(void)
+{
+	u32 keys = LOCKSTAT_KEY_LOCK;
+
+#define ADD(name, ...) (keys |= LOCKSTAT_KEY_##name)
+	LOCKSTAT_FIELDS(ADD);
+#undef ADD
+	return keys;
+}
+
+static __always_inline u32 lockstat_waiter_keys(void)
+{
+	u32 keys = 0;
+
+#define ADD(name, ...) (keys |= LOCKSTAT_KEY_##name)
+	LOCKSTAT_WAITER_FIELDS(ADD);
+#undef ADD
+	return keys;
+}
+
+static __always_inline u32 lockstat_keys_of_form(enum lockstat_form wanted)
+{
+	u32 keys = 0;
+
+#define ADD(name, member, form, ...) \
+	(keys |= LOCKSTAT_FORM_##form == wanted ? LOCKSTAT_KEY_##name : 0)
+	LOCKSTAT_FIELDS(ADD);
+#undef ADD
+	return keys;
+}
+
+/* The lock's address without its role. */
+static inline u64 lockstat_lock_address(u64 lock)
+{
+	return lock & ~LOCKSTAT_ROLE_MASK;
+}
+
+#endif
