@@ -20,12 +20,12 @@ static int __init lockstat_init(void)
 	lockstat_clock_init();
 	lockstat_address_init();
 
-	ret = lockstat_source_init();
+	ret = lockstat_sources_init();
 	if (ret)
 		return ret;
 	ret = lockstat_stack_init();
 	if (ret)
-		goto err_source;
+		goto err_sources;
 	ret = lockstat_slots_init();
 	if (ret)
 		goto err_stack;
@@ -54,8 +54,8 @@ err_slots:
 	lockstat_slots_exit();
 err_stack:
 	lockstat_stack_exit();
-err_source:
-	lockstat_source_exit();
+err_sources:
+	lockstat_sources_exit();
 	return ret;
 }
 
@@ -68,7 +68,7 @@ static void __exit lockstat_exit(void)
 	lockstat_captures_exit();
 	lockstat_slots_exit();
 	lockstat_stack_exit();
-	lockstat_source_exit();
+	lockstat_sources_exit();
 }
 
 module_init(lockstat_init);

@@ -5,7 +5,6 @@
 #include <linux/sizes.h>
 
 #include "capture/capture.h"
-#include "capture/config.h"
 #include "capture/holds.h"
 #include "capture/memory.h"
 #include "capture/stream.h"
@@ -191,11 +190,11 @@ static int alloc_tables(struct lockstat_capture *capture, const struct lockstat_
 }
 
 static int alloc_extras(struct lockstat_capture *capture, const struct lockstat_config *config,
-			const struct lockstat_opener *opener)
+			const struct lockstat_terms *terms, const struct lockstat_opener *opener)
 {
 	struct lockstat_stream *stream;
 
-	if (capture->needs & LOCKSTAT_KEY_OWNER_STACK || config->flags & LOCKSTAT_CONFIG_RELEASES) {
+	if (capture->needs & LOCKSTAT_KEY_OWNER_STACK || terms->needs_holds) {
 		capture->holds = lockstat_alloc(sizeof(*capture->holds));
 		if (!capture->holds)
 			return -ENOMEM;
@@ -216,10 +215,11 @@ static int alloc_extras(struct lockstat_capture *capture, const struct lockstat_
 
 /* The lists in @config are in the current task's memory. The capture is stopped. */
 struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *config,
+						 const struct lockstat_capabilities *capabilities,
 						 const struct lockstat_opener *opener)
 {
 	struct lockstat_capture *capture;
-	int keys = lockstat_config_check(config);
+	int keys = lockstat_config_check(config, capabilities);
 	int ret;
 
 	if (keys < 0)
@@ -233,6 +233,7 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 	INIT_WORK(&capture->flusher, flush_filling_tallies);
 	capture->running_index = -1;
 	capture->flags = config->flags;
+	capture->counts_contention = !capabilities->terms.replaces_contention;
 	capture->min_wait_ns = config->min_wait_ns;
 	capture->needs = keys | (config->functions.count ? LOCKSTAT_KEY_STACK : 0);
 	capture->stack_depth =
@@ -244,7 +245,7 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 	ret = lockstat_filter_init(&capture->filter, config, opener);
 	if (ret)
 		goto err_destroy;
-	ret = alloc_extras(capture, config, opener);
+	ret = alloc_extras(capture, config, &capabilities->terms, opener);
 	if (ret)
 		goto err_destroy;
 	ret = alloc_tables(capture, config);

@@ -6,6 +6,7 @@
 #include <linux/mutex.h>
 #include <linux/workqueue.h>
 
+#include "capture/config.h"
 #include "capture/filter.h"
 #include "capture/table.h"
 #include "capture/tally.h"
@@ -41,6 +42,7 @@ struct lockstat_capture {
 	u32 flags;
 	u32 needs; /* the parts of a key that the tables and the filter use */
 	u32 stack_depth;
+	bool counts_contention; /* or else the events of a source that replaces them */
 	bool plain; /* it has no filter, and none of the next four */
 	u64 min_wait_ns;
 	struct pid_namespace *pid_ns; /* NULL for the first one */
@@ -61,12 +63,12 @@ struct lockstat_capture {
 	u64 open_at_stop;
 	u64 earlier_ns; /* time run before @started_ns */
 	u64 started_ns;
-	u64 started_local_ns; /* the same moment by lockdep's clock; handlers read it */
 };
 
 int lockstat_captures_init(void);
 void lockstat_captures_exit(void);
 struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *config,
+						 const struct lockstat_capabilities *capabilities,
 						 const struct lockstat_opener *opener);
 void lockstat_capture_destroy(struct lockstat_capture *capture);
 size_t lockstat_capture_bytes(const struct lockstat_capture *capture);

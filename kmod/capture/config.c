@@ -4,20 +4,21 @@
 
 #include "capture/config.h"
 #include "key/key.h"
-#include "source/registry.h"
 
-#define KNOWN_FLAGS (2 * LOCKSTAT_CONFIG_STREAM - 1)
-
-u32 lockstat_config_flags(void)
+static u32 known_flags(const struct lockstat_capabilities *capabilities)
 {
-	return LOCKSTAT_CONFIG_DESCENDANTS | LOCKSTAT_CONFIG_STREAM | lockstat_source_flags();
+	return LOCKSTAT_CONFIG_DESCENDANTS | LOCKSTAT_CONFIG_STREAM | capabilities->source_flags;
 }
 
-u32 lockstat_config_keys(void)
+/* These two return the bits that can be used on this kernel. */
+u32 lockstat_config_flags(const struct lockstat_capabilities *capabilities)
 {
-	if (lockstat_config_flags() & LOCKSTAT_CONFIG_LOCKDEP)
-		return lockstat_known_keys();
-	return lockstat_known_keys() & ~LOCKSTAT_KEY_CLASS;
+	return known_flags(capabilities) & ~capabilities->missing_flags;
+}
+
+u32 lockstat_config_keys(const struct lockstat_capabilities *capabilities)
+{
+	return lockstat_known_keys() & ~capabilities->missing_keys;
 }
 
 static bool parts_agree(const struct lockstat_config *config, u32 keys)
@@ -28,19 +29,21 @@ static bool parts_agree(const struct lockstat_config *config, u32 keys)
 		return false;
 	if (!stream && !config->tables[0].max_rows)
 		return false;
-	if (!config->stack_depth && (stream || keys & lockstat_keys_of_form(LOCKSTAT_FORM_STACK) ||
-				     config->functions.count))
-		return false;
+	return config->stack_depth ||
+	       !(stream || keys & lockstat_keys_of_form(LOCKSTAT_FORM_STACK) ||
+		 config->functions.count);
+}
 
-	/* Lockdep's events have a class, and no lock type or owner. */
-	if (config->flags & LOCKSTAT_CONFIG_LOCKDEP)
-		return !config->types && !(keys & LOCKSTAT_KEY_OWNER) &&
-		       !(config->flags & (LOCKSTAT_CONFIG_RELEASES | LOCKSTAT_CONFIG_STREAM));
-	return !(keys & LOCKSTAT_KEY_CLASS);
+static bool meets_terms(const struct lockstat_config *config, u32 keys,
+			const struct lockstat_terms *terms)
+{
+	return !(keys & terms->refused_keys) && !(config->flags & terms->refused_flags) &&
+	       !(config->types && terms->refuses_types);
 }
 
 /* Returns the keys of all the tables together, or an error. */
-int lockstat_config_check(const struct lockstat_config *config)
+int lockstat_config_check(const struct lockstat_config *config,
+			  const struct lockstat_capabilities *capabilities)
 {
 	u32 keys = 0;
 	u64 rows = 0;
@@ -57,12 +60,15 @@ int lockstat_config_check(const struct lockstat_config *config)
 		rows += table->max_rows;
 	}
 
-	if (config->reserved || config->flags & ~KNOWN_FLAGS || keys & ~lockstat_known_keys())
+	if (config->reserved || config->flags & ~known_flags(capabilities) ||
+	    keys & ~lockstat_known_keys())
 		return -EINVAL;
-	if (config->flags & ~lockstat_config_flags() || keys & ~lockstat_config_keys())
+	if (config->flags & capabilities->missing_flags || keys & capabilities->missing_keys)
 		return -EOPNOTSUPP;
 	if (rows > LOCKSTAT_MAX_ROWS || config->stack_depth > LOCKSTAT_MAX_FRAMES ||
 	    config->stream_rate > LOCKSTAT_MAX_RATE)
 		return -ERANGE;
-	return parts_agree(config, keys) ? keys : -EINVAL;
+	if (!parts_agree(config, keys) || !meets_terms(config, keys, &capabilities->terms))
+		return -EINVAL;
+	return keys;
 }

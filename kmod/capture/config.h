@@ -4,8 +4,39 @@
 
 #include <uapi/lockstat.h>
 
-u32 lockstat_config_flags(void);
-u32 lockstat_config_keys(void);
-int lockstat_config_check(const struct lockstat_config *config);
+/**
+ * struct lockstat_terms - what an event source means for a capture that asks for it
+ * @refused_keys: LOCKSTAT_KEY_* bits that its events have no value for
+ * @refused_flags: LOCKSTAT_CONFIG_* bits that do not go with it
+ * @refuses_types: its events have no lock type to filter by
+ * @replaces_contention: the capture counts its events, and no contention events
+ * @needs_holds: it writes to the capture's struct lockstat_holds
+ */
+struct lockstat_terms {
+	u32 refused_keys;
+	u32 refused_flags;
+	bool refuses_types;
+	bool replaces_contention;
+	bool needs_holds;
+};
+
+/**
+ * struct lockstat_capabilities - what the event sources offer to one configuration
+ * @source_flags: the LOCKSTAT_CONFIG_* bits that ask for a source
+ * @missing_flags: those whose source this kernel lacks
+ * @missing_keys: the keys that only such a source could fill in
+ * @terms: of the sources that it asks for, together; the keys of the others are refused
+ */
+struct lockstat_capabilities {
+	u32 source_flags;
+	u32 missing_flags;
+	u32 missing_keys;
+	struct lockstat_terms terms;
+};
+
+u32 lockstat_config_flags(const struct lockstat_capabilities *capabilities);
+u32 lockstat_config_keys(const struct lockstat_capabilities *capabilities);
+int lockstat_config_check(const struct lockstat_config *config,
+			  const struct lockstat_capabilities *capabilities);
 
 #endif

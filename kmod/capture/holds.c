@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Learning a holder's stack from the holder itself, as it takes or releases the lock. */
+#include <linux/hash.h>
+
 #include "capture/holds.h"
-#include "control/control.h"
 #include "key/describe.h"
 
 static struct lockstat_hold *try_get_hold(struct lockstat_holds *holds, u64 lock)
@@ -65,32 +66,23 @@ void lockstat_holds_end_wait(struct lockstat_holds *holds, struct lockstat_key *
 	put_hold(hold);
 }
 
-static void on_release(void *unused, void *lock)
+/**
+ * lockstat_holds_release() - note that the current context lets go of a lock
+ * @holds: of one capture
+ * @lock: its address
+ * @origin: where the stack begins, as for lockstat_stack_save()
+ * @depth: how many frames to keep; 0 for no stack
+ */
+void lockstat_holds_release(struct lockstat_holds *holds, u64 lock, unsigned long *origin,
+			    unsigned int depth)
 {
-	unsigned long flags;
-	unsigned int index;
+	struct lockstat_hold *hold = try_get_hold(holds, lock);
 
-	local_irq_save(flags);
-	for (index = 0; index < LOCKSTAT_MAX_CAPTURES; index++) {
-		struct lockstat_capture *capture = lockstat_running_at(index);
-		struct lockstat_hold *hold;
+	if (!hold)
+		return;
 
-		if (!capture || !(capture->flags & LOCKSTAT_CONFIG_RELEASES))
-			continue;
-		hold = try_get_hold(capture->holds, (unsigned long)lock);
-		if (!hold)
-			continue;
-
-		record_current(hold, (unsigned long)lock, LOCKSTAT_ORIGIN_RELEASE);
-		if (capture->needs & LOCKSTAT_KEY_OWNER_STACK)
-			lockstat_stack_save(__builtin_frame_address(0), hold->frames,
-					    capture->stack_depth);
-		put_hold(hold);
-	}
-	local_irq_restore(flags);
+	record_current(hold, lock, LOCKSTAT_ORIGIN_RELEASE);
+	if (depth)
+		lockstat_stack_save(origin, hold->frames, depth);
+	put_hold(hold);
 }
-
-const struct lockstat_hook lockstat_release_hooks[] = {
-	{ "contended_release", on_release },
-	{},
-};

@@ -4,7 +4,6 @@
 
 #include "arch/clock.h"
 #include "key/key.h"
-#include "source/hooks.h"
 
 #define LOCKSTAT_HOLDS_BITS 10
 
@@ -27,8 +26,8 @@ struct lockstat_holds {
 	struct lockstat_hold holds[1 << LOCKSTAT_HOLDS_BITS];
 };
 
-extern const struct lockstat_hook lockstat_release_hooks[];
-
 void lockstat_holds_end_wait(struct lockstat_holds *holds, struct lockstat_key *key, u64 ns);
+void lockstat_holds_release(struct lockstat_holds *holds, u64 lock, unsigned long *origin,
+			    unsigned int depth);
 
 #endif

@@ -7,6 +7,7 @@
 #include "capture/config.h"
 #include "control/budget.h"
 #include "key/export.h"
+#include "source/registry.h"
 
 /*
  * Records for which no capture has room get this much before they count. It
@@ -125,8 +126,9 @@ int lockstat_account_configure(struct lockstat_account *account,
 			       const struct lockstat_config *config,
 			       const struct lockstat_opener *opener)
 {
+	const struct lockstat_capabilities capabilities = lockstat_sources_offer(config->flags);
+	int ret = lockstat_config_check(config, &capabilities);
 	struct lockstat_capture *capture;
-	int ret = lockstat_config_check(config);
 	size_t reserved = 0;
 
 	if (ret < 0)
@@ -136,7 +138,7 @@ int lockstat_account_configure(struct lockstat_account *account,
 	if (ret)
 		return ret;
 
-	capture = lockstat_capture_create(config, opener);
+	capture = lockstat_capture_create(config, &capabilities, opener);
 	if (IS_ERR(capture)) {
 		ret = PTR_ERR(capture);
 		goto err_give_back;

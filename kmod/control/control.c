@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Starting, stopping and resetting captures, and the standing one. */
 #include <linux/pid_namespace.h>
-#include <linux/sched/clock.h>
 
+#include "capture/running.h"
 #include "capture/stream.h"
 #include "compat/compat.h"
 #include "control/control.h"
 #include "source/registry.h"
 #include "wait/slots.h"
-
-#define STANDING_INDEX 0
 
 /*
  * A table for each view, so that a churn of heap locks or of threads does not
@@ -26,39 +24,17 @@ static const struct lockstat_config standing_config = {
 	.stack_depth = 14,
 };
 
-struct lockstat_running lockstat_running __read_mostly;
-
-/* Guards changes to lockstat_running and the event source. Taken before a capture's lock. */
+/* Guards changes to lockstat_running and the event sources. Taken before a capture's lock. */
 static DEFINE_MUTEX(control_lock);
 static struct lockstat_capture *standing;
-static unsigned long taken_indexes;
 static u32 last_run_id;
-
-unsigned int lockstat_nr_running(void)
-{
-	return hweight_long(READ_ONCE(taken_indexes));
-}
 
 static void set_running(unsigned int index, struct lockstat_capture *capture)
 {
-	unsigned long indexes = 0;
-	u32 depth = 0;
-
-	lockstat_source_count_missed();
-	rcu_assign_pointer(lockstat_running.captures[index], capture);
-	assign_bit(index, &taken_indexes, capture);
-
-	for (index = 0; index < LOCKSTAT_MAX_CAPTURES; index++) {
-		capture = rcu_dereference_protected(lockstat_running.captures[index],
-						    lockdep_is_held(&control_lock));
-		if (!capture || capture->flags & LOCKSTAT_CONFIG_LOCKDEP)
-			continue;
-		indexes |= BIT(index);
-		if (capture->needs & LOCKSTAT_KEY_STACK)
-			depth = max(depth, capture->stack_depth);
-	}
-	WRITE_ONCE(lockstat_running.stack_depth, depth);
-	WRITE_ONCE(lockstat_running.contention, indexes);
+	lockdep_assert_held(&control_lock);
+	/* What has been missed so far is the loss of the captures that ran until now. */
+	lockstat_sources_count_missed();
+	lockstat_running_set(index, capture);
 }
 
 /*
@@ -68,7 +44,8 @@ static void set_running(unsigned int index, struct lockstat_capture *capture)
 static void begin_run(struct lockstat_capture *capture)
 {
 	WRITE_ONCE(capture->run_id, ++last_run_id);
-	WRITE_ONCE(capture->started_local_ns, local_clock());
+	if (lockstat_capture_is_running(capture))
+		lockstat_sources_begin_run(capture);
 	/* A handler that takes a tally which the flush found empty must see the new id. */
 	smp_mb();
 	lockstat_capture_flush(capture);
@@ -76,24 +53,22 @@ static void begin_run(struct lockstat_capture *capture)
 
 static int start(struct lockstat_capture *capture)
 {
-	unsigned int index = STANDING_INDEX;
-	int ret;
+	int index, ret;
 
 	if (lockstat_capture_is_running(capture))
 		return 0;
 
-	if (capture != standing)
-		index = ffz(taken_indexes | BIT(STANDING_INDEX));
-	if (index >= LOCKSTAT_MAX_CAPTURES)
-		return -EBUSY;
+	index = capture == standing ? LOCKSTAT_STANDING_INDEX : lockstat_running_free_index();
+	if (index < 0)
+		return index;
 
-	ret = lockstat_source_get(capture->flags);
+	ret = lockstat_sources_get(capture->flags);
 	if (ret)
 		return ret;
 
 	mutex_lock(&capture->lock);
-	begin_run(capture);
 	capture->running_index = index;
+	begin_run(capture);
 	capture->started_ns = ktime_get_ns();
 	set_running(index, capture);
 	mutex_unlock(&capture->lock);
@@ -144,7 +119,7 @@ static void stop(struct lockstat_capture *capture)
 	capture->running_index = -1;
 	mutex_unlock(&capture->lock);
 
-	lockstat_source_put(capture->flags);
+	lockstat_sources_put(capture->flags);
 	if (capture->stream)
 		lockstat_stream_flush(capture->stream);
 }
@@ -171,7 +146,7 @@ void lockstat_capture_reset(struct lockstat_capture *capture)
 		lockstat_table_clear(capture->tables[i]);
 		capture->tables[i]->emptied_ns = 0;
 	}
-	lockstat_source_count_missed();
+	lockstat_sources_count_missed();
 	for (i = 0; i < LOCKSTAT_NR_LOSSES; i++)
 		atomic64_set(&capture->losses[i], 0);
 	if (capture->stream)
@@ -202,7 +177,7 @@ void lockstat_capture_status(struct lockstat_capture *capture, struct lockstat_s
 	status->duration_ns = lockstat_capture_duration_ns(capture);
 	status->waits = capture->waits;
 	status->open_waits = count_open_waits(capture);
-	lockstat_source_count_missed();
+	lockstat_sources_count_missed();
 	for (i = 0; i < LOCKSTAT_NR_LOSSES; i++)
 		status->losses[i] = atomic64_read(&capture->losses[i]);
 	if (capture->stream)
@@ -221,8 +196,10 @@ struct lockstat_capture *lockstat_standing(void)
 static int create_standing(void)
 {
 	const struct lockstat_opener opener = { .pid_ns = &init_pid_ns };
-	struct lockstat_capture *capture = lockstat_capture_create(&standing_config, &opener);
+	const struct lockstat_capabilities capabilities = lockstat_sources_offer(0);
+	struct lockstat_capture *capture;
 
+	capture = lockstat_capture_create(&standing_config, &capabilities, &opener);
 	if (IS_ERR(capture))
 		return PTR_ERR(capture);
 

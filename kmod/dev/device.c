@@ -11,6 +11,7 @@
 #include "arch/clock.h"
 #include "capture/config.h"
 #include "capture/memory.h"
+#include "capture/running.h"
 #include "compat/compat.h"
 #include "control/budget.h"
 #include "control/control.h"
@@ -55,15 +56,17 @@ static struct lockstat_capture *find_capture(struct client *client, u32 id)
 
 static int do_info(struct client *client, union request *request)
 {
+	const struct lockstat_capabilities capabilities = lockstat_sources_offer(0);
 	struct lockstat_info *info = &request->info;
 
 	*info = (struct lockstat_info){
 		.abi = LOCKSTAT_ABI,
-		.keys = lockstat_config_keys(),
-		.config_flags = lockstat_config_flags(),
+		.keys = lockstat_config_keys(&capabilities),
+		.config_flags = lockstat_config_flags(&capabilities),
 		.max_waiters = lockstat_slots_pool_size(),
 		.nr_captures = lockstat_nr_running(),
-		.memory_bytes = lockstat_slots_bytes() + lockstat_stack_bytes(),
+		.memory_bytes =
+			lockstat_slots_bytes() + lockstat_stack_bytes() + lockstat_sources_bytes(),
 		/* THIS_MODULE->version is NULL if the loader had no memory to copy it. */
 		.version = LOCKSTAT_VERSION,
 	};
@@ -73,7 +76,7 @@ static int do_info(struct client *client, union request *request)
 		info->flags |= LOCKSTAT_INFO_STACK_CACHE;
 	if (lockstat_cycles_trusted())
 		info->flags |= LOCKSTAT_CYCLES_INFO_FLAG;
-	lockstat_source_describe(info);
+	lockstat_sources_describe(info);
 	return 0;
 }
 

@@ -8,11 +8,20 @@
  */
 #include <linux/sched/clock.h>
 
-#include "control/control.h"
-#include "source/lockdep.h"
+#include "capture/memory.h"
+#include "capture/running.h"
+#include "source/source.h"
 #include "wait/count.h"
 
 #ifdef CONFIG_LOCK_STAT
+
+#define SCRATCH_BYTES (LOCKSTAT_NR_CONTEXTS * sizeof(struct lockstat_slot))
+
+/* One for each context. Static ones would take half of what all modules have per CPU. */
+static struct lockstat_slot __percpu *scratch_slots;
+
+/* When each running capture was started or reset, by lockdep's clock. */
+static u64 run_began[LOCKSTAT_MAX_CAPTURES];
 
 static const struct held_lock *find_held(const struct lockdep_map *map)
 {
@@ -34,7 +43,7 @@ static void count(struct lockstat_slot *slot, enum lockstat_context context, u64
 		struct lockstat_pending_count *pending = &slot->pending[index];
 
 		if (!capture || !(capture->flags & LOCKSTAT_CONFIG_LOCKDEP) ||
-		    began < READ_ONCE(capture->started_local_ns))
+		    began < READ_ONCE(run_began[index]))
 			continue;
 
 		pending->run_id = READ_ONCE(capture->run_id);
@@ -57,7 +66,7 @@ static void on_event(struct lockdep_map *map, enum lockstat_type type)
 
 	local_irq_save(flags);
 	/* Its lock is set while it is in use, since our own RCU sections are traced. */
-	slot = lockstat_slot_scratch(context);
+	slot = this_cpu_ptr(scratch_slots) + context;
 	held = slot->lock ? NULL : find_held(map);
 	if (!held)
 		goto out;
@@ -89,6 +98,27 @@ static void on_release(void *unused, struct lockdep_map *map, unsigned long ip)
 	on_event(map, LOCKSTAT_TYPE_LOCKDEP_HOLD);
 }
 
+static int alloc_scratch(void)
+{
+	scratch_slots = lockstat_alloc_percpu(SCRATCH_BYTES, __alignof__(struct lockstat_slot));
+	return scratch_slots ? 0 : -ENOMEM;
+}
+
+static void free_scratch(void)
+{
+	free_percpu(scratch_slots);
+}
+
+static size_t scratch_bytes(void)
+{
+	return num_possible_cpus() * SCRATCH_BYTES;
+}
+
+static void note_run_began(unsigned int index)
+{
+	WRITE_ONCE(run_began[index], local_clock());
+}
+
 #else /* Then there is no lock_acquired either, so these are never attached. */
 
 #define on_acquired NULL
@@ -96,8 +126,25 @@ static void on_release(void *unused, struct lockdep_map *map, unsigned long ip)
 
 #endif
 
-const struct lockstat_hook lockstat_lockdep_hooks[] = {
+static const struct lockstat_hook hooks[] = {
 	{ "lock_acquired", on_acquired },
 	{ "lock_release", on_release },
 	{},
+};
+
+/* Lockdep's events have a class, and no lock type or owner. */
+const struct lockstat_event_source lockstat_lockdep_source = {
+	.flag = LOCKSTAT_CONFIG_LOCKDEP,
+	.keys = LOCKSTAT_KEY_CLASS,
+	.terms.refused_keys = LOCKSTAT_KEY_OWNER,
+	.terms.refused_flags = LOCKSTAT_CONFIG_RELEASES | LOCKSTAT_CONFIG_STREAM,
+	.terms.refuses_types = true,
+	.terms.replaces_contention = true,
+	.hooks = hooks,
+#ifdef CONFIG_LOCK_STAT
+	.init = alloc_scratch,
+	.exit = free_scratch,
+	.bytes = scratch_bytes,
+	.begin_run = note_run_began,
+#endif
 };

@@ -6,7 +6,7 @@
 #include <linux/sizes.h>
 
 #include "compat/compat.h"
-#include "source/registry.h"
+#include "source/source.h"
 #include "source/wrapper.h"
 
 #ifndef HAVE_CONTENTION_TRACEPOINTS
@@ -176,13 +176,14 @@ static enum lockstat_coverage probes_coverage(enum lockstat_type type)
 	return READ_ONCE(taken_types) & BIT(type) ? LOCKSTAT_SLOW_PATH_TAKEN : LOCKSTAT_COVERED;
 }
 
-const struct lockstat_event_source lockstat_event_source = {
+const struct lockstat_event_source lockstat_contention_source = {
 	.id = LOCKSTAT_SOURCE_PROBES,
-	.init = probes_init,
-	.exit = lockstat_wrapper_drain,
+	.types = LOCKSTAT_CONTENTION_TYPES,
+	.coverage = probes_coverage,
 	.attach = probes_attach,
 	.detach = lockstat_wrapper_detach,
-	.coverage = probes_coverage,
+	.init = probes_init,
+	.exit = lockstat_wrapper_drain,
 	.take_missed = lockstat_wrapper_take_missed,
 };
 

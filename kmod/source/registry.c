@@ -1,110 +1,170 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Attaching the event source to the kernel while any capture runs, and what it cannot see. */
+/* The table of event sources. Each is attached to the kernel only while a capture needs it. */
 #include <linux/sched/mm.h>
 
-#include "capture/holds.h"
 #include "capture/memory.h"
+#include "capture/running.h"
 #include "compat/compat.h"
-#include "control/control.h"
 #include "key/types.h"
-#include "source/lockdep.h"
 #include "source/registry.h"
-#include "source/tasks.h"
+#include "source/source.h"
 #include "wait/slots.h"
 
-static const struct lockstat_event_source *const source = &lockstat_event_source;
-static unsigned int users;
-
-/* Events that cost too much to be attached for a capture that has not asked for them. */
-static struct {
-	u32 flag;
-	const struct lockstat_hook *hooks;
-	unsigned int users;
-} extras[] = {
-	{ LOCKSTAT_CONFIG_RELEASES, lockstat_release_hooks },
-	{ LOCKSTAT_CONFIG_LOCKDEP, lockstat_lockdep_hooks },
+/* Attached in this order and detached in reverse, so that no waiter's death goes unseen. */
+static const struct lockstat_event_source *const sources[] = {
+	&lockstat_task_source,
+	&lockstat_contention_source,
+	&lockstat_release_source,
+	&lockstat_lockdep_source,
 };
 
-int lockstat_source_init(void)
+#define NR_SOURCES ARRAY_SIZE(sources)
+
+/* How many captures need each. */
+static unsigned int users[NR_SOURCES];
+
+static bool is_needed(const struct lockstat_event_source *source, u32 flags)
 {
-	return source->init();
+	return !source->flag || flags & source->flag;
 }
 
-void lockstat_source_exit(void)
+static void exit_first(unsigned int count)
 {
-	if (source->exit)
-		source->exit();
+	while (count--)
+		if (sources[count]->exit)
+			sources[count]->exit();
 }
 
-static void finish_detach(void)
+int lockstat_sources_init(void)
 {
-	lockstat_hooks_detach(lockstat_task_hooks);
+	unsigned int i;
+
+	for (i = 0; i < NR_SOURCES; i++) {
+		int ret = sources[i]->init ? sources[i]->init() : 0;
+
+		if (ret) {
+			exit_first(i);
+			return ret;
+		}
+	}
+	return 0;
+}
+
+void lockstat_sources_exit(void)
+{
+	exit_first(NR_SOURCES);
+}
+
+static void add_terms(struct lockstat_terms *sum, const struct lockstat_terms *terms)
+{
+	sum->refused_keys |= terms->refused_keys;
+	sum->refused_flags |= terms->refused_flags;
+	sum->refuses_types |= terms->refuses_types;
+	sum->replaces_contention |= terms->replaces_contention;
+	sum->needs_holds |= terms->needs_holds;
+}
+
+/* To a configuration with these LOCKSTAT_CONFIG_* bits. */
+struct lockstat_capabilities lockstat_sources_offer(u32 flags)
+{
+	struct lockstat_capabilities offer = {};
+	unsigned int i;
+
+	for (i = 0; i < NR_SOURCES; i++) {
+		const struct lockstat_event_source *source = sources[i];
+
+		offer.source_flags |= source->flag;
+		if (source->flag && source->hooks && !lockstat_hooks_exist(source->hooks)) {
+			offer.missing_flags |= source->flag;
+			offer.missing_keys |= source->keys;
+		}
+		if (is_needed(source, flags))
+			add_terms(&offer.terms, &source->terms);
+		else
+			offer.terms.refused_keys |= source->keys;
+	}
+	return offer;
+}
+
+static enum lockstat_coverage coverage(enum lockstat_type type)
+{
+	unsigned int i;
+
+	for (i = 0; lockstat_type_in_kernel(type) && i < NR_SOURCES; i++)
+		if (sources[i]->types & BIT(type))
+			return sources[i]->coverage(type);
+	return LOCKSTAT_NOT_IN_KERNEL;
+}
+
+void lockstat_sources_describe(struct lockstat_info *info)
+{
+	unsigned int type;
+
+	info->source = lockstat_contention_source.id;
+	for (type = 0; type < LOCKSTAT_NR_TYPES; type++)
+		info->coverage[type] = coverage(type);
+}
+
+size_t lockstat_sources_bytes(void)
+{
+	size_t bytes = 0;
+	unsigned int i;
+
+	for (i = 0; i < NR_SOURCES; i++)
+		bytes += sources[i]->bytes ? sources[i]->bytes() : 0;
+	return bytes;
+}
+
+static int attach(const struct lockstat_event_source *source)
+{
+	int ret = source->hooks ? lockstat_hooks_attach(source->hooks) : 0;
+
+	if (ret || !source->attach)
+		return ret;
+
+	ret = source->attach();
+	if (ret && source->hooks)
+		lockstat_hooks_detach(source->hooks);
+	return ret;
+}
+
+static void detach(const struct lockstat_event_source *source)
+{
+	if (source->detach)
+		source->detach();
+	if (source->hooks)
+		lockstat_hooks_detach(source->hooks);
+}
+
+/* Lets go of what @flags needs of the first @count sources, and waits for their handlers. */
+static void put_first(unsigned int count, u32 flags)
+{
+	while (count--)
+		if (is_needed(sources[count], flags) && !--users[count])
+			detach(sources[count]);
+
+	if (memchr_inv(users, 0, sizeof(users))) {
+		synchronize_rcu();
+		return;
+	}
 	tracepoint_synchronize_unregister();
 	lockstat_slots_clear();
 }
 
-static int attach(void)
-{
-	int ret = lockstat_hooks_attach(lockstat_task_hooks);
-
-	if (ret)
-		return ret;
-
-	ret = source->attach();
-	if (ret)
-		finish_detach();
-	return ret;
-}
-
-/* The LOCKSTAT_CONFIG_* flags that need more events, and that this kernel has them for. */
-u32 lockstat_source_flags(void)
-{
-	u32 flags = 0;
-	unsigned int i;
-
-	for (i = 0; i < ARRAY_SIZE(extras); i++)
-		if (lockstat_hooks_exist(extras[i].hooks))
-			flags |= extras[i].flag;
-	return flags;
-}
-
-static void put_events(u32 flags)
+static int get_all(u32 flags)
 {
 	unsigned int i;
-
-	for (i = 0; i < ARRAY_SIZE(extras); i++)
-		if (flags & extras[i].flag && !--extras[i].users)
-			lockstat_hooks_detach(extras[i].hooks);
-
-	if (--users) {
-		synchronize_rcu();
-		return;
-	}
-	source->detach();
-	finish_detach();
-}
-
-static int get_events(u32 flags)
-{
-	unsigned int i;
-	u32 got = 0;
 	int ret;
 
-	ret = users ? 0 : attach();
-	if (ret)
-		return ret;
-	users++;
-
-	for (i = 0; i < ARRAY_SIZE(extras); i++) {
-		if (!(flags & extras[i].flag))
+	for (i = 0; i < NR_SOURCES; i++) {
+		if (!is_needed(sources[i], flags))
 			continue;
-		ret = extras[i].users ? 0 : lockstat_hooks_attach(extras[i].hooks);
+		ret = users[i] ? 0 : attach(sources[i]);
 		if (ret) {
-			put_events(got);
+			put_first(i, flags);
 			return ret;
 		}
-		extras[i].users++;
-		got |= extras[i].flag;
+		users[i]++;
 	}
 	return 0;
 }
@@ -116,7 +176,7 @@ static int get_events(u32 flags)
  * waits for memory instead of killing for it. The scope of memory.c would not do: ftrace flushes
  * workqueues, and detaching must not fail.
  */
-int lockstat_source_get(u32 flags)
+int lockstat_sources_get(u32 flags)
 {
 	unsigned int scope;
 	int ret;
@@ -125,46 +185,49 @@ int lockstat_source_get(u32 flags)
 		return -ENOMEM;
 
 	scope = memalloc_nofs_save();
-	ret = get_events(flags);
+	ret = get_all(flags);
 	memalloc_nofs_restore(scope);
 	return ret;
 }
 
 /* Returns once the handlers that were running, and could see the stopped capture, are over. */
-void lockstat_source_put(u32 flags)
+void lockstat_sources_put(u32 flags)
 {
 	unsigned int scope = memalloc_nofs_save();
 
-	put_events(flags);
+	put_first(NR_SOURCES, flags);
 	memalloc_nofs_restore(scope);
 }
 
+/* @capture has its index among the running ones. */
+void lockstat_sources_begin_run(const struct lockstat_capture *capture)
+{
+	unsigned int i;
+
+	for (i = 0; i < NR_SOURCES; i++)
+		if (sources[i]->begin_run && is_needed(sources[i], capture->flags))
+			sources[i]->begin_run(capture->running_index);
+}
+
 /*
- * Charges the waits that the source has missed to the captures now running. They were made
+ * Charges the waits that the sources have missed to the captures now running. They were made
  * where RCU was not watching, and so could not look at a capture, and by no task of interest.
  */
-void lockstat_source_count_missed(void)
+void lockstat_sources_count_missed(void)
 {
-	unsigned long missed = source->take_missed ? source->take_missed() : 0;
-	unsigned int index;
+	unsigned long missed = 0;
+	unsigned int i;
+
+	for (i = 0; i < NR_SOURCES; i++)
+		missed += sources[i]->take_missed ? sources[i]->take_missed() : 0;
 
 	rcu_read_lock_sched();
-	for (index = 0; missed && index < LOCKSTAT_MAX_CAPTURES; index++) {
-		struct lockstat_capture *capture = lockstat_running_at(index);
+	for (i = 0; missed && i < LOCKSTAT_MAX_CAPTURES; i++) {
+		struct lockstat_capture *capture = lockstat_running_at(i);
 
-		if (capture && !(capture->flags & LOCKSTAT_CONFIG_LOCKDEP) &&
+		if (capture && capture->counts_contention &&
 		    !lockstat_filter_picks_tasks(&capture->filter))
 			atomic64_add(missed, &capture->losses[LOCKSTAT_LOSS_MISSED_PROBE]);
 	}
 	rcu_read_unlock_sched();
-}
-
-void lockstat_source_describe(struct lockstat_info *info)
-{
-	unsigned int type;
-
-	info->source = source->id;
-	for (type = 0; type < LOCKSTAT_NR_TYPES; type++)
-		info->coverage[type] = lockstat_type_in_kernel(type) ? source->coverage(type) :
-								       LOCKSTAT_NOT_IN_KERNEL;
 }

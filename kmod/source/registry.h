@@ -1,38 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* All the event sources together, as the rest of the module sees them. */
 #ifndef LOCKSTAT_SOURCE_REGISTRY_H
 #define LOCKSTAT_SOURCE_REGISTRY_H
 
-#include <uapi/lockstat.h>
+#include "capture/capture.h"
 
-/**
- * struct lockstat_event_source - a way to learn of waits, which it passes to wait.h
- * @id: its name to user space
- * @init: finds what it will attach to
- * @exit: waits until nothing can return into it; optional
- * @attach: begins passing waits
- * @detach: stops; its handlers must be over after the next RCU and tracepoint grace period
- * @coverage: whether it sees waits of a type that this kernel has
- * @take_missed: how many waits it could not pass on since it was last asked; optional
- */
-struct lockstat_event_source {
-	enum lockstat_source id;
-	int (*init)(void);
-	void (*exit)(void);
-	int (*attach)(void);
-	void (*detach)(void);
-	enum lockstat_coverage (*coverage)(enum lockstat_type type);
-	unsigned long (*take_missed)(void);
-};
-
-/* The tracepoints if the kernel has them, and otherwise the probes. */
-extern const struct lockstat_event_source lockstat_event_source;
-
-int lockstat_source_init(void);
-void lockstat_source_exit(void);
-u32 lockstat_source_flags(void);
-int lockstat_source_get(u32 flags);
-void lockstat_source_put(u32 flags);
-void lockstat_source_count_missed(void);
-void lockstat_source_describe(struct lockstat_info *info);
+int lockstat_sources_init(void);
+void lockstat_sources_exit(void);
+struct lockstat_capabilities lockstat_sources_offer(u32 flags);
+void lockstat_sources_describe(struct lockstat_info *info);
+size_t lockstat_sources_bytes(void);
+int lockstat_sources_get(u32 flags);
+void lockstat_sources_put(u32 flags);
+void lockstat_sources_begin_run(const struct lockstat_capture *capture);
+void lockstat_sources_count_missed(void);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Following the birth and death of tasks while a capture runs. */
-#include "control/control.h"
-#include "source/tasks.h"
+#include "capture/running.h"
+#include "source/source.h"
 #include "wait/wait.h"
 
 static void on_new_task(void *unused, struct task_struct *child, u64 clone_flags)
@@ -23,10 +23,12 @@ static void on_task_free(void *unused, struct task_struct *task)
 	lockstat_wait_forget(task);
 }
 
-const struct lockstat_hook lockstat_task_hooks[] = {
+static const struct lockstat_hook hooks[] = {
 	/* sched_process_fork would miss io_uring's threads. */
 	{ "task_newtask", on_new_task },
 	/* After sched_process_exit a task still takes locks. */
 	{ "sched_process_free", on_task_free },
 	{},
 };
+
+const struct lockstat_event_source lockstat_task_source = { .hooks = hooks };

@@ -4,8 +4,7 @@
 
 #include "arch/machine.h"
 #include "compat/compat.h"
-#include "source/hooks.h"
-#include "source/registry.h"
+#include "source/source.h"
 #include "wait/wait.h"
 
 #ifdef HAVE_CONTENTION_TRACEPOINTS
@@ -77,16 +76,6 @@ static int tracepoints_init(void)
 	return -ENODEV;
 }
 
-static int tracepoints_attach(void)
-{
-	return lockstat_hooks_attach(hooks);
-}
-
-static void tracepoints_detach(void)
-{
-	lockstat_hooks_detach(hooks);
-}
-
 static enum lockstat_coverage tracepoints_coverage(enum lockstat_type type)
 {
 	if (type == LOCKSTAT_TYPE_SPINLOCK && !lockstat_spinlocks_queue())
@@ -94,12 +83,12 @@ static enum lockstat_coverage tracepoints_coverage(enum lockstat_type type)
 	return LOCKSTAT_COVERED;
 }
 
-const struct lockstat_event_source lockstat_event_source = {
+const struct lockstat_event_source lockstat_contention_source = {
 	.id = LOCKSTAT_SOURCE_TRACEPOINTS,
-	.init = tracepoints_init,
-	.attach = tracepoints_attach,
-	.detach = tracepoints_detach,
+	.types = LOCKSTAT_CONTENTION_TYPES,
 	.coverage = tracepoints_coverage,
+	.hooks = hooks,
+	.init = tracepoints_init,
 };
 
 #endif

@@ -8,7 +8,7 @@
 #define LOCKSTAT_WAIT_COUNT_H
 
 #include "capture/capture.h"
-#include "control/control.h"
+#include "capture/running.h"
 #include "key/describe.h"
 #include "wait/slots.h"
 

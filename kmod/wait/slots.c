@@ -8,8 +8,6 @@
 
 #define MIN_WAITERS 2
 #define MAX_WAITERS (1 << 20)
-/* See lockstat_slot_spinning() and lockstat_slot_scratch(). */
-#define SLOTS_PER_CPU (LOCKSTAT_NR_CONTEXTS * (1 + IS_ENABLED(CONFIG_LOCK_STAT)))
 
 static unsigned int max_waiters = 4096;
 module_param(max_waiters, uint, 0444);
@@ -30,7 +28,7 @@ unsigned int lockstat_slots_pool_size(void)
 
 size_t lockstat_slots_bytes(void)
 {
-	return (lockstat_slots_pool_size() + num_possible_cpus() * SLOTS_PER_CPU) *
+	return (lockstat_slots_pool_size() + num_possible_cpus() * LOCKSTAT_NR_CONTEXTS) *
 	       sizeof(struct lockstat_slot);
 }
 
@@ -48,7 +46,7 @@ int lockstat_slots_init(void)
 	lockstat_slots.pool =
 		lockstat_alloc(lockstat_slots_pool_size() * sizeof(struct lockstat_slot));
 	lockstat_slots.spinning =
-		lockstat_alloc_percpu(SLOTS_PER_CPU * sizeof(struct lockstat_slot),
+		lockstat_alloc_percpu(LOCKSTAT_NR_CONTEXTS * sizeof(struct lockstat_slot),
 				      __alignof__(struct lockstat_slot));
 	if (!lockstat_slots.pool || !lockstat_slots.spinning) {
 		lockstat_slots_exit();

@@ -67,12 +67,6 @@ static __always_inline struct lockstat_slot *lockstat_slot_spinning(enum locksta
 	return this_cpu_ptr(lockstat_slots.spinning) + context;
 }
 
-/* Only with CONFIG_LOCK_STAT. Static ones would take half of what all modules have per CPU. */
-static inline struct lockstat_slot *lockstat_slot_scratch(enum lockstat_context context)
-{
-	return lockstat_slot_spinning(context) + LOCKSTAT_NR_CONTEXTS;
-}
-
 static __always_inline struct lockstat_slot *lockstat_slot_home(struct task_struct *task)
 {
 	return &lockstat_slots
