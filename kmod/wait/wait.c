@@ -116,15 +116,13 @@ static __always_inline bool in_sleeping_wait(struct lockstat_slot *home,
 	return unlikely(slot) && still_waiting(home, slot, origin);
 }
 
-/* These two return the slot, now open, of a wait that counts on its own; or NULL. */
-static __always_inline struct lockstat_slot *begin_spinning(void *lock, unsigned long *origin,
-							    enum lockstat_context context)
+/* Returns whether the wait counts on its own. @slot is this CPU's for @context. */
+static __always_inline bool begin_spinning(struct lockstat_slot *slot, void *lock,
+					   unsigned long *origin, enum lockstat_context context)
 {
-	struct lockstat_slot *slot = lockstat_slot_spinning(context);
-
 	if (unlikely(slot->lock)) {
 		if (is_nested(slot, origin))
-			return NULL;
+			return false;
 		count_missed_end(slot);
 	}
 
@@ -135,12 +133,13 @@ static __always_inline struct lockstat_slot *begin_spinning(void *lock, unsigned
 	slot->task = current;
 	open_slot(slot, lock, origin);
 	if (context == LOCKSTAT_IN_TASK && in_sleeping_wait(lockstat_slot_home(current), origin))
-		return NULL;
+		return false;
 
 	lockstat_stamp_set(&slot->began, true);
-	return slot;
+	return true;
 }
 
+/* Returns the slot, now open, of a wait that counts on its own; or NULL. */
 static __always_inline struct lockstat_slot *begin_sleeping(void *lock, enum lockstat_type type,
 							    unsigned long *origin)
 {
@@ -165,9 +164,9 @@ static __always_inline struct lockstat_slot *begin_sleeping(void *lock, enum loc
 static noinline void begin_in_interrupt(void *lock, enum lockstat_type type, unsigned long *origin)
 {
 	enum lockstat_context context = lockstat_context();
-	struct lockstat_slot *slot = begin_spinning(lock, origin, context);
+	struct lockstat_slot *slot = lockstat_slot_spinning(context);
 
-	if (slot)
+	if (begin_spinning(slot, lock, origin, context))
 		prepare_counts(slot, lock, type, context);
 }
 
@@ -176,12 +175,16 @@ static __always_inline void begin_in_task(void *lock, enum lockstat_type type,
 {
 	struct lockstat_slot *slot;
 
-	if (lockstat_type_is(type, LOCKSTAT_SPINS))
-		slot = begin_spinning(lock, origin, LOCKSTAT_IN_TASK);
-	else
+	if (lockstat_type_is(type, LOCKSTAT_SPINS)) {
+		slot = lockstat_slot_spinning(LOCKSTAT_IN_TASK);
+		if (unlikely(!begin_spinning(slot, lock, origin, LOCKSTAT_IN_TASK)))
+			return;
+	} else {
 		slot = begin_sleeping(lock, type, origin);
-	if (likely(slot))
-		prepare_counts(slot, lock, type, LOCKSTAT_IN_TASK);
+		if (unlikely(!slot))
+			return;
+	}
+	prepare_counts(slot, lock, type, LOCKSTAT_IN_TASK);
 }
 
 noinline void lockstat_wait_begin(void *lock, enum lockstat_type type)
