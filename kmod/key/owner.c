@@ -17,7 +17,7 @@ static size_t owner_offset(enum lockstat_type type)
 {
 	size_t offset = 0;
 
-#define PICK(name, traits, at) (offset = type == LOCKSTAT_TYPE_##name ? (at) : offset)
+#define PICK(name, traits, at) (offset = (at) && type == LOCKSTAT_TYPE_##name ? (at) : offset)
 	LOCKSTAT_TYPES(PICK);
 #undef PICK
 	return offset;

@@ -3,6 +3,7 @@
 #ifndef LOCKSTAT_KEY_TYPES_H
 #define LOCKSTAT_KEY_TYPES_H
 
+#include <linux/log2.h>
 #include <linux/module.h> /* not every rtmutex.h stands alone */
 #include <linux/mutex.h>
 #include <linux/rtmutex.h>
@@ -51,15 +52,16 @@
 #endif
 /* clang-format on */
 
-/* Whether @type has a row with all of @traits. With constant traits it is a test or two. */
-static __always_inline bool lockstat_type_is(enum lockstat_type type, unsigned int traits)
+/* Whether @type has a row with all of @traits. With constant traits it compiles to one test. */
+static __always_inline bool lockstat_type_is(enum lockstat_type type, unsigned long traits)
 {
-	bool found = false;
+	unsigned long types = 0;
 
-#define MATCH(name, has, at) (found |= (traits & (has)) == traits && type == LOCKSTAT_TYPE_##name)
-	LOCKSTAT_TYPES(MATCH);
-#undef MATCH
-	return found;
+#define ADD(name, has, at) (types |= (traits & (has)) == traits ? BIT(LOCKSTAT_TYPE_##name) : 0)
+	LOCKSTAT_TYPES(ADD);
+#undef ADD
+	/* For the first few types, such as those that spin, a comparison is shorter still. */
+	return is_power_of_2(types + 1) ? type < ilog2(types + 1) : types & BIT(type);
 }
 
 static inline bool lockstat_type_in_kernel(enum lockstat_type type)
