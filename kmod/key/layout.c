@@ -45,14 +45,20 @@ static void append_name(struct lockstat_layout *layout, struct field field)
 			     LOCKSTAT_COMM_LEN);
 }
 
-/* Fails to compile if a member has no row, or leaves padding. */
+/* Fails to compile if a member has no row, leaves padding, or shares a word with another key's. */
 static __always_inline void check_fields(void)
 {
 	size_t bytes = sizeof(struct lockstat_packed_key);
+	bool shares_word = false;
+	u32 previous = 0;
 
-#define ADD(name, member, ...) (bytes += FIELD_SIZE(member))
+#define ADD(name, member, ...)                                                                   \
+	(bytes += FIELD_SIZE(member),                                                            \
+	 shares_word |=                                                                          \
+	 offsetof(struct lockstat_key, member) % sizeof(u64) && previous != LOCKSTAT_KEY_##name, \
+	 previous = LOCKSTAT_KEY_##name)
 	LOCKSTAT_FIELDS(ADD);
-	BUILD_BUG_ON(bytes != sizeof(struct lockstat_key));
+	BUILD_BUG_ON(bytes != sizeof(struct lockstat_key) || shares_word);
 }
 
 /* @stack_depth must fill whole words. */

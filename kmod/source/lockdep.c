@@ -42,8 +42,11 @@ static void count(struct lockstat_slot *slot, enum lockstat_context context, u64
 		struct lockstat_capture *capture = lockstat_running_at(index);
 		struct lockstat_pending_count *pending = &slot->pending[index];
 
-		if (!capture || !(capture->flags & LOCKSTAT_CONFIG_LOCKDEP) ||
-		    began < READ_ONCE(run_began[index]))
+		if (!capture || !(capture->flags & LOCKSTAT_CONFIG_LOCKDEP))
+			continue;
+		/* Pairs with the publishing of @capture: an earlier one's start is of no use. */
+		smp_rmb();
+		if (began < READ_ONCE(run_began[index]))
 			continue;
 
 		pending->run_id = READ_ONCE(capture->run_id);

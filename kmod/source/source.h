@@ -10,7 +10,8 @@
  * struct lockstat_event_source - a way to learn what the kernel is doing
  * @flag: the LOCKSTAT_CONFIG_* bit with which a capture asks for it. With none, it is
  *	attached while any capture runs.
- * @keys: the LOCKSTAT_KEY_* bits that only it can fill in
+ * @keys: the LOCKSTAT_KEY_* bits that only it can fill in. A capture that does not ask
+ *	for the source is refused them.
  * @terms: what it means for a capture that asks for it
  * @id: for the source of contention events, its name to user space
  * @types: bit N: @coverage answers for enum lockstat_type N
@@ -24,7 +25,7 @@
  * @begin_run: the capture at this index, which asks for it, has been started or reset
  * @take_missed: how many contention events it could not pass on since it was last asked
  *
- * Every member is optional.
+ * Every member is optional, except that @types needs @coverage.
  */
 struct lockstat_event_source {
 	u32 flag;
