@@ -10,8 +10,8 @@
 
 struct key {
 	u32 bit;
-	const char *name; /* for --by and JSON; a stack has none */
 	u32 in_module; /* the LOCKSTAT_KEY_* bit of a table that has it, if it needs one */
+	const char *name; /* for --by and JSON; a stack has none */
 	u32 derives_from; /* rows with that key have this one too */
 	u32 refines; /* a stack comes only with that key */
 	const char *label; /* for messages, if it has no name */
@@ -33,9 +33,9 @@ enum part_type {
 /* A member of struct row. */
 struct part {
 	u32 keys; /* any of which brings it */
+	enum part_type type;
 	const char *name; /* in JSON */
 	const char *heading; /* NULL if only JSON has it */
-	enum part_type type;
 	size_t offset;
 	size_t wait_offset; /* of a number or a task that struct lockstat_wait has ready; else 0 */
 	const char *const *words;

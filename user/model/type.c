@@ -4,37 +4,25 @@
 #include "model/type.h"
 #include "util/parse.h"
 
-#define ONE_MODE(name) \
-	name,          \
-	{              \
-		name   \
-	}
-#define TWO_MODES(name)              \
-	name,                        \
-	{                            \
-		name ":R", name ":W" \
-	}
-
-/* In the order of their types. A kind with two modes has two, the reader's first. */
+/* In the order of their types. A kind with two modes has two types, the reader's first. */
 static const struct kind {
 	enum lockstat_type first;
-	const char *name;
-	const char *types[2];
-	const char *structs; /* those whose address is in the kernel's event */
-	const char *aliases[2]; /* perf's */
 	bool spins;
+	const char *name;
+	const char *structs; /* those whose address is in the kernel's event */
+	const char *modes[2];
+	const char *aliases[2]; /* perf's */
 } kinds[] = {
-	{ LOCKSTAT_TYPE_SPINLOCK, ONE_MODE("spinlock"), "qspinlock", .spins = true },
-	{ LOCKSTAT_TYPE_RWLOCK_READ, TWO_MODES("rwlock"), "qrwlock", .spins = true },
-	{ LOCKSTAT_TYPE_RWSEM_READ, TWO_MODES("rwsem"), .structs = "rw_semaphore" },
-	{ LOCKSTAT_TYPE_MUTEX, ONE_MODE("mutex"), "mutex",
-	  .aliases = { "mutex-spin", "mutex:spin" } },
-	{ LOCKSTAT_TYPE_RT_MUTEX, ONE_MODE("rt-mutex"), "rt_mutex_base rt_mutex",
-	  .aliases = { "rtmutex" } },
-	{ LOCKSTAT_TYPE_RWLOCK_RT_READ, TWO_MODES("rwlock-rt"), .structs = "rwbase_rt" },
-	{ LOCKSTAT_TYPE_PERCPU_RWSEM_READ, TWO_MODES("pcpu-sem"), "percpu_rw_semaphore",
-	  .aliases = { "percpu-rwsem" } },
-	{ LOCKSTAT_TYPE_SEMAPHORE, ONE_MODE("semaphore"), .structs = "semaphore" },
+	{ LOCKSTAT_TYPE_SPINLOCK, true, "spinlock", "qspinlock", {}, {} },
+	{ LOCKSTAT_TYPE_RWLOCK_READ, true, "rwlock", "qrwlock", { "rwlock:R", "rwlock:W" }, {} },
+	{ LOCKSTAT_TYPE_RWSEM_READ, false, "rwsem", "rw_semaphore", { "rwsem:R", "rwsem:W" }, {} },
+	{ LOCKSTAT_TYPE_MUTEX, false, "mutex", "mutex", {}, { "mutex-spin", "mutex:spin" } },
+	{ LOCKSTAT_TYPE_RT_MUTEX, false, "rt-mutex", "rt_mutex_base rt_mutex", {}, { "rtmutex" } },
+	{ LOCKSTAT_TYPE_RWLOCK_RT_READ, false, "rwlock-rt", "rwbase_rt",
+	  .modes = { "rwlock-rt:R", "rwlock-rt:W" } },
+	{ LOCKSTAT_TYPE_PERCPU_RWSEM_READ, false, "pcpu-sem", "percpu_rw_semaphore",
+	  .modes = { "pcpu-sem:R", "pcpu-sem:W" }, .aliases = { "percpu-rwsem" } },
+	{ LOCKSTAT_TYPE_SEMAPHORE, false, "semaphore", "semaphore", {}, {} },
 };
 
 /* The ways through a lock's slow path that raise no event. */
@@ -93,7 +81,9 @@ static const struct kind *kind_of(unsigned int type)
 
 const char *type_name(unsigned int type)
 {
-	return kind_of(type) ? kind_of(type)->types[type - type_kind(type)] : "unknown";
+	const struct kind *kind = kind_of(type);
+
+	return kind ? kind->modes[type - kind->first] ?: kind->name : "unknown";
 }
 
 const char *type_kind_name(unsigned int type)
@@ -135,8 +125,8 @@ u32 types_from_name(const char *name)
 
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
 		const struct kind *kind = kind_of(type);
-		const char *names[] = { type_name(type), kind->name, kind->aliases[0],
-					kind->aliases[1] };
+		const char *const names[] = { type_name(type), kind->name, kind->aliases[0],
+					      kind->aliases[1] };
 
 		for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 			set |= names[i] && !strcasecmp(name, names[i]) ? BIT(type) : 0;
