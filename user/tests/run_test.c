@@ -39,6 +39,22 @@ TEST(command_never_runs_unless_released)
 		       die("no capture"));
 }
 
+static void resume_late(struct run *run)
+{
+	run->measured_ns = NSEC_PER_SEC;
+	raise(SIGCONT);
+}
+
+TEST(suspension_just_before_the_end_is_remarked)
+{
+	struct scope scope = { .duration_ns = 1 };
+	struct run run;
+
+	EXPECT_REFUSAL(0, "the reader was suspended", run_prepare(&run, &scope, false),
+		       run.stop = resume_late, run_release(&run),
+		       run_wait(&run, RUN_NO_TICK, NULL, 0), run_finish(&run));
+}
+
 TEST(signal_ends_the_run_and_reaches_the_command)
 {
 	const struct scope *scope = COMMAND("sleep", "1000");

@@ -133,6 +133,8 @@ static bool is_over(struct run *run)
 	run->measured_ns = monotonic_ns() - run->start_ns;
 	if (run->stop)
 		run->stop(run);
+	/* A suspension may have come since the signals were read, and be why the time is up. */
+	take_signals(run);
 	remark_on_lateness(run);
 	if (scope_is_command(run->scope) && !run->interrupted_by)
 		command_remark_on_orphans(&run->command, &run->remarks);
