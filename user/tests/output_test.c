@@ -6,6 +6,7 @@
 
 #include "tests/helpers.h"
 #include "util/output.h"
+#include "util/run.h"
 
 FIXTURE(files)
 {
@@ -144,6 +145,26 @@ TEST_F(files, records_outlast_a_kill_and_a_failed_write)
 	EXPECT_STREQ("000\n001\n", read_file("old"));
 	EXPECT_REFUSAL(1, "old: File too large", limit_files(13), record(&output, "old", 9));
 	EXPECT_STREQ("000\n001\n002\n0", read_file("old"));
+}
+
+/* stdio writes a long text at once, and then has nothing left whose flush could fail. */
+static void write_and_lose_errno(const char *path)
+{
+	struct output output;
+
+	output_prepare(&output, path);
+	fwrite(zalloc(4 * BUFSIZ), 4, BUFSIZ, output_begin_records(&output));
+	errno = EAGAIN;
+	output_flush(&output);
+}
+
+TEST_F(files, failed_write_keeps_its_cause_until_the_flush)
+{
+	struct run run;
+
+	EXPECT_REFUSAL(1, "new: File too large", limit_files(2), write_and_lose_errno("new"));
+	EXPECT_REFUSAL(1, "/dev/full: No space left", run_prepare(&run, &(struct scope){}, false),
+		       write_and_lose_errno("/dev/full"));
 }
 
 TEST_F(files, no_record_costs_no_older_file)

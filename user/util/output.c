@@ -123,8 +123,13 @@ FILE *output_begin_records(struct output *output)
 void output_flush(struct output *output)
 {
 	struct replacement *replacement = output->holds_records ? output->replacement : NULL;
-	int error = fflush(output->stream) || ferror(output->stream) ? errno ?: EIO : 0;
+	int error = 0;
 
+	/* stdio may have met the failure many system calls ago, and errno has moved on. */
+	if (fflush(output->stream) || ferror(output->stream)) {
+		error = output->device ? stall_error() : replacement_error(output->replacement);
+		error = error ?: errno ?: EIO;
+	}
 	/* What fitted of the first records is worth a name, but not an older file. */
 	if (replacement && replacement_has_data(replacement) &&
 	    (!error || access(output->name, F_OK)) && replacement_publish(replacement))

@@ -18,6 +18,7 @@ struct replacement {
 	const char *target;
 	bool is_private;
 	bool has_data;
+	int error;
 	int fd; /* -1 until the file exists */
 };
 
@@ -124,11 +125,10 @@ struct replacement *replacement_new(const char *target, bool is_private)
 static ssize_t write_file(void *cookie, const char *bytes, size_t size)
 {
 	struct replacement *replacement = cookie;
+	bool is_open = replacement->fd >= 0 || (!exiting && !create(replacement));
 	size_t done = 0;
 
-	if (replacement->fd < 0 && (exiting || create(replacement)))
-		return 0;
-	while (done < size) {
+	while (is_open && done < size) {
 		ssize_t written = write(replacement->fd, bytes + done, size - done);
 
 		if (written <= 0)
@@ -136,6 +136,8 @@ static ssize_t write_file(void *cookie, const char *bytes, size_t size)
 		done += written;
 		replacement->has_data = true;
 	}
+	if (done < size)
+		replacement->error = errno;
 	return done;
 }
 
@@ -157,6 +159,11 @@ FILE *replacement_stream(struct replacement *replacement)
 bool replacement_has_data(const struct replacement *replacement)
 {
 	return replacement->has_data;
+}
+
+int replacement_error(const struct replacement *replacement)
+{
+	return replacement->error;
 }
 
 /* A mount point, as a file that was passed into a container, cannot be renamed over. */

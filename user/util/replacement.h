@@ -18,6 +18,8 @@ struct replacement *replacement_new(const char *target, bool is_private);
 /* Closing it syncs the file and frees @replacement. */
 FILE *replacement_stream(struct replacement *replacement);
 bool replacement_has_data(const struct replacement *replacement);
+/* The errno of the last write that failed, or 0. */
+int replacement_error(const struct replacement *replacement);
 /* Gives it its name, unless it has that already. Writing can go on. */
 int replacement_publish(struct replacement *replacement);
 

@@ -12,6 +12,7 @@ static struct {
 	bool (*attend)(void *context, u64 stalled_ns);
 	void *context;
 	bool gave_up;
+	int error;
 } attendant;
 
 static void interrupt(int signal)
@@ -52,7 +53,7 @@ static ssize_t write_guarded(void *file, const char *bytes, size_t size)
 		ssize_t written = write_briefly(fileno(file), bytes + done, size - done);
 
 		if (written < 0 && errno != EINTR)
-			return done;
+			break;
 		if (written > 0) {
 			done += written;
 			progress_ns = monotonic_ns();
@@ -64,9 +65,17 @@ static ssize_t write_guarded(void *file, const char *bytes, size_t size)
 				!attendant.attend(attendant.context, monotonic_ns() - progress_ns);
 		if (attendant.gave_up) {
 			errno = ECANCELED;
-			return done;
+			break;
 		}
 	}
+	if (fileno(file) != STDERR_FILENO)
+		attendant.error = errno;
+	return done;
+}
+
+int stall_error(void)
+{
+	return attendant.error;
 }
 
 FILE *stall_guard(FILE *stream)

@@ -15,5 +15,7 @@
 void stall_attend(bool (*attend)(void *context, u64 stalled_ns), void *context);
 /* A guarded stream to the file of @stream, or @stream itself if nothing attends. */
 FILE *stall_guard(FILE *stream);
+/* The errno of the last guarded write that failed, but for those to standard error; or 0. */
+int stall_error(void);
 
 #endif /* UTIL_STALL_H */
