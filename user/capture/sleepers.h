@@ -8,7 +8,7 @@
 
 #include <sys/types.h>
 
-#include "model/result.h"
+#include "model/row.h"
 
 struct sleeper {
 	pid_t pid;

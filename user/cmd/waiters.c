@@ -40,7 +40,8 @@ int cmd_waiters(int argc, char **argv)
 	output_prepare(&output, options.output);
 	capture_open(&capture, &options.request);
 	waiters_read_all(&capture, &waiters);
-	waiters_limit_stacks(&waiters, options.view.max_stack);
+	for (size_t i = 0; i < waiters.count; i++)
+		row_limit_stacks(&waiters.all[i].row, options.view.max_stack);
 	result_from_status(&summary, &capture.device, &(struct lockstat_status){});
 
 	if (options.view.format == &format_json)

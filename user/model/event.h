@@ -3,7 +3,7 @@
 #ifndef MODEL_EVENT_H
 #define MODEL_EVENT_H
 
-#include "model/result.h"
+#include "model/row.h"
 
 #define EVENT_KEYS                                                                               \
 	(KEY_LOCK | KEY_CALLER | KEY_STACK | KEY_THREAD | KEY_PROCESS | KEY_OWNER | KEY_CGROUP | \

@@ -82,12 +82,6 @@ void waiters_link(struct waiters *waiters)
 	}
 }
 
-void waiters_limit_stacks(struct waiters *waiters, size_t depth)
-{
-	for (size_t i = 0; i < waiters->count; i++)
-		row_limit_stacks(&waiters->all[i].row, depth);
-}
-
 const struct waiter *waiters_find(const struct waiters *waiters, int tid)
 {
 	for (size_t i = 0; i < waiters->count; i++) {

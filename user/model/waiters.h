@@ -34,7 +34,6 @@ static inline bool waiter_has_age(const struct waiter *waiter)
 void waiters_add(struct waiters *waiters, const struct row *row, u64 age_ns);
 /* Sorts them oldest first, and works out the chains. */
 void waiters_link(struct waiters *waiters);
-void waiters_limit_stacks(struct waiters *waiters, size_t depth);
 void waiters_free(struct waiters *waiters);
 
 /* NULL if that thread is not among them. */

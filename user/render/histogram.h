@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "model/result.h"
+#include "model/row.h"
 
 #define HISTOGRAM_MAX_LINES (LOCKSTAT_NR_BUCKETS / 2 + 1)
 #define HISTOGRAM_WIDTH 68

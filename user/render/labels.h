@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "model/result.h"
+#include "model/row.h"
 
 #define NOT_KNOWN "-"
 

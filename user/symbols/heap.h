@@ -6,7 +6,7 @@
 #ifndef SYMBOLS_HEAP_H
 #define SYMBOLS_HEAP_H
 
-#include "model/result.h"
+#include "model/row.h"
 #include "symbols/slab.h"
 
 struct heap {

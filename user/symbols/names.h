@@ -3,7 +3,7 @@
 #ifndef SYMBOLS_NAMES_H
 #define SYMBOLS_NAMES_H
 
-#include "model/result.h"
+#include "model/row.h"
 #include "symbols/heap.h"
 #include "symbols/kernel_symbols.h"
 

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <ftw.h>
+#include <json.h>
 #include <kselftest_harness.h>
 
 #include "model/result.h"
@@ -100,6 +101,14 @@ static inline void add_row(struct result *result, u64 count, u64 ns, struct row 
 {
 	add_packed_waits(&row.stats, count, ns);
 	result_add(result, &row);
+}
+
+static inline json_object *json_in(const char *text, const char *path)
+{
+	json_object *member = NULL;
+
+	json_pointer_get(json_tokener_parse(text), path, &member);
+	return member;
 }
 
 static inline const char *read_file(const char *path)

@@ -41,10 +41,7 @@ static struct printed run(const char *arguments, FILE *in)
 
 	fflush(NULL);
 	result.ended = OUTCOME_OF(run_ibs(arguments, in, out));
-	fseek(out, 0, SEEK_END);
-	result.out = zalloc(ftell(out) + 1);
-	if (pread(fileno(out), result.out, ftell(out), 0) < 0)
-		abort();
+	result.out = read_whole(intern_format("/dev/fd/%d", fileno(out)));
 	fclose(out);
 	return result;
 }
@@ -52,14 +49,6 @@ static struct printed run(const char *arguments, FILE *in)
 static FILE *format_1(void)
 {
 	return must(fopen(FORMAT_1, "r"));
-}
-
-static json_object *json_in(const char *text, const char *path)
-{
-	json_object *member = NULL;
-
-	json_pointer_get(json_tokener_parse(text), path, &member);
-	return member;
 }
 
 /* Returns the file that @stream goes to. */

@@ -6,11 +6,7 @@
 
 static const char *metrics_of(struct result *result, size_t max_locks)
 {
-	FILE *out = must(fopen("out", "w"));
-
-	render_metrics(out, result, max_locks);
-	fclose(out);
-	return read_file("out");
+	return PRINTED(out, render_metrics(out, result, max_locks));
 }
 
 TEST_F(files, folded_waits_stay_with_their_type)

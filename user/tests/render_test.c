@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/options.h"
-#include "formats/json.h"
 #include "tests/helpers.h"
 
 #define HEADER " contended   total wait     max wait     avg wait "

@@ -97,31 +97,27 @@ static void add_load(int mode, u64 ip, u64 address)
 	memcpy(sample->raw.registers, registers, sizeof(registers));
 }
 
-static json_object *result_of(const char *line)
+static const char *result_of(const char *line)
 {
 	char *scratch = enter_scratch();
-	json_object *result;
+	const char *result;
 
 	make_pmu("ibs_op", 41, "unused");
 	make_pmu("msr", 42, "tsc");
 	write_file("kallsyms", intern_format("%llx T host_kernel_function\n", (u64)CODE));
-	result = json_tokener_parse(output_of(intern_format("%s --json -d 0.05 -p %d", line,
-							    getpid())));
+	result = output_of(intern_format("%s --json -d 0.05 -p %d", line, getpid()));
 	remove_scratch(scratch);
 	return result;
 }
 
-static int mismatches(json_object *result, const char *path, const char *expected)
+static int mismatches(const char *result, const char *path, const char *expected)
 {
-	json_object *member = NULL;
-
-	json_pointer_get(result, path, &member);
-	return count_mismatches(path, expected, member);
+	return count_mismatches(path, expected, json_in(result, path));
 }
 
 TEST(freq_gives_a_guest_none_of_the_hosts_symbols)
 {
-	json_object *result;
+	const char *result;
 
 	add_counts(PERF_RECORD_MISC_GUEST_KERNEL, CODE);
 	add_counts(PERF_RECORD_MISC_GUEST_USER, (long)host_function);
@@ -134,7 +130,7 @@ TEST(freq_gives_a_guest_none_of_the_hosts_symbols)
 
 TEST(ibs_gives_a_guest_none_of_the_hosts_symbols)
 {
-	json_object *result;
+	const char *result;
 
 	add_load(PERF_RECORD_MISC_GUEST_USER | PERF_RECORD_MISC_EXACT_IP, (long)host_function,
 		 (long)&host_variable);
@@ -147,7 +143,7 @@ TEST(ibs_gives_a_guest_none_of_the_hosts_symbols)
 
 TEST(a_guests_cache_line_is_not_the_hosts)
 {
-	json_object *result;
+	const char *result;
 
 	add_load(PERF_RECORD_MISC_GUEST_KERNEL, CODE, LINEAR);
 	add_load(PERF_RECORD_MISC_GUEST_KERNEL, CODE, LINEAR);
