@@ -13,6 +13,9 @@
  * both know, and stores their number in @size. Unknown flags and reserved fields
  * that are not zero are refused with EINVAL. Layouts are the same for 32-bit and
  * 64-bit programs.
+ *
+ * What a wait has beyond struct lockstat_wait and struct lockstat_stats comes as
+ * attributes, to programs that ask for them: see enum lockstat_genl_attribute.
  */
 #ifndef _UAPI_LOCKSTAT_H
 #define _UAPI_LOCKSTAT_H
@@ -26,11 +29,13 @@
 #define LOCKSTAT_ABI 1
 
 #define LOCKSTAT_MAX_CAPTURES 8 /* one of them is kept for the standing capture */
-#define LOCKSTAT_MAX_TABLES 4 /* in one capture */
+#define LOCKSTAT_MAX_TABLES 4 /* in a private capture */
+#define LOCKSTAT_MORE_TABLES 4 /* that the standing capture may have after those */
 #define LOCKSTAT_MAX_ROWS (1 << 20) /* in all tables of one capture */
 #define LOCKSTAT_MAX_FRAMES 48
 #define LOCKSTAT_MAX_LIST (1 << 16) /* elements in one filter list */
 #define LOCKSTAT_MAX_CGROUPS 64
+#define LOCKSTAT_MAX_SLAB_RANGES 256
 #define LOCKSTAT_MAX_RATE 1000000
 
 enum lockstat_type {
@@ -54,11 +59,14 @@ enum lockstat_type {
 	LOCKSTAT_NR_TYPES,
 };
 
-/* What a lock is to the task that waits for it, or to the kernel. */
+/*
+ * What a lock is to the kernel. Without LOCKSTAT_ATTR_SLAB among the attributes
+ * offered, a process's locks are recognised only when it waits for them itself.
+ */
 enum lockstat_role {
 	LOCKSTAT_ROLE_NONE,
-	LOCKSTAT_ROLE_MMAP_LOCK, /* the waiter's own */
-	LOCKSTAT_ROLE_SIGLOCK, /* the waiter's own */
+	LOCKSTAT_ROLE_MMAP_LOCK,
+	LOCKSTAT_ROLE_SIGLOCK,
 	LOCKSTAT_ROLE_ZONE_LOCK, /* in filters and symbols, never in rows */
 	LOCKSTAT_NR_ROLES,
 };
@@ -96,7 +104,7 @@ enum lockstat_coverage {
 
 /* Why a wait is in no row. */
 enum lockstat_loss {
-	LOCKSTAT_LOSS_NO_SLOT, /* too many tasks were waiting at once */
+	LOCKSTAT_LOSS_NO_SLOT, /* there was no memory for one more waiting task */
 	LOCKSTAT_LOSS_NO_END, /* its end was never seen */
 	LOCKSTAT_LOSS_REENTERED, /* it interrupted too many handlers */
 	LOCKSTAT_LOSS_MISSED_PROBE,
@@ -127,11 +135,14 @@ struct lockstat_table_config {
  * @source: enum lockstat_source
  * @keys: the LOCKSTAT_KEY_* bits that can be used on this kernel
  * @config_flags: likewise the LOCKSTAT_CONFIG_* bits
- * @max_waiters: how many sleeping waits can be open at once
+ * @max_waiters: how many sleeping waits can be open at once; it grows with the tasks
  * @nr_captures: how many captures are running
  * @memory_bytes: memory that the module holds apart from its captures
  * @coverage: an enum lockstat_coverage for each enum lockstat_type
  * @version: the module's release
+ * @attributes: bit N: attribute N can be asked for on this kernel
+ * @watched_ns: how long some capture or other has been running; 0 if none is. A
+ *	wait that LOCKSTAT_IOC_WAITERS does not list began longer ago than this.
  *
  * With LOCKSTAT_INFO_ADDRESSES_HIDDEN every kernel address that passes through
  * this file, either way, is an opaque id that is good until the module unloads.
@@ -148,6 +159,8 @@ struct lockstat_info {
 	__aligned_u64 memory_bytes;
 	__u8 coverage[LOCKSTAT_NR_TYPES];
 	char version[32];
+	__aligned_u64 attributes;
+	__aligned_u64 watched_ns;
 };
 
 /**
@@ -163,6 +176,8 @@ struct lockstat_list {
 };
 
 #define LOCKSTAT_RANGE_PERCPU (1U << 0) /* a per-CPU symbol: every CPU's copy */
+/* The memory of all modules, present and future. The start must be 0, and the length 1. */
+#define LOCKSTAT_RANGE_MODULES (1U << 1)
 
 /**
  * struct lockstat_range - kernel addresses; ranges may overlap, in any order
@@ -172,6 +187,44 @@ struct lockstat_list {
  */
 struct lockstat_range {
 	__aligned_u64 start;
+	__u32 length;
+	__u32 flags;
+};
+
+#define LOCKSTAT_CACHE_LEN 48
+
+#define LOCKSTAT_SLAB_MERGED (1U << 0) /* the cache serves other names too, and so other types */
+#define LOCKSTAT_SLAB_INODE (1U << 1) /* the lock is in a struct inode, inside the object */
+
+/**
+ * struct lockstat_slab - the slab object that a lock was in during the wait
+ * @cache: the name of its cache, terminated
+ * @object_size: that the cache was made for
+ * @offset: of the lock in the object
+ * @inode_offset: with LOCKSTAT_SLAB_INODE, of the lock in the inode
+ * @flags: LOCKSTAT_SLAB_* bits
+ */
+struct lockstat_slab {
+	char cache[LOCKSTAT_CACHE_LEN];
+	__u32 object_size;
+	__u32 offset;
+	__u32 inode_offset;
+	__u32 flags;
+};
+
+/**
+ * struct lockstat_slab_range - a part of every object of one kind
+ * @cache: the name of their cache, terminated; empty with LOCKSTAT_SLAB_INODE
+ * @object_size: their size, or 0 for any
+ * @start: the first offset
+ * @length: at least 1
+ * @flags: with LOCKSTAT_SLAB_INODE the offsets are in a struct inode, in any
+ *	cache. Without LOCKSTAT_SLAB_MERGED a merged cache does not match.
+ */
+struct lockstat_slab_range {
+	char cache[LOCKSTAT_CACHE_LEN];
+	__u32 object_size;
+	__u32 start;
 	__u32 length;
 	__u32 flags;
 };
@@ -198,13 +251,15 @@ struct lockstat_range {
  * @threads: __u32 thread ids
  * @cgroups: __u64 cgroup v2 ids, as name_to_handle_at() gives them; their
  *	descendants are included
- * @locks: struct lockstat_range; a lock matches if it is in one, or in @roles
+ * @locks: struct lockstat_range; a lock matches if it is in one, in @roles or in @slabs
  * @functions: struct lockstat_range; some frame kept must lie in one
  * @roles: bit N selects enum lockstat_role N
  * @stream_port: generic netlink port in the caller's network namespace; its
  *	socket must be bound already, and is sent one NLMSG_NOOP to see that it is
  * @stream_rate: most messages to send in a second, from 1 to LOCKSTAT_MAX_RATE
  * @reserved: zero
+ * @attributes: bit N: send attribute N to the stream, and keep room for it in snapshots
+ * @slabs: struct lockstat_slab_range
  *
  * A wait is counted if it passes every filter that is set. Task ids are those
  * of the opener's pid namespace. The capture begins stopped. It replaces the
@@ -227,6 +282,8 @@ struct lockstat_config {
 	__u32 stream_port;
 	__u32 stream_rate;
 	__u32 reserved;
+	__aligned_u64 attributes;
+	struct lockstat_list slabs;
 };
 
 /**
@@ -262,6 +319,7 @@ struct lockstat_control {
  * @losses: waits lost in that time, for each enum lockstat_loss
  * @stream_drops: waits that were not sent to the stream's port
  * @memory_bytes: kernel memory that it holds
+ * @more_tables: the tables from number LOCKSTAT_MAX_TABLES on
  *
  * A standing capture that was never started has no tables.
  */
@@ -277,6 +335,7 @@ struct lockstat_status {
 	__aligned_u64 losses[LOCKSTAT_LOSS_SLOTS];
 	__aligned_u64 stream_drops;
 	__aligned_u64 memory_bytes;
+	struct lockstat_table_config more_tables[LOCKSTAT_MORE_TABLES];
 };
 
 #define LOCKSTAT_COMM_LEN 16
@@ -387,6 +446,8 @@ struct lockstat_stats {
  * @reserved: zero
  * @wait: what its waits have in common
  * @stats: how long they took
+ *
+ * Where an address has changed hands, two rows may differ only in their attributes.
  */
 struct lockstat_row {
 	__u32 flags;
@@ -415,6 +476,32 @@ struct lockstat_records {
 	__u32 reserved;
 };
 
+/**
+ * struct lockstat_attributes - the attributes that records are to have
+ * @wanted: in: bit N asks for attribute N
+ * @offset: where in a record they begin
+ * @reserved: zero
+ *
+ * Each is a struct lockstat_attribute and its value, padded to four bytes, as in
+ * netlink. They end with the record, or at a length of 0. One that does not apply
+ * to a wait is left out.
+ */
+struct lockstat_attributes {
+	__aligned_u64 wanted;
+	__u32 offset;
+	__u32 reserved;
+};
+
+/**
+ * struct lockstat_attribute - the head of an attribute
+ * @length: of this and the value, without padding; a value may grow at its end
+ * @type: enum lockstat_genl_attribute
+ */
+struct lockstat_attribute {
+	__u16 length;
+	__u16 type;
+};
+
 /* Empty the table in the same step. Only a private capture allows it. */
 #define LOCKSTAT_SNAPSHOT_CLEAR (1U << 0)
 
@@ -426,6 +513,7 @@ struct lockstat_records {
  * @table: in: index into the capture's tables
  * @duration_ns: how long the capture has run since the table was last empty
  * @rows: of struct lockstat_row
+ * @attributes: of each row
  */
 struct lockstat_snapshot {
 	__u32 size;
@@ -434,6 +522,7 @@ struct lockstat_snapshot {
 	__u32 table;
 	__aligned_u64 duration_ns;
 	struct lockstat_records rows;
+	struct lockstat_attributes attributes;
 };
 
 #define LOCKSTAT_AGE_UNKNOWN (~0ULL)
@@ -449,16 +538,21 @@ struct lockstat_waiter {
 	struct lockstat_wait wait;
 };
 
+/* Only those that pass the filters of the file's private capture, whenever they began. */
+#define LOCKSTAT_WAITERS_FILTERED (1U << 0)
+
 /**
  * struct lockstat_waiters - copy the open waits (LOCKSTAT_IOC_WAITERS)
  * @size: in: the size of this struct
- * @flags: in: none yet
+ * @flags: in: LOCKSTAT_WAITERS_* bits
  * @waiters: of struct lockstat_waiter
+ * @attributes: of each wait
  */
 struct lockstat_waiters {
 	__u32 size;
 	__u32 flags;
 	struct lockstat_records waiters;
+	struct lockstat_attributes attributes;
 };
 
 #define LOCKSTAT_SYMBOL_LOCK_TEXT (1U << 0) /* in the kernel's spinlock functions */
@@ -478,6 +572,8 @@ struct lockstat_waiters {
  *	to look for among the absolute symbols of /proc/kallsyms.
  * @name: from the kernel's symbol table, terminated; empty if it has none
  * @module: likewise; empty for the kernel itself
+ * @generation: in: the wait's LOCKSTAT_ATTR_GENERATION, for the name that the
+ *	address had then, or none if that is not certain; 0 for its present name
  */
 struct lockstat_symbol {
 	__u32 size;
@@ -490,6 +586,7 @@ struct lockstat_symbol {
 	__aligned_u64 offset;
 	char name[256];
 	char module[64];
+	__aligned_u64 generation;
 };
 
 /* The numbers hold no size, so that they stay the same as the structs grow. */
@@ -512,6 +609,7 @@ enum lockstat_genl_command {
 	LOCKSTAT_CMD_WAIT = 1, /* a wait has ended */
 };
 
+/* Of a netlink message, and from LOCKSTAT_ATTR_GENERATION on, of a record too. */
 enum lockstat_genl_attribute {
 	LOCKSTAT_ATTR_PAD = 1,
 	LOCKSTAT_ATTR_TIME_NS, /* u64: CLOCK_REALTIME at its end */
@@ -519,6 +617,10 @@ enum lockstat_genl_attribute {
 	LOCKSTAT_ATTR_WAIT, /* struct lockstat_wait */
 	LOCKSTAT_ATTR_FRAMES, /* __u64 array: the waiter's stack */
 	LOCKSTAT_ATTR_DROPS, /* u64: waits not sent so far */
+
+	/* These come only when asked for. */
+	LOCKSTAT_ATTR_GENERATION, /* u32: for LOCKSTAT_IOC_SYMBOL; only if a module may be involved */
+	LOCKSTAT_ATTR_SLAB, /* struct lockstat_slab */
 	LOCKSTAT_NR_ATTRS,
 };
 
