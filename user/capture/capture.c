@@ -72,13 +72,12 @@ static __noreturn void refuse_keys(const struct capture *capture, bool stopped)
 static bool choose_table(struct capture *capture, const struct lockstat_status *status)
 {
 	u32 needed = keys_in_module(capture->keys);
+	const struct lockstat_table_config *table;
 	int fewest = INT32_MAX;
 
-	for (u32 i = 0; i < LOCKSTAT_MAX_TABLES && status->tables[i].max_rows; i++) {
-		u32 keys = status->tables[i].keys;
-
-		if (!(needed & ~keys) && __builtin_popcount(keys) < fewest) {
-			fewest = __builtin_popcount(keys);
+	for (u32 i = 0; (table = status_table(status, i)); i++) {
+		if (!(needed & ~table->keys) && __builtin_popcount(table->keys) < fewest) {
+			fewest = __builtin_popcount(table->keys);
 			capture->table = i;
 		}
 	}

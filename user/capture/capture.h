@@ -67,8 +67,8 @@ void capture_read_interval(struct capture *capture, struct result *result);
 void capture_read_standing(u32 keys, struct result *result);
 /* Names the locks on the heap in the first @nr_rows rows. That takes megabytes of types. */
 void capture_name_heap_locks(struct capture *capture, struct result *result, size_t nr_rows);
-/* Gives @row the keys of one wait, from a table or from elsewhere, and no figures. */
-void capture_name_wait(struct capture *capture, const struct lockstat_wait *wait, const u64 *frames,
+/* Gives @row the @keys of one wait, from a table or from elsewhere, and no figures. */
+void capture_name_wait(struct capture *capture, u32 keys, const struct wait_record *record,
 		       struct row *row);
 
 /* Adds a remark for each cgroup of the scope that is gone. capture_read() does this. */

@@ -63,7 +63,7 @@ static struct usage_row name_row(struct capture *capture, const struct lockstat_
 	if (!(capture->keys & KEY_THREAD))
 		return (struct usage_row){ .name = intern(wait->class_name),
 					   .address = wait->lock };
-	capture_name_wait(capture, wait, NULL, &row);
+	capture_name_wait(capture, KEY_THREAD, &(struct wait_record){ .wait = wait }, &row);
 	return (struct usage_row){ .name = row.thread.comm, .tid = row.thread.id };
 }
 
@@ -74,7 +74,7 @@ void lockdep_read(struct capture *capture, enum usage_view view, struct usage *u
 	struct records records;
 
 	*usage = (struct usage){ .view = view };
-	device_snapshot(&capture->device, &snapshot);
+	device_snapshot(&capture->device, &snapshot, &records);
 	device_status(&capture->device, capture->id, &status);
 	result_from_status(&usage->summary, &capture->device, &status);
 	capture_check_cgroups(capture, &usage->summary);
@@ -82,7 +82,6 @@ void lockdep_read(struct capture *capture, enum usage_view view, struct usage *u
 	usage->summary.source = "lockdep";
 	memset(usage->summary.coverage, LOCKSTAT_COVERED, sizeof(usage->summary.coverage));
 
-	records_map(&records, &capture->device, &snapshot.rows);
 	for (size_t i = 0; i < records.layout.count; i++) {
 		const struct lockstat_row *record = records_at(&records, i);
 

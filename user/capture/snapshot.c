@@ -20,10 +20,11 @@ static struct task name_task(const struct lockstat_task *task)
 	}
 }
 
-static void name_keys(struct capture *capture, const struct lockstat_wait *wait, const u64 *frames,
+static void name_keys(struct capture *capture, u32 keys, const struct wait_record *record,
 		      struct row *row)
 {
-	u32 keys = capture->keys;
+	const struct lockstat_wait *wait = record->wait;
+	const u64 *frames = record->frames;
 
 	*row = (struct row){ .type = wait->type, .address = wait->lock };
 	for_each_part(part, keys) {
@@ -59,11 +60,11 @@ static void name_on_heap(struct capture *capture, struct row *row)
 		heap_name_lock(&capture->names.heap, row);
 }
 
-void capture_name_wait(struct capture *capture, const struct lockstat_wait *wait, const u64 *frames,
+void capture_name_wait(struct capture *capture, u32 keys, const struct wait_record *record,
 		       struct row *row)
 {
-	name_keys(capture, wait, frames, row);
-	if (capture->keys & KEY_LOCK)
+	name_keys(capture, keys, record, row);
+	if (keys & KEY_LOCK)
 		name_on_heap(capture, row);
 }
 
@@ -97,12 +98,13 @@ static void add_rows(struct capture *capture, const struct records *records, str
 {
 	for (size_t i = 0; i < records->layout.count; i++) {
 		const struct lockstat_row *record = records_at(records, i);
+		struct wait_record wait = records_wait(records, i, &record->wait);
 		struct row row = { .other = true, .type = record->wait.type };
 
 		if (!record->stats.count)
 			continue;
 		if (!(record->flags & LOCKSTAT_ROW_OTHER))
-			name_keys(capture, &record->wait, records_frames(records, i), &row);
+			name_keys(capture, capture->keys, &wait, &row);
 		row.stats = stats_pack(&record->stats);
 		result_add(result, &row);
 	}
@@ -130,7 +132,7 @@ void capture_read(struct capture *capture, u32 flags, struct result *result)
 	struct lockstat_status status;
 	struct records records;
 
-	device_snapshot(&capture->device, &snapshot);
+	device_snapshot(&capture->device, &snapshot, &records);
 	device_status(&capture->device, capture->id, &status);
 	result_from_status(result, &capture->device, &status);
 	result->duration_ns = snapshot.duration_ns;
@@ -141,7 +143,6 @@ void capture_read(struct capture *capture, u32 flags, struct result *result)
 
 	if (capture->keys & KEY_CGROUP)
 		cgroups_scan();
-	records_map(&records, &capture->device, &snapshot.rows);
 	add_rows(capture, &records, result);
 	records_unmap(&records);
 

@@ -82,6 +82,8 @@ static void decode(struct stream *stream, struct nlmsghdr *message, struct event
 	struct nlattr *attributes[LOCKSTAT_NR_ATTRS];
 	u64 frames[2 * LOCKSTAT_MAX_FRAMES] = {};
 	struct lockstat_wait wait;
+	struct wait_record record = { .wait = &wait, .frames = frames };
+	struct genlmsghdr *header = genlmsg_hdr(message);
 
 	check(genlmsg_parse(message, 0, attributes, LOCKSTAT_NR_ATTRS - 1, policy));
 	if (!attributes[LOCKSTAT_ATTR_WAIT])
@@ -89,9 +91,10 @@ static void decode(struct stream *stream, struct nlmsghdr *message, struct event
 	/* Attributes are aligned to only four bytes. */
 	nla_memcpy(&wait, attributes[LOCKSTAT_ATTR_WAIT], sizeof(wait));
 	nla_memcpy(frames, attributes[LOCKSTAT_ATTR_FRAMES], sizeof(frames));
+	record_set_attributes(&record, genlmsg_attrdata(header, 0), genlmsg_attrlen(header, 0));
 
 	learn_cgroup(stream, wait.cgroup);
-	capture_name_wait(stream->capture, &wait, frames, &event->row);
+	capture_name_wait(stream->capture, EVENT_KEYS, &record, &event->row);
 	event->time_ns = nla_get_u64(attributes[LOCKSTAT_ATTR_TIME_NS]);
 	event->wait_ns = nla_get_u64(attributes[LOCKSTAT_ATTR_WAIT_NS]);
 	event->dropped = nla_get_u64(attributes[LOCKSTAT_ATTR_DROPS]);

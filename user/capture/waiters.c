@@ -10,22 +10,20 @@
 
 static void read_once(struct capture *capture, struct waiters *waiters)
 {
-	struct lockstat_waiters request = {};
-	u32 keys = capture->keys;
 	struct records records;
+	int error = device_waiters(&capture->device, 0, &records);
 	struct row row;
 
+	if (error)
+		die("cannot list the open waits: %s", device_waiters_failure(error));
 	*waiters = (struct waiters){};
-	device_waiters(&capture->device, &request);
-	records_map(&records, &capture->device, &request.waiters);
-	capture->keys = WAITER_KEYS;
 	for (size_t i = 0; i < records.layout.count; i++) {
 		const struct lockstat_waiter *record = records_at(&records, i);
+		struct wait_record wait = records_wait(&records, i, &record->wait);
 
-		capture_name_wait(capture, &record->wait, records_frames(&records, i), &row);
+		capture_name_wait(capture, WAITER_KEYS, &wait, &row);
 		waiters_add(waiters, &row, record->age_ns);
 	}
-	capture->keys = keys;
 	records_unmap(&records);
 	waiters_link(waiters);
 }

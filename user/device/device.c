@@ -109,9 +109,15 @@ void device_close(struct device *device)
 	close(device->fd);
 }
 
+static u64 wanted_attributes(const struct device *device)
+{
+	return device->info.attributes & RECORD_ATTRIBUTES;
+}
+
 void device_configure(const struct device *device, struct lockstat_config *config)
 {
 	config->size = sizeof(*config);
+	config->attributes = wanted_attributes(device);
 	call(device, LOCKSTAT_IOC_CONFIGURE, config, "set up the capture");
 }
 
@@ -133,12 +139,27 @@ void device_status(const struct device *device, enum lockstat_capture_id capture
 	call(device, LOCKSTAT_IOC_STATUS, status, "query the capture");
 }
 
+static bool map_records(const struct device *device, const struct lockstat_records *layout,
+			const struct lockstat_attributes *attributes, struct records *records)
+{
+	void *base = NULL;
+
+	if (layout->length)
+		base = mmap(NULL, layout->length, PROT_READ, MAP_SHARED, device->fd, 0);
+	if (base == MAP_FAILED)
+		return false;
+	*records = (struct records){ *layout, *attributes, base };
+	return true;
+}
+
 /* A private capture ends with this process, so it is worth a wait. A failed request keeps it. */
-void device_snapshot(const struct device *device, struct lockstat_snapshot *snapshot)
+void device_snapshot(const struct device *device, struct lockstat_snapshot *snapshot,
+		     struct records *records)
 {
 	int waited = 0;
 
 	snapshot->size = sizeof(*snapshot);
+	snapshot->attributes.wanted = wanted_attributes(device);
 	while (TEMP_FAILURE_RETRY(ioctl(device->fd, LOCKSTAT_IOC_SNAPSHOT, snapshot)) < 0) {
 		if (errno != ENOMEM || snapshot->capture != LOCKSTAT_CAPTURE_PRIVATE)
 			die("cannot read the capture: %s", explain(LOCKSTAT_IOC_SNAPSHOT, errno));
@@ -150,12 +171,30 @@ void device_snapshot(const struct device *device, struct lockstat_snapshot *snap
 			     MEMORY_WAIT_SECONDS);
 		sleep(1);
 	}
+	if (!map_records(device, &snapshot->rows, &snapshot->attributes, records))
+		die("cannot map %s: %s", LOCKSTAT_DEVICE, strerror(errno));
 }
 
-void device_waiters(const struct device *device, struct lockstat_waiters *waiters)
+int device_waiters(const struct device *device, u32 flags, struct records *records)
 {
-	waiters->size = sizeof(*waiters);
-	call(device, LOCKSTAT_IOC_WAITERS, waiters, "list the open waits");
+	struct lockstat_waiters request = {
+		.size = sizeof(request),
+		.flags = flags,
+		.attributes.wanted = wanted_attributes(device),
+	};
+
+	*records = (struct records){};
+	if (TEMP_FAILURE_RETRY(ioctl(device->fd, LOCKSTAT_IOC_WAITERS, &request)) >= 0 &&
+	    map_records(device, &request.waiters, &request.attributes, records))
+		return 0;
+	if (errno != ENOMEM && errno != EDQUOT)
+		die("cannot list the open waits: %s", device_waiters_failure(errno));
+	return errno;
+}
+
+const char *device_waiters_failure(int error)
+{
+	return explain(LOCKSTAT_IOC_WAITERS, error);
 }
 
 void device_symbol(const struct device *device, u64 address, bool is_return_address,
@@ -169,19 +208,13 @@ void device_symbol(const struct device *device, u64 address, bool is_return_addr
 	call(device, LOCKSTAT_IOC_SYMBOL, symbol, "name an address");
 }
 
-void records_map(struct records *records, const struct device *device,
-		 const struct lockstat_records *layout)
+const struct lockstat_table_config *status_table(const struct lockstat_status *status, u32 number)
 {
-	*records = (struct records){ .layout = *layout };
-	if (!layout->length)
-		return;
-	records->base = mmap(NULL, layout->length, PROT_READ, MAP_SHARED, device->fd, 0);
-	if (records->base == MAP_FAILED)
-		die("cannot map %s: %s", LOCKSTAT_DEVICE, strerror(errno));
-}
+	const struct lockstat_table_config *table;
 
-void records_unmap(struct records *records)
-{
-	if (records->base)
-		munmap(records->base, records->layout.length);
+	if (number >= LOCKSTAT_MAX_TABLES + LOCKSTAT_MORE_TABLES)
+		return NULL;
+	table = number < LOCKSTAT_MAX_TABLES ? &status->tables[number] :
+					       &status->more_tables[number - LOCKSTAT_MAX_TABLES];
+	return table->max_rows ? table : NULL;
 }

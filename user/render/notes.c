@@ -1,18 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/render.h"
 
-static void note_folding(const struct result *result)
-{
-	const struct row *other = result_other_row(result);
-
-	if (!other)
-		return;
-	note("the table was full: %s holds %llu wait%s%s, and rows are lower bounds; %s",
-	     OTHER_LABEL, other->stats.count, plural(other->stats.count),
-	     result->other_unfiltered ? " that may not match the filter" : "",
-	     "a capture with a larger -M keeps more");
-}
-
 static void note_losses(const struct result *result)
 {
 	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++) {
@@ -57,7 +45,7 @@ void render_notes(const struct result *result)
 	render_remarks(result);
 	if (result->stopped)
 		note("the standing capture is stopped; run '%s start', or add -d SECONDS", PROGRAM);
-	note_folding(result);
+	render_folding(result);
 	if (result->omitted_rows)
 		note("the file was saved with -E, and lacks %llu row%s", result->omitted_rows,
 		     plural(result->omitted_rows));

@@ -31,6 +31,7 @@ static struct lockstat_status standing = {
 		    { LOCKSTAT_KEY_STACK, 1 },
 		    { LOCKSTAT_KEY_THREAD, 1 },
 		    { LOCKSTAT_KEY_OWNER, 1 } },
+	.more_tables = { { LOCKSTAT_KEY_LOCK, 1 } },
 };
 
 static struct capture_request request;
@@ -100,7 +101,8 @@ static u32 standing_table(u32 keys)
 
 TEST(smallest_standing_table_answers)
 {
-	EXPECT_EQ(0, standing_table(KEY_LOCK));
+	EXPECT_EQ(4, standing_table(KEY_LOCK));
+	EXPECT_EQ(0, standing_table(KEY_LOCK | KEY_CALLER));
 	EXPECT_EQ(1, standing_table(KEY_CALLER));
 	EXPECT_EQ(1, standing_table(KEY_TYPE));
 	EXPECT_EQ(2, standing_table(KEY_THREAD | KEY_TYPE));

@@ -22,7 +22,8 @@ static void take_snapshot(enum lockstat_capture_id capture, int error, int times
 {
 	refusal = error;
 	refusals_left = times;
-	device_snapshot(&(struct device){}, &(struct lockstat_snapshot){ .capture = capture });
+	device_snapshot(&(struct device){}, &(struct lockstat_snapshot){ .capture = capture },
+			&(struct records){});
 }
 
 TEST(private_capture_waits_for_memory)
@@ -49,6 +50,20 @@ TEST(other_refusals_name_their_cure)
 		       take_snapshot(LOCKSTAT_CAPTURE_STANDING, ENOMEM, 1));
 	EXPECT_REFUSAL(1, "max_memory_mb", take_snapshot(LOCKSTAT_CAPTURE_STANDING, EDQUOT, 1));
 	EXPECT_REFUSAL(1, "max_memory_mb", take_snapshot(LOCKSTAT_CAPTURE_PRIVATE, EDQUOT, 1));
+}
+
+static int list_waiters(int error)
+{
+	refusal = error;
+	refusals_left = 1;
+	return device_waiters(&(struct device){}, 0, &(struct records){});
+}
+
+TEST(open_waits_may_fail_for_want_of_memory_alone)
+{
+	EXPECT_EQ(ENOMEM, list_waiters(ENOMEM));
+	EXPECT_EQ(EDQUOT, list_waiters(EDQUOT));
+	EXPECT_REFUSAL(1, "do not match", list_waiters(ENOTTY));
 }
 
 TEST_HARNESS_MAIN

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the module tells of waits: a buffer of records, and one wait with its attributes. */
+#ifndef DEVICE_RECORDS_H
+#define DEVICE_RECORDS_H
+
+#include <lockstat.h>
+
+#include "util/util.h"
+
+/* Those that struct wait_record has room for. */
+#define RECORD_ATTRIBUTES (BIT(LOCKSTAT_ATTR_GENERATION) | BIT(LOCKSTAT_ATTR_SLAB))
+
+/* The rows of a snapshot, or the open waits, mapped. */
+struct records {
+	struct lockstat_records layout;
+	struct lockstat_attributes attributes;
+	void *base;
+};
+
+/* One wait, from a row, an open wait or a message. An attribute that it lacks is all zeros. */
+struct wait_record {
+	const struct lockstat_wait *wait;
+	const u64 *frames;
+	u32 generation;
+	struct lockstat_slab slab;
+};
+
+static inline const void *records_at(const struct records *records, size_t index)
+{
+	return (const char *)records->base + index * records->layout.stride;
+}
+
+/* @wait is the member of the record at @index. */
+struct wait_record records_wait(const struct records *records, size_t index,
+				const struct lockstat_wait *wait);
+void records_unmap(struct records *records);
+
+/* Takes what it knows from @size bytes of attributes, of a record or of a message. */
+void record_set_attributes(struct wait_record *record, const void *attributes, size_t size);
+
+#endif /* DEVICE_RECORDS_H */
