@@ -3,7 +3,7 @@
 #include <stdint.h>
 
 #include "capture/capture.h"
-#include "symbols/ranges.h"
+#include "capture/standing.h"
 #include "util/transient.h"
 
 #define ADD_DURATION "add -d SECONDS for a capture of your own"
@@ -68,27 +68,12 @@ static __noreturn void refuse_keys(const struct capture *capture, bool stopped)
 		    stopped ? " is stopped, and" : "", names ?: "type");
 }
 
-/* The fewer keys a table has, the fewer of its rows have been folded. */
-static bool choose_table(struct capture *capture, const struct lockstat_status *status)
-{
-	u32 needed = keys_in_module(capture->keys);
-	const struct lockstat_table_config *table;
-	int fewest = INT32_MAX;
-
-	for (u32 i = 0; (table = status_table(status, i)); i++) {
-		if (!(needed & ~table->keys) && __builtin_popcount(table->keys) < fewest) {
-			fewest = __builtin_popcount(table->keys);
-			capture->table = i;
-		}
-	}
-	return fewest != INT32_MAX;
-}
-
 void capture_use_standing(struct capture *capture)
 {
 	const struct capture_request *request = capture->request;
 	struct lockstat_status status;
 	struct filter_ranges ranges;
+	int table;
 
 	capture->id = LOCKSTAT_CAPTURE_STANDING;
 	set_late_filter(capture, &request->filter);
@@ -107,11 +92,14 @@ void capture_use_standing(struct capture *capture)
 	    request->max_stack + LOCK_FRAMES > status.stack_depth)
 		usage_error("the standing capture's stacks are too short for --max-stack %u; %s",
 			    request->max_stack, ADD_DURATION);
-	if (!choose_table(capture, &status))
+	table = standing_choose_table(&status, capture->keys);
+	if (table < 0)
 		refuse_keys(capture, !(status.flags & LOCKSTAT_STATUS_RUNNING));
+	capture->table = table;
 
 	/* Only so that a misspelt name is an error, and not an empty result. */
 	filter_ranges_find(&ranges, &capture->names, &request->filter);
+	standing_check_names(&capture->names, &ranges);
 	filter_ranges_free(&ranges);
 }
 
@@ -129,12 +117,15 @@ static void configure_filter(struct capture *capture, const struct filter_ranges
 	config->min_wait_ns = late.min_wait_ns;
 	if (ranges->locks.usable) {
 		config->locks = list_of(ranges->locks.ranges, ranges->locks.count);
+		config->slabs = list_of(ranges->slabs.ranges, ranges->slabs.count);
 		config->roles = ranges->roles;
-		late.nr_locks = 0;
+		if (!ranges->locks.has_modules)
+			late.nr_locks = 0;
 	}
 	if (ranges->functions.usable) {
 		config->functions = list_of(ranges->functions.ranges, ranges->functions.count);
-		late.functions.count = 0;
+		if (!ranges->functions.has_modules)
+			late.functions.count = 0;
 	}
 	set_late_filter(capture, &late);
 }
@@ -185,6 +176,7 @@ void capture_configure(struct capture *capture, pid_t command, const struct lock
 	configure_scope(&request->scope, &command, &capture->cgroups, &config);
 	origin_set_scope(&capture->origin, &request->scope);
 	filter_ranges_find(&ranges, &capture->names, &request->filter);
+	standing_check_names(&capture->names, &ranges);
 	configure_filter(capture, &ranges, &config);
 	keys = configure_tables(capture, &config);
 	if (keys & KEY_OWNER)

@@ -37,7 +37,7 @@ struct capture {
 	u32 table;
 	u32 keys; /* the request's, and those that @late_filter needs */
 	u64 losses_read[LOCKSTAT_NR_LOSSES]; /* by capture_read_interval() */
-	struct filter late_filter; /* what the module does not apply, and capture_read() does */
+	struct filter late_filter; /* what the module does not settle, and capture_read() does */
 	bool defer_heap_names; /* the caller uses capture_name_heap_locks() on what it shows */
 };
 
@@ -65,7 +65,7 @@ void capture_read(struct capture *capture, u32 flags, struct result *result);
 void capture_read_interval(struct capture *capture, struct result *result);
 /* All the steps for a result of the standing capture by @keys, with no filter. */
 void capture_read_standing(u32 keys, struct result *result);
-/* Names the locks on the heap in the first @nr_rows rows. That takes megabytes of types. */
+/* Calls the heap locks of the first @nr_rows rows by their members. That takes megabytes of types. */
 void capture_name_heap_locks(struct capture *capture, struct result *result, size_t nr_rows);
 /* Gives @row the @keys of one wait, from a table or from elsewhere, and no figures. */
 void capture_name_wait(struct capture *capture, u32 keys, const struct wait_record *record,

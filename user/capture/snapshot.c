@@ -24,7 +24,6 @@ static void name_keys(struct capture *capture, u32 keys, const struct wait_recor
 		      struct row *row)
 {
 	const struct lockstat_wait *wait = record->wait;
-	const u64 *frames = record->frames;
 
 	*row = (struct row){ .type = wait->type, .address = wait->lock };
 	for_each_part(part, keys) {
@@ -36,15 +35,14 @@ static void name_keys(struct capture *capture, u32 keys, const struct wait_recor
 			PART(u32, row, part) = *(const u32 *)ready;
 	}
 	if (keys & KEY_LOCK)
-		row->symbol = names_lock(&capture->names, wait->lock, wait->role);
+		names_set_lock(&capture->names, record, row);
 	if (keys & KEY_CALLER) {
-		row->stack = names_stack(&capture->names, frames, wait->nr_frames,
+		row->stack = names_stack(&capture->names, record,
 					 keys & KEY_STACK ? LOCKSTAT_MAX_FRAMES : 1);
 		row->caller = row->stack.depth ? row->stack.frames[0].symbol : UNKNOWN_LABEL;
 	}
 	if (keys & KEY_OWNER_STACK) {
-		row->owner_stack = names_owner_stack(&capture->names, frames + wait->nr_frames,
-						     wait->nr_owner_frames);
+		row->owner_stack = names_owner_stack(&capture->names, record);
 		row->owner_origin = wait->owner_origin;
 		row->owner_state = wait->owner_state;
 	}
@@ -52,26 +50,17 @@ static void name_keys(struct capture *capture, u32 keys, const struct wait_recor
 		row->cgroup = cgroup_path(wait->cgroup);
 }
 
-/* A lock that has a name needs its slab only for a filter, so the kernel's types are spared. */
-static void name_on_heap(struct capture *capture, struct row *row)
-{
-	if (!row->other && !row->slab &&
-	    (!*row->symbol || filter_has_heap_locks(&capture->late_filter)))
-		heap_name_lock(&capture->names.heap, row);
-}
-
 void capture_name_wait(struct capture *capture, u32 keys, const struct wait_record *record,
 		       struct row *row)
 {
 	name_keys(capture, keys, record, row);
-	if (keys & KEY_LOCK)
-		name_on_heap(capture, row);
+	names_set_member(&capture->names, row);
 }
 
 void capture_name_heap_locks(struct capture *capture, struct result *result, size_t nr_rows)
 {
-	for (size_t i = 0; result->keys & KEY_LOCK && i < nr_rows; i++)
-		name_on_heap(capture, &result->rows[i]);
+	for (size_t i = 0; i < nr_rows; i++)
+		names_set_member(&capture->names, &result->rows[i]);
 }
 
 void result_from_status(struct result *result, const struct device *device,
@@ -146,8 +135,9 @@ void capture_read(struct capture *capture, u32 flags, struct result *result)
 	add_rows(capture, &records, result);
 	records_unmap(&records);
 
-	result_share_lock_names(result);
-	if (!capture->defer_heap_names || filter_has_heap_locks(&capture->late_filter))
+	if (!device_tells_slabs(&capture->device))
+		result_share_lock_names(result);
+	if (!capture->defer_heap_names || filter_has_members(&capture->late_filter))
 		capture_name_heap_locks(capture, result, result->nr_rows);
 	result_filter(result, &capture->late_filter);
 }

@@ -19,6 +19,8 @@ struct state {
 	const struct lockstat_info *info;
 	struct lockstat_status standing;
 	struct result summary;
+	const char *heap_names; /* the most that locks in slabs are called by */
+	const char *heap_obstacle; /* NULL, or why that is not "members" */
 };
 
 static void apply_option(void *target, int id, const char *argument)
@@ -67,6 +69,8 @@ static void print_module(FILE *out, const struct state *state)
 		"stack cache:", info->flags & LOCKSTAT_INFO_STACK_CACHE ? "on" : "off");
 	fprintf(out, LABEL "%s\n",
 		"addresses:", info->flags & LOCKSTAT_INFO_ADDRESSES_HIDDEN ? "hidden" : "shown");
+	fprintf(out, LABEL "%s%s%s\n", "heap lock names:", state->heap_names,
+		state->heap_obstacle ? "; " : "", state->heap_obstacle ?: "");
 	fprintf(out, LABEL "%u\n", "max waiters:", info->max_waiters);
 	fprintf(out, LABEL "%u\n", "captures running:", info->nr_captures);
 	fprintf(out, LABEL "%.1f MiB, without captures\n", "memory:", info->memory_bytes / MIB);
@@ -153,11 +157,26 @@ static void print_json(FILE *out, const struct state *state)
 	json_add_text(object, "clock", clock_name(info));
 	json_add_bool(object, "stack_cache", info->flags & LOCKSTAT_INFO_STACK_CACHE);
 	json_add_bool(object, "addresses_hidden", info->flags & LOCKSTAT_INFO_ADDRESSES_HIDDEN);
+	json_add_text(object, "heap_names", state->heap_names);
 	json_add_u64(object, "max_waiters", info->max_waiters);
 	json_add_u64(object, "captures", info->nr_captures);
 	add_counters(json_add_array(object, "counters"));
 	add_unseen(object, info);
 	json_print(out, "", object, "\n");
+}
+
+static void find_heap_names(const struct device *device, struct state *state)
+{
+	struct heap heap = {};
+
+	if (!device_tells_slabs(device)) {
+		state->heap_names = "none";
+		state->heap_obstacle = NO_SLABS;
+		return;
+	}
+	state->heap_obstacle = heap_open(&heap);
+	state->heap_names = state->heap_obstacle ? "caches" : "members";
+	heap_close(&heap);
 }
 
 static void show_state(struct output *output, bool json)
@@ -169,6 +188,7 @@ static void show_state(struct output *output, bool json)
 	device_open(&device);
 	device_status(&device, LOCKSTAT_CAPTURE_STANDING, &state.standing);
 	result_from_status(&state.summary, &device, &state.standing);
+	find_heap_names(&device, &state);
 	device_close(&device);
 
 	out = output_begin(output);

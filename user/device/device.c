@@ -197,13 +197,14 @@ const char *device_waiters_failure(int error)
 	return explain(LOCKSTAT_IOC_WAITERS, error);
 }
 
-void device_symbol(const struct device *device, u64 address, bool is_return_address,
+void device_symbol(const struct device *device, u64 address, bool is_return_address, u32 generation,
 		   struct lockstat_symbol *symbol)
 {
 	*symbol = (struct lockstat_symbol){
 		.size = sizeof(*symbol),
 		.address = address,
 		.return_address = is_return_address,
+		.generation = generation,
 	};
 	call(device, LOCKSTAT_IOC_SYMBOL, symbol, "name an address");
 }

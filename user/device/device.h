@@ -37,7 +37,8 @@ void device_snapshot(const struct device *device, struct lockstat_snapshot *snap
 int device_waiters(const struct device *device, u32 flags, struct records *records);
 /* The cause and cure of such an error. */
 const char *device_waiters_failure(int error);
-void device_symbol(const struct device *device, u64 address, bool is_return_address,
+/* @generation is that of a wait, or 0 for the present. */
+void device_symbol(const struct device *device, u64 address, bool is_return_address, u32 generation,
 		   struct lockstat_symbol *symbol);
 
 /* Table @number of a capture, or NULL if it has no more. */

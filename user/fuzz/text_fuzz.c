@@ -33,7 +33,7 @@ static void apply_filter(const struct filter *filter)
 	static const char *const symbols[] = { "", "a", "a+0x8", "inode.i_rwsem", "a.b[3]" };
 	struct row row = { .address = 0xff, .slab = "&cache+0x10", .stack = { &frame, 1 } };
 
-	filter_has_heap_locks(filter);
+	filter_has_members(filter);
 	filter_missing_keys(filter, KEY_LOCK);
 	for (size_t i = 0; i < ARRAY_SIZE(symbols); i++) {
 		row.symbol = symbols[i];

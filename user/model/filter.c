@@ -5,18 +5,23 @@
 
 #include "model/filter.h"
 
+bool lock_pattern_is_cache(const struct lock_pattern *pattern)
+{
+	return pattern->name && *pattern->name == SLAB_PREFIX;
+}
+
 /* Symbols have dots too, as in "lock.3" or "lock.llvm.51", but a number follows the last. */
-bool lock_pattern_is_of_heap(const struct lock_pattern *pattern)
+bool lock_pattern_is_member(const struct lock_pattern *pattern)
 {
 	const char *dot = pattern->name ? strrchr(pattern->name, '.') : NULL;
 
-	return (pattern->name && *pattern->name == SLAB_PREFIX) || (dot && !isdigit((u8)dot[1]));
+	return dot && !isdigit((u8)dot[1]) && !lock_pattern_is_cache(pattern);
 }
 
-bool filter_has_heap_locks(const struct filter *filter)
+bool filter_has_members(const struct filter *filter)
 {
 	for (size_t i = 0; i < filter->nr_locks; i++) {
-		if (lock_pattern_is_of_heap(&filter->locks[i]))
+		if (lock_pattern_is_member(&filter->locks[i]))
 			return true;
 	}
 	return false;
@@ -53,7 +58,7 @@ static bool name_matches(const struct lock_pattern *pattern, const char *name)
 		return false;
 	rest = name + length;
 	if (*rest == '.' || *rest == '[')
-		return !pattern->has_offset && lock_pattern_is_of_heap(pattern);
+		return !pattern->has_offset && lock_pattern_is_member(pattern);
 	if (*rest && *rest != '+')
 		return false;
 	return !pattern->has_offset || strtoull(rest, NULL, 16) == pattern->value;
@@ -61,9 +66,12 @@ static bool name_matches(const struct lock_pattern *pattern, const char *name)
 
 static bool lock_matches(const struct lock_pattern *pattern, const struct row *row)
 {
+	const char *outer = process_lock_struct(row->symbol);
+
 	if (!pattern->name)
 		return row->address == pattern->value;
 	return name_matches(pattern, row->symbol) ||
+	       (outer && name_matches(pattern, intern_format("%s.%s", outer, row->symbol))) ||
 	       (row->slab && name_matches(pattern, row->slab));
 }
 

@@ -28,9 +28,10 @@ void filter_add_functions(struct filter *filter, const char *list);
 /* As options, in one spelling and order; interned. */
 const char *filter_text(const struct filter *filter);
 
-/* Whether it is of the form of a "&cache" or a "struct.member". */
-bool lock_pattern_is_of_heap(const struct lock_pattern *pattern);
-bool filter_has_heap_locks(const struct filter *filter);
+/* Whether it is of the form "&cache", or of the form "struct.member". */
+bool lock_pattern_is_cache(const struct lock_pattern *pattern);
+bool lock_pattern_is_member(const struct lock_pattern *pattern);
+bool filter_has_members(const struct filter *filter);
 
 /* The keys that a result with the keys @held lacks for result_filter(). */
 u32 filter_missing_keys(const struct filter *filter, u32 held);

@@ -63,16 +63,18 @@ static const char *lock_as_pasted(const char *text)
 static struct lock_pattern parse_lock(const char *text)
 {
 	const char *plus = strchr(text, '+');
+	size_t length = strcspn(text, "+");
 	u64 value;
 
 	if (read_address(text, &value))
 		return (struct lock_pattern){ .value = value };
-	if (!plus)
-		return (struct lock_pattern){ .name = text };
-	if (plus == text || !read_number(plus + 1, 0, &value))
+	if (plus && (plus == text || !read_number(plus + 1, 0, &value)))
 		usage_error("-L: '%s' is not of the form symbol+0x10", text);
-	return (struct lock_pattern){ intern_format("%.*s", (int)(plus - text), text), true,
-				      value };
+	/* Rows have no more of a cache's name than this. */
+	if (*text == SLAB_PREFIX)
+		length = min_u64(length, LOCKSTAT_CACHE_LEN);
+	return (struct lock_pattern){ intern_format("%.*s", (int)length, text), plus,
+				      plus ? value : 0 };
 }
 
 void filter_add_locks(struct filter *filter, const char *list)

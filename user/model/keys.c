@@ -5,15 +5,28 @@
 #include "util/parse.h"
 #include "util/transient.h"
 
-/* Where addresses have been zeroed, as for a comparison across boots, the names decide. */
-static int compare_addresses(u64 a, const char *a_name, u64 b, const char *b_name)
+/* Texts are interned, so most that are equal are the same. */
+static int compare_texts(const char *a, const char *b)
 {
-	return a || b ? compare_u64(a, b) : strcmp(a_name ?: "", b_name ?: "");
+	return a == b ? 0 : strcmp(a ?: "", b ?: "");
+}
+
+/*
+ * What tells a lock from others that have had its address. The name of a member will not do, since
+ * only some rows get one. Where addresses have been zeroed, as for a comparison across boots, the
+ * symbol is all that counts.
+ */
+static const char *lock_identity(const struct row *row)
+{
+	bool by_slab = row->address && row->slab && !process_lock_struct(row->symbol);
+
+	return by_slab ? row->slab : row->symbol;
 }
 
 static int compare_locks(const struct row *a, const struct row *b)
 {
-	return compare_addresses(a->address, a->symbol, b->address, b->symbol) ?:
+	return compare_u64(a->address, b->address)			 ?:
+		       compare_texts(lock_identity(a), lock_identity(b)) ?:
 		       compare_u64(type_kind(a->type), type_kind(b->type));
 }
 
@@ -116,8 +129,8 @@ static int compare_stacks(const struct stack *a, const struct stack *b)
 	int order = compare_u64(a->depth, b->depth);
 
 	for (size_t i = 0; !order && i < a->depth; i++)
-		order = compare_addresses(a->frames[i].address, a->frames[i].symbol,
-					  b->frames[i].address, b->frames[i].symbol);
+		order = compare_u64(a->frames[i].address, b->frames[i].address) ?:
+				compare_texts(a->frames[i].symbol, b->frames[i].symbol);
 	return order;
 }
 
@@ -133,7 +146,7 @@ static int compare_part(const struct row *a, const struct row *b, const struct p
 		return compare_u64(PART(u64, a, part), PART(u64, b, part));
 	case PART_TEXT:
 	case PART_OPTIONAL_TEXT:
-		return strcmp(PART(char *, a, part) ?: "", PART(char *, b, part) ?: "");
+		return compare_texts(PART(char *, a, part), PART(char *, b, part));
 	case PART_STACK:
 		return compare_stacks(&PART(struct stack, a, part), &PART(struct stack, b, part));
 	default:
@@ -187,5 +200,6 @@ void row_keep(const struct row *row)
 		if (part->type == PART_STACK)
 			keep_stack(&PART(struct stack, row, part));
 	}
+	transient_keep_bytes(row->unnamed_member);
 	transient_keep_bytes(row->stats.buckets);
 }

@@ -98,26 +98,37 @@ static int by_keys(const void *a, const void *b, void *keys)
 	return row_compare(a, b, *(u32 *)keys);
 }
 
-static int by_lock_named_first(const void *left, const void *right, void *keys)
+static int compare_places(const struct row *a, const struct row *b)
 {
-	const struct row *a = left, *b = right;
-	int order = by_keys(a, b, keys);
+	return compare_u64(a->address, b->address) ?:
+		       compare_u64(type_kind(a->type), type_kind(b->type));
+}
 
-	return order || a->other ? order : strcmp(b->symbol, a->symbol);
+static bool has_name_to_share(const struct row *row)
+{
+	return !row->other && !row->slab && process_lock_struct(row->symbol);
+}
+
+static int by_place_sharers_first(const void *a, const void *b, void *unused)
+{
+	(void)unused;
+	return compare_places(a, b) ?: has_name_to_share(b) - has_name_to_share(a);
 }
 
 void result_share_lock_names(struct result *result)
 {
-	u32 keys = KEY_LOCK;
+	const struct row *sharer = NULL;
 
 	if (!(result->keys & KEY_LOCK))
 		return;
-	sort_rows(result, by_lock_named_first, &keys);
-	for (size_t i = 1; i < result->nr_rows; i++) {
+	sort_rows(result, by_place_sharers_first, NULL);
+	for (size_t i = 0; i < result->nr_rows; i++) {
 		struct row *row = &result->rows[i];
 
-		if (!row_compare(row - 1, row, keys))
-			row->symbol = row[-1].symbol;
+		if (has_name_to_share(row))
+			sharer = row;
+		else if (sharer && !row->other && !*row->symbol && !compare_places(sharer, row))
+			row->symbol = sharer->symbol;
 	}
 }
 

@@ -49,7 +49,10 @@ u64 result_lost_waits(const struct result *result);
 /* The other row of a regrouped result, or NULL if nothing was folded. */
 const struct row *result_other_row(const struct result *result);
 
-/* A lock that has a name in one row gets it in all, as only some waiters know it by its role. */
+/*
+ * Where the module cannot read the slabs, it knows a process's lock only in that process's own
+ * waits. This gives the name to the nameless rows of the same lock, and leaves them in any order.
+ */
 void result_share_lock_names(struct result *result);
 void result_limit_stacks(struct result *result, size_t depth);
 /* Merges the rows that are equal in @keys, none of which may be missing from the result. */

@@ -6,12 +6,14 @@
 #ifndef MODEL_ROW_H
 #define MODEL_ROW_H
 
+#include <string.h>
+
 #include "model/owner.h"
 #include "model/stats.h"
 #include "model/type.h"
 
 /* What tells rows apart. model/keys.c describes each. */
-#define KEY_LOCK BIT(0) /* an address and a kind */
+#define KEY_LOCK BIT(0) /* an address, what was there, and a kind */
 #define KEY_CALLER BIT(1) /* a call site and a type */
 #define KEY_TYPE BIT(2)
 #define KEY_THREAD BIT(3)
@@ -61,6 +63,7 @@ struct row {
 	u64 address;
 	const char *symbol; /* of the lock; empty if it has no name */
 	const char *slab; /* where on the heap the lock is, as "&cache+0xoffset"; or NULL */
+	const struct lockstat_slab *unnamed_member; /* set while @symbol may yet be bettered */
 	const char *caller;
 	struct stack stack;
 	struct task thread;
@@ -72,5 +75,13 @@ struct row {
 	const char *cgroup;
 	struct stats stats;
 };
+
+/* The struct of which @symbol, the name of a process's lock, is a member; NULL for other names. */
+static inline const char *process_lock_struct(const char *symbol)
+{
+	if (!strcmp(symbol, NAME_MMAP_LOCK))
+		return "mm_struct";
+	return strcmp(symbol, NAME_SIGLOCK) ? NULL : "sighand_struct";
+}
 
 #endif /* MODEL_ROW_H */

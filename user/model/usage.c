@@ -48,6 +48,20 @@ static int by_figure(const void *left, const void *right, void *argument)
 	return order && a->other == b->other ? order : by_keys(a, b);
 }
 
+/* Holds and waits come in rows of their own, and so do those before and after a module's load. */
+static void merge_figures(u64 *sum, const u64 *more)
+{
+	if (!sum[USAGE_CONTENDED] ||
+	    (more[USAGE_CONTENDED] && more[USAGE_WAIT_MIN] < sum[USAGE_WAIT_MIN]))
+		sum[USAGE_WAIT_MIN] = more[USAGE_WAIT_MIN];
+	for (int figure = 0; figure < NR_USAGE_FIGURES; figure++) {
+		if (figure == USAGE_WAIT_MAX || figure == USAGE_HOLD_MAX)
+			sum[figure] = max_u64(sum[figure], more[figure]);
+		else if (figure != USAGE_WAIT_MIN)
+			sum[figure] += more[figure];
+	}
+}
+
 void usage_arrange(struct usage *usage, enum usage_figure sort_by)
 {
 	struct usage_row *rows = usage->rows;
@@ -61,9 +75,7 @@ void usage_arrange(struct usage *usage, enum usage_figure sort_by)
 			rows[kept++] = rows[i];
 			continue;
 		}
-		/* One is of holds and the other of waits, so each figure is zero in one of them. */
-		for (int figure = 0; figure < NR_USAGE_FIGURES; figure++)
-			rows[kept - 1].figures[figure] += rows[i].figures[figure];
+		merge_figures(rows[kept - 1].figures, rows[i].figures);
 	}
 	usage->nr_rows = kept;
 	qsort_r(rows, kept, sizeof(*rows), by_figure, &sort_by);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What must be known of the kernel's machine code and memory map, for each architecture. */
+/* What must be known of the kernel's machine code, for each architecture. */
 #ifndef SYMBOLS_ARCH_H
 #define SYMBOLS_ARCH_H
 
@@ -8,10 +8,6 @@
 #include "util/util.h"
 
 #if defined(__x86_64__) || defined(__i386__)
-
-#define KERNEL_PAGE_BYTES 4096ULL
-/* The kernel's image has a physical address too, but is mapped from here on. */
-#define KERNEL_IMAGE_START 0xffffffff80000000ULL
 
 /* A direct call or jump is an opcode, and then a distance from the next instruction. */
 #define BRANCH_SIZE 5

@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <search.h>
+#include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "symbols/heap.h"
-#include "symbols/symtab.h"
+#include "util/proc.h"
 #include "util/transient.h"
 
-/* What a cache holds. @type is 0 if that is not known. */
+/* What a cache of this name holds, if its objects are of @size. */
 struct cache_type {
 	const char *cache;
 	const char *name;
-	u32 type;
+	u32 type; /* 0 if there is no such struct */
+	u32 size; /* 0 for any */
 };
 
 /* Most caches have the name of their struct. These do not, or add to the struct's size. */
@@ -39,24 +41,13 @@ static const struct {
 	{ "UNIX-STREAM", "unix_sock", false },
 };
 
-static bool open_kcore(struct heap *heap)
-{
-	if (!heap->why_not && !heap->kcore.nr_segments && !kcore_open(&heap->kcore))
-		heap->why_not = intern_format("cannot read %s: %s", PROC_KCORE, strerror(errno));
-	return !heap->why_not;
-}
-
 const char *heap_open(struct heap *heap)
 {
-	if (!open_kcore(heap) || heap->btf)
+	if (heap->btf || heap->why_not)
 		return heap->why_not;
 	heap->btf = layout_load(&heap->why_not);
-	if (!heap->btf)
-		return heap->why_not;
-
-	heap->inode = layout_struct(heap->btf, "inode");
-	if (!slab_map_init(&heap->slabs, &heap->kcore, heap->btf))
-		heap->why_not = "this kernel's slab allocator is not one that lockstat can read";
+	if (heap->btf)
+		heap->inode = layout_struct(heap->btf, "inode");
 	return heap->why_not;
 }
 
@@ -64,106 +55,125 @@ void heap_close(struct heap *heap)
 {
 	tdestroy(heap->cache_types, free);
 	layout_free(heap->btf);
-	kcore_close(&heap->kcore);
 }
 
-static struct cache_type cache_type(struct heap *heap, const struct slab_object *object)
+static const struct cache_type *cache_type(struct heap *heap, const char *cache)
 {
 	struct cache_type *found =
-		tree_get(&heap->cache_types, &(struct cache_type){ .cache = object->cache },
+		tree_get(&heap->cache_types, &(struct cache_type){ .cache = intern(cache) },
 			 sizeof(*found), compare_leading_pointer);
 	bool size_varies = false;
 
 	if (found->name)
-		return *found;
-	found->name = object->cache;
+		return found;
+	found->name = found->cache;
 	for (size_t i = 0; i < ARRAY_SIZE(known_caches); i++) {
-		if (!strcmp(known_caches[i].cache, object->cache)) {
+		if (!strcmp(known_caches[i].cache, cache)) {
 			found->name = known_caches[i].name;
 			size_varies = known_caches[i].size_varies;
 		}
 	}
 	found->type = layout_struct(heap->btf, found->name);
-	if (!size_varies && layout_size(heap->btf, found->type) != object->size)
-		found->type = 0;
-	return *found;
+	found->size = size_varies ? 0 : layout_size(heap->btf, found->type);
+	return found;
+}
+
+const char *heap_slab_name(const struct lockstat_slab *slab)
+{
+	return transient_format("%c%s+0x%x", SLAB_PREFIX, slab->cache, slab->offset);
+}
+
+static const char *member_at(const struct heap *heap, const char *name, u32 id, u32 offset,
+			     unsigned int type)
+{
+	const char *path = layout_lock_at(heap->btf, id, offset, type);
+
+	return path ? transient_format("%s%s", name, path) : NULL;
 }
 
 /*
  * Each filesystem wraps its inodes in a struct of its own, which the kernel's BTF lacks if the
- * filesystem is a module. But their caches all have constructors, and an inode points to itself.
- * Returns the inode that @address lies in, or 0.
+ * filesystem is a module. So a lock in an inode is named from there.
  */
-static u64 inode_around(const struct heap *heap, const struct slab_object *object, u64 address)
+const char *heap_member_name(struct heap *heap, const struct lockstat_slab *slab, unsigned int type)
 {
-	u64 size = layout_size(heap->btf, heap->inode), found = 0, *words;
-	long self;
+	bool in_inode = slab->flags & LOCKSTAT_SLAB_INODE;
+	const struct cache_type *holder;
 
-	if (!object->constructed || object->size < size)
-		return 0;
-	self = layout_offset(heap->btf, heap->inode, "i_data.host");
-	words = zalloc(object->size);
-	if (self >= 0 && kcore_read(&heap->kcore, object->start, words, object->size)) {
-		for (u64 at = 0; at + size <= object->size; at += sizeof(*words)) {
-			u64 inode = object->start + at;
-
-			if (address - inode < size && words[(at + self) / sizeof(*words)] == inode)
-				found = inode;
-		}
-	}
-	free(words);
-	return found;
+	if ((!in_inode && slab->flags & LOCKSTAT_SLAB_MERGED) || heap_open(heap))
+		return NULL;
+	if (in_inode)
+		return member_at(heap, "inode", heap->inode, slab->inode_offset, type);
+	holder = cache_type(heap, slab->cache);
+	if (holder->size && holder->size != slab->object_size)
+		return NULL;
+	return member_at(heap, holder->name, holder->type, slab->offset, type);
 }
 
-/* This much can be told without the types, which take megabytes. */
-static bool may_be_in_slab(struct heap *heap, u64 address)
+/* False only if the kernel lists its caches and @name is not among them. */
+static bool cache_may_exist(const char *name)
 {
-	u64 physical;
+	char *text = read_whole("/proc/slabinfo");
+	bool may_exist = !text;
 
-	return is_kernel_address(address) && open_kcore(heap) &&
-	       kcore_physical(&heap->kcore, address, &physical);
+	for_each_line(line, text)
+		may_exist |= *line && !strncmp(strsep(&line, " "), name, LOCKSTAT_CACHE_LEN - 1);
+	free(text);
+	return may_exist;
 }
 
-void heap_name_lock(struct heap *heap, struct row *row)
+static bool add_range(struct slab_ranges *found, const char *cache,
+		      struct lockstat_slab_range range)
 {
-	struct cache_type holder = {};
-	struct slab_object object;
-	const char *path = NULL;
-	u64 address = row->address, start;
-
-	row->slab = NULL;
-	if (!may_be_in_slab(heap, address) || heap_open(heap) ||
-	    !slab_find(&heap->slabs, address, &object))
-		return;
-
-	start = inode_around(heap, &object, address);
-	if (start)
-		holder = (struct cache_type){ .name = "inode", .type = heap->inode };
-	else if (!object.merged)
-		holder = cache_type(heap, &object);
-
-	if (holder.type) {
-		path = layout_lock_at(heap->btf, holder.type, address - (start ?: object.start),
-				      row->type);
-		/* No such lock is there, so the memory has changed hands since the wait. */
-		if (!path)
-			return;
-	}
-	row->slab =
-		transient_format("%c%s+0x%llx", SLAB_PREFIX, object.cache, address - object.start);
-	if (!*row->symbol)
-		row->symbol = path ? transient_format("%s%s", holder.name, path) : row->slab;
+	snprintf(range.cache, sizeof(range.cache), "%s", cache);
+	APPEND(found->ranges, found->count, range);
+	return range.flags & LOCKSTAT_SLAB_INODE || cache_may_exist(cache);
 }
 
-bool heap_has_name(const struct heap *heap, const char *name)
+static bool find_cache(const struct lock_pattern *lock, struct slab_ranges *found)
 {
-	const char *dot = strchr(name, '.');
-	u32 type;
+	const struct lockstat_slab_range range = {
+		.start = lock->value,
+		.length = lock->has_offset ? 1 : INT32_MAX,
+		.flags = LOCKSTAT_SLAB_MERGED,
+	};
 
-	if (*name == SLAB_PREFIX)
-		return slab_cache_may_exist(name + 1);
-	if (!dot)
+	return lock->name[1] && lock->value < INT32_MAX && add_range(found, lock->name + 1, range);
+}
+
+static bool find_member(struct heap *heap, const char *name, struct slab_ranges *found)
+{
+	const char *path = strchr(name, '.');
+	const char *outer = intern_format("%.*s", (int)(path - name), name);
+	u32 type = layout_struct(heap->btf, outer);
+	struct extent member = layout_member(heap->btf, type, path);
+	struct lockstat_slab_range range = { .start = member.start, .length = member.size };
+	bool exists = false;
+
+	if (!member.size)
 		return false;
-	type = layout_struct(heap->btf, intern_format("%.*s", (int)(dot - name), name));
-	return layout_offset(heap->btf, type, dot + 1) >= 0;
+	if (type == heap->inode) {
+		range.flags = LOCKSTAT_SLAB_INODE;
+		return add_range(found, "", range);
+	}
+	/* After the known caches comes the one with the struct's own name. */
+	for (size_t i = 0; i <= ARRAY_SIZE(known_caches); i++) {
+		const char *cache = i < ARRAY_SIZE(known_caches) ? known_caches[i].cache : outer;
+		const struct cache_type *holder;
+
+		if (cache != outer && strcmp(known_caches[i].name, outer) != 0)
+			continue;
+		holder = cache_type(heap, cache);
+		range.object_size = holder->size;
+		if (holder->type == type)
+			exists |= add_range(found, cache, range);
+	}
+	return exists;
+}
+
+bool heap_find_ranges(struct heap *heap, const struct lock_pattern *lock, struct slab_ranges *found)
+{
+	if (*lock->name == SLAB_PREFIX)
+		return find_cache(lock, found);
+	return !lock->has_offset && find_member(heap, lock->name, found);
 }

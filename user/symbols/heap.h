@@ -1,33 +1,43 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Names for locks in slab objects. They tell what is at an address now, so nothing is remembered
- * about one. A zeroed struct heap is ready for use, and opens what it needs when it first does.
+ * Between a place in a slab object, as the module saw it during a wait, and a struct's member. A
+ * zeroed struct heap is ready for use, and loads the kernel's types when it first needs them.
  */
 #ifndef SYMBOLS_HEAP_H
 #define SYMBOLS_HEAP_H
 
-#include "model/row.h"
-#include "symbols/slab.h"
+#include "model/filter.h"
+#include "symbols/layout.h"
+
+#define NO_SLABS "the module cannot read this kernel's slab allocator"
 
 struct heap {
-	const char *why_not; /* set once it is known that there will be no names */
-	struct kcore kcore;
+	const char *why_not; /* set once it is known that there will be no types */
 	struct btf *btf;
-	struct slab_map slabs;
 	u32 inode; /* its type */
 	void *cache_types; /* a tree of what each cache holds */
 };
 
-/* Opens all that names need. Returns NULL, or why there can be none. */
+struct slab_ranges {
+	struct lockstat_slab_range *ranges;
+	size_t count;
+};
+
+/* Loads the types, which take megabytes. Returns NULL, or why there are none. */
 const char *heap_open(struct heap *heap);
 void heap_close(struct heap *heap);
 
+/* Such as "&dentry+0x58". It needs no types, and is transient. */
+const char *heap_slab_name(const struct lockstat_slab *slab);
+/* Such as "dentry.d_lockref", for a lock with waits of @type; NULL unless certain. Transient. */
+const char *heap_member_name(struct heap *heap, const struct lockstat_slab *slab,
+			     unsigned int type);
+
 /*
- * Gives @row its slab, such as "&dentry+0x58", if its lock is in one. If it has no symbol, it then
- * gets the member, such as "dentry.d_lockref", or where that is not certain the slab again.
+ * Adds the places that @lock, a "&cache" or for an open @heap a "struct.member", stands for.
+ * Returns false if the kernel has none of them now.
  */
-void heap_name_lock(struct heap *heap, struct row *row);
-/* Whether an open @heap knows @name, which is a "&cache" or a "struct.member". */
-bool heap_has_name(const struct heap *heap, const char *name);
+bool heap_find_ranges(struct heap *heap, const struct lock_pattern *lock,
+		      struct slab_ranges *found);
 
 #endif /* SYMBOLS_HEAP_H */

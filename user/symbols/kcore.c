@@ -2,13 +2,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "symbols/arch.h"
 #include "symbols/kcore.h"
-
-#define NO_PHYSICAL_ADDRESS (~0ULL)
 
 bool kcore_open(struct kcore *kcore)
 {
@@ -59,50 +55,4 @@ bool kcore_read(const struct kcore *kcore, u64 address, void *buffer, size_t siz
 	if (!segment || size > segment->p_filesz - offset)
 		return false;
 	return pread(kcore->fd, buffer, size, segment->p_offset + offset) == (ssize_t)size;
-}
-
-u64 kcore_u64(const struct kcore *kcore, u64 address)
-{
-	u64 value;
-
-	return kcore_read(kcore, address, &value, sizeof(value)) ? value : 0;
-}
-
-u32 kcore_u32(const struct kcore *kcore, u64 address)
-{
-	u32 value;
-
-	return kcore_read(kcore, address, &value, sizeof(value)) ? value : 0;
-}
-
-bool kcore_physical(const struct kcore *kcore, u64 address, u64 *physical)
-{
-	const GElf_Phdr *segment = segment_at(kcore, address);
-
-	if (!segment || segment->p_paddr == NO_PHYSICAL_ADDRESS || address >= KERNEL_IMAGE_START)
-		return false;
-	*physical = segment->p_paddr + (address - segment->p_vaddr);
-	return true;
-}
-
-/* The VMCOREINFO note is text, with lines such as "SYMBOL(mem_section)=ffff88807ffd2000". */
-u64 kcore_noted_symbol(const struct kcore *kcore, const char *name)
-{
-	const char *key = intern_format("\nSYMBOL(%s)=", name);
-	u64 address = 0;
-
-	for (size_t i = 0; i < kcore->nr_segments; i++) {
-		const GElf_Phdr *segment = &kcore->segments[i];
-		char *notes, *line = NULL;
-
-		if (segment->p_type != PT_NOTE)
-			continue;
-		notes = zalloc(segment->p_filesz + 1);
-		if (pread(kcore->fd, notes, segment->p_filesz, segment->p_offset) > 0)
-			line = memmem(notes, segment->p_filesz, key, strlen(key));
-		if (line)
-			address = strtoull(line + strlen(key), NULL, 16);
-		free(notes);
-	}
-	return address;
 }

@@ -28,6 +28,7 @@ struct kernel_symbols {
 	struct symtab from_file;
 	struct symtab zero_based; /* read when a lock first needs it */
 	bool have_zero_based;
+	void *aliases; /* a tree of what is behind the class keys of the kernel itself */
 
 	struct symtab all;
 	void *modules; /* a tree of those that were loaded before @all was read */
@@ -86,7 +87,7 @@ static void check_same_kernel(const struct kernel_symbols *kernel, const char *p
 
 	if (!expected)
 		return;
-	device_symbol(kernel->device, expected->address, false, &found);
+	device_symbol(kernel->device, expected->address, false, 0, &found);
 	if (found.offset || strcmp(found.name, expected->name) != 0)
 		die("%s is not of the running kernel; its names would be wrong", path);
 }
@@ -125,11 +126,8 @@ void kernel_symbols_select(const struct kernel_symbols *kernel, struct symtab *s
 	}
 }
 
-static bool rename_from(const struct symtab *symtab, u64 address, struct kernel_name *name)
+static bool rename_to(const struct symbol *symbol, u64 address, struct kernel_name *name)
 {
-	/* A call that ends its function returns to the start of the next. */
-	const struct symbol *symbol = symtab_at(symtab, address - name->answer->return_address);
-
 	if (!symbol)
 		return false;
 	name->symbol = symbol->name;
@@ -139,14 +137,14 @@ static bool rename_from(const struct symtab *symtab, u64 address, struct kernel_
 
 static void name_zero_based(struct kernel_symbols *kernel, struct kernel_name *name)
 {
-	if (rename_from(&kernel->from_file, name->offset, name))
+	if (rename_to(symtab_at(&kernel->from_file, name->offset), name->offset, name))
 		return;
 	if (!kernel->have_zero_based) {
 		symtab_read_kallsyms(&kernel->zero_based, PROC_KALLSYMS, keep_zero_based, NULL);
 		kernel->have_zero_based = true;
 	}
 	if (kernel->zero_based.has_addresses)
-		rename_from(&kernel->zero_based, name->offset, name);
+		rename_to(symtab_at(&kernel->zero_based, name->offset), name->offset, name);
 }
 
 static bool is_class_key(const char *name)
@@ -161,38 +159,90 @@ static enum symbol_verdict keep_alias_of_key(const struct symbol *symbol, const 
 	return is_alias ? SYMBOL_KEEP : SYMBOL_SKIP;
 }
 
+/* A list of symbols tells of the present, and so of a wait only if nothing has changed since. */
+static bool is_unchanged(const struct kernel_symbols *kernel, u64 address, u32 generation)
+{
+	const struct lockstat_symbol *then = &kernel->answer;
+	struct lockstat_symbol now;
+
+	if (!generation)
+		return true;
+	device_symbol(kernel->device, address, then->return_address, 0, &now);
+	return now.offset == then->offset && !strcmp(now.name, then->name) &&
+	       !strcmp(now.module, then->module);
+}
+
+static void name_from_file(const struct kernel_symbols *kernel, u64 address, u32 generation,
+			   struct kernel_name *name)
+{
+	/* A call that ends its function returns to the start of the next. */
+	const struct symbol *symbol =
+		symtab_at(&kernel->from_file, address - name->answer->return_address);
+
+	if (!symbol)
+		return;
+	/* The file may be from before this module, or this build of it, was loaded. */
+	if (symbol->module &&
+	    (symbol->module != name->module || symbol->address != address - name->offset))
+		return;
+	if (is_unchanged(kernel, address, generation))
+		rename_to(symbol, address, name);
+}
+
+/* It has no name if there is none. */
+static struct symbol read_alias(u64 start)
+{
+	struct symbol alias = { .address = start };
+	struct symtab aliases;
+
+	symtab_read_kallsyms(&aliases, PROC_KALLSYMS, keep_alias_of_key, &start);
+	if (aliases.count)
+		alias = aliases.symbols[aliases.count - 1];
+	symtab_free(&aliases);
+	return alias;
+}
+
 /*
  * Without lockdep a lock class key is empty, and so has the address of the next object. The kernel
  * tells only one name for an address; kallsyms has them all, unless it hides addresses.
  */
-static void name_behind_key(u64 address, struct kernel_name *name)
+static void name_behind_key(struct kernel_symbols *kernel, u64 address, u32 generation,
+			    struct kernel_name *name)
 {
 	u64 start = address - name->offset;
-	struct symtab aliases;
+	const struct symbol *known = tree_find(&kernel->aliases, &start, compare_leading_u64);
+	struct symbol alias = known ? *known : read_alias(start);
 
-	symtab_read_kallsyms(&aliases, PROC_KALLSYMS, keep_alias_of_key, &start);
-	if (!rename_from(&aliases, address, name))
-		name->symbol = NULL;
-	symtab_free(&aliases);
+	if (!name->module)
+		tree_get(&kernel->aliases, &alias, sizeof(alias), compare_leading_u64);
+	else if (alias.module != name->module || !is_unchanged(kernel, address, generation))
+		alias.name = NULL;
+	name->symbol = alias.name;
 }
 
-struct kernel_name kernel_name_now(struct kernel_symbols *kernel, u64 address,
-				   bool is_return_address)
+struct kernel_name kernel_name_during(struct kernel_symbols *kernel, u64 address,
+				      bool is_return_address, u32 generation)
 {
 	struct lockstat_symbol *answer = &kernel->answer;
 	struct kernel_name name = { .answer = answer };
 
-	device_symbol(kernel->device, address, is_return_address, answer);
+	device_symbol(kernel->device, address, is_return_address, generation, answer);
 	name.symbol = *answer->name ? answer->name : NULL;
 	name.offset = answer->offset;
 	name.module = *answer->module ? intern_format("[%s]", answer->module) : NULL;
 	if (answer->flags & LOCKSTAT_SYMBOL_PERCPU && !name.symbol)
 		name_zero_based(kernel, &name);
 	else
-		rename_from(&kernel->from_file, address, &name);
+		name_from_file(kernel, address, generation, &name);
 	if (name.symbol && is_class_key(name.symbol))
-		name_behind_key(address, &name);
+		name_behind_key(kernel, address, generation, &name);
 	return name;
+}
+
+struct kernel_name kernel_name_now(struct kernel_symbols *kernel, u64 address,
+				   bool is_return_address)
+{
+	return kernel_name_during(kernel, address, is_return_address, 0);
 }
 
 static u64 inode_of(const char *path)
@@ -336,6 +386,7 @@ void kernel_symbols_free(struct kernel_symbols *kernel)
 	symtab_free(&kernel->from_file);
 	symtab_free(&kernel->zero_based);
 	symtab_free(&kernel->all);
+	tdestroy(kernel->aliases, free);
 	tdestroy(kernel->modules, free);
 	tdestroy(kernel->generated, free);
 	free(kernel);

@@ -36,6 +36,9 @@ struct kernel_symbols;
 /* The first way. Only a file of @files is read at once. */
 struct kernel_symbols *kernel_symbols_open(const struct device *device,
 					   const struct symbol_files *files);
+/* The name that @address had during a wait of this @generation, if that is certain. */
+struct kernel_name kernel_name_during(struct kernel_symbols *kernel, u64 address,
+				      bool is_return_address, u32 generation);
 struct kernel_name kernel_name_now(struct kernel_symbols *kernel, u64 address,
 				   bool is_return_address);
 /* What @judge keeps of the running kernel's symbols, followed by the same of the file's. */

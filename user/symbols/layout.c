@@ -5,6 +5,8 @@
 
 #include <bpf/btf.h>
 #include <bpf/libbpf.h>
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "model/type.h"
@@ -39,20 +41,11 @@ void layout_free(struct btf *btf)
 	btf__free(btf);
 }
 
-static const struct btf_type *find_type(const struct btf *btf, const char *name, u32 kind, u32 *id)
-{
-	int found = btf__find_by_name_kind(btf, name, kind);
-
-	*id = found > 0 ? found : 0;
-	return *id ? btf__type_by_id(btf, *id) : NULL;
-}
-
 u32 layout_struct(const struct btf *btf, const char *name)
 {
-	u32 id;
+	int id = btf__find_by_name_kind(btf, name, BTF_KIND_STRUCT);
 
-	find_type(btf, name, BTF_KIND_STRUCT, &id);
-	return id;
+	return id > 0 ? id : 0;
 }
 
 u64 layout_size(const struct btf *btf, u32 type)
@@ -62,47 +55,46 @@ u64 layout_size(const struct btf *btf, u32 type)
 	return size > 0 ? size : 0;
 }
 
-static const struct btf_type *element_type(const struct btf *btf, u32 id)
+static struct extent find_element(const struct btf *btf, const struct btf_array *array,
+				  const char *path)
+{
+	char *rest;
+	u64 index = strtoull(path + 1, &rest, 10);
+	struct extent inner;
+
+	if (!isdigit((u8)path[1]) || *rest != ']' || index >= array->nelems)
+		return (struct extent){};
+	inner = layout_member(btf, array->type, rest + 1);
+	inner.start += index * layout_size(btf, array->type);
+	return inner;
+}
+
+struct extent layout_member(const struct btf *btf, u32 id, const char *path)
 {
 	const struct btf_type *type = btf__type_by_id(btf, id);
 
-	while (btf_is_typedef(type) || btf_is_mod(type) || btf_is_array(type))
-		type = btf__type_by_id(btf,
-				       btf_is_array(type) ? btf_array(type)->type : type->type);
-	return type;
-}
+	if (!*path)
+		return (struct extent){ .size = layout_size(btf, id) };
+	if (btf_is_typedef(type) || btf_is_mod(type))
+		return layout_member(btf, type->type, path);
+	if (btf_is_array(type) && *path == '[')
+		return find_element(btf, btf_array(type), path);
 
-long layout_offset(const struct btf *btf, u32 id, const char *path)
-{
-	const struct btf_type *type = element_type(btf, id);
-	const char *dot = strchr(path, '.');
-	size_t length = strcspn(path, ".[");
-
-	for (int i = 0; btf_is_composite(type) && i < btf_vlen(type); i++) {
+	for (int i = 0; *path == '.' && btf_is_composite(type) && i < btf_vlen(type); i++) {
 		const struct btf_member *member = &btf_members(type)[i];
 		const char *name = btf__name_by_offset(btf, member->name_off);
-		long inner = -1;
+		size_t length = strcspn(path + 1, ".[");
+		struct extent inner = {};
 
 		if (!*name)
-			inner = layout_offset(btf, member->type, path);
-		else if (strlen(name) == length && !memcmp(name, path, length))
-			inner = dot ? layout_offset(btf, member->type, dot + 1) : 0;
-		if (inner >= 0)
-			return btf_member_bit_offset(type, i) / 8 + inner;
+			inner = layout_member(btf, member->type, path);
+		else if (strlen(name) == length && !memcmp(name, path + 1, length))
+			inner = layout_member(btf, member->type, path + 1 + length);
+		inner.start += btf_member_bit_offset(type, i) / 8;
+		if (inner.size)
+			return inner;
 	}
-	return -1;
-}
-
-long layout_constant(const struct btf *btf, const char *enumeration, const char *name)
-{
-	u32 id;
-	const struct btf_type *type = find_type(btf, enumeration, BTF_KIND_ENUM, &id);
-
-	for (int i = 0; type && i < btf_vlen(type); i++) {
-		if (!strcmp(btf__name_by_offset(btf, btf_enum(type)[i].name_off), name))
-			return btf_enum(type)[i].val;
-	}
-	return -1;
+	return (struct extent){};
 }
 
 static bool is_one_of(const char *name, const char *words)
@@ -186,14 +178,9 @@ u64 layout_size(const struct btf *btf, u32 type)
 	return 0;
 }
 
-long layout_offset(const struct btf *btf, u32 type, const char *path)
+struct extent layout_member(const struct btf *btf, u32 type, const char *path)
 {
-	return -1;
-}
-
-long layout_constant(const struct btf *btf, const char *enumeration, const char *name)
-{
-	return -1;
+	return (struct extent){};
 }
 
 const char *layout_lock_at(const struct btf *btf, u32 type, u64 offset, unsigned int lock_type)

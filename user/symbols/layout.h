@@ -7,6 +7,11 @@
 
 struct btf;
 
+struct extent {
+	u64 start;
+	u64 size;
+};
+
 /* NULL, with @why_not set, if the kernel has no BTF or this reader cannot parse it. */
 struct btf *layout_load(const char **why_not);
 void layout_free(struct btf *btf);
@@ -14,10 +19,8 @@ void layout_free(struct btf *btf);
 /* 0 if there is no such struct. */
 u32 layout_struct(const struct btf *btf, const char *name);
 u64 layout_size(const struct btf *btf, u32 type);
-/* Of a member such as "i_data.host", taking any array's first element; -1 if there is none. */
-long layout_offset(const struct btf *btf, u32 type, const char *path);
-/* The value of an enumerator; -1 if there is none. */
-long layout_constant(const struct btf *btf, const char *enumeration, const char *name);
+/* Where a member such as ".i_data.host" or ".locks[2]" lies. Its size is 0 if there is none. */
+struct extent layout_member(const struct btf *btf, u32 type, const char *path);
 
 /*
  * The way from @type to the lock at @offset, such as ".i_data.i_mmap_rwsem". NULL unless exactly

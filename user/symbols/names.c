@@ -9,6 +9,7 @@
 
 struct name {
 	u64 address;
+	u32 generation; /* the address may have another name in each */
 	bool is_frame;
 	bool in_lock_function;
 	bool in_owner_plumbing;
@@ -29,8 +30,6 @@ const char *role_name(unsigned int role)
 void names_init(struct names *names, const struct device *device, const struct symbol_files *files)
 {
 	*names = (struct names){ .device = device, .kernel = kernel_symbols_open(device, files) };
-	if (device_hides_addresses(device))
-		names->heap.why_not = "kernel addresses are hidden; check kernel.kptr_restrict";
 }
 
 static void keep_name(const void *node, VISIT visit, int depth)
@@ -73,7 +72,8 @@ static const char *lock_text(const struct kernel_name *found)
 
 static void resolve(struct names *names, struct name *name)
 {
-	struct kernel_name found = kernel_name_now(names->kernel, name->address, name->is_frame);
+	struct kernel_name found =
+		kernel_name_during(names->kernel, name->address, name->is_frame, name->generation);
 
 	name->in_lock_function = found.answer->flags & LOCKSTAT_SYMBOL_LOCK_TEXT ||
 				 !strcmp(found.module ?: "", "[lockstat]") ||
@@ -92,12 +92,14 @@ static int compare_names(const void *left, const void *right)
 {
 	const struct name *a = left, *b = right;
 
-	return compare_u64(a->address, b->address) ?: a->is_frame - b->is_frame;
+	return compare_u64(a->address, b->address)		 ?:
+		       compare_u64(a->generation, b->generation) ?:
+								   a->is_frame - b->is_frame;
 }
 
-static const struct name *look_up(struct names *names, u64 address, bool is_frame)
+static const struct name *look_up(struct names *names, u64 address, u32 generation, bool is_frame)
 {
-	struct name key = { .address = address, .is_frame = is_frame };
+	struct name key = { .address = address, .generation = generation, .is_frame = is_frame };
 	struct name *name = tree_get(&names->cache, &key, sizeof(key), compare_names);
 
 	if (!name->text) {
@@ -107,34 +109,63 @@ static const struct name *look_up(struct names *names, u64 address, bool is_fram
 	return name;
 }
 
-const char *names_lock(struct names *names, u64 address, enum lockstat_role role)
+void names_set_lock(struct names *names, const struct wait_record *record, struct row *row)
 {
-	return role_name(role) ?: look_up(names, address, false)->text;
+	const char *role = role_name(record->wait->role);
+
+	if (!*record->slab.cache) {
+		row->symbol =
+			role ?: look_up(names, record->wait->lock, record->generation, false)->text;
+		return;
+	}
+	row->slab = heap_slab_name(&record->slab);
+	row->symbol = role ?: row->slab;
+	if (!role)
+		row->unnamed_member = transient_bytes(&record->slab, sizeof(record->slab));
 }
 
-struct stack names_stack(struct names *names, const u64 *addresses, size_t count, size_t max_depth)
+void names_set_member(struct names *names, struct row *row)
+{
+	if (row->other || !row->unnamed_member)
+		return;
+	row->symbol = heap_member_name(&names->heap, row->unnamed_member, row->type) ?: row->slab;
+	row->unnamed_member = NULL;
+}
+
+static struct stack name_frames(struct names *names, const u64 *addresses, size_t count,
+				u32 generation, size_t max_depth)
 {
 	struct frame frames[LOCKSTAT_MAX_FRAMES] = {};
 	size_t first = 0, depth;
 
 	/* Of a stack with nothing else, the outermost lock function is the best there is. */
-	while (first + 1 < count && look_up(names, addresses[first], true)->in_lock_function)
+	while (first + 1 < count &&
+	       look_up(names, addresses[first], generation, true)->in_lock_function)
 		first++;
 	depth = min_u64(min_u64(count - first, max_depth), ARRAY_SIZE(frames));
 	for (size_t i = 0; i < depth; i++) {
 		frames[i].address = addresses[first + i];
-		frames[i].symbol = look_up(names, frames[i].address, true)->text;
+		frames[i].symbol = look_up(names, frames[i].address, generation, true)->text;
 	}
 	return (struct stack){ transient_bytes(frames, depth * sizeof(*frames)), depth };
 }
 
-struct stack names_owner_stack(struct names *names, const u64 *addresses, size_t count)
+struct stack names_stack(struct names *names, const struct wait_record *record, size_t max_depth)
 {
+	return name_frames(names, record->frames, record->wait->nr_frames, record->generation,
+			   max_depth);
+}
+
+struct stack names_owner_stack(struct names *names, const struct wait_record *record)
+{
+	const u64 *addresses = record->frames + record->wait->nr_frames;
+	size_t count = record->wait->nr_owner_frames;
+
 	for (; count > 1; addresses++, count--) {
-		const struct name *name = look_up(names, *addresses, true);
+		const struct name *name = look_up(names, *addresses, record->generation, true);
 
 		if (!name->in_lock_function && !name->in_owner_plumbing)
 			break;
 	}
-	return names_stack(names, addresses, count, LOCKSTAT_MAX_FRAMES);
+	return name_frames(names, addresses, count, record->generation, LOCKSTAT_MAX_FRAMES);
 }

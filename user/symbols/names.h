@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The text by which results show a lock or a stack. */
+/* The text by which results show a lock or a stack: that of the time of the wait. */
 #ifndef SYMBOLS_NAMES_H
 #define SYMBOLS_NAMES_H
 
@@ -29,12 +29,14 @@ void names_free(struct names *names);
 /* Before a sweep, since its names are transient: keeps them, or forgets them if they are many. */
 void names_keep_some(struct names *names);
 
-/* Empty if the lock has no name, or only one from heap_name_lock(). */
-const char *names_lock(struct names *names, u64 address, enum lockstat_role role);
-/* At most @max_depth frames of a stack from the kernel, beginning after its lock functions. */
-struct stack names_stack(struct names *names, const u64 *addresses, size_t count, size_t max_depth);
-/* Likewise, but it also leaves out how the task was switched out, or how it unlocked. */
-struct stack names_owner_stack(struct names *names, const u64 *addresses, size_t count);
+/* Sets the symbol and the slab of a new @row. A lock in a slab is called by that for now. */
+void names_set_lock(struct names *names, const struct wait_record *record, struct row *row);
+/* Calls it by its member instead, where that is certain. This takes megabytes of types. */
+void names_set_member(struct names *names, struct row *row);
+/* At most @max_depth frames of the waiter's stack, beginning after its lock functions. */
+struct stack names_stack(struct names *names, const struct wait_record *record, size_t max_depth);
+/* The owner's, which also leaves out how the task was switched out, or how it unlocked. */
+struct stack names_owner_stack(struct names *names, const struct wait_record *record);
 
 /* NULL for LOCKSTAT_ROLE_NONE. */
 const char *role_name(unsigned int role);

@@ -10,6 +10,10 @@
 struct record {
 	struct lockstat_row row;
 	u64 frames[DEPTH];
+	struct lockstat_attribute generation_head;
+	u32 generation;
+	struct lockstat_attribute slab_head;
+	struct lockstat_slab slab;
 };
 
 /* An address is an index into these. */
@@ -23,7 +27,13 @@ static const struct lockstat_symbol symbols[] = {
 	{ .name = "runqueues", .offset = 0x48, .flags = LOCKSTAT_SYMBOL_PERCPU },
 	{ .name = "runqueues", .offset = 0x1c0, .flags = LOCKSTAT_SYMBOL_PERCPU },
 	{ .name = "contig_page_data", .role = LOCKSTAT_ROLE_ZONE_LOCK },
+	{ .name = "" },
 };
+
+/* In a module's memory. Generations 1 and 2 have the first name, 3 none, and the rest the last. */
+#define RELET 100
+#define FORGOTTEN 3
+#define PRESENT 4
 
 static struct lockstat_status standing = {
 	.stack_depth = DEPTH,
@@ -37,12 +47,22 @@ static struct lockstat_status standing = {
 static struct capture_request request;
 static struct capture capture;
 static struct lockstat_config configured;
+static struct lockstat_range first_range;
+static struct lockstat_slab_range first_slab;
 static size_t nr_records, nr_lookups;
+static u64 offered = BIT(LOCKSTAT_ATTR_GENERATION) | BIT(LOCKSTAT_ATTR_SLAB);
 static int failure;
 
 static void answer_symbol(struct lockstat_symbol *symbol)
 {
-	*symbol = symbols[symbol->address];
+	u64 generation = symbol->generation ?: PRESENT;
+
+	if (symbol->address != RELET)
+		*symbol = symbols[symbol->address];
+	else if (generation < FORGOTTEN)
+		*symbol = (struct lockstat_symbol){ .name = "gone_name", .module = "gone" };
+	else if (generation > FORGOTTEN)
+		*symbol = (struct lockstat_symbol){ .name = "new_name", .module = "new" };
 	nr_lookups++;
 }
 
@@ -54,6 +74,16 @@ static void answer_snapshot(struct lockstat_snapshot *snapshot)
 		.stride = sizeof(struct record),
 		.frames_offset = offsetof(struct record, frames),
 	};
+	snapshot->attributes.offset = offsetof(struct record, generation_head);
+}
+
+static void take_config(const struct lockstat_config *config)
+{
+	configured = *config;
+	if (config->locks.count)
+		first_range = *(const struct lockstat_range *)config->locks.address;
+	if (config->slabs.count)
+		first_slab = *(const struct lockstat_slab_range *)config->slabs.address;
 }
 
 int ioctl(int fd, unsigned long command, ...)
@@ -72,7 +102,7 @@ int ioctl(int fd, unsigned long command, ...)
 	else if (command == LOCKSTAT_IOC_STATUS)
 		memcpy(argument, &standing, sizeof(standing));
 	else if (command == LOCKSTAT_IOC_CONFIGURE)
-		memcpy(&configured, argument, sizeof(configured));
+		take_config(argument);
 	errno = failure;
 	return failure ? -1 : 0;
 }
@@ -81,16 +111,58 @@ static struct capture *simulate(u32 keys)
 {
 	request.keys = keys;
 	capture = (struct capture){ .device.fd = memfd_create("rows", 0), .request = &request };
+	capture.device.info.attributes = offered;
 	names_init(&capture.names, &capture.device, &request.symbol_files);
 	return &capture;
 }
 
-static void add_record(u32 flags, struct lockstat_wait wait)
+static void write_record(struct record record)
 {
-	struct record record = { { .flags = flags, .wait = wait }, { 1, 2, 3, 4, 5, 0 } };
-
+	record.generation_head = (struct lockstat_attribute){ 8, LOCKSTAT_ATTR_GENERATION };
+	if (*record.slab.cache)
+		record.slab_head =
+			(struct lockstat_attribute){ 4 + sizeof(record.slab), LOCKSTAT_ATTR_SLAB };
 	add_waits(&record.row.stats, 1, 100);
 	nr_records += write(capture.device.fd, &record, sizeof(record)) == sizeof(record);
+}
+
+static void add_record(u32 flags, struct lockstat_wait wait)
+{
+	write_record((struct record){ { .flags = flags, .wait = wait }, { 1, 2, 3, 4, 5, 0 } });
+}
+
+/* Its lock, and the second frame of its stack, are in the memory that has changed hands. */
+static void add_relet(u32 generation)
+{
+	write_record((struct record){ .row.wait = { .lock = RELET, .nr_frames = 2 },
+				      .frames = { 5, RELET },
+				      .generation = generation });
+}
+
+/* All are at one address. The caches are merged ones, so that no member is looked for. */
+static void add_on_heap(const char *cache, enum lockstat_role role)
+{
+	struct record record = { .row.wait.role = role,
+				 .slab = { .offset = 8, .flags = LOCKSTAT_SLAB_MERGED } };
+
+	record.row.wait.lock = 9;
+	strcpy(record.slab.cache, cache);
+	write_record(record);
+}
+
+/* Each row's count, and the name of its lock or else of its last frame. */
+static const char *rows_read(void)
+{
+	struct result result;
+	const char *text = "";
+
+	capture_read(&capture, 0, &result);
+	result_regroup(&result, request.keys);
+	for (const struct row *row = result.rows; row < result.rows + result.nr_rows; row++)
+		text = intern_format("%s%llu:%s ", text, row->stats.count,
+				     row->symbol ?: row->stack.frames[row->stack.depth - 1].symbol);
+	result_free(&result);
+	return text;
 }
 
 static u32 standing_table(u32 keys)
@@ -143,15 +215,88 @@ TEST(only_leading_lock_functions_are_cut)
 	EXPECT_EQ(6, nr_lookups);
 }
 
+static const char *lock_name(u64 address, enum lockstat_role role)
+{
+	const struct lockstat_wait wait = { .lock = address, .role = role };
+	struct row row;
+
+	capture_name_wait(&capture, KEY_LOCK, &(struct wait_record){ .wait = &wait }, &row);
+	return row.symbol;
+}
+
 TEST(locks_get_their_names)
 {
-	struct names *names = &simulate(KEY_LOCK)->names;
+	simulate(KEY_LOCK);
+	EXPECT_STREQ("", lock_name(0, LOCKSTAT_ROLE_NONE));
+	EXPECT_STREQ("siglock", lock_name(0, LOCKSTAT_ROLE_SIGLOCK));
+	EXPECT_STREQ("rq_lock", lock_name(6, LOCKSTAT_ROLE_NONE));
+	EXPECT_STREQ("runqueues+0x1c0", lock_name(7, LOCKSTAT_ROLE_NONE));
+	EXPECT_STREQ("zone_lock", lock_name(8, LOCKSTAT_ROLE_NONE));
+}
 
-	EXPECT_STREQ("", names_lock(names, 0, LOCKSTAT_ROLE_NONE));
-	EXPECT_STREQ("siglock", names_lock(names, 0, LOCKSTAT_ROLE_SIGLOCK));
-	EXPECT_STREQ("rq_lock", names_lock(names, 6, LOCKSTAT_ROLE_NONE));
-	EXPECT_STREQ("runqueues+0x1c0", names_lock(names, 7, LOCKSTAT_ROLE_NONE));
-	EXPECT_STREQ("zone_lock", names_lock(names, 8, LOCKSTAT_ROLE_NONE));
+TEST(an_address_has_the_name_of_its_generation)
+{
+	capture_use_standing(simulate(KEY_LOCK));
+	for (u32 generation = PRESENT; generation; generation--)
+		add_relet(generation);
+	EXPECT_STREQ("1: 2:gone_name 1:new_name ", rows_read());
+
+	request.keys = KEY_CALLER | KEY_STACK;
+	capture_use_standing(&capture);
+	EXPECT_STREQ("1:0x64 2:gone_name+0x0 1:new_name+0x0 ", rows_read());
+}
+
+TEST(kinds_of_object_at_one_address_are_apart)
+{
+	capture_use_standing(simulate(KEY_LOCK));
+	add_on_heap("apples", LOCKSTAT_ROLE_NONE);
+	add_on_heap("mm_struct", LOCKSTAT_ROLE_MMAP_LOCK);
+	add_on_heap("pears", LOCKSTAT_ROLE_NONE);
+	add_on_heap("", LOCKSTAT_ROLE_NONE);
+	add_on_heap("apples", LOCKSTAT_ROLE_NONE);
+	EXPECT_STREQ("1: 2:&apples+0x8 1:&pears+0x8 1:mmap_lock ", rows_read());
+}
+
+TEST(without_slabs_a_role_names_all_waits_for_its_lock)
+{
+	offered = 0;
+	capture_use_standing(simulate(KEY_LOCK));
+	add_on_heap("", LOCKSTAT_ROLE_NONE);
+	add_on_heap("", LOCKSTAT_ROLE_MMAP_LOCK);
+	EXPECT_STREQ("2:mmap_lock ", rows_read());
+	filter_add_locks(&request.filter, "&dentry");
+	EXPECT_REFUSAL(1, "cannot read this kernel's slab", capture_use_standing(&capture));
+}
+
+TEST(a_name_that_only_a_row_has_is_known)
+{
+	simulate(KEY_THREAD);
+	filter_add_locks(&request.filter, "gone_name");
+	add_relet(PRESENT);
+	EXPECT_REFUSAL(EXIT_USAGE, "unknown lock 'gone_name'",
+		       capture_configure(&capture, 0, NULL));
+	add_relet(1);
+	capture_configure(&capture, 0, NULL);
+
+	ASSERT_EQ(1, configured.locks.count);
+	EXPECT_EQ(LOCKSTAT_RANGE_MODULES, first_range.flags);
+	EXPECT_EQ(LOCKSTAT_KEY_THREAD | LOCKSTAT_KEY_LOCK, configured.tables[0].keys);
+	EXPECT_STREQ("1:gone_name ", (request.keys = KEY_LOCK, rows_read()));
+}
+
+TEST(the_module_filters_by_cache_with_no_key_for_it)
+{
+	simulate(KEY_THREAD);
+	add_on_heap("apples", LOCKSTAT_ROLE_NONE);
+	filter_add_locks(&request.filter, "&apples+0x8");
+	capture_configure(&capture, 0, NULL);
+
+	EXPECT_EQ(LOCKSTAT_KEY_THREAD, configured.tables[0].keys);
+	ASSERT_EQ(1, configured.slabs.count);
+	EXPECT_STREQ("apples", first_slab.cache);
+	EXPECT_EQ(8, first_slab.start);
+	EXPECT_EQ(1, first_slab.length);
+	EXPECT_EQ(LOCKSTAT_SLAB_MERGED, first_slab.flags);
 }
 
 TEST(private_capture_filters_in_the_kernel)

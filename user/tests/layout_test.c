@@ -4,6 +4,9 @@
 #include "symbols/layout.h"
 #include "tests/helpers.h"
 
+/* As much of a cache's name as the module tells. */
+#define LONGEST_CACHE "a_cache_whose_name_has_exactly_forty_seven_char"
+
 static bool passes(const char *locks, const char *symbol, const char *slab)
 {
 	struct filter filter = {};
@@ -23,6 +26,9 @@ TEST(filters_match_members_and_caches)
 	EXPECT_TRUE(passes("&xfs_inode+0x1d8", "inode.i_rwsem", "&xfs_inode+0x1d8"));
 	EXPECT_FALSE(passes("&xfs_inode+0x1d0", "inode.i_rwsem", "&xfs_inode+0x1d8"));
 	EXPECT_FALSE(passes("&kmalloc-1", "&kmalloc-128+0x0", "&kmalloc-128+0x0"));
+	EXPECT_FALSE(passes("&cache", "&cache.v2+0x0", "&cache.v2+0x0"));
+	EXPECT_TRUE(passes("mm_struct.mmap_lock", "mmap_lock", "&mm_struct+0x70"));
+	EXPECT_TRUE(passes("&" LONGEST_CACHE "_and_more", "", "&" LONGEST_CACHE "+0x0"));
 	EXPECT_FALSE(passes("inode.i_rw", "inode.i_rwsem", NULL));
 	EXPECT_FALSE(passes("lock", "lock.3", NULL));
 }
@@ -67,10 +73,17 @@ TEST(a_member_is_named_only_if_it_is_surely_that_lock)
 	EXPECT_EQ(NULL, layout_lock_at(btf, thing, 40, LOCKSTAT_TYPE_SPINLOCK));
 	EXPECT_EQ(NULL, layout_lock_at(btf, thing, 48, LOCKSTAT_TYPE_SPINLOCK));
 
-	EXPECT_EQ(16, layout_offset(btf, thing, "guard.wait_lock"));
-	EXPECT_EQ(40, layout_offset(btf, thing, "that"));
-	EXPECT_EQ(-1, layout_offset(btf, thing, "guard.nosuch"));
-	EXPECT_EQ(-1, layout_offset(btf, layout_struct(btf, "nosuch"), "count"));
+	EXPECT_EQ(16, layout_member(btf, thing, ".guard.wait_lock").start);
+	EXPECT_EQ(16, layout_member(btf, thing, ".guard").size);
+	EXPECT_EQ(40, layout_member(btf, thing, ".that").start);
+	EXPECT_EQ(16, layout_member(btf, thing, ".buckets").size);
+	EXPECT_EQ(32, layout_member(btf, thing, ".buckets[2].raw_lock").start);
+	EXPECT_EQ(4, layout_member(btf, thing, ".buckets[2]").size);
+	EXPECT_EQ(0, layout_member(btf, thing, ".buckets[4]").size);
+	EXPECT_EQ(0, layout_member(btf, thing, ".buckets[]").size);
+	EXPECT_EQ(0, layout_member(btf, thing, ".buckets.raw_lock").size);
+	EXPECT_EQ(0, layout_member(btf, thing, ".guard.nosuch").size);
+	EXPECT_EQ(0, layout_member(btf, layout_struct(btf, "nosuch"), ".count").size);
 	layout_free(btf);
 }
 #endif
