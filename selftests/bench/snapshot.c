@@ -8,19 +8,12 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
 
-#include "../../include/uapi/lockstat.h"
+#include "request.h"
 
 #define DISTINCT "/sys/kernel/debug/lockstat_bench/distinct"
-
-static void request(int device, unsigned long command, void *argument)
-{
-	if (ioctl(device, command, argument))
-		err(1, "ioctl %lu", _IOC_NR(command));
-}
 
 static void wait_on_distinct_locks(unsigned int count)
 {

@@ -7,6 +7,8 @@
  * In /sys/kernel/debug/lockstat_bench:
  *   spinlock, sleeping	read: ticks per wait, in all and inside contention_end
  *   mutex, uncontended	read: the same for a mutex's slow path and its fast path
+ *   scattered		read: ticks per wait, over a whole run on locks picked at random
+ *   scattered_locks	write: among how many
  *   waits		read: how many waits were made since this was last written
  *   distinct		write N: wait once on each of N different locks
  */
@@ -14,8 +16,10 @@
 #include <linux/debugfs.h>
 #include <linux/module.h>
 #include <linux/mutex.h>
+#include <linux/sched.h>
 #include <linux/semaphore.h>
 #include <linux/seq_file.h>
+#include <linux/slab.h>
 #include <linux/sort.h>
 #include <linux/spinlock.h>
 #include <linux/timex.h>
@@ -28,9 +32,23 @@
 #define MAX_DISTINCT (1 << 22)
 #define MUTEX_HAS_WAITERS 1
 
+/* Enough that the first sight of each lock, which is dearer, is a small part of a run. */
+#define RUN_WAITS 200000
+/* About 20 ms: several timer ticks, in which work that the last waits left behind gets done. */
+#define SETTLE_STEPS 4000
+#define STEP_LOOPS 1000
+
+/* Like most locks, it is somewhere inside a slab object. */
+struct guarded {
+	u64 before[8];
+	struct semaphore held;
+	u64 after[8];
+};
+
 static struct dentry *directory;
 static struct tracepoint *end_tracepoint;
 static u64 waits;
+static u32 scattered_locks = 1;
 
 static struct qspinlock bench_spinlock;
 static struct semaphore bench_semaphore = __SEMAPHORE_INITIALIZER(bench_semaphore, 0);
@@ -156,6 +174,68 @@ static int cost_show(struct seq_file *file, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(cost);
 
+/* Every run picks the same locks, for the same number of instructions. */
+static noinline void wait_at_random(struct guarded **objects, u32 count)
+{
+	u64 random = 1;
+	int i;
+
+	for (i = 0; i < RUN_WAITS; i++) {
+		random = random * 6364136223846793005ULL + 1442695040888963407ULL;
+		time_out_on(&objects[reciprocal_scale(random >> 32, count)]->held);
+		cond_resched();
+	}
+	waits += RUN_WAITS;
+}
+
+/* A fixed amount of work, not of time, so that whatever else runs meanwhile makes it longer. */
+static void settle(void)
+{
+	int step, i;
+
+	for (step = 0; step < SETTLE_STEPS; step++) {
+		for (i = 0; i < STEP_LOOPS; i++)
+			asm volatile("nop; nop; nop");
+		cond_resched();
+	}
+}
+
+/*
+ * The emulator runs one CPU at a time, on one clock, which skips ahead only if all are idle. This
+ * task never is, so the ticks of its run are the instructions of all CPUs.
+ */
+static int scattered_show(struct seq_file *file, void *unused)
+{
+	u32 count = READ_ONCE(scattered_locks), made;
+	struct guarded **objects;
+	u64 start;
+
+	if (!count || count > MAX_DISTINCT)
+		return -EINVAL;
+	objects = vmalloc(count * sizeof(*objects));
+	if (!objects)
+		return -ENOMEM;
+	for (made = 0; made < count; made++) {
+		objects[made] = kzalloc(sizeof(**objects), GFP_KERNEL);
+		if (!objects[made])
+			goto out;
+		sema_init(&objects[made]->held, 1);
+		down(&objects[made]->held);
+	}
+
+	start = get_cycles();
+	wait_at_random(objects, count);
+	settle();
+	seq_printf(file, "%llu\n", DIV_ROUND_CLOSEST(get_cycles() - start, RUN_WAITS));
+out:
+	count -= made;
+	while (made--)
+		kfree(objects[made]);
+	vfree(objects);
+	return count ? -ENOMEM : 0;
+}
+DEFINE_SHOW_ATTRIBUTE(scattered);
+
 static int distinct_set(void *data, u64 count)
 {
 	struct semaphore *locks;
@@ -193,6 +273,8 @@ static int __init lockstat_bench_init(void)
 	debugfs_create_file("sleeping", 0400, directory, wait_on_semaphore, &cost_fops);
 	debugfs_create_file("mutex", 0400, directory, wait_on_mutex, &cost_fops);
 	debugfs_create_file("uncontended", 0400, directory, take_free_mutex, &cost_fops);
+	debugfs_create_file("scattered", 0400, directory, NULL, &scattered_fops);
+	debugfs_create_u32("scattered_locks", 0600, directory, &scattered_locks);
 	debugfs_create_file_unsafe("distinct", 0200, directory, NULL, &distinct_fops);
 	debugfs_create_u64("waits", 0600, directory, &waits);
 	return 0;
