@@ -77,6 +77,7 @@ void lockdep_read(struct capture *capture, enum usage_view view, struct usage *u
 	device_snapshot(&capture->device, &snapshot, &records);
 	device_status(&capture->device, capture->id, &status);
 	result_from_status(&usage->summary, &capture->device, &status);
+	usage->summary.origin.table = status_table(&status, 0);
 	capture_check_cgroups(capture, &usage->summary);
 	/* Lockdep sees its locks whatever the contention events miss. */
 	usage->summary.source = "lockdep";

@@ -128,6 +128,7 @@ void capture_read(struct capture *capture, u32 flags, struct result *result)
 	result->keys = capture->keys;
 	result->origin = capture->origin;
 	result->origin.time = time(NULL);
+	result->origin.table = status_table(&status, capture->table);
 	capture_check_cgroups(capture, result);
 
 	if (capture->keys & KEY_CGROUP)

@@ -6,13 +6,14 @@
 /* The fewer keys a table has, the fewer of its rows have been folded. */
 int standing_choose_table(const struct lockstat_status *status, u32 keys)
 {
-	const struct lockstat_table_config *table;
 	u32 needed = keys_in_module(keys);
 	int fewest = INT_MAX, chosen = -1;
 
-	for (int i = 0; (table = status_table(status, i)); i++) {
-		if (!(needed & ~table->keys) && __builtin_popcount(table->keys) < fewest) {
-			fewest = __builtin_popcount(table->keys);
+	for (int i = 0; status_table(status, i).max_rows; i++) {
+		u32 held = status_table(status, i).keys;
+
+		if (!(needed & ~held) && __builtin_popcount(held) < fewest) {
+			fewest = __builtin_popcount(held);
 			chosen = i;
 		}
 	}

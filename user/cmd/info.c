@@ -9,6 +9,7 @@
 #include "formats/row_cells.h"
 #include "formats/save.h"
 #include "formats/table.h"
+#include "render/folding.h"
 #include "render/render.h"
 #include "util/output.h"
 
@@ -234,7 +235,10 @@ static void show_seen(struct output *output, const struct view *view)
 		print_seen(output_begin(output), &result);
 	output_commit(output);
 	if (result_other_row(&result))
-		note("the table was full, so those that waited least are missing");
+		note("the table was full, at %s, so those that waited least are missing; %s",
+		     folding_table_text(&result.origin.table),
+		     view->keys == KEY_LOCK ? "'" PROGRAM " -l -d SECONDS -M ROWS' can hold more" :
+					      "'" PROGRAM " -t -d SECONDS -M ROWS' can hold more");
 	result_free(&result);
 }
 

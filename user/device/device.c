@@ -209,13 +209,11 @@ void device_symbol(const struct device *device, u64 address, bool is_return_addr
 	call(device, LOCKSTAT_IOC_SYMBOL, symbol, "name an address");
 }
 
-const struct lockstat_table_config *status_table(const struct lockstat_status *status, u32 number)
+struct lockstat_table_config status_table(const struct lockstat_status *status, u32 number)
 {
-	const struct lockstat_table_config *table;
-
-	if (number >= LOCKSTAT_MAX_TABLES + LOCKSTAT_MORE_TABLES)
-		return NULL;
-	table = number < LOCKSTAT_MAX_TABLES ? &status->tables[number] :
-					       &status->more_tables[number - LOCKSTAT_MAX_TABLES];
-	return table->max_rows ? table : NULL;
+	if (number < LOCKSTAT_MAX_TABLES)
+		return status->tables[number];
+	if (number < LOCKSTAT_MAX_TABLES + LOCKSTAT_MORE_TABLES)
+		return status->more_tables[number - LOCKSTAT_MAX_TABLES];
+	return (struct lockstat_table_config){};
 }

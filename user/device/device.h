@@ -41,7 +41,7 @@ const char *device_waiters_failure(int error);
 void device_symbol(const struct device *device, u64 address, bool is_return_address, u32 generation,
 		   struct lockstat_symbol *symbol);
 
-/* Table @number of a capture, or NULL if it has no more. */
-const struct lockstat_table_config *status_table(const struct lockstat_status *status, u32 number);
+/* Table @number of a capture. Past its last, there are no rows. */
+struct lockstat_table_config status_table(const struct lockstat_status *status, u32 number);
 
 #endif /* DEVICE_DEVICE_H */

@@ -313,6 +313,27 @@ static time_t get_time(const struct node *head)
 	return timegm(&utc);
 }
 
+static struct lockstat_table_config get_table(const struct node *head)
+{
+	struct lockstat_table_config table = {};
+	struct json_object *names, *name;
+	struct node node;
+
+	if (!member(head, "table"))
+		return table;
+	node = within(head, get_typed(head, "table", json_type_object));
+	table.max_rows = get_integer(&node, "max_rows", 1, UINT32_MAX);
+	names = get_typed(&node, "keys", json_type_array);
+	for_each_element(name, names) {
+		for_each_key(key, ~0U) {
+			if (key->in_module &&
+			    !strcmp(key_in_table(key), json_object_get_string(name) ?: ""))
+				table.keys |= key->in_module;
+		}
+	}
+	return table;
+}
+
 static struct origin get_origin(const struct node *head)
 {
 	return (struct origin){
@@ -321,6 +342,8 @@ static struct origin get_origin(const struct node *head)
 		.scope = get_optional_text(head, "scope"),
 		.filters = get_optional_text(head, "filters"),
 		.max_stack = min_u64(get_optional_count(head, "max_stack"), LOCKSTAT_MAX_FRAMES),
+		.table = get_table(head),
+		.is_saved = true,
 	};
 }
 

@@ -73,6 +73,18 @@ void json_add_keys(struct json_object *object, u32 keys)
 		json_append(names, json_text(key->name));
 }
 
+static void add_table(struct json_object *head, const struct lockstat_table_config *table)
+{
+	struct json_object *object = json_add_object(head, "table");
+	struct json_object *names = json_add_array(object, "keys");
+
+	for_each_key(key, ~0U) {
+		if (key->in_module & table->keys)
+			json_append(names, json_text(key_in_table(key)));
+	}
+	json_add_u64(object, "max_rows", table->max_rows);
+}
+
 static void fill_row(struct line *line, const void *record, const void *context)
 {
 	struct json_object *histogram = must(json_object_new_array()), *entry;
@@ -98,6 +110,8 @@ void result_save(FILE *out, const struct result *result, size_t nr_rows)
 	u64 omitted = result->omitted_rows + result->nr_rows - nr_rows;
 
 	json_add_keys(head, result->keys);
+	if (result->origin.table.max_rows)
+		add_table(head, &result->origin.table);
 	if (omitted)
 		json_add_u64(head, "omitted_rows", omitted);
 	if (result->interval) {

@@ -38,7 +38,8 @@ static int compare_callers(const struct row *a, const struct row *b)
 /* In the order in which they break ties. */
 const struct key all_keys[] = {
 	{ KEY_LOCK, LOCKSTAT_KEY_LOCK, .name = "lock", .compare = compare_locks },
-	{ KEY_CALLER, LOCKSTAT_KEY_STACK, .name = "caller", .compare = compare_callers },
+	{ KEY_CALLER, LOCKSTAT_KEY_STACK, .name = "caller", .in_table = "stack",
+	  .compare = compare_callers },
 	{ KEY_TYPE, .name = "type", .derives_from = KEY_CALLER },
 	{ KEY_THREAD, LOCKSTAT_KEY_THREAD, .name = "thread" },
 	{ KEY_PROCESS, LOCKSTAT_KEY_PROCESS, .name = "process" },
@@ -46,8 +47,8 @@ const struct key all_keys[] = {
 	{ KEY_CGROUP, LOCKSTAT_KEY_CGROUP, .name = "cgroup" },
 	{ KEY_CPU, LOCKSTAT_KEY_CPU, .name = "cpu" },
 	{ KEY_STACK, .refines = KEY_CALLER, .label = "stack (-v)" },
-	{ KEY_OWNER_STACK, LOCKSTAT_KEY_OWNER_STACK, .refines = KEY_OWNER,
-	  .label = "owner's stack (-o -v)" },
+	{ KEY_OWNER_STACK, LOCKSTAT_KEY_OWNER_STACK, .in_table = "owner_stack",
+	  .refines = KEY_OWNER, .label = "owner's stack (-o -v)" },
 	{},
 };
 

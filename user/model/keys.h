@@ -12,6 +12,7 @@ struct key {
 	u32 bit;
 	u32 in_module; /* the LOCKSTAT_KEY_* bit of a table that has it, if it needs one */
 	const char *name; /* for --by and JSON; a stack has none */
+	const char *in_table; /* what such a table calls it, if not @name */
 	u32 derives_from; /* rows with that key have this one too */
 	u32 refines; /* a stack comes only with that key */
 	const char *label; /* for messages, if it has no name */
@@ -78,6 +79,12 @@ const char *keys_text(u32 keys);
 u32 keys_missing(u32 held, u32 wanted);
 /* As LOCKSTAT_KEY_* bits. */
 u32 keys_in_module(u32 keys);
+
+/* The word for the key of the module's tables that @key needs, or NULL if it needs none. */
+static inline const char *key_in_table(const struct key *key)
+{
+	return key->in_module ? key->in_table ?: key->name : NULL;
+}
 
 static inline bool keys_have_type(u32 keys)
 {

@@ -3,6 +3,7 @@
 #ifndef MODEL_ORIGIN_H
 #define MODEL_ORIGIN_H
 
+#include <lockstat.h>
 #include <time.h>
 
 #include "util/scope.h"
@@ -18,6 +19,8 @@ struct origin {
 	const char *scope;
 	const char *filters; /* likewise */
 	u32 max_stack;
+	struct lockstat_table_config table; /* that counted the rows */
+	bool is_saved; /* the result was read from a file */
 };
 
 /* Sets the command and the scope, of a private capture. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "render/folding.h"
 #include "render/render.h"
 
 static void note_losses(const struct result *result)

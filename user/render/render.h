@@ -52,8 +52,6 @@ void render_interval(FILE *out, const struct sheet *sheet, const struct view *vi
 void render_notes(const struct result *result);
 /* Only the part of that which the result holds as text. */
 void render_remarks(const struct result *result);
-/* Only the part about the other row, if there is one. */
-void render_folding(const struct result *result);
 /* If it has no rows, says where and for how long there were none. */
 void render_why_empty(const struct result *result);
 

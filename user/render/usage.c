@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "formats/row_cells.h"
 #include "formats/save.h"
+#include "render/folding.h"
 #include "render/usage.h"
 
 static const char *const view_names[] = {
@@ -64,8 +65,14 @@ void render_usage(FILE *out, const struct usage *usage, const struct view *view)
 
 void render_usage_notes(const struct usage *usage)
 {
-	if (usage->nr_rows && usage->rows[usage->nr_rows - 1].other)
-		note("the table was full: rows are lower bounds, and %s holds the rest; %s",
-		     OTHER_LABEL, "a larger -M keeps more");
+	const struct usage_row *last = usage->nr_rows ? &usage->rows[usage->nr_rows - 1] : NULL;
+	u32 rows = usage->summary.origin.table.max_rows;
+
+	if (last && last->other)
+		note("the table was full, at %u row%s: rows are lower bounds, and %s holds the rest; %s",
+		     rows, plural(rows), OTHER_LABEL,
+		     folding_cure(rows,
+				  last->figures[USAGE_ACQUIRED] + last->figures[USAGE_CONTENDED],
+				  LOCKSTAT_MAX_ROWS));
 	render_notes(&usage->summary);
 }

@@ -128,7 +128,8 @@ static void write_record(struct record record)
 
 static void add_record(u32 flags, struct lockstat_wait wait)
 {
-	write_record((struct record){ { .flags = flags, .wait = wait }, { 1, 2, 3, 4, 5, 0 } });
+	write_record((struct record){ .row = { .flags = flags, .wait = wait },
+				      .frames = { 1, 2, 3, 4, 5, 0 } });
 }
 
 /* Its lock, and the second frame of its stack, are in the memory that has changed hands. */

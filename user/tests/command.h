@@ -54,6 +54,13 @@ static inline const char *output_of(const char *line)
 	return outcome.status ? intern(outcome.message) : read_file("out");
 }
 
+static inline const char *said_by(const char *line)
+{
+	struct outcome outcome = OUTCOME_OF(command(line));
+
+	return outcome.status ? "(failed)" : intern(outcome.message);
+}
+
 static inline struct result new_result(u32 keys, u64 seconds)
 {
 	return (struct result){ "host",

@@ -6,13 +6,6 @@
 	"\"time\":\"2026-01-31T23:59:58Z\",\"command\":\"make -j8\",\"scope\":\"-a\"," \
 	"\"filters\":\"\",\"max_stack\":8,"
 
-static const char *said_by(const char *line)
-{
-	struct outcome outcome = OUTCOME_OF(command(line));
-
-	return outcome.status ? "(failed)" : intern(outcome.message);
-}
-
 static const char *with_members(const char *outcome, const char *members)
 {
 	return format_string("{%s%s", members, outcome + 1);

@@ -5,6 +5,7 @@
 
 #include "formats/row_cells.h"
 #include "formats/table.h"
+#include "render/folding.h"
 #include "render/histogram.h"
 #include "top/screen.h"
 #include "top/top.h"
@@ -97,6 +98,19 @@ static void draw_blind_spots(const struct result *result)
 		screen_line(STYLE_WARNING, "unavailable here:%s", types);
 }
 
+static void draw_folding(const struct result *shown)
+{
+	const struct lockstat_table_config *table = &shown->origin.table;
+	const struct row *other = result_other_row(shown);
+
+	if (!other)
+		return;
+	screen_line(STYLE_WARNING, "the table was full, at %s", folding_table_text(table));
+	screen_line(STYLE_WARNING, "rows are lower bounds; %s",
+		    folding_cure(table->max_rows, other->stats.count,
+				 LOCKSTAT_MAX_ROWS / LOCKSTAT_MAX_TABLES));
+}
+
 static void draw_header(const struct top *top)
 {
 	const struct result *all = &top->live.results[0][top->span];
@@ -116,8 +130,7 @@ static void draw_header(const struct top *top)
 	draw_blind_spots(all);
 	for (size_t i = 0; i < whole->nr_remarks; i++)
 		screen_line(STYLE_WARNING, "%s", whole->remarks[i]);
-	if (result_other_row(&top->shown))
-		screen_line(STYLE_WARNING, "the table was full, so rows are lower bounds; see -M");
+	draw_folding(&top->shown);
 	screen_line(STYLE_PLAIN, " ");
 }
 

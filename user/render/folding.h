@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Why a result has an other row, and what would do away with it. */
+#ifndef RENDER_FOLDING_H
+#define RENDER_FOLDING_H
+
+#include "model/result.h"
+
+/* Says so on standard error, if an arranged @result has one. */
+void render_folding(const struct result *result);
+
+/* These are transient. The first is as in "16384 rows by lock and whole stack". */
+const char *folding_table_text(const struct lockstat_table_config *table);
+/* For a table of @rows that folded so many @waits, and for which -M can be @most_rows. */
+const char *folding_cure(u32 rows, u64 waits, u32 most_rows);
+
+#endif /* RENDER_FOLDING_H */
