@@ -25,22 +25,6 @@ FIXTURE_TEARDOWN(watch)
 	known_stop(&self->known);
 }
 
-/* Ends the reader, and gives its lines as the rows of a result. */
-static json_object *events_of(struct reader *reader)
-{
-	json_object *result = json_object_new_object(), *rows = json_object_new_array();
-	char *rest = reader_end(reader)->out, *line;
-
-	while ((line = strsep(&rest, "\n")) && *line) {
-		json_object *event = json_tokener_parse(line);
-
-		REQUIRE(event);
-		json_object_array_add(rows, event);
-	}
-	json_object_object_add(result, "rows", rows);
-	return result;
-}
-
 static long dropped_by(const struct reader *reader)
 {
 	const char *totals = strstr(reader->err, " delivered, ");
@@ -70,8 +54,8 @@ TEST_F(watch, delivers_just_the_slow_waits)
 		ASSERT_EQ(0, known_run(known, KNOWN_MUTEX, 1));
 	}
 	ASSERT_EQ(0, known_run(known, KNOWN_SEMAPHORE, 1));
-	slow_ones = events_of(slow);
-	all = events_of(every);
+	slow_ones = reader_events(slow);
+	all = reader_events(every);
 
 	ASSERT_EQ(12, rows_count(all, ""));
 	EXPECT_EQ(12, rows_count(all, "symbol=%s caller=%s+0x* type=%s comm=%s pid=%d owner_tid=%d",
@@ -119,7 +103,7 @@ static struct reader *watch_flood(int rate)
 
 static void expect_all_accounted_for(struct __test_metadata *_metadata, struct reader *reader)
 {
-	int delivered = rows_count(events_of(reader), "symbol=" KNOWN_TIMEOUT_LOCK);
+	int delivered = rows_count(reader_events(reader), "symbol=" KNOWN_TIMEOUT_LOCK);
 
 	TH_LOG("%d delivered, %ld dropped", delivered, dropped_by(reader));
 	EXPECT_GT(delivered, 0);

@@ -141,6 +141,21 @@ json_object *reader_json(const struct reader *reader)
 	return result;
 }
 
+json_object *reader_events(struct reader *reader)
+{
+	json_object *result = json_object_new_object(), *rows = json_object_new_array();
+	char *rest = reader_end(reader)->out, *line;
+
+	while ((line = strsep(&rest, "\n")) && *line) {
+		json_object *event = json_tokener_parse(line);
+
+		REQUIRE(event);
+		json_object_array_add(rows, event);
+	}
+	json_object_object_add(result, "rows", rows);
+	return result;
+}
+
 json_object *json_at(json_object *object, const char *path)
 {
 	json_object *member;

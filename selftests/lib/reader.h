@@ -52,6 +52,8 @@ bool reader_refused(const struct reader *reader, int status, const char *pattern
 
 /* Parses the standard output of a reader that must have succeeded. */
 json_object *reader_json(const struct reader *reader);
+/* Ends a watch --json, and gives its lines as the rows of a result. */
+json_object *reader_events(struct reader *reader);
 
 /* A member that must exist. @path may go deeper, as in "losses/no_slot" or "stack/0". */
 json_object *json_at(json_object *object, const char *path);

@@ -174,27 +174,19 @@ TEST_F(heap, unknown_names_are_refused)
 	EXPECT_TRUE(reader_refused(reader_run("-L '&nosuch'"), EXIT_USAGE, "unknown slab cache"));
 }
 
-/* Whether the whole report has @row as it was, but for a name. */
-static bool is_shown_unnamed(json_object *row)
+TEST_F(heap, names_need_no_kcore)
 {
-	return rows_waits(reader_json(reader_run("--json -l")), "symbol= type=rwsem address=%s",
-			  json_text(row, "address")) == json_number(row, "contended");
-}
-
-TEST_F(heap, the_rest_works_without_kcore)
-{
-	json_object *row;
-
+	if (!self->has_types)
+		SKIP(return, NO_TYPES);
 	if (self->is_rt)
 		SKIP(return, NO_RWSEM);
 	crowd_directory();
-	row = rows_one(slowest_rwsem(), "");
 	mount_privately("/dev/null", "/proc/kcore", NULL, NULL);
-	EXPECT_TRUE(is_shown_unnamed(row));
-	EXPECT_TRUE(reader_refused(reader_run("-L inode.i_rwsem"), 1, "/proc/kcore"));
+	EXPECT_EQ(1, rows_count(slowest_rwsem(), I_RWSEM));
+	EXPECT_TRUE(text_matches(reader_run("info")->out, "^heap lock names: +members$"));
 }
 
-TEST_F(heap, the_rest_works_without_types)
+TEST_F(heap, caches_have_names_without_types)
 {
 	json_object *row;
 
@@ -203,8 +195,12 @@ TEST_F(heap, the_rest_works_without_types)
 	crowd_directory();
 	row = rows_one(slowest_rwsem(), "");
 	mount_privately("tmpfs", "/sys/kernel", "tmpfs", NULL);
-	EXPECT_TRUE(is_shown_unnamed(row));
-	EXPECT_TRUE(reader_refused(reader_run("-L '&dentry'"), 1, "/sys/kernel/btf"));
+	EXPECT_EQ(json_number(row, "contended"),
+		  rows_waits(filtered("&shmem_inode_cache"),
+			     "symbol=&shmem_inode_cache+0x* type=rwsem address=%s",
+			     json_text(row, "address")));
+	EXPECT_TRUE(reader_refused(reader_run("-L inode.i_rwsem"), 1, "/sys/kernel/btf"));
+	EXPECT_TRUE(text_matches(reader_run("info")->out, "^heap lock names: +caches; .*/btf"));
 }
 
 TEST_HARNESS_MAIN

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The body of two modules that differ only in their names, so that one which is loaded after the
+ * other has its locks and functions at the same addresses. OWN() gives a name the module's prefix.
+ *
+ * With init_waits=N its init function makes N waits on OWN(init_lock). Writing N to "waits" makes
+ * N on OWN(lock), from OWN(take), and one on OWN(keyed_lock), from OWN(take_keyed).
+ */
+#ifndef TENANT_H
+#define TENANT_H
+
+#include <linux/module.h>
+#include <linux/semaphore.h>
+#include <linux/stringify.h>
+
+/* A timeout of zero on a taken semaphore is a wait that needs no holder. */
+#define TAKEN(name) name = __SEMAPHORE_INITIALIZER(name, 0)
+#define TIME_OUT(lock) (down_timeout(&(lock), 0) == -ETIME ? 0 : -EIO)
+
+static struct semaphore TAKEN(OWN(lock));
+static struct semaphore TAKEN(OWN(init_lock));
+
+/* An empty class key has this lock's address, and as a local symbol is the one the kernel finds. */
+extern struct semaphore OWN(keyed_lock);
+struct semaphore TAKEN(OWN(keyed_lock));
+asm(".set __key.99, " __stringify(OWN(keyed_lock)) "; .size __key.99, 0");
+
+static unsigned int init_waits;
+module_param(init_waits, uint, 0);
+static unsigned long lock_address, code_address;
+module_param(lock_address, ulong, 0400);
+module_param(code_address, ulong, 0400);
+
+static noinline __noclone int OWN(take)(void)
+{
+	return TIME_OUT(OWN(lock));
+}
+
+static noinline __noclone int OWN(take_keyed)(void)
+{
+	return TIME_OUT(OWN(keyed_lock));
+}
+
+static int set_waits(const char *text, const struct kernel_param *parameter)
+{
+	unsigned int count;
+	int error = kstrtouint(text, 0, &count);
+
+	while (!error && count--)
+		error = OWN(take)();
+	return error ?: OWN(take_keyed)();
+}
+
+static const struct kernel_param_ops waits_ops = { .set = set_waits };
+module_param_cb(waits, &waits_ops, NULL, 0200);
+
+/* Apart from the init function, whose second name is init_module. */
+static noinline __noclone int __init OWN(take_at_init)(void)
+{
+	return TIME_OUT(OWN(init_lock));
+}
+
+static int __init tenant_init(void)
+{
+	int error = 0;
+
+	lock_address = (unsigned long)&OWN(lock);
+	code_address = (unsigned long)OWN(take);
+	while (!error && init_waits--)
+		error = OWN(take_at_init)();
+	return error;
+}
+
+static void __exit tenant_exit(void)
+{
+}
+
+module_init(tenant_init);
+module_exit(tenant_exit);
+MODULE_DESCRIPTION("Waits in a module whose addresses another will have, for lockstat's selftests");
+MODULE_LICENSE("GPL");
+
+#endif /* TENANT_H */

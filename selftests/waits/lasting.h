@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* For the tests of names that must outlast what they name. */
+#ifndef SELFTESTS_LASTING_H
+#define SELFTESTS_LASTING_H
+
+#include <fcntl.h>
+#include <linux/capability.h>
+#include <sys/prctl.h>
+
+#include "lib/harness.h"
+
+#define PARAMETER(module, name) "/sys/module/" module "/parameters/" name
+
+static inline char *parameter_text(const char *path)
+{
+	return text_read(open(path, O_RDONLY | O_CLOEXEC));
+}
+
+static inline unsigned long parameter_number(const char *path)
+{
+	return strtoul(parameter_text(path), NULL, 10);
+}
+
+static inline void drop_syslog(void)
+{
+	REQUIRE(!prctl(PR_CAPBSET_DROP, CAP_SYSLOG));
+}
+
+/* From every reader that this test starts from now on. */
+static inline void hide_addresses(void)
+{
+	reader_prepare = drop_syslog;
+	REQUIRE(text_matches(reader_run("info")->out, "^addresses: +hidden$"));
+}
+
+static inline void restart_standing(void)
+{
+	module_load("lockstat", "");
+	REQUIRE(!reader_run("start")->status && !reader_run("reset")->status);
+}
+
+#define RESULT_OF(...) reader_json(reader_run("--json " __VA_ARGS__))
+
+#endif
