@@ -5,19 +5,20 @@ obj-m := lockstat.o
 # An architecture that has no folder is refused by kmod/compat/options.h, in better words.
 -include $(src)/kmod/arch/$(SRCARCH)/Kbuild.include
 
-# Every wait runs through the hot objects. Each object is named once, so that one which moves
+# Waits run through the hot objects. Each object is named once, so that one which moves
 # cannot leave its flags behind.
-hot := wait/wait.o source/tracepoints.o source/wrapper.o
+hot := key/slab.o capture/table.o capture/tally.o wait/count.o wait/wait.o
+hot += source/tracepoints.o source/wrapper.o
 hot += $(addprefix arch/$(SRCARCH)/,$(arch_hot))
 
-cold := main.o arch/clock.o $(addprefix arch/$(SRCARCH)/,$(arch_cold))
-cold += $(addprefix key/,address.o export.o layout.o owner.o)
+cold := main.o arch/clock.o arch/generation.o $(addprefix arch/$(SRCARCH)/,$(arch_cold))
+cold += $(addprefix key/,address.o export.o layout.o owner.o slub.o)
 cold += $(addprefix capture/,capture.o config.o filter.o holds.o memory.o ranges.o)
-cold += $(addprefix capture/,running.o stream.o table.o tally.o workqueue.o)
-cold += $(addprefix wait/,count.o slots.o)
+cold += $(addprefix capture/,running.o stream.o workqueue.o)
+cold += $(addprefix wait/,census.o slots.o)
 cold += $(addprefix source/,hooks.o lockdep.o probes.o registry.o releases.o tasks.o)
 cold += $(addprefix control/,budget.o control.o)
-cold += $(addprefix dev/,device.o outbox.o snapshot.o symbol.o waiters.o)
+cold += $(addprefix dev/,departed.o device.o outbox.o snapshot.o symbol.o waiters.o)
 cold += $(addprefix pmu/,event.o pmu.o suspend.o sysfs.o)
 
 lockstat-y := $(addprefix kmod/,$(cold) $(hot))

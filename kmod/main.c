@@ -3,8 +3,11 @@
 #include <linux/module.h>
 
 #include "capture/stream.h"
+#include "capture/workqueue.h"
 #include "control/control.h"
+#include "dev/departed.h"
 #include "dev/device.h"
+#include "key/slab.h"
 #include "pmu/pmu.h"
 #include "source/registry.h"
 #include "wait/slots.h"
@@ -19,19 +22,26 @@ static int __init lockstat_init(void)
 
 	lockstat_clock_init();
 	lockstat_address_init();
+	lockstat_slabs_init();
 
-	ret = lockstat_sources_init();
+	ret = lockstat_workqueue_init();
 	if (ret)
 		return ret;
+	ret = lockstat_slots_init();
+	if (ret)
+		goto err_workqueue;
+	ret = lockstat_departed_init();
+	if (ret)
+		goto err_slots;
 	ret = lockstat_stack_init();
 	if (ret)
-		goto err_sources;
-	ret = lockstat_slots_init();
+		goto err_departed;
+	ret = lockstat_sources_init();
 	if (ret)
 		goto err_stack;
 	ret = lockstat_captures_init();
 	if (ret)
-		goto err_slots;
+		goto err_sources;
 	ret = lockstat_streams_init();
 	if (ret)
 		goto err_captures;
@@ -50,12 +60,16 @@ err_standing:
 	lockstat_streams_exit();
 err_captures:
 	lockstat_captures_exit();
-err_slots:
-	lockstat_slots_exit();
-err_stack:
-	lockstat_stack_exit();
 err_sources:
 	lockstat_sources_exit();
+err_stack:
+	lockstat_stack_exit();
+err_departed:
+	lockstat_departed_exit();
+err_slots:
+	lockstat_slots_exit();
+err_workqueue:
+	lockstat_workqueue_exit();
 	return ret;
 }
 
@@ -66,9 +80,11 @@ static void __exit lockstat_exit(void)
 	lockstat_standing_exit();
 	lockstat_streams_exit();
 	lockstat_captures_exit();
-	lockstat_slots_exit();
-	lockstat_stack_exit();
 	lockstat_sources_exit();
+	lockstat_stack_exit();
+	lockstat_departed_exit();
+	lockstat_slots_exit();
+	lockstat_workqueue_exit();
 }
 
 module_init(lockstat_init);

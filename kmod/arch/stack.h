@@ -10,6 +10,11 @@
 #include "arch/x86/frame.h"
 #endif
 
+struct lockstat_stack_id {
+	u64 serial; /* the same only for the same frames, and mostly the same for those */
+	u64 generation; /* see generation.h */
+};
+
 int lockstat_stack_init(void);
 void lockstat_stack_exit(void);
 bool lockstat_stack_is_cached(void);
@@ -18,12 +23,17 @@ size_t lockstat_stack_bytes(void);
 /**
  * lockstat_stack_save() - save the present stack; safe in any context
  * @origin: __builtin_frame_address(0) of a function that is still running
- * @frames: gets the return address of that function and its callers', then zeroes
- * @depth: the size of @frames, at least 1
+ * @frames: has room for LOCKSTAT_MAX_FRAMES; gets the return address of that function
+ *	and its callers', then zeroes
+ * @depth: how many of those are wanted, at least 1
+ * @guess: the caller's own, at first zero; makes it quicker to save the same stack again
  *
  * The caller must not move to another CPU.
+ *
+ * Return: what tells this stack from others.
  */
-void lockstat_stack_save(unsigned long *origin, lockstat_frame_t *frames, unsigned int depth);
+struct lockstat_stack_id lockstat_stack_save(unsigned long *origin, lockstat_frame_t *frames,
+					     unsigned int depth, u16 *guess);
 
 /**
  * lockstat_sleeper_stack() - save another task's stack; safe in any context

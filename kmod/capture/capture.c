@@ -8,148 +8,68 @@
 #include "capture/holds.h"
 #include "capture/memory.h"
 #include "capture/stream.h"
-#include "capture/workqueue.h"
 #include "compat/compat.h"
 
-/* Of each tally of a pair. They keep a capture under 512 KiB a CPU. */
-static const size_t tally_bytes[LOCKSTAT_NR_TALLY_PAIRS] = { 216 * SZ_1K, 28 * SZ_1K };
+/* For the entries on each shelf. With them a capture stays under 512 KiB a CPU. */
+static const size_t entry_bytes[LOCKSTAT_NR_SHELVES] = { 240 * SZ_1K };
 
 static enum cpuhp_state hotplug_state;
 
-static void flush_tally(struct lockstat_capture *capture, struct lockstat_tally *tally)
+static void flush_shelf(struct lockstat_capture *capture, struct lockstat_tallies **shelf)
 {
-	struct lockstat_key key;
-	unsigned int i, t;
+	struct lockstat_tallies *tallies;
 
-	for (i = 0; i < tally->used; i++) {
-		struct lockstat_entry *entry = lockstat_tally_entry(tally, i);
-		u64 weight = entry->total_ns + entry->count;
-
-		if (!entry->count)
-			continue;
-		capture->waits += entry->count;
-		lockstat_key_unpack(&capture->layout, &entry->key, &key);
-		for (t = 0; t < capture->nr_tables; t++)
-			lockstat_entry_merge(lockstat_table_charge(capture->tables[t], &key,
-								   weight),
-					     entry);
-		cond_resched();
-	}
-
-	for (i = 0; tally->spilled && i < LOCKSTAT_NR_TYPES; i++) {
-		capture->waits += tally->other[i].count;
-		for (t = 0; t < capture->nr_tables; t++)
-			lockstat_stats_merge(&capture->tables[t]->other[i], &tally->other[i]);
-	}
-}
-
-static void flush_pair(struct lockstat_capture *capture, struct lockstat_tally_pair *pair, bool all)
-{
-	struct lockstat_tally *tally;
-
-	/* See prepare_pair(): with a spare, a missing tally is only out on loan. */
-	if (!smp_load_acquire(&pair->spare))
-		return;
-
-	for (;; cpu_relax()) {
-		tally = READ_ONCE(pair->live);
-		if (!tally)
-			continue;
-		if (all ? !READ_ONCE(tally->used) : !lockstat_tally_wants_flush(tally))
-			return;
-		if (cmpxchg(&pair->live, tally, pair->spare) == tally)
-			break;
-	}
-
-	flush_tally(capture, tally);
-	lockstat_tally_clear(tally);
-	WRITE_ONCE(pair->spare, tally);
-}
-
-static void flush(struct lockstat_capture *capture, bool all)
-{
-	unsigned int cpu, i;
-
-	lockdep_assert_held(&capture->lock);
-	for_each_possible_cpu(cpu) {
-		for (i = 0; i < LOCKSTAT_NR_TALLY_PAIRS; i++)
-			flush_pair(capture, &per_cpu_ptr(capture->cpus, cpu)->pairs[i], all);
-		cond_resched();
-	}
+	/* Even empty ones: having had them in hand is what waits for a handler that is under way. */
+	while (!READ_ONCE(*shelf) || !(tallies = xchg(shelf, NULL)))
+		cpu_relax();
+	capture->waits += lockstat_tallies_flush(tallies);
+	lockstat_shelve(shelf, tallies);
 }
 
 /* Puts every wait that has ended so far into the tables. */
 void lockstat_capture_flush(struct lockstat_capture *capture)
 {
-	flush(capture, true);
-}
+	unsigned int cpu, i;
 
-static void flush_filling_tallies(struct work_struct *work)
-{
-	struct lockstat_capture *capture = container_of(work, struct lockstat_capture, flusher);
+	lockdep_assert_held(&capture->lock);
+	/* A CPU that we take for unstocked will see what the caller has changed. */
+	smp_mb();
+	for_each_possible_cpu(cpu) {
+		struct lockstat_capture_cpu *of_cpu = per_cpu_ptr(capture->cpus, cpu);
 
-	mutex_lock(&capture->lock);
-	flush(capture, false);
-	mutex_unlock(&capture->lock);
-}
-
-static void queue_flush(struct irq_work *kick)
-{
-	struct lockstat_capture_cpu *cpu = container_of(kick, struct lockstat_capture_cpu, kick);
-
-	queue_work(lockstat_workqueue, &cpu->capture->flusher);
-}
-
-static int prepare_pair(struct lockstat_tally_pair *pair, const struct lockstat_layout *layout,
-			size_t bytes, int node)
-{
-	struct lockstat_tally *live, *spare;
-
-	if (READ_ONCE(pair->spare))
-		return 0;
-
-	live = lockstat_tally_alloc(layout, bytes, node);
-	spare = lockstat_tally_alloc(layout, bytes, node);
-	if (!live || !spare) {
-		lockstat_free(live);
-		lockstat_free(spare);
-		return -ENOMEM;
+		/* See stock_cpu(): from then on, missing tallies are only out on loan. */
+		for (i = 0; i < LOCKSTAT_NR_SHELVES && smp_load_acquire(&of_cpu->stocked); i++)
+			flush_shelf(capture, &of_cpu->shelves[i]);
+		cond_resched();
 	}
-
-	pair->live = live;
-	smp_store_release(&pair->spare, spare); /* see flush_pair() */
-	return 0;
 }
 
 /*
  * Guests often have many more possible CPUs than they will ever run, so a CPU
  * gets its tallies as it comes online. It keeps them when it goes.
  */
-static int prepare_cpu(unsigned int cpu, struct hlist_node *node)
+static int stock_cpu(unsigned int cpu, struct hlist_node *node)
 {
 	struct lockstat_capture *capture = container_of(node, struct lockstat_capture, hotplug);
-	struct lockstat_tally_pair *pairs = per_cpu_ptr(capture->cpus, cpu)->pairs;
+	struct lockstat_capture_cpu *of_cpu = per_cpu_ptr(capture->cpus, cpu);
 	unsigned int i;
-	int ret = 0;
 
-	for (i = 0; i < LOCKSTAT_NR_TALLY_PAIRS && !ret; i++)
-		ret = prepare_pair(&pairs[i], &capture->layout, tally_bytes[i], cpu_to_node(cpu));
-	return ret;
+	for (i = 0; i < LOCKSTAT_NR_SHELVES && !of_cpu->stocked; i++) {
+		if (!of_cpu->shelves[i])
+			of_cpu->shelves[i] = lockstat_tallies_alloc(capture->tables, entry_bytes[i],
+								    cpu_to_node(cpu));
+		if (!of_cpu->shelves[i])
+			return -ENOMEM;
+	}
+	smp_store_release(&of_cpu->stocked, true); /* see lockstat_capture_flush() */
+	return 0;
 }
 
 static int alloc_cpus(struct lockstat_capture *capture)
 {
-	unsigned int cpu;
-
 	capture->cpus = lockstat_alloc_percpu(sizeof(*capture->cpus), __alignof__(*capture->cpus));
 	if (!capture->cpus)
 		return -ENOMEM;
-
-	for_each_possible_cpu(cpu) {
-		per_cpu_ptr(capture->cpus, cpu)->capture = capture;
-		/* PREEMPT_RT leaves other kinds to a thread, which stops before its CPU does. */
-		per_cpu_ptr(capture->cpus, cpu)->kick = IRQ_WORK_INIT_HARD(queue_flush);
-	}
 	return capture->nr_tables ? cpuhp_state_add_instance(hotplug_state, &capture->hotplug) : 0;
 }
 
@@ -162,29 +82,25 @@ static void free_cpus(struct lockstat_capture *capture)
 	if (!hlist_unhashed(&capture->hotplug))
 		cpuhp_state_remove_instance_nocalls(hotplug_state, &capture->hotplug);
 
-	/* In this order, because a kick that is still on its way queues the work. */
 	for_each_possible_cpu(cpu)
-		irq_work_sync(&per_cpu_ptr(capture->cpus, cpu)->kick);
-	cancel_work_sync(&capture->flusher);
-
-	for_each_possible_cpu(cpu) {
-		for (i = 0; i < LOCKSTAT_NR_TALLY_PAIRS; i++) {
-			lockstat_free(per_cpu_ptr(capture->cpus, cpu)->pairs[i].live);
-			lockstat_free(per_cpu_ptr(capture->cpus, cpu)->pairs[i].spare);
-		}
-	}
+		for (i = 0; i < LOCKSTAT_NR_SHELVES; i++)
+			lockstat_free(per_cpu_ptr(capture->cpus, cpu)->shelves[i]);
 	free_percpu(capture->cpus);
 }
 
-static int alloc_tables(struct lockstat_capture *capture, const struct lockstat_config *config)
+static int add_tables(struct lockstat_capture *capture, const struct lockstat_table_config *configs,
+		      unsigned int count)
 {
 	unsigned int i;
 
-	for (i = 0; i < LOCKSTAT_MAX_TABLES && config->tables[i].max_rows; i++) {
-		capture->tables[i] = lockstat_table_alloc(&config->tables[i], capture->stack_depth);
-		if (!capture->tables[i])
+	for (i = 0; i < count && configs[i].max_rows; i++) {
+		struct lockstat_table *table =
+			lockstat_table_alloc(&configs[i], capture->stack_depth);
+
+		if (!table)
 			return -ENOMEM;
-		capture->nr_tables++;
+		capture->tables[capture->nr_tables++] = table;
+		capture->needs |= configs[i].keys;
 	}
 	return 0;
 }
@@ -213,8 +129,12 @@ static int alloc_extras(struct lockstat_capture *capture, const struct lockstat_
 	return 0;
 }
 
-/* The lists in @config are in the current task's memory. The capture is stopped. */
+/*
+ * The lists in @config are in the current task's memory. @more_tables is NULL, or has
+ * LOCKSTAT_MORE_TABLES that follow those of @config. The capture is stopped.
+ */
 struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *config,
+						 const struct lockstat_table_config *more_tables,
 						 const struct lockstat_capabilities *capabilities,
 						 const struct lockstat_opener *opener)
 {
@@ -230,7 +150,7 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 		return ERR_PTR(-ENOMEM);
 
 	mutex_init(&capture->lock);
-	INIT_WORK(&capture->flusher, flush_filling_tallies);
+	capture->first_epoch = ULONG_MAX;
 	capture->running_index = -1;
 	capture->flags = config->flags;
 	capture->counts_contention = !capabilities->terms.replaces_contention;
@@ -238,7 +158,7 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 	capture->needs = keys | (config->functions.count ? LOCKSTAT_KEY_STACK : 0);
 	capture->stack_depth =
 		round_up(config->stack_depth, sizeof(u64) / sizeof(lockstat_frame_t));
-	lockstat_layout_init(&capture->layout, keys, capture->stack_depth);
+	capture->attributes = config->attributes;
 	if (opener->pid_ns != &init_pid_ns)
 		capture->pid_ns = get_pid_ns(opener->pid_ns);
 
@@ -248,16 +168,19 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 	ret = alloc_extras(capture, config, &capabilities->terms, opener);
 	if (ret)
 		goto err_destroy;
-	ret = alloc_tables(capture, config);
+	ret = add_tables(capture, config->tables, LOCKSTAT_MAX_TABLES);
+	if (!ret && more_tables)
+		ret = add_tables(capture, more_tables, LOCKSTAT_MORE_TABLES);
 	if (ret)
 		goto err_destroy;
 	ret = alloc_cpus(capture);
 	if (ret)
 		goto err_destroy;
 
-	capture->plain = !capture->filter.selective && !capture->filter.functions.count &&
-			 !capture->min_wait_ns && !capture->pid_ns && !capture->holds &&
-			 !capture->stream;
+	capture->counts_as_is =
+		!capture->min_wait_ns && !capture->pid_ns && !capture->holds && !capture->stream;
+	capture->plain = capture->counts_as_is && !capture->filter.selective &&
+			 !capture->filter.functions.count;
 	return capture;
 
 err_destroy:
@@ -293,24 +216,18 @@ size_t lockstat_capture_bytes(const struct lockstat_capture *capture)
 	for (i = 0; i < capture->nr_tables; i++)
 		bytes += lockstat_table_bytes(capture->tables[i]);
 	for_each_possible_cpu(cpu)
-		for (i = 0; i < LOCKSTAT_NR_TALLY_PAIRS; i++)
-			if (READ_ONCE(per_cpu_ptr(capture->cpus, cpu)->pairs[i].spare))
-				bytes += 2 * tally_bytes[i];
+		for (i = 0; i < LOCKSTAT_NR_SHELVES; i++)
+			if (READ_ONCE(per_cpu_ptr(capture->cpus, cpu)->stocked))
+				bytes += lockstat_tallies_bytes(capture->tables, entry_bytes[i]);
 	return bytes;
 }
 
 int lockstat_captures_init(void)
 {
-	int ret = lockstat_workqueue_init();
+	int ret = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, "lockstat:prepare", stock_cpu, NULL);
 
-	if (ret)
+	if (ret < 0)
 		return ret;
-
-	ret = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, "lockstat:prepare", prepare_cpu, NULL);
-	if (ret < 0) {
-		lockstat_workqueue_exit();
-		return ret;
-	}
 	hotplug_state = ret;
 	return 0;
 }
@@ -318,5 +235,4 @@ int lockstat_captures_init(void)
 void lockstat_captures_exit(void)
 {
 	cpuhp_remove_multi_state(hotplug_state);
-	lockstat_workqueue_exit();
 }

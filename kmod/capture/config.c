@@ -3,7 +3,8 @@
 #include <linux/errno.h>
 
 #include "capture/config.h"
-#include "key/key.h"
+#include "key/export.h"
+#include "key/slab.h"
 
 static u32 known_flags(const struct lockstat_capabilities *capabilities)
 {
@@ -61,9 +62,10 @@ int lockstat_config_check(const struct lockstat_config *config,
 	}
 
 	if (config->reserved || config->flags & ~known_flags(capabilities) ||
-	    keys & ~lockstat_known_keys())
+	    keys & ~lockstat_known_keys() || config->attributes & ~LOCKSTAT_KNOWN_ATTRIBUTES)
 		return -EINVAL;
-	if (config->flags & capabilities->missing_flags || keys & capabilities->missing_keys)
+	if (config->flags & capabilities->missing_flags || keys & capabilities->missing_keys ||
+	    (config->slabs.count && !lockstat_slabs_are_readable()))
 		return -EOPNOTSUPP;
 	if (rows > LOCKSTAT_MAX_ROWS || config->stack_depth > LOCKSTAT_MAX_FRAMES ||
 	    config->stream_rate > LOCKSTAT_MAX_RATE)

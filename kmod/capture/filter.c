@@ -8,6 +8,7 @@
 #include "capture/filter.h"
 #include "capture/memory.h"
 #include "compat/compat.h"
+#include "key/slab.h"
 
 #define PID_BITMAP_BYTES (PID_MAX_LIMIT / BITS_PER_BYTE)
 #define MAX_RANGES (1 << 20) /* after per-CPU ones have been multiplied out */
@@ -96,18 +97,52 @@ static int init_cgroups(struct lockstat_filter *filter, const struct lockstat_li
 	return 0;
 }
 
+static bool slab_range_is_valid(const struct lockstat_slab_range *range)
+{
+	size_t name_length = strnlen(range->cache, sizeof(range->cache));
+
+	return !(range->flags & ~(LOCKSTAT_SLAB_MERGED | LOCKSTAT_SLAB_INODE)) && range->length &&
+	       name_length < sizeof(range->cache) &&
+	       !name_length == !!(range->flags & LOCKSTAT_SLAB_INODE);
+}
+
+static int init_slabs(struct lockstat_filter *filter, const struct lockstat_list *list)
+{
+	struct lockstat_slab_range *ranges =
+		copy_list(list, sizeof(*ranges), LOCKSTAT_MAX_SLAB_RANGES);
+
+	if (IS_ERR(ranges))
+		return PTR_ERR(ranges);
+	filter->slabs = ranges;
+	for (; filter->nr_slabs < list->count; filter->nr_slabs++)
+		if (!slab_range_is_valid(&ranges[filter->nr_slabs]))
+			return -EINVAL;
+	return 0;
+}
+
+static bool range_is_valid(const struct lockstat_range *range, const struct lockstat_opener *opener)
+{
+	if (range->flags == LOCKSTAT_RANGE_MODULES)
+		return !range->start && range->length == 1;
+	/* Wider ranges would let the opener measure the distance between two ids. */
+	if (opener->addresses_hidden)
+		return !range->flags && range->length == 1;
+	return !(range->flags & ~LOCKSTAT_RANGE_PERCPU) && range->length;
+}
+
 static void import_range(struct lockstat_ranges *set, const struct lockstat_range *range,
 			 const struct lockstat_opener *opener)
 {
 	unsigned long start = lockstat_address_import(opener, range->start);
 	unsigned int cpu;
 
-	if (!(range->flags & LOCKSTAT_RANGE_PERCPU)) {
+	if (range->flags & LOCKSTAT_RANGE_MODULES)
+		lockstat_ranges_add(set, MODULES_VADDR, MODULES_END - MODULES_VADDR);
+	else if (range->flags & LOCKSTAT_RANGE_PERCPU)
+		for_each_possible_cpu(cpu)
+			lockstat_ranges_add(set, start + per_cpu_offset(cpu), range->length);
+	else
 		lockstat_ranges_add(set, start, range->length);
-		return;
-	}
-	for_each_possible_cpu(cpu)
-		lockstat_ranges_add(set, start + per_cpu_offset(cpu), range->length);
 }
 
 /* Leaves room for @spare more ranges, and the set to be sealed. */
@@ -123,10 +158,7 @@ static int init_ranges(struct lockstat_ranges *set, const struct lockstat_list *
 		return PTR_ERR(ranges);
 
 	for (i = 0; i < list->count; i++) {
-		if (ranges[i].flags & ~LOCKSTAT_RANGE_PERCPU || !ranges[i].length)
-			goto out;
-		/* Wider ranges would let the opener measure the distance between two ids. */
-		if (opener->addresses_hidden && (ranges[i].flags || ranges[i].length != 1))
+		if (!range_is_valid(&ranges[i], opener))
 			goto out;
 		count += ranges[i].flags & LOCKSTAT_RANGE_PERCPU ? num_possible_cpus() : 1;
 	}
@@ -179,6 +211,9 @@ int lockstat_filter_init(struct lockstat_filter *filter, const struct lockstat_c
 	ret = init_cgroups(filter, &config->cgroups);
 	if (ret)
 		return ret;
+	ret = init_slabs(filter, &config->slabs);
+	if (ret)
+		return ret;
 	ret = init_locks(filter, &config->locks, opener);
 	if (ret)
 		return ret;
@@ -189,7 +224,8 @@ int lockstat_filter_init(struct lockstat_filter *filter, const struct lockstat_c
 	lockstat_ranges_seal(&filter->locks);
 	lockstat_ranges_seal(&filter->functions);
 	filter->selective = filter->types || filter->roles || filter->cpus || filter->processes ||
-			    filter->threads || filter->cgroups || filter->locks.count;
+			    filter->threads || filter->cgroups || filter->slabs ||
+			    filter->locks.count;
 	return 0;
 }
 
@@ -197,6 +233,7 @@ void lockstat_filter_free(struct lockstat_filter *filter)
 {
 	lockstat_ranges_free(&filter->functions);
 	lockstat_ranges_free(&filter->locks);
+	lockstat_free(filter->slabs);
 	lockstat_free(filter->cgroups);
 	lockstat_free(filter->threads);
 	lockstat_free(filter->processes);
@@ -206,6 +243,7 @@ void lockstat_filter_free(struct lockstat_filter *filter)
 size_t lockstat_filter_bytes(const struct lockstat_filter *filter)
 {
 	return (!!filter->processes + !!filter->threads) * PID_BITMAP_BYTES +
+	       filter->nr_slabs * sizeof(*filter->slabs) +
 	       (filter->locks.capacity + filter->functions.capacity) * sizeof(struct range);
 }
 
@@ -223,46 +261,51 @@ void lockstat_filter_fork(struct lockstat_filter *filter, struct task_struct *ch
 		clear_bit(child->pid, filter->processes);
 }
 
-static bool match_cgroup(const struct lockstat_filter *filter)
+static bool match_cgroup(const struct lockstat_filter *filter, struct task_struct *task)
 {
 	struct cgroup *cgroup;
 	bool found = false;
 	unsigned int i;
 
 	rcu_read_lock();
-	for (cgroup = task_dfl_cgroup(current); cgroup && !found; cgroup = cgroup_parent(cgroup))
+	for (cgroup = task_dfl_cgroup(task); cgroup && !found; cgroup = cgroup_parent(cgroup))
 		for (i = 0; i < filter->nr_cgroups; i++)
 			found |= filter->cgroups[i] == cgroup_id(cgroup);
 	rcu_read_unlock();
 	return found;
 }
 
-static bool match_task(const struct lockstat_filter *filter, enum lockstat_context context)
+static bool match_task(const struct lockstat_filter *filter, struct task_struct *task)
 {
-	if (context != LOCKSTAT_IN_TASK)
+	if (!task)
 		return !lockstat_filter_picks_tasks(filter);
 
-	return (!filter->processes || test_bit(current->tgid, filter->processes)) &&
-	       (!filter->threads || test_bit(current->pid, filter->threads)) &&
-	       (!filter->cgroups || match_cgroup(filter));
+	return (!filter->processes || test_bit(task->tgid, filter->processes)) &&
+	       (!filter->threads || test_bit(task->pid, filter->threads)) &&
+	       (!filter->cgroups || match_cgroup(filter, task));
 }
 
-static bool match_lock(const struct lockstat_filter *filter, u64 lock)
+static bool match_lock(const struct lockstat_filter *filter, const struct lockstat_key *key)
 {
-	if (!filter->roles && !filter->locks.count)
+	unsigned int i;
+
+	if (!filter->roles && !filter->locks.count && !filter->nr_slabs)
 		return true;
 
-	return filter->roles & BIT(lock & LOCKSTAT_ROLE_MASK) ||
-	       lockstat_ranges_contain(&filter->locks, lockstat_lock_address(lock));
+	for (i = 0; i < filter->nr_slabs; i++)
+		if (lockstat_slab_in_range(key->site, &filter->slabs[i]))
+			return true;
+	return filter->roles & BIT(key->lock & LOCKSTAT_ROLE_MASK) ||
+	       lockstat_ranges_contain(&filter->locks, lockstat_lock_address(key->lock));
 }
 
-/* Runs in the waiter, whose @key has its type and lock. */
+/* @key has its type and lock. @task is the waiter, or NULL for an interrupt. */
 bool lockstat_filter_match(const struct lockstat_filter *filter, const struct lockstat_key *key,
-			   enum lockstat_context context)
+			   struct task_struct *task, unsigned int cpu)
 {
 	return (!filter->types || filter->types & BIT(key->type)) &&
-	       (!filter->cpus || test_bit(smp_processor_id(), filter->cpus)) &&
-	       match_lock(filter, key->lock) && match_task(filter, context);
+	       (!filter->cpus || test_bit(cpu, filter->cpus)) && match_task(filter, task) &&
+	       match_lock(filter, key);
 }
 
 bool lockstat_filter_match_stack(const struct lockstat_filter *filter,

@@ -4,7 +4,6 @@
 
 #include "capture/ranges.h"
 #include "key/address.h"
-#include "key/context.h"
 #include "key/key.h"
 
 /*
@@ -19,6 +18,8 @@ struct lockstat_filter {
 	u32 roles;
 	unsigned int nr_cgroups;
 	u64 *cgroups;
+	unsigned int nr_slabs;
+	struct lockstat_slab_range *slabs;
 	unsigned long *cpus;
 	unsigned long *processes;
 	unsigned long *threads;
@@ -32,7 +33,7 @@ void lockstat_filter_free(struct lockstat_filter *filter);
 size_t lockstat_filter_bytes(const struct lockstat_filter *filter);
 void lockstat_filter_fork(struct lockstat_filter *filter, struct task_struct *child);
 bool lockstat_filter_match(const struct lockstat_filter *filter, const struct lockstat_key *key,
-			   enum lockstat_context context);
+			   struct task_struct *task, unsigned int cpu);
 bool lockstat_filter_match_stack(const struct lockstat_filter *filter,
 				 const lockstat_frame_t *frames, unsigned int depth);
 

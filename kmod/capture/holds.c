@@ -57,10 +57,12 @@ void lockstat_holds_end_wait(struct lockstat_holds *holds, struct lockstat_key *
 	if (hold->lock == lock && tells_more(hold, key, ns)) {
 		key->owner = hold->task;
 		key->owner_origin = hold->origin;
+		key->owner_generation = hold->generation;
 		memcpy(key->owner_frames, hold->frames, sizeof(key->owner_frames));
 	}
 	if (lockstat_owner((void *)lock, key->type) == current) {
 		record_current(hold, lock, LOCKSTAT_ORIGIN_ACQUIRE);
+		hold->generation = key->generation;
 		memcpy(hold->frames, key->frames, sizeof(hold->frames));
 	}
 	put_hold(hold);
@@ -83,6 +85,7 @@ void lockstat_holds_release(struct lockstat_holds *holds, u64 lock, unsigned lon
 
 	record_current(hold, lock, LOCKSTAT_ORIGIN_RELEASE);
 	if (depth)
-		lockstat_stack_save(origin, hold->frames, depth);
+		hold->generation =
+			lockstat_stack_save(origin, hold->frames, depth, &hold->stack_guess).generation;
 	put_hold(hold);
 }

@@ -14,6 +14,8 @@ struct lockstat_hold {
 	enum lockstat_owner_origin origin;
 	struct lockstat_stamp when;
 	struct lockstat_task task;
+	u32 generation;
+	u16 stack_guess;
 	lockstat_frame_t frames[LOCKSTAT_MAX_FRAMES];
 };
 

@@ -22,8 +22,8 @@ int lockstat_running_free_index(void)
 /* NULL takes a capture out. Handlers may use it until a grace period has passed. */
 void lockstat_running_set(unsigned int index, struct lockstat_capture *capture)
 {
-	unsigned long contention = 0;
-	u32 depth = 0;
+	unsigned long plain = 0, choosy = 0;
+	u32 plain_needs = 0, depth = 1; /* a handler may see a stopped capture's needs with it */
 
 	rcu_assign_pointer(lockstat_running.captures[index], capture);
 	assign_bit(index, &taken_indexes, capture);
@@ -32,10 +32,25 @@ void lockstat_running_set(unsigned int index, struct lockstat_capture *capture)
 		capture = rcu_dereference_protected(lockstat_running.captures[index], true);
 		if (!capture || !capture->counts_contention)
 			continue;
-		contention |= BIT(index);
+		__set_bit(index, capture->plain ? &plain : &choosy);
+		if (capture->plain)
+			plain_needs |= capture->needs;
 		if (capture->needs & LOCKSTAT_KEY_STACK)
 			depth = max(depth, capture->stack_depth);
 	}
 	WRITE_ONCE(lockstat_running.stack_depth, depth);
-	WRITE_ONCE(lockstat_running.contention, contention);
+	/* Every wait has its lock described. */
+	WRITE_ONCE(lockstat_running.plain_needs, plain_needs & ~LOCKSTAT_KEY_LOCK);
+	WRITE_ONCE(lockstat_running.plain, plain);
+	WRITE_ONCE(lockstat_running.choosy, choosy);
+}
+
+/* From here on, waits that begin are counted by @capture, which is in the set. */
+void lockstat_running_begin_run(struct lockstat_capture *capture)
+{
+	unsigned long epoch = lockstat_running.epoch + 1;
+
+	WRITE_ONCE(capture->first_epoch, epoch);
+	/* A handler that sees the new epoch sees what the capture needs. */
+	smp_store_release(&lockstat_running.epoch, epoch);
 }

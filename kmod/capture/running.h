@@ -2,6 +2,8 @@
 #ifndef LOCKSTAT_CAPTURE_RUNNING_H
 #define LOCKSTAT_CAPTURE_RUNNING_H
 
+#include <linux/rcupdate.h>
+
 #include "capture/capture.h"
 
 #define LOCKSTAT_STANDING_INDEX 0
@@ -9,11 +11,18 @@
 /*
  * The captures that handlers count in. Handlers run with interrupts off, which
  * makes them RCU readers. They may find a capture gone although its bit is set.
+ *
+ * A wait notes the epoch as it begins, and counts only in runs that had begun by
+ * then. The other members are up to date for those runs.
  */
 struct lockstat_running {
-	unsigned long contention; /* bit N: @captures[N] is set, and counts contention events */
-	u32 stack_depth; /* the deepest that any of them asks for */
 	struct lockstat_capture __rcu *captures[LOCKSTAT_MAX_CAPTURES];
+	unsigned long epoch;
+	/* Bit N: @captures[N] is set, counts contention events, and is plain or not. */
+	unsigned long plain;
+	unsigned long choosy;
+	u32 plain_needs; /* of all the plain ones */
+	u32 stack_depth; /* the deepest that any asks for */
 };
 
 extern struct lockstat_running lockstat_running;
@@ -23,8 +32,14 @@ static __always_inline struct lockstat_capture *lockstat_running_at(unsigned lon
 	return rcu_dereference_sched(lockstat_running.captures[index]);
 }
 
+static __always_inline unsigned long lockstat_running_epoch(void)
+{
+	return smp_load_acquire(&lockstat_running.epoch); /* see lockstat_running_begin_run() */
+}
+
 unsigned int lockstat_nr_running(void);
 int lockstat_running_free_index(void);
 void lockstat_running_set(unsigned int index, struct lockstat_capture *capture);
+void lockstat_running_begin_run(struct lockstat_capture *capture);
 
 #endif

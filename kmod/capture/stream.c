@@ -63,6 +63,15 @@ void lockstat_stream_add(struct lockstat_stream *stream, const struct lockstat_k
 	irq_work_queue(&stream->kick);
 }
 
+/* The message has room for them. They are laid out as netlink's already. */
+static void put_attributes(struct sk_buff *message, const struct lockstat_key *key, u64 wanted)
+{
+	unsigned int length = message->len;
+	void *room = skb_put_zero(message, lockstat_attributes_size(wanted));
+
+	skb_trim(message, length + lockstat_key_export_attributes(room, key, wanted));
+}
+
 static int put_event(struct sk_buff *message, struct lockstat_stream *stream,
 		     const struct lockstat_event *event)
 {
@@ -84,7 +93,8 @@ static bool send_event(struct lockstat_stream *stream, const struct lockstat_eve
 {
 	size_t size = 3 * nla_total_size_64bit(sizeof(u64)) +
 		      nla_total_size(sizeof(struct lockstat_wait)) +
-		      nla_total_size(stream->layout.nr_frames * sizeof(u64));
+		      nla_total_size(stream->layout.nr_frames * sizeof(u64)) +
+		      lockstat_attributes_size(stream->attributes);
 	struct sk_buff *message = genlmsg_new(size, LOCKSTAT_GFP);
 	void *header;
 	u32 port;
@@ -98,6 +108,7 @@ static bool send_event(struct lockstat_stream *stream, const struct lockstat_eve
 		nlmsg_free(message);
 		return false;
 	}
+	put_attributes(message, &event->key, stream->attributes);
 	genlmsg_end(message, header);
 
 	/* This never waits for the reader, and frees the message either way. */
@@ -182,10 +193,12 @@ struct lockstat_stream *lockstat_stream_create(const struct lockstat_config *con
 	stream->net = current->nsproxy->net_ns;
 	stream->port = config->stream_port;
 	stream->rate = config->stream_rate;
+	stream->attributes = config->attributes;
 	stream->opener.addresses_hidden = opener->addresses_hidden;
 	stream->socket_notifier.notifier_call = forget_closed_port;
 	lockstat_layout_init(&stream->layout, LOCKSTAT_STREAM_KEYS, stack_depth);
-	stream->kick = IRQ_WORK_INIT_HARD(queue_sending); /* see alloc_cpus() */
+	/* PREEMPT_RT leaves other kinds to a thread, which stops before its CPU does. */
+	stream->kick = IRQ_WORK_INIT_HARD(queue_sending);
 	INIT_WORK(&stream->send_work, send_events);
 
 	ret = netlink_register_notifier(&stream->socket_notifier);

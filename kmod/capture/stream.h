@@ -33,6 +33,7 @@ struct lockstat_stream {
 	struct net *net;
 	u32 port; /* 0 once its socket is closed */
 	u32 rate;
+	u64 attributes;
 	struct lockstat_opener opener;
 	struct lockstat_layout layout;
 	struct notifier_block socket_notifier;

@@ -2,57 +2,97 @@
 #ifndef LOCKSTAT_CAPTURE_TABLE_H
 #define LOCKSTAT_CAPTURE_TABLE_H
 
-#include <linux/list.h>
+#include "capture/entry.h"
 
-#include "key/layout.h"
+/* The high halves of a histogram. Few rows ever count 2^32 waits, so they share a stock of these. */
+struct lockstat_carries {
+	unsigned long taken;
+	u32 histogram[LOCKSTAT_NR_BUCKETS];
+};
 
 struct lockstat_table_row {
-	struct hlist_node node;
-	u64 score;
-	struct lockstat_stats stats;
+	struct lockstat_table_row *next;
+	struct lockstat_table_row **chain; /* NULL while the row is free */
+	struct lockstat_carries *carries;
+	u32 hash;
+	u32 index;
+	u64 count;
+	struct lockstat_times times;
+	u32 histogram[LOCKSTAT_NR_BUCKETS];
 	struct lockstat_packed_key key; /* must be last */
 };
 
-struct lockstat_table_rank {
-	u64 score; /* at most the row's: it is brought up to date only to evict */
-	struct lockstat_table_row *row;
-};
-
 /*
- * A bounded table that keeps the heavy rows. Flushes write it and snapshots read
- * it, under the capture's lock; handlers never see it.
+ * A bounded hash table that keeps the heavy rows. Handlers on all CPUs add their
+ * tallies' entries to it, and one reader at a time holds the capture's lock.
  *
- * When it is full, a new key takes over the row with the lowest score, whose
- * waits are folded into @other. The score is the time waited, plus the score
- * that the row had when it was taken over (the Space-Saving algorithm). So
- * newcomers overtake rows that have gone quiet, and a key that has more than one
- * part in @max_rows of all the time waited always has a row.
+ * A chain and its rows belong to whoever has taken the chain's head away. Only
+ * the reader waits for one; a handler that finds it gone tries another entry.
+ *
+ * When the table is full, a new key takes over the row with the lowest score in a
+ * sample, whose waits are folded into the other waits of their type. The score is
+ * the time waited, plus the score that the row had when it was taken over (as in
+ * the Space-Saving algorithm). So newcomers overtake rows that have gone quiet.
  */
 struct lockstat_table {
 	struct lockstat_layout layout;
 	u32 max_rows;
-	u32 nr_rows;
 	u32 stride;
-	u32 hash_bits;
-	u64 emptied_ns; /* the capture's duration when the table was last empty */
+	u32 chain_shift;
+	u32 sample_step;
+	bool frozen; /* the reader is copying it, so handlers must not fold a row */
 	void *rows;
-	struct hlist_head *chains;
-	struct lockstat_table_rank *ranks; /* a min-heap of the rows */
+	u64 *scores; /* of each row; apart from them, so that a sample touches less memory */
+	struct lockstat_table_row **chains;
+	struct lockstat_carries *carries;
+
+	/* @rows is a ring, in which the positions from @first up to @end are in use. */
+	unsigned long first ____cacheline_aligned;
+	unsigned long end;
+
+	/* The reader's own. */
+	u64 emptied_ns; /* the capture's duration when the table was last empty */
 	struct lockstat_stats other[LOCKSTAT_NR_TYPES];
 };
+
+/* What one writer has folded. Each has its own, or all CPUs would write one cache line. */
+struct lockstat_folds {
+	u32 next_sample;
+	struct lockstat_stats other[LOCKSTAT_NR_TYPES];
+};
+
+enum lockstat_outcome {
+	LOCKSTAT_ABSORBED,
+	LOCKSTAT_CHAIN_BUSY,
+	LOCKSTAT_NO_ROW, /* it is full, and frozen */
+};
+
+typedef void lockstat_row_visitor(const struct lockstat_table *table,
+				  const struct lockstat_table_row *row, void *arg);
 
 struct lockstat_table *lockstat_table_alloc(const struct lockstat_table_config *config,
 					    u32 stack_depth);
 void lockstat_table_free(struct lockstat_table *table);
 size_t lockstat_table_bytes(const struct lockstat_table *table);
-void lockstat_table_clear(struct lockstat_table *table);
-struct lockstat_stats *lockstat_table_charge(struct lockstat_table *table,
-					     const struct lockstat_key *key, u64 weight);
+enum lockstat_outcome lockstat_table_absorb(struct lockstat_table *table,
+					    struct lockstat_entry *entry,
+					    struct lockstat_folds *folds, bool is_reader);
+void lockstat_folds_absorb(struct lockstat_folds *folds, struct lockstat_entry *entry);
+void lockstat_table_read(struct lockstat_table *table, u32 count, bool clear,
+			 lockstat_row_visitor *visit, void *arg);
+void lockstat_row_add_to(const struct lockstat_table_row *row, struct lockstat_stats *stats);
 
-static inline struct lockstat_table_row *lockstat_table_row(const struct lockstat_table *table,
-							    u32 index)
+/* For the reader. Handlers may add more at any time. */
+static inline u32 lockstat_table_nr_rows(const struct lockstat_table *table)
 {
-	return table->rows + (size_t)index * table->stride;
+	return READ_ONCE(table->end) - table->first;
+}
+
+/* Freezing takes effect once the reader has had each tally in hand. */
+static inline void lockstat_table_freeze(struct lockstat_table *table, bool frozen)
+{
+	/* A handler that sees it thawed sees the rows that were freed meanwhile. */
+	smp_store_release(&table->frozen, frozen);
 }
 
 #endif

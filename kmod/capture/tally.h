@@ -2,92 +2,160 @@
 #ifndef LOCKSTAT_CAPTURE_TALLY_H
 #define LOCKSTAT_CAPTURE_TALLY_H
 
-#include "capture/stats.h"
-#include "key/layout.h"
+#include <linux/percpu.h>
 
-#define LOCKSTAT_TALLY_HASH_BITS 10
+#include "capture/table.h"
 
-/* Counts are narrow so that more keys fit. A key that fills them gets a new entry. */
-struct lockstat_entry {
-	struct lockstat_entry *next;
-	u32 hash;
-	u16 count;
-	u64 total_ns;
-	u64 min_ns;
-	u64 max_ns;
-	u16 histogram[LOCKSTAT_NR_BUCKETS];
-	struct lockstat_packed_key key; /* must be last */
-};
+#define LOCKSTAT_TALLY_HASH_BITS 8
+#define LOCKSTAT_TALLY_CHAINS (1 << LOCKSTAT_TALLY_HASH_BITS)
 
 /*
- * A tally is a small hash table of the waits that ended on one CPU since the
- * last flush. It has one user at a time, a handler or the flush, and so needs no
- * synchronisation of its own. It never refuses a wait: when it is full, a light
- * entry is folded into @other to make room.
+ * A tally is one CPU's cache in front of one table, so that a key which keeps
+ * coming back costs no shared memory. It has one user at a time, a handler or the
+ * flush, and so needs no synchronisation of its own.
  *
- * @version is unique among all tallies, and changes whenever an entry stops
- * standing for its key. A pointer to an entry is good while it stays the same.
+ * Whoever needs room passes an entry on to the table there and then. So no wait
+ * depends on a worker's coming in time, and one table's keys never cost another's.
  */
 struct lockstat_tally {
-	u64 version;
-	u32 used;
+	struct lockstat_entry *chains[LOCKSTAT_TALLY_CHAINS];
+	struct lockstat_table *table;
+	struct lockstat_entry *free;
+	struct lockstat_entry *hand; /* the next to be passed on */
+	struct lockstat_entry *end;
+	u32 nr_free;
 	u32 capacity;
 	u32 stride;
-	u32 hand; /* where the search for a light entry goes on */
-	bool spilled; /* @other is not empty */
-	struct lockstat_entry *chains[1 << LOCKSTAT_TALLY_HASH_BITS];
-	struct lockstat_stats other[LOCKSTAT_NR_TYPES];
+	u64 waits; /* passed on since the last flush */
+	struct lockstat_folds folds;
 	u8 entries[] __aligned(8);
 };
 
-struct lockstat_tally *lockstat_tally_alloc(const struct lockstat_layout *layout, size_t bytes,
-					    int node);
-void lockstat_tally_clear(struct lockstat_tally *tally);
-struct lockstat_entry *lockstat_tally_insert(struct lockstat_tally *tally,
-					     const struct lockstat_layout *layout,
-					     const struct lockstat_key *key, u32 hash);
-void lockstat_tally_retire(struct lockstat_tally *tally, struct lockstat_entry *entry);
-void lockstat_entry_merge(struct lockstat_stats *to, const struct lockstat_entry *entry);
+/* The keys of the usual views. Their tallies are searched by code made for them. */
+enum lockstat_shape {
+	LOCKSTAT_BY_LOCK,
+	LOCKSTAT_BY_STACK,
+	LOCKSTAT_BY_LOCK_AND_STACK,
+	LOCKSTAT_BY_THREAD,
+	LOCKSTAT_BY_OWNER,
+	LOCKSTAT_NR_SHAPES,
+};
 
-static inline struct lockstat_entry *lockstat_tally_entry(struct lockstat_tally *tally, u32 index)
-{
-	return (struct lockstat_entry *)&tally->entries[index * tally->stride];
-}
+#define LOCKSTAT_ALL_TABLES (LOCKSTAT_MAX_TABLES + LOCKSTAT_MORE_TABLES)
 
-static inline struct lockstat_entry **lockstat_tally_chain(struct lockstat_tally *tally, u32 hash)
-{
-	return &tally->chains[hash >> (32 - LOCKSTAT_TALLY_HASH_BITS)];
-}
+/* A tally for each table of a capture, in one piece of memory. The lists end with NULL. */
+struct lockstat_tallies {
+	struct lockstat_tally *shaped[LOCKSTAT_NR_SHAPES]; /* NULL for a shape that no table has */
+	struct lockstat_tally *unshaped[LOCKSTAT_ALL_TABLES + 1];
+	struct lockstat_tally *all[LOCKSTAT_ALL_TABLES + 1];
+	u32 shapes; /* bit N: it has shape N; 0 if some tally has none */
+};
 
-/* Early enough for the flush to come before the tally is full. */
-static inline bool lockstat_tally_wants_flush(const struct lockstat_tally *tally)
-{
-	return READ_ONCE(tally->used) >= tally->capacity / 3;
-}
+/* Some tally of this CPU is about to run out of free entries. */
+DECLARE_PER_CPU(bool, lockstat_crowded);
 
-static __always_inline struct lockstat_entry *
-lockstat_tally_find(struct lockstat_tally *tally, const struct lockstat_layout *layout,
-		    const struct lockstat_key *key, u32 hash)
-{
-	struct lockstat_entry *entry;
-
-	for (entry = *lockstat_tally_chain(tally, hash); entry; entry = entry->next)
-		if (likely(lockstat_key_equal(layout, key, &entry->key)))
-			break;
-	return entry;
-}
+size_t lockstat_tallies_bytes(struct lockstat_table *const *tables, size_t entry_bytes);
+struct lockstat_tallies *lockstat_tallies_alloc(struct lockstat_table *const *tables,
+						size_t entry_bytes, int node);
+void lockstat_tallies_make_room(struct lockstat_tallies *tallies);
+u64 lockstat_tallies_flush(struct lockstat_tallies *tallies);
+void lockstat_tallies_count(struct lockstat_tallies *tallies, const struct lockstat_key *key,
+			    u64 ns);
+void lockstat_tally_count_new(struct lockstat_tally *tally, const struct lockstat_key *key, u64 ns,
+			      size_t chain);
+void lockstat_tally_unlink(struct lockstat_tally *tally, struct lockstat_entry *entry);
 
 static __always_inline void lockstat_tally_add(struct lockstat_tally *tally,
-					       struct lockstat_entry *entry, u64 ns)
+					       struct lockstat_entry *entry, u64 ns, size_t bucket)
 {
-	entry->total_ns += ns;
-	if (unlikely(ns < entry->min_ns))
-		entry->min_ns = ns;
-	if (unlikely(ns > entry->max_ns))
-		entry->max_ns = ns;
-	entry->histogram[lockstat_bucket(ns)]++;
-	if (unlikely(++entry->count == U16_MAX))
-		lockstat_tally_retire(tally, entry);
+	lockstat_times_add(&entry->times, ns, ns, ns);
+	entry->histogram[bucket]++;
+	if (unlikely(!--entry->room))
+		lockstat_tally_unlink(tally, entry);
+}
+
+/* Serial numbers and ids are spread well enough as they are. */
+static __always_inline size_t lockstat_shape_chain(enum lockstat_shape shape,
+						   const struct lockstat_key *key)
+{
+	size_t of_lock = key->lock * GOLDEN_RATIO_64 >> (64 - LOCKSTAT_TALLY_HASH_BITS);
+
+	switch (shape) {
+	case LOCKSTAT_BY_LOCK:
+		return of_lock;
+	case LOCKSTAT_BY_STACK:
+		return key->stack_serial % LOCKSTAT_TALLY_CHAINS;
+	case LOCKSTAT_BY_LOCK_AND_STACK:
+		return (of_lock + key->stack_serial) % LOCKSTAT_TALLY_CHAINS;
+	case LOCKSTAT_BY_THREAD:
+		return (u32)key->thread.id % LOCKSTAT_TALLY_CHAINS;
+	default:
+		return (u32)key->owner.id % LOCKSTAT_TALLY_CHAINS;
+	}
+}
+
+/* A task is packed as it is, and a site comes first. */
+static __always_inline bool lockstat_shape_equal(enum lockstat_shape shape,
+						 const struct lockstat_key *key,
+						 const struct lockstat_entry *entry)
+{
+	const u64 *task = (const u64 *)(shape == LOCKSTAT_BY_THREAD ? &key->thread : &key->owner);
+	const struct lockstat_packed_key *packed = &entry->key;
+	bool by_both = shape == LOCKSTAT_BY_LOCK_AND_STACK;
+
+	if ((by_both || shape == LOCKSTAT_BY_LOCK) &&
+	    unlikely(packed->lock != key->lock || packed->words[0] != key->site))
+		return false;
+	if ((by_both || shape == LOCKSTAT_BY_STACK) &&
+	    unlikely(entry->stack_serial != key->stack_serial))
+		return false;
+	if ((shape == LOCKSTAT_BY_THREAD || shape == LOCKSTAT_BY_OWNER) &&
+	    unlikely(packed->words[0] != task[0] || packed->words[1] != task[1] ||
+		     packed->words[2] != task[2]))
+		return false;
+	return likely(packed->type == key->type);
+}
+
+static __always_inline void lockstat_shape_count(struct lockstat_tallies *tallies,
+						 enum lockstat_shape shape,
+						 const struct lockstat_key *key, u64 ns,
+						 size_t bucket)
+{
+	struct lockstat_tally *tally = tallies->shaped[shape];
+	struct lockstat_entry *entry;
+	size_t chain = lockstat_shape_chain(shape, key);
+
+	for (entry = tally->chains[chain]; likely(entry); entry = entry->next) {
+		if (lockstat_shape_equal(shape, key, entry)) {
+			lockstat_tally_add(tally, entry, ns, bucket);
+			return;
+		}
+	}
+	lockstat_tally_count_new(tally, key, ns, chain);
+}
+
+/* The same as lockstat_tallies_count(), but quicker for the commonest captures. */
+static __always_inline void lockstat_tallies_count_inline(struct lockstat_tallies *tallies,
+							  const struct lockstat_key *key, u64 ns)
+{
+	size_t bucket = lockstat_bucket(ns);
+	u32 shapes = tallies->shapes;
+
+	if (shapes == BIT(LOCKSTAT_BY_THREAD)) {
+		lockstat_shape_count(tallies, LOCKSTAT_BY_THREAD, key, ns, bucket);
+	} else if (shapes == BIT(LOCKSTAT_BY_LOCK)) {
+		lockstat_shape_count(tallies, LOCKSTAT_BY_LOCK, key, ns, bucket);
+	} else if (shapes == BIT(LOCKSTAT_BY_STACK)) {
+		lockstat_shape_count(tallies, LOCKSTAT_BY_STACK, key, ns, bucket);
+	} else if (shapes == BIT(LOCKSTAT_NR_SHAPES) - 1) {
+		lockstat_shape_count(tallies, LOCKSTAT_BY_LOCK, key, ns, bucket);
+		lockstat_shape_count(tallies, LOCKSTAT_BY_STACK, key, ns, bucket);
+		lockstat_shape_count(tallies, LOCKSTAT_BY_LOCK_AND_STACK, key, ns, bucket);
+		lockstat_shape_count(tallies, LOCKSTAT_BY_THREAD, key, ns, bucket);
+		lockstat_shape_count(tallies, LOCKSTAT_BY_OWNER, key, ns, bucket);
+	} else {
+		lockstat_tallies_count(tallies, key, ns);
+	}
 }
 
 #endif

@@ -8,6 +8,7 @@
 
 #include <linux/irq_work.h>
 #include <linux/mm.h>
+#include <linux/module.h>
 
 #include "features.h"
 #include "linux4.h"
@@ -15,6 +16,13 @@
 /* 5.11 */
 #ifndef IRQ_WORK_INIT_HARD
 #define IRQ_WORK_INIT_HARD(function) ((struct irq_work){ .func = (function) })
+#endif
+
+/* 5.12 */
+#ifdef CONFIG_KFENCE
+#include <linux/kfence.h>
+#else
+#define is_kfence_address(address) false
 #endif
 
 /* 5.14 */
@@ -37,6 +45,30 @@ static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)
 	vma->vm_flags &= ~flags;
 }
 #endif
+
+/* 6.4: before it, a module's memory was in two pieces. Returns false past the last. */
+struct module_region {
+	unsigned long start;
+	size_t size;
+	bool for_init;
+};
+
+static inline bool module_get_region(const struct module *module, unsigned int index,
+				     struct module_region *region)
+{
+#ifdef HAVE_MODULE_MEMORY
+	if (index >= MOD_MEM_NUM_TYPES)
+		return false;
+	*region = (struct module_region){ (unsigned long)module->mem[index].base,
+					  module->mem[index].size, mod_mem_type_is_init(index) };
+	return true;
+#else
+	const struct module_layout *layout = index ? &module->init_layout : &module->core_layout;
+
+	*region = (struct module_region){ (unsigned long)layout->base, layout->size, index };
+	return index < 2;
+#endif
+}
 
 /* 7.0 */
 #ifndef HAVE_PV_OPS_LOCK

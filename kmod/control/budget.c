@@ -72,9 +72,9 @@ static int change_reservation(size_t *reserved, size_t bytes)
 }
 
 /* Of a full table, with a row of other waits for each type. */
-static size_t snapshot_max_bytes(const struct lockstat_layout *layout, u32 max_rows)
+static size_t snapshot_max_bytes(const struct lockstat_layout *layout, u32 max_rows, u64 attributes)
 {
-	return (max_rows + LOCKSTAT_NR_TYPES) * lockstat_row_stride(layout);
+	return (max_rows + LOCKSTAT_NR_TYPES) * lockstat_row_stride(layout, attributes);
 }
 
 /* Nearly all of what a large capture reserves, and never more than that. */
@@ -89,7 +89,7 @@ static size_t estimate_bytes(const struct lockstat_config *config)
 
 		lockstat_layout_init(&layout, config->tables[i].keys, config->stack_depth & ~1);
 		bytes += rows * (sizeof(struct lockstat_table_row) + layout.nr_words * sizeof(u64));
-		room = max(room, snapshot_max_bytes(&layout, rows));
+		room = max(room, snapshot_max_bytes(&layout, rows, config->attributes));
 	}
 	return bytes + room;
 }
@@ -102,7 +102,8 @@ static size_t room_bytes(const struct lockstat_capture *capture)
 
 	for (i = 0; i < capture->nr_tables; i++)
 		room = max(room, snapshot_max_bytes(&capture->tables[i]->layout,
-						    capture->tables[i]->max_rows));
+						    capture->tables[i]->max_rows,
+						    capture->attributes));
 	return PAGE_ALIGN(room);
 }
 
@@ -138,7 +139,7 @@ int lockstat_account_configure(struct lockstat_account *account,
 	if (ret)
 		return ret;
 
-	capture = lockstat_capture_create(config, &capabilities, opener);
+	capture = lockstat_capture_create(config, NULL, &capabilities, opener);
 	if (IS_ERR(capture)) {
 		ret = PTR_ERR(capture);
 		goto err_give_back;

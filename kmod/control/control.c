@@ -7,7 +7,7 @@
 #include "compat/compat.h"
 #include "control/control.h"
 #include "source/registry.h"
-#include "wait/slots.h"
+#include "wait/count.h"
 
 /*
  * A table for each view, so that a churn of heap locks or of threads does not
@@ -24,10 +24,14 @@ static const struct lockstat_config standing_config = {
 	.stack_depth = 14,
 };
 
+/* By lock alone too, or a few locks with many stacks each would be folded. */
+static const struct lockstat_table_config standing_more_tables[LOCKSTAT_MORE_TABLES] = {
+	{ LOCKSTAT_KEY_LOCK, 16384 },
+};
+
 /* Guards changes to lockstat_running and the event sources. Taken before a capture's lock. */
 static DEFINE_MUTEX(control_lock);
 static struct lockstat_capture *standing;
-static u32 last_run_id;
 
 static void set_running(unsigned int index, struct lockstat_capture *capture)
 {
@@ -35,20 +39,6 @@ static void set_running(unsigned int index, struct lockstat_capture *capture)
 	/* What has been missed so far is the loss of the captures that ran until now. */
 	lockstat_sources_count_missed();
 	lockstat_running_set(index, capture);
-}
-
-/*
- * Disowns the waits that are open: they carry the old run's id, and the
- * flush takes away the entries that they had reserved.
- */
-static void begin_run(struct lockstat_capture *capture)
-{
-	WRITE_ONCE(capture->run_id, ++last_run_id);
-	if (lockstat_capture_is_running(capture))
-		lockstat_sources_begin_run(capture);
-	/* A handler that takes a tally which the flush found empty must see the new id. */
-	smp_mb();
-	lockstat_capture_flush(capture);
 }
 
 static int start(struct lockstat_capture *capture)
@@ -68,9 +58,10 @@ static int start(struct lockstat_capture *capture)
 
 	mutex_lock(&capture->lock);
 	capture->running_index = index;
-	begin_run(capture);
 	capture->started_ns = ktime_get_ns();
+	lockstat_sources_begin_run(capture);
 	set_running(index, capture);
+	lockstat_running_begin_run(capture);
 	mutex_unlock(&capture->lock);
 	return 0;
 }
@@ -95,8 +86,7 @@ static void count_if_pending(struct lockstat_slot *slot, enum lockstat_context c
 	struct open_count *open = arg;
 	int index = open->capture->running_index;
 
-	if (READ_ONCE(slot->captures) & BIT(index) &&
-	    READ_ONCE(slot->pending[index].run_id) == open->capture->run_id)
+	if (READ_ONCE(slot->captures) & BIT(index) && lockstat_began_in_run(slot, open->capture))
 		open->count++;
 }
 
@@ -120,6 +110,7 @@ static void stop(struct lockstat_capture *capture)
 	mutex_unlock(&capture->lock);
 
 	lockstat_sources_put(capture->flags);
+	capture->first_epoch = ULONG_MAX;
 	if (capture->stream)
 		lockstat_stream_flush(capture->stream);
 }
@@ -139,12 +130,18 @@ void lockstat_capture_reset(struct lockstat_capture *capture)
 	mutex_lock(&control_lock);
 	mutex_lock(&capture->lock);
 
-	capture->started_ns = ktime_get_ns();
-	begin_run(capture);
+	/*
+	 * Once the flush has had their tallies, handlers count nothing. The tallies
+	 * then stay empty, so nothing is passed on to the tables either.
+	 */
+	WRITE_ONCE(capture->first_epoch, ULONG_MAX);
+	lockstat_capture_flush(capture);
 
 	for (i = 0; i < capture->nr_tables; i++) {
-		lockstat_table_clear(capture->tables[i]);
-		capture->tables[i]->emptied_ns = 0;
+		struct lockstat_table *table = capture->tables[i];
+
+		lockstat_table_read(table, lockstat_table_nr_rows(table), true, NULL, NULL);
+		table->emptied_ns = 0;
 	}
 	lockstat_sources_count_missed();
 	for (i = 0; i < LOCKSTAT_NR_LOSSES; i++)
@@ -154,6 +151,12 @@ void lockstat_capture_reset(struct lockstat_capture *capture)
 	capture->waits = 0;
 	capture->open_at_stop = 0;
 	capture->earlier_ns = 0;
+
+	capture->started_ns = ktime_get_ns();
+	if (lockstat_capture_is_running(capture)) {
+		lockstat_sources_begin_run(capture);
+		lockstat_running_begin_run(capture);
+	}
 
 	mutex_unlock(&capture->lock);
 	mutex_unlock(&control_lock);
@@ -171,8 +174,13 @@ void lockstat_capture_status(struct lockstat_capture *capture, struct lockstat_s
 		status->flags |= LOCKSTAT_STATUS_RUNNING;
 	status->stack_depth = capture->stack_depth;
 	for (i = 0; i < capture->nr_tables; i++) {
-		status->tables[i].keys = capture->tables[i]->layout.keys;
-		status->tables[i].max_rows = capture->tables[i]->max_rows;
+		const struct lockstat_table_config config = { capture->tables[i]->layout.keys,
+							      capture->tables[i]->max_rows };
+
+		if (i < LOCKSTAT_MAX_TABLES)
+			status->tables[i] = config;
+		else
+			status->more_tables[i - LOCKSTAT_MAX_TABLES] = config;
 	}
 	status->duration_ns = lockstat_capture_duration_ns(capture);
 	status->waits = capture->waits;
@@ -199,7 +207,7 @@ static int create_standing(void)
 	const struct lockstat_capabilities capabilities = lockstat_sources_offer(0);
 	struct lockstat_capture *capture;
 
-	capture = lockstat_capture_create(&standing_config, &capabilities, &opener);
+	capture = lockstat_capture_create(&standing_config, standing_more_tables, &capabilities, &opener);
 	if (IS_ERR(capture))
 		return PTR_ERR(capture);
 

@@ -40,5 +40,7 @@ static_assert(sizeof(struct lockstat_task) == 24);
 static_assert(sizeof(struct lockstat_wait) == 152);
 static_assert(sizeof(struct lockstat_stats) == 608);
 static_assert(sizeof(struct lockstat_records) == 24);
+static_assert(sizeof(struct lockstat_attributes) == 16);
+static_assert(sizeof(struct lockstat_slab_range) == 64);
 
 #endif

@@ -16,10 +16,13 @@
 #include "control/budget.h"
 #include "control/control.h"
 #include "dev/abi.h"
+#include "dev/departed.h"
 #include "dev/device.h"
 #include "dev/snapshot.h"
 #include "dev/symbol.h"
 #include "dev/waiters.h"
+#include "key/export.h"
+#include "key/slab.h"
 #include "source/registry.h"
 #include "wait/slots.h"
 
@@ -63,12 +66,14 @@ static int do_info(struct client *client, union request *request)
 		.abi = LOCKSTAT_ABI,
 		.keys = lockstat_config_keys(&capabilities),
 		.config_flags = lockstat_config_flags(&capabilities),
-		.max_waiters = lockstat_slots_pool_size(),
+		.max_waiters = lockstat_nr_slots(),
 		.nr_captures = lockstat_nr_running(),
-		.memory_bytes =
-			lockstat_slots_bytes() + lockstat_stack_bytes() + lockstat_sources_bytes(),
+		.memory_bytes = lockstat_slots_bytes() + lockstat_stack_bytes() +
+				lockstat_slabs_bytes() + lockstat_departed_bytes() +
+				lockstat_sources_bytes(),
 		/* THIS_MODULE->version is NULL if the loader had no memory to copy it. */
 		.version = LOCKSTAT_VERSION,
+		.attributes = lockstat_attributes_offered(),
 	};
 	if (client->opener.addresses_hidden)
 		info->flags |= LOCKSTAT_INFO_ADDRESSES_HIDDEN;
@@ -136,20 +141,26 @@ static int do_status(struct client *client, union request *request)
 	return PTR_ERR_OR_ZERO(capture);
 }
 
+static bool attributes_are_valid(const struct lockstat_attributes *attributes)
+{
+	return !(attributes->wanted & ~LOCKSTAT_KNOWN_ATTRIBUTES) && !attributes->reserved;
+}
+
 static int do_snapshot(struct client *client, union request *request)
 {
 	struct lockstat_snapshot *snapshot = &request->snapshot;
 	struct lockstat_capture *capture = find_capture(client, snapshot->capture);
 	bool standing = snapshot->capture == LOCKSTAT_CAPTURE_STANDING;
 
-	if (snapshot->flags & ~(standing ? 0 : LOCKSTAT_SNAPSHOT_CLEAR) || snapshot->rows.reserved)
+	if (snapshot->flags & ~(standing ? 0 : LOCKSTAT_SNAPSHOT_CLEAR) || snapshot->rows.reserved ||
+	    !attributes_are_valid(&snapshot->attributes))
 		return -EINVAL;
 	if (IS_ERR(capture))
 		return PTR_ERR(capture);
 	if (snapshot->table >= capture->nr_tables)
 		return -EINVAL;
 
-	snapshot->table = array_index_nospec(snapshot->table, LOCKSTAT_MAX_TABLES);
+	snapshot->table = array_index_nospec(snapshot->table, LOCKSTAT_ALL_TABLES);
 	if (standing && client->opener.pid_ns != &init_pid_ns &&
 	    capture->tables[snapshot->table]->layout.keys &
 		    lockstat_keys_of_form(LOCKSTAT_FORM_TASK))
@@ -160,11 +171,17 @@ static int do_snapshot(struct client *client, union request *request)
 
 static int do_waiters(struct client *client, union request *request)
 {
-	struct lockstat_records *waiters = &request->waiters.waiters;
+	struct lockstat_waiters *waiters = &request->waiters;
+	struct lockstat_capture *capture = NULL;
 
-	if (request->waiters.flags || waiters->reserved)
+	if (waiters->flags & ~LOCKSTAT_WAITERS_FILTERED || waiters->waiters.reserved ||
+	    !attributes_are_valid(&waiters->attributes))
 		return -EINVAL;
-	return lockstat_waiters_take(waiters, &client->opener, &client->outbox);
+	if (waiters->flags & LOCKSTAT_WAITERS_FILTERED)
+		capture = find_capture(client, LOCKSTAT_CAPTURE_PRIVATE);
+	if (IS_ERR(capture))
+		return PTR_ERR(capture);
+	return lockstat_waiters_take(waiters, capture, &client->opener, &client->outbox);
 }
 
 static int do_symbol(struct client *client, union request *request)

@@ -3,47 +3,77 @@
 #include "dev/snapshot.h"
 #include "key/export.h"
 
-static void export_table(void *buffer, size_t stride, const struct lockstat_table *table,
-			 const struct lockstat_opener *opener)
+struct export {
+	const struct lockstat_snapshot *snapshot;
+	const struct lockstat_opener *opener;
+	void *next; /* record */
+	struct lockstat_key key;
+};
+
+static void export_row(const struct lockstat_table *table, const struct lockstat_table_row *from,
+		       void *arg)
 {
-	struct lockstat_key key = {};
-	struct lockstat_row *row;
-	unsigned int i;
+	struct export *export = arg;
+	const struct lockstat_attributes *attributes = &export->snapshot->attributes;
+	struct lockstat_row *row = export->next;
 
-	for (i = 0; i < table->nr_rows; i++, buffer += stride) {
-		const struct lockstat_table_row *from = lockstat_table_row(table, i);
+	lockstat_row_add_to(from, &row->stats);
+	lockstat_key_unpack(&table->layout, &from->key, &export->key);
+	lockstat_key_export(&row->wait, export->next + sizeof(*row), &export->key, export->opener);
+	lockstat_key_export_attributes(export->next + attributes->offset, &export->key,
+				       attributes->wanted);
+	export->next += export->snapshot->rows.stride;
+}
 
-		row = buffer;
-		row->stats = from->stats;
-		lockstat_key_unpack(&table->layout, &from->key, &key);
-		lockstat_key_export(&row->wait, buffer + sizeof(*row), &key, opener);
-		cond_resched();
-	}
+static void export_other_rows(const struct lockstat_table *table, struct export *export)
+{
+	unsigned int type;
 
-	for (i = 0; i < LOCKSTAT_NR_TYPES; i++) {
-		if (!table->other[i].count)
+	for (type = 0; type < LOCKSTAT_NR_TYPES; type++) {
+		struct lockstat_row *row = export->next;
+
+		if (!table->other[type].count)
 			continue;
-		row = buffer;
 		row->flags = LOCKSTAT_ROW_OTHER;
-		row->wait.type = i;
-		row->stats = table->other[i];
-		buffer += stride;
+		row->wait.type = type;
+		row->stats = table->other[type];
+		export->next += export->snapshot->rows.stride;
 	}
 }
 
-static struct lockstat_records measure_table(const struct lockstat_table *table)
+static void lay_out(struct lockstat_snapshot *snapshot, const struct lockstat_table *table,
+		    u32 nr_rows)
 {
-	struct lockstat_records rows = {
-		.count = table->nr_rows,
-		.stride = lockstat_row_stride(&table->layout),
-		.frames_offset = sizeof(struct lockstat_row),
-	};
+	struct lockstat_records *rows = &snapshot->rows;
 	unsigned int type;
 
+	rows->count = nr_rows;
 	for (type = 0; type < LOCKSTAT_NR_TYPES; type++)
-		rows.count += !!table->other[type].count;
-	rows.length = (u64)rows.count * rows.stride;
-	return rows;
+		rows->count += !!table->other[type].count;
+	rows->stride = lockstat_row_stride(&table->layout, snapshot->attributes.wanted);
+	rows->frames_offset = sizeof(struct lockstat_row);
+	rows->length = (u64)rows->count * rows->stride;
+	snapshot->attributes.offset = lockstat_row_stride(&table->layout, 0);
+}
+
+/* The table is frozen. Rows that handlers add meanwhile hold only waits that ended since. */
+static int copy_table(struct lockstat_table *table, struct lockstat_snapshot *snapshot,
+		      const struct lockstat_opener *opener, struct lockstat_outbox *outbox)
+{
+	struct export export = { .snapshot = snapshot, .opener = opener };
+	u32 nr_rows = lockstat_table_nr_rows(table);
+
+	lay_out(snapshot, table, nr_rows);
+	if (!snapshot->rows.count)
+		return 0;
+
+	export.next = lockstat_outbox_prepare(outbox, snapshot->rows.length);
+	if (IS_ERR(export.next))
+		return PTR_ERR(export.next);
+	export_other_rows(table, &export);
+	lockstat_table_read(table, nr_rows, snapshot->flags & LOCKSTAT_SNAPSHOT_CLEAR, export_row,
+			    &export);
+	return 0;
 }
 
 /**
@@ -60,29 +90,21 @@ int lockstat_snapshot_take(struct lockstat_capture *capture, struct lockstat_sna
 {
 	struct lockstat_table *table = capture->tables[snapshot->table];
 	u64 now;
+	int ret;
 
 	mutex_lock(&capture->lock);
+	/* Or a row could be copied, then folded, and so be counted twice. */
+	lockstat_table_freeze(table, true);
 	lockstat_capture_flush(capture);
 	now = lockstat_capture_duration_ns(capture);
 	snapshot->duration_ns = now - table->emptied_ns;
-	snapshot->rows = measure_table(table);
-
-	if (snapshot->rows.count) {
-		void *buffer = lockstat_outbox_prepare(outbox, snapshot->rows.length);
-
-		if (IS_ERR(buffer)) {
-			mutex_unlock(&capture->lock);
-			return PTR_ERR(buffer);
-		}
-		export_table(buffer, snapshot->rows.stride, table, opener);
-	}
-
-	if (snapshot->flags & LOCKSTAT_SNAPSHOT_CLEAR) {
-		lockstat_table_clear(table);
+	ret = copy_table(table, snapshot, opener, outbox);
+	if (!ret && snapshot->flags & LOCKSTAT_SNAPSHOT_CLEAR)
 		table->emptied_ns = now;
-	}
+	lockstat_table_freeze(table, false);
 	mutex_unlock(&capture->lock);
 
-	lockstat_outbox_publish(outbox, snapshot->rows.length);
-	return 0;
+	if (!ret)
+		lockstat_outbox_publish(outbox, snapshot->rows.length);
+	return ret;
 }

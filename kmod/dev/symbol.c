@@ -3,8 +3,10 @@
 #include <linux/kallsyms.h>
 #include <linux/spinlock.h>
 
+#include "arch/generation.h"
 #include "arch/machine.h"
 #include "capture/memory.h"
+#include "dev/departed.h"
 #include "dev/symbol.h"
 
 static bool is_zone_lock(unsigned long address)
@@ -33,6 +35,21 @@ static bool parse_symbol(char *text, struct lockstat_symbol *symbol)
 	return true;
 }
 
+/* @symbol has the present name. It was looked up first, so that a change in between is noticed. */
+static void name_as_it_was(unsigned long address, struct lockstat_symbol *symbol)
+{
+	struct lockstat_symbol past = {
+		.address = symbol->address,
+		.return_address = symbol->return_address,
+		.generation = symbol->generation,
+	};
+
+	/* Code that the kernel generates, such as BPF's, comes and goes with no generation. */
+	if (lockstat_departed_name(address, symbol->generation, &past) || !*symbol->module ||
+	    !strcmp(symbol->module, "bpf") || !strncmp(symbol->module, "__builtin__", 11))
+		*symbol = past;
+}
+
 int lockstat_symbol_name(const struct lockstat_opener *opener, struct lockstat_symbol *symbol)
 {
 	unsigned long address = lockstat_address_import(opener, symbol->address);
@@ -46,7 +63,11 @@ int lockstat_symbol_name(const struct lockstat_opener *opener, struct lockstat_s
 	if (!text)
 		return -ENOMEM;
 
-	*symbol = (struct lockstat_symbol){ .address = symbol->address, .return_address = back };
+	*symbol = (struct lockstat_symbol){
+		.address = symbol->address,
+		.return_address = back,
+		.generation = symbol->generation,
+	};
 	address -= back;
 	if (in_lock_functions(address))
 		symbol->flags |= LOCKSTAT_SYMBOL_LOCK_TEXT;
@@ -56,10 +77,13 @@ int lockstat_symbol_name(const struct lockstat_opener *opener, struct lockstat_s
 		symbol->flags |= LOCKSTAT_SYMBOL_PERCPU;
 
 	sprint_symbol(text, address);
-	if (parse_symbol(text, symbol))
-		symbol->offset += back;
-	else if (symbol->flags & LOCKSTAT_SYMBOL_PERCPU && (long)address >= 0)
+	if (!parse_symbol(text, symbol) && symbol->flags & LOCKSTAT_SYMBOL_PERCPU &&
+	    (long)address >= 0)
 		symbol->offset = address; /* counts from zero, so it gives nothing away */
+	if (symbol->generation && lockstat_generation(address))
+		name_as_it_was(address, symbol);
+	if (*symbol->name)
+		symbol->offset += back;
 
 	lockstat_free(text);
 	return 0;

@@ -18,8 +18,11 @@ struct waiter_record {
 };
 
 struct collection {
+	const struct lockstat_capture *capture; /* whose filters apply, or NULL */
 	const struct lockstat_opener *opener;
-	struct waiter_record *records;
+	u64 attributes;
+	size_t stride;
+	void *records;
 	unsigned int count;
 	unsigned int capacity;
 };
@@ -29,27 +32,50 @@ static void make_id_local(struct lockstat_task *task, struct pid_namespace *ns)
 	lockstat_set_local_id(task, lockstat_local_id(task->id, ns));
 }
 
-static void describe_waiter(struct lockstat_key *key, const struct lockstat_slot *slot,
-			    enum lockstat_context context, struct pid_namespace *ns)
+static void describe_stack(struct lockstat_key *key, const struct lockstat_slot *slot,
+			   struct task_struct *task)
 {
-	struct task_struct *task = lockstat_task_if_alive(READ_ONCE(slot->task));
-	u32 depth = min_t(u32, READ_ONCE(slot->stack_depth), LOCKSTAT_MAX_FRAMES);
+	u32 depth = smp_load_acquire(&slot->stack_depth); /* see lockstat_fill_stack() */
 
-	/* The frames are all there by the time that a capture has prepared its count. */
-	if (READ_ONCE(slot->captures) && depth)
+	if (depth)
 		memcpy(key->frames, slot->key.frames, depth * sizeof(*key->frames));
 	else if (task)
 		lockstat_sleeper_stack(task, key->frames, LOCKSTAT_MAX_FRAMES);
+	key->generation = lockstat_frames_generation(key->frames, LOCKSTAT_MAX_FRAMES);
+}
 
-	key->cpu = READ_ONCE(slot->key.cpu);
+static bool passes_filters(const struct lockstat_capture *capture, const struct lockstat_key *key,
+			   struct task_struct *task)
+{
+	const struct lockstat_filter *filter = &capture->filter;
+
+	return lockstat_filter_match(filter, key, task, key->cpu) &&
+	       (!filter->functions.count ||
+		lockstat_filter_match_stack(filter, key->frames, LOCKSTAT_MAX_FRAMES));
+}
+
+/* Returns false if the wait is not wanted. */
+static bool describe_waiter(struct lockstat_key *key, const struct lockstat_slot *slot,
+			    enum lockstat_context context, const struct collection *collection)
+{
+	struct pid_namespace *ns = collection->opener->pid_ns;
+	struct task_struct *task = NULL;
+
+	if (context == LOCKSTAT_IN_TASK)
+		task = lockstat_task_if_alive(READ_ONCE(slot->task));
+	describe_stack(key, slot, task);
+	key->cpu = task ? task_cpu(task) : READ_ONCE(slot->key.cpu);
+	if (collection->capture && !passes_filters(collection->capture, key, task))
+		return false;
+
 	if (context != LOCKSTAT_IN_TASK) {
 		lockstat_describe_interrupt(key);
 	} else if (task) { /* or else it is the idle task, whose id is 0 */
 		lockstat_describe_waiter(key, task, lockstat_known_keys());
 		make_id_local(&key->thread, ns);
 		make_id_local(&key->process, ns);
-		key->cpu = task_cpu(task);
 	}
+	return true;
 }
 
 static void describe_owner(struct lockstat_key *key, void *lock, struct pid_namespace *ns)
@@ -61,12 +87,22 @@ static void describe_owner(struct lockstat_key *key, void *lock, struct pid_name
 	lockstat_owner_observe(key, owner);
 }
 
+static void add_record(struct collection *collection, const struct lockstat_key *key, u64 age_ns)
+{
+	struct waiter_record *record =
+		collection->records + collection->count++ * collection->stride;
+
+	record->waiter.age_ns = age_ns;
+	lockstat_key_export(&record->waiter.wait, record->frames, key, collection->opener);
+	lockstat_key_export_attributes(record + 1, key, collection->attributes);
+}
+
 static void collect(struct lockstat_slot *slot, enum lockstat_context context, void *arg)
 {
 	struct collection *collection = arg;
-	struct waiter_record *record = &collection->records[collection->count];
 	struct lockstat_key key = {};
 	struct lockstat_stamp began;
+	bool wanted;
 	void *lock;
 	u64 age_ns;
 
@@ -77,21 +113,22 @@ static void collect(struct lockstat_slot *slot, enum lockstat_context context, v
 	began = slot->began;
 	key.type = READ_ONCE(slot->key.type);
 	key.lock = READ_ONCE(slot->key.lock);
+	key.site = READ_ONCE(slot->key.site);
 	lock = (void *)lockstat_lock_address(key.lock);
 
 	rcu_read_lock();
-	describe_waiter(&key, slot, context, collection->opener->pid_ns);
-	describe_owner(&key, lock, collection->opener->pid_ns);
+	wanted = describe_waiter(&key, slot, context, collection);
+	if (wanted)
+		describe_owner(&key, lock, collection->opener->pid_ns);
 	rcu_read_unlock();
 	age_ns = lockstat_stamp_age_ns(&began);
+	if (collection->capture && age_ns < collection->capture->min_wait_ns)
+		wanted = false;
 
 	smp_rmb(); /* all of the above was read while the slot still held this wait */
-	if (READ_ONCE(slot->lock) == lock && READ_ONCE(slot->described) &&
-	    READ_ONCE(slot->began.ticks) == began.ticks) {
-		record->waiter.age_ns = age_ns;
-		lockstat_key_export(&record->waiter.wait, record->frames, &key, collection->opener);
-		collection->count++;
-	}
+	if (wanted && READ_ONCE(slot->lock) == lock && READ_ONCE(slot->described) &&
+	    READ_ONCE(slot->began.ticks) == began.ticks)
+		add_record(collection, &key, age_ns);
 	cond_resched();
 }
 
@@ -100,25 +137,35 @@ static void count_one(struct lockstat_slot *slot, enum lockstat_context context,
 	++*(unsigned int *)count;
 }
 
-/* Puts the open waits in @outbox, and describes them in @records. */
-int lockstat_waiters_take(struct lockstat_records *records, const struct lockstat_opener *opener,
-			  struct lockstat_outbox *outbox)
+/* Puts the open waits in @outbox: all, or those that pass the filters of @capture. */
+int lockstat_waiters_take(struct lockstat_waiters *request, const struct lockstat_capture *capture,
+			  const struct lockstat_opener *opener, struct lockstat_outbox *outbox)
 {
-	struct collection collection = { .opener = opener, .capacity = SPARE_RECORDS };
+	struct collection collection = {
+		.capture = capture,
+		.opener = opener,
+		.attributes = request->attributes.wanted,
+		.stride = sizeof(struct waiter_record) +
+			  lockstat_attributes_size(request->attributes.wanted),
+	};
+	unsigned int open = 0;
 
-	lockstat_slots_visit_open(count_one, &collection.capacity);
+	lockstat_slots_visit_open(count_one, &open);
+	/* In a pile-up that is still growing, the oldest waits must not be the ones left out. */
+	collection.capacity = open + open / 4 + SPARE_RECORDS;
 	collection.records =
-		lockstat_outbox_prepare(outbox, collection.capacity * sizeof(struct waiter_record));
+		lockstat_outbox_prepare(outbox, collection.capacity * collection.stride);
 	if (IS_ERR(collection.records))
 		return PTR_ERR(collection.records);
 	lockstat_slots_visit_open(collect, &collection);
 
-	*records = (struct lockstat_records){
-		.length = collection.count * sizeof(struct waiter_record),
+	request->attributes.offset = sizeof(struct waiter_record);
+	request->waiters = (struct lockstat_records){
+		.length = collection.count * collection.stride,
 		.count = collection.count,
-		.stride = sizeof(struct waiter_record),
+		.stride = collection.stride,
 		.frames_offset = offsetof(struct waiter_record, frames),
 	};
-	lockstat_outbox_publish(outbox, records->length);
+	lockstat_outbox_publish(outbox, request->waiters.length);
 	return 0;
 }

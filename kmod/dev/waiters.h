@@ -2,10 +2,10 @@
 #ifndef LOCKSTAT_DEV_WAITERS_H
 #define LOCKSTAT_DEV_WAITERS_H
 
+#include "capture/capture.h"
 #include "dev/outbox.h"
-#include "key/address.h"
 
-int lockstat_waiters_take(struct lockstat_records *records, const struct lockstat_opener *opener,
-			  struct lockstat_outbox *outbox);
+int lockstat_waiters_take(struct lockstat_waiters *request, const struct lockstat_capture *capture,
+			  const struct lockstat_opener *opener, struct lockstat_outbox *outbox);
 
 #endif

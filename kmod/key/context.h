@@ -4,6 +4,7 @@
 #define LOCKSTAT_KEY_CONTEXT_H
 
 #include <linux/preempt.h>
+#include <linux/sched.h>
 
 enum lockstat_context {
 	LOCKSTAT_IN_TASK,
@@ -23,6 +24,12 @@ static __always_inline enum lockstat_context lockstat_context(void)
 	if (count & NMI_MASK)
 		return LOCKSTAT_IN_NMI;
 	return count & HARDIRQ_MASK ? LOCKSTAT_IN_HARDIRQ : LOCKSTAT_IN_SOFTIRQ;
+}
+
+/* Returns NULL for an interrupt. */
+static __always_inline struct task_struct *lockstat_waiting_task(enum lockstat_context context)
+{
+	return context == LOCKSTAT_IN_TASK ? current : NULL;
 }
 
 #endif

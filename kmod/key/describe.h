@@ -7,21 +7,21 @@
 #include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 
+#include "arch/generation.h"
 #include "compat/compat.h"
 #include "key/context.h"
 #include "key/owner.h"
+#include "key/slab.h"
 #include "key/types.h"
 
-/* Returns the lock's address with its role. */
-static __always_inline u64 lockstat_describe_lock(void *lock)
+/* @lock is being waited for, which keeps its memory from changing hands. */
+static __always_inline void lockstat_describe_lock(struct lockstat_key *key, void *lock)
 {
-	/* These only work out addresses, so a NULL mm or sighand does no harm. */
-	if (unlikely(lock - offsetof(struct mm_struct, mmap_lock) == current->mm))
-		return (unsigned long)lock | LOCKSTAT_ROLE_MMAP_LOCK;
-	if (unlikely(lock - offsetof(struct sighand_struct, siglock) ==
-		     rcu_access_pointer(current->sighand)))
-		return (unsigned long)lock | LOCKSTAT_ROLE_SIGLOCK;
-	return (unsigned long)lock;
+	key->lock = (unsigned long)lock;
+	if (lock < high_memory && (unsigned long)lock >= PAGE_OFFSET)
+		lockstat_slab_describe(key, lock);
+	else
+		key->site = lockstat_generation((unsigned long)lock);
 }
 
 /* Turns a global id into @ns's. The caller holds rcu_read_lock(). */

@@ -18,21 +18,27 @@
 struct lockstat_key {
 	u64 type;
 	u64 lock;
+	u64 site; /* tells the lock from others that have had its address */
 	u64 cpu;
 	u64 cgroup;
 	struct lockstat_task thread;
 	struct lockstat_task process;
 	struct lockstat_task owner;
+	u64 generation; /* of @frames */
 	lockstat_frame_t frames[LOCKSTAT_MAX_FRAMES];
+	u64 owner_generation;
 	u32 owner_state;
 	u32 owner_origin;
 	lockstat_frame_t owner_frames[LOCKSTAT_MAX_FRAMES];
 	char class_name[LOCKSTAT_CLASS_LEN];
+
+	u64 stack_serial; /* no field, but a quick way to compare @generation and @frames */
 };
 
 /* How a field is compared (layout.c) and given to user space (export.c). */
 enum lockstat_form {
 	LOCKSTAT_FORM_NUMBER,
+	LOCKSTAT_FORM_ATTRIBUTE, /* a number that struct lockstat_wait has no member for */
 	LOCKSTAT_FORM_TASK, /* its id depends on the pid namespace */
 	LOCKSTAT_FORM_STACK, /* padded with zeroes, and cut to the capture's depth */
 	LOCKSTAT_FORM_TEXT, /* padded with zeroes */
@@ -53,6 +59,7 @@ enum lockstat_form {
 	ROW(CGROUP, cgroup, NUMBER, cgroup_id(task_dfl_cgroup(task))))
 
 #define LOCKSTAT_FIELDS(ROW) (							\
+	ROW(LOCK, site, ATTRIBUTE),						\
 	ROW(CPU, cpu, NUMBER),							\
 	LOCKSTAT_WAITER_FIELDS(ROW),						\
 	ROW(THREAD, thread, TASK),						\
@@ -60,7 +67,9 @@ enum lockstat_form {
 	ROW(OWNER, owner, TASK),						\
 	ROW(OWNER_STACK, owner_state, NUMBER),					\
 	ROW(OWNER_STACK, owner_origin, NUMBER),					\
+	ROW(STACK, generation, ATTRIBUTE),					\
 	ROW(STACK, frames, STACK),						\
+	ROW(OWNER_STACK, owner_generation, ATTRIBUTE),				\
 	ROW(OWNER_STACK, owner_frames, STACK),					\
 	ROW(CLASS, class_name, TEXT))
 /* clang-format on */
@@ -68,7 +77,7 @@ enum lockstat_form {
 /* These three return LOCKSTAT_KEY_* bits, and compile to constants. */
 static __always_inline u32 lockstat_known_keys(void)
 {
-	u32 keys = LOCKSTAT_KEY_LOCK;
+	u32 keys = 0;
 
 #define ADD(name, ...) (keys |= LOCKSTAT_KEY_##name)
 	LOCKSTAT_FIELDS(ADD);
@@ -101,6 +110,28 @@ static __always_inline u32 lockstat_keys_of_form(enum lockstat_form wanted)
 static inline u64 lockstat_lock_address(u64 lock)
 {
 	return lock & ~LOCKSTAT_ROLE_MASK;
+}
+
+/* A site is a kind of slab object and an offset in it; or with kind 0, the lock's generation. */
+static inline u64 lockstat_slab_site(u32 kind, u32 offset)
+{
+	return (u64)kind << 32 | offset;
+}
+
+static inline u32 lockstat_site_kind(u64 site)
+{
+	return site >> 32;
+}
+
+static inline u32 lockstat_site_offset(u64 site)
+{
+	return site;
+}
+
+/* Returns 0 unless the lock is a module's. */
+static inline u32 lockstat_site_generation(u64 site)
+{
+	return lockstat_site_kind(site) ? 0 : site;
 }
 
 #endif

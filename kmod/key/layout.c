@@ -58,7 +58,7 @@ static __always_inline void check_fields(void)
 	 offsetof(struct lockstat_key, member) % sizeof(u64) && previous != LOCKSTAT_KEY_##name, \
 	 previous = LOCKSTAT_KEY_##name)
 	LOCKSTAT_FIELDS(ADD);
-	BUILD_BUG_ON(bytes != sizeof(struct lockstat_key) || shares_word);
+	BUILD_BUG_ON(bytes != offsetof(struct lockstat_key, stack_serial) || shares_word);
 }
 
 /* @stack_depth must fill whole words. */
@@ -76,18 +76,6 @@ void lockstat_layout_init(struct lockstat_layout *layout, u32 keys, u32 stack_de
 	LOCKSTAT_FIELDS(HASHED);
 	layout->nr_hashed = layout->nr_words;
 	LOCKSTAT_FIELDS(NAME);
-}
-
-void lockstat_key_pack(const struct lockstat_layout *layout, const struct lockstat_key *key,
-		       struct lockstat_packed_key *packed)
-{
-	const u64 *words = (const u64 *)key;
-	unsigned int i;
-
-	packed->type = key->type;
-	packed->lock = key->lock & layout->lock_mask;
-	for (i = 0; i < layout->nr_words; i++)
-		packed->words[i] = words[layout->word[i]];
 }
 
 /* Leaves the other words of @key as they are. */

@@ -16,7 +16,7 @@ struct lockstat_packed_key {
 	u64 words[];
 };
 
-/* Which words of a key go into a packed one. Names come last: the hot path hashes the rest. */
+/* Which words of a key go into a packed one. Names come last: a tally hashes the rest. */
 struct lockstat_layout {
 	u64 lock_mask;
 	u32 keys;
@@ -27,8 +27,6 @@ struct lockstat_layout {
 };
 
 void lockstat_layout_init(struct lockstat_layout *layout, u32 keys, u32 stack_depth);
-void lockstat_key_pack(const struct lockstat_layout *layout, const struct lockstat_key *key,
-		       struct lockstat_packed_key *packed);
 void lockstat_key_copy(const struct lockstat_layout *layout, const struct lockstat_key *from,
 		       struct lockstat_key *to);
 void lockstat_key_unpack(const struct lockstat_layout *layout,
@@ -39,15 +37,28 @@ static inline size_t lockstat_packed_size(const struct lockstat_layout *layout)
 	return sizeof(struct lockstat_packed_key) + layout->nr_words * sizeof(u64);
 }
 
-/* Of the first @nr_words. Only the high bits of the result are well mixed. */
+static __always_inline void lockstat_key_pack(const struct lockstat_layout *layout,
+					      const struct lockstat_key *key,
+					      struct lockstat_packed_key *packed)
+{
+	const u64 *words = (const u64 *)key;
+	size_t i;
+
+	packed->type = key->type;
+	packed->lock = key->lock & layout->lock_mask;
+	for (i = layout->nr_words; i; i--)
+		packed->words[i - 1] = words[layout->word[i - 1]];
+}
+
+/* Only the high bits of the result are well mixed. */
 static __always_inline u32 lockstat_key_hash(const struct lockstat_layout *layout,
-					     const struct lockstat_key *key, size_t nr_words)
+					     const struct lockstat_key *key)
 {
 	u64 hash = ((key->lock & layout->lock_mask) + key->type) * GOLDEN_RATIO_64;
 	const u64 *words = (const u64 *)key;
 	size_t i;
 
-	for (i = nr_words; i; i--)
+	for (i = layout->nr_hashed; i; i--)
 		hash = (hash + words[layout->word[i - 1]]) * GOLDEN_RATIO_64;
 	return hash >> 32;
 }
@@ -68,6 +79,42 @@ static __always_inline bool lockstat_key_equal(const struct lockstat_layout *lay
 		if (!--i)
 			return true;
 	return false;
+}
+
+/* Of all the words, or a task that keeps renaming itself could put every row on one chain. */
+static __always_inline u64 lockstat_packed_hash(const struct lockstat_layout *layout,
+						const struct lockstat_packed_key *packed)
+{
+	u64 hash = (packed->lock + packed->type) * GOLDEN_RATIO_64;
+	size_t i;
+
+	for (i = layout->nr_words; i; i--)
+		hash = (hash + packed->words[i - 1]) * GOLDEN_RATIO_64;
+	return hash;
+}
+
+static __always_inline bool lockstat_packed_equal(const struct lockstat_layout *layout,
+						  const struct lockstat_packed_key *a,
+						  const struct lockstat_packed_key *b)
+{
+	size_t i;
+
+	for (i = layout->nr_words; i; i--)
+		if (unlikely(a->words[i - 1] != b->words[i - 1]))
+			return false;
+	return a->lock == b->lock && a->type == b->type;
+}
+
+static __always_inline void lockstat_packed_copy(const struct lockstat_layout *layout,
+						 struct lockstat_packed_key *to,
+						 const struct lockstat_packed_key *from)
+{
+	size_t i;
+
+	to->type = from->type;
+	to->lock = from->lock;
+	for (i = layout->nr_words; i; i--)
+		WRITE_ONCE(to->words[i - 1], from->words[i - 1]); /* too few for memcpy() */
 }
 
 #endif

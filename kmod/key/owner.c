@@ -4,6 +4,7 @@
 #include <linux/pid_namespace.h>
 #include <linux/uaccess.h>
 
+#include "arch/generation.h"
 #include "compat/compat.h"
 #include "key/owner.h"
 #include "key/types.h"
@@ -61,6 +62,7 @@ void lockstat_owner_observe(struct lockstat_key *key, struct task_struct *owner)
 {
 	memset(key->owner_frames, 0, sizeof(key->owner_frames));
 	key->owner_origin = LOCKSTAT_ORIGIN_NONE;
+	key->owner_generation = 0;
 
 	if (!owner)
 		key->owner_state = LOCKSTAT_OWNER_STATE_UNKNOWN;
@@ -75,8 +77,10 @@ void lockstat_owner_observe(struct lockstat_key *key, struct task_struct *owner)
 		return;
 
 	/* It may have let go of the lock and gone to sleep since we found it. */
-	if (lockstat_owner((void *)lockstat_lock_address(key->lock), key->type) == owner)
-		key->owner_origin = LOCKSTAT_ORIGIN_SLEEP;
-	else
+	if (lockstat_owner((void *)lockstat_lock_address(key->lock), key->type) != owner) {
 		memset(key->owner_frames, 0, sizeof(key->owner_frames));
+		return;
+	}
+	key->owner_origin = LOCKSTAT_ORIGIN_SLEEP;
+	key->owner_generation = lockstat_frames_generation(key->owner_frames, LOCKSTAT_MAX_FRAMES);
 }

@@ -40,7 +40,6 @@ static void count(struct lockstat_slot *slot, enum lockstat_context context, u64
 
 	for (index = 0; index < LOCKSTAT_MAX_CAPTURES; index++) {
 		struct lockstat_capture *capture = lockstat_running_at(index);
-		struct lockstat_pending_count *pending = &slot->pending[index];
 
 		if (!capture || !(capture->flags & LOCKSTAT_CONFIG_LOCKDEP))
 			continue;
@@ -49,9 +48,8 @@ static void count(struct lockstat_slot *slot, enum lockstat_context context, u64
 		if (began < READ_ONCE(run_began[index]))
 			continue;
 
-		pending->run_id = READ_ONCE(capture->run_id);
-		if (lockstat_count_prepare_if_wanted(capture, slot, pending, context))
-			lockstat_count_finish(capture, slot, pending, ns);
+		if (lockstat_count_prepare_if_wanted(slot, index, capture, context))
+			lockstat_count_finish(slot, index, capture, ns);
 	}
 }
 
@@ -83,7 +81,8 @@ static void on_event(struct lockdep_map *map, enum lockstat_type type)
 	slot->described = LOCKSTAT_KEY_LOCK | LOCKSTAT_KEY_CLASS;
 	slot->stack_depth = 0;
 	slot->key.type = type;
-	slot->key.lock = (unsigned long)map;
+	slot->epoch = lockstat_running_epoch();
+	lockstat_describe_lock(&slot->key, map);
 	strscpy_pad(slot->key.class_name, map->name ?: "", sizeof(slot->key.class_name));
 	count(slot, context, began);
 	slot->lock = NULL;

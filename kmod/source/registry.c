@@ -22,6 +22,8 @@ static const struct lockstat_event_source *const sources[] = {
 
 /* How many captures need each. */
 static unsigned int users[NR_SOURCES];
+/* Since when waits have been followed without a break, or 0. */
+static u64 watched_since_ns;
 
 static bool is_needed(const struct lockstat_event_source *source, u32 flags)
 {
@@ -98,8 +100,10 @@ static enum lockstat_coverage coverage(enum lockstat_type type)
 
 void lockstat_sources_describe(struct lockstat_info *info)
 {
+	u64 since_ns = READ_ONCE(watched_since_ns);
 	unsigned int type;
 
+	info->watched_ns = since_ns ? ktime_get_ns() - since_ns : 0;
 	info->source = lockstat_contention_source.id;
 	for (type = 0; type < LOCKSTAT_NR_TYPES; type++)
 		info->coverage[type] = coverage(type);
@@ -147,6 +151,7 @@ static void put_first(unsigned int count, u32 flags)
 		synchronize_rcu();
 		return;
 	}
+	WRITE_ONCE(watched_since_ns, 0);
 	tracepoint_synchronize_unregister();
 	lockstat_slots_clear();
 }
@@ -166,6 +171,8 @@ static int get_all(u32 flags)
 		}
 		users[i]++;
 	}
+	if (!watched_since_ns)
+		WRITE_ONCE(watched_since_ns, ktime_get_ns());
 	return 0;
 }
 

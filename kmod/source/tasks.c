@@ -2,12 +2,14 @@
 /* Following the birth and death of tasks while a capture runs. */
 #include "capture/running.h"
 #include "source/source.h"
+#include "wait/census.h"
 #include "wait/wait.h"
 
 static void on_new_task(void *unused, struct task_struct *child, u64 clone_flags)
 {
 	unsigned int index;
 
+	lockstat_census_birth();
 	rcu_read_lock_sched();
 	for (index = 0; index < LOCKSTAT_MAX_CAPTURES; index++) {
 		struct lockstat_capture *capture = lockstat_running_at(index);
@@ -21,6 +23,13 @@ static void on_new_task(void *unused, struct task_struct *child, u64 clone_flags
 static void on_task_free(void *unused, struct task_struct *task)
 {
 	lockstat_wait_forget(task);
+	lockstat_census_death();
+}
+
+static int count_tasks(void)
+{
+	lockstat_census_take();
+	return 0;
 }
 
 static const struct lockstat_hook hooks[] = {
@@ -31,4 +40,8 @@ static const struct lockstat_hook hooks[] = {
 	{},
 };
 
-const struct lockstat_event_source lockstat_task_source = { .hooks = hooks };
+const struct lockstat_event_source lockstat_task_source = {
+	.hooks = hooks,
+	.attach = count_tasks,
+	.exit = lockstat_census_exit,
+};

@@ -1,26 +1,54 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Counting off the beaten path: new keys, filters, pid namespaces, owners' stacks and streams. */
+/* Counting off the beaten path: making room, filters, pid namespaces, owners' stacks and streams. */
 #include "capture/holds.h"
 #include "capture/stream.h"
 #include "key/describe.h"
 #include "wait/count.h"
 
-struct lockstat_entry *lockstat_new_entry(struct lockstat_capture *capture,
-					  struct lockstat_tally *tally,
-					  const struct lockstat_key *key, u32 hash)
+/* Returns a set for the caller's use alone, and its @shelf; or NULL if all of this CPU's are taken. */
+static struct lockstat_tallies *take_tallies(struct lockstat_capture *capture,
+					     struct lockstat_tallies ***shelf)
 {
-	bool kicked = lockstat_tally_wants_flush(tally);
-	struct lockstat_entry *entry = lockstat_tally_insert(tally, &capture->layout, key, hash);
+	struct lockstat_tallies *tallies = NULL;
+	unsigned int i;
 
-	if (!kicked && lockstat_tally_wants_flush(tally))
-		irq_work_queue(&this_cpu_ptr(capture->cpus)->kick);
-	return entry;
+	for (i = 0; i < LOCKSTAT_NR_SHELVES && !tallies; i++) {
+		*shelf = &this_cpu_ptr(capture->cpus)->shelves[i];
+		tallies = xchg(*shelf, NULL);
+	}
+	return tallies;
 }
 
-/* Whether the end has more to do than add to an entry that the begin could reserve. */
-static bool finishes_late(const struct lockstat_capture *capture)
+void lockstat_count_make_room(void)
 {
-	return capture->pid_ns || capture->holds || capture->stream;
+	unsigned long indexes =
+		READ_ONCE(lockstat_running.plain) | READ_ONCE(lockstat_running.choosy);
+
+	this_cpu_write(lockstat_crowded, false);
+	for (; indexes; indexes &= indexes - 1) {
+		struct lockstat_capture *capture = lockstat_running_at(__ffs(indexes));
+		struct lockstat_tallies **shelf, *tallies;
+
+		tallies = capture ? take_tallies(capture, &shelf) : NULL;
+		if (tallies) {
+			lockstat_tallies_make_room(tallies);
+			lockstat_shelve(shelf, tallies);
+		}
+	}
+}
+
+/* Fills in what @capture needs of the key, unless another capture needed it too. */
+static void fill_key(struct lockstat_slot *slot, const struct lockstat_capture *capture,
+		     enum lockstat_context context)
+{
+	u32 parts = capture->needs & ~slot->described;
+
+	if (capture->needs & LOCKSTAT_KEY_STACK && capture->stack_depth > slot->stack_depth)
+		lockstat_fill_stack(slot, max(capture->stack_depth,
+					      READ_ONCE(lockstat_running.stack_depth)));
+	/* The owner's stack is left to the caller. */
+	slot->described |= parts & ~LOCKSTAT_KEY_OWNER_STACK;
+	lockstat_describe(&slot->key, parts, context);
 }
 
 static void observe_owner(struct lockstat_slot *slot)
@@ -40,27 +68,28 @@ static void observe_owner(struct lockstat_slot *slot)
 }
 
 /* At the begin, since the owner may be gone by the end. */
-static void find_local_ids(struct lockstat_pending_count *pending, const struct lockstat_key *key,
+static void find_local_ids(struct lockstat_local_ids *ids, const struct lockstat_key *key,
 			   struct pid_namespace *ns)
 {
 	rcu_read_lock();
-	pending->local_thread = lockstat_local_id(key->thread.id, ns);
-	pending->local_process = lockstat_local_id(key->process.id, ns);
-	pending->local_owner = lockstat_local_id(key->owner.id, ns);
+	ids->thread = lockstat_local_id(key->thread.id, ns);
+	ids->process = lockstat_local_id(key->process.id, ns);
+	ids->owner = lockstat_local_id(key->owner.id, ns);
 	rcu_read_unlock();
 }
 
 /* The key has its type and lock. Returns false if the wait does not pass the filter. */
-bool lockstat_count_prepare_if_wanted(struct lockstat_capture *capture, struct lockstat_slot *slot,
-				      struct lockstat_pending_count *pending,
+bool lockstat_count_prepare_if_wanted(struct lockstat_slot *slot, unsigned int index,
+				      struct lockstat_capture *capture,
 				      enum lockstat_context context)
 {
 	const struct lockstat_filter *filter = &capture->filter;
 
-	if (!lockstat_filter_match(filter, &slot->key, context))
+	if (!lockstat_filter_match(filter, &slot->key, lockstat_waiting_task(context),
+				   smp_processor_id()))
 		return false;
 
-	lockstat_fill_key(slot, capture, context);
+	fill_key(slot, capture, context);
 	if (filter->functions.count &&
 	    !lockstat_filter_match_stack(filter, slot->key.frames, capture->stack_depth))
 		return false;
@@ -68,17 +97,12 @@ bool lockstat_count_prepare_if_wanted(struct lockstat_capture *capture, struct l
 	if (capture->needs & LOCKSTAT_KEY_OWNER_STACK)
 		observe_owner(slot);
 	if (capture->pid_ns)
-		find_local_ids(pending, &slot->key, capture->pid_ns);
-
-	/* With a minimum, most entries would be for waits that prove too short. */
-	if (finishes_late(capture) || capture->min_wait_ns)
-		pending->tally_version = LOCKSTAT_NO_TALLY_VERSION;
-	else
-		lockstat_count_reserve(capture, slot, pending);
+		find_local_ids(&slot->local_ids[index], &slot->key, capture->pid_ns);
 	return true;
 }
 
-static void count(struct lockstat_capture *capture, struct lockstat_tally *tally,
+/* @tallies is NULL if all were taken, or the capture has no table. */
+static void count(struct lockstat_capture *capture, struct lockstat_tallies *tallies,
 		  const struct lockstat_key *key, u64 ns)
 {
 	if (ns < capture->min_wait_ns)
@@ -86,20 +110,20 @@ static void count(struct lockstat_capture *capture, struct lockstat_tally *tally
 
 	if (capture->stream)
 		lockstat_stream_add(capture->stream, key, ns);
-	if (tally)
-		lockstat_tally_add(tally, lockstat_get_entry(capture, tally, key), ns);
+	if (tallies)
+		lockstat_tallies_count(tallies, key, ns);
 	else if (capture->nr_tables)
 		atomic64_inc(&capture->losses[LOCKSTAT_LOSS_REENTERED]);
 }
 
 /* Works on a copy, because the other captures share the slot's key. */
 static noinline void count_under_own_key(struct lockstat_capture *capture,
-					 struct lockstat_tally *tally,
+					 struct lockstat_tallies *tallies,
 					 const struct lockstat_slot *slot,
-					 const struct lockstat_pending_count *pending, u64 ns)
+					 const struct lockstat_local_ids *ids, u64 ns)
 {
 	struct lockstat_key key = slot->key;
-	s32 owner = pending->local_owner;
+	s32 owner = ids->owner;
 
 	rcu_read_lock();
 	if (capture->holds)
@@ -107,28 +131,27 @@ static noinline void count_under_own_key(struct lockstat_capture *capture,
 	if (capture->pid_ns) {
 		if (key.owner.id != slot->key.owner.id)
 			owner = lockstat_local_id(key.owner.id, capture->pid_ns);
-		lockstat_set_local_id(&key.thread, pending->local_thread);
-		lockstat_set_local_id(&key.process, pending->local_process);
+		lockstat_set_local_id(&key.thread, ids->thread);
+		lockstat_set_local_id(&key.process, ids->process);
 		lockstat_set_local_id(&key.owner, owner);
 	}
 	rcu_read_unlock();
 
-	count(capture, tally, &key, ns);
+	count(capture, tallies, &key, ns);
 }
 
-/*
- * For a wait that has moved to another CPU, or outlasted a flush, or reserved no
- * entry. @tally is NULL if every tally was taken, or the capture has no table.
- */
-void lockstat_count_finish_late(struct lockstat_capture *capture, struct lockstat_tally *tally,
-				const struct lockstat_slot *slot,
-				const struct lockstat_pending_count *pending, u64 ns)
+/* @capture is at @index among the running ones, and wanted the wait. */
+void lockstat_count_finish(const struct lockstat_slot *slot, unsigned int index,
+			   struct lockstat_capture *capture, u64 ns)
 {
-	if (READ_ONCE(capture->run_id) != pending->run_id)
-		return;
+	struct lockstat_tallies **shelf, *tallies = take_tallies(capture, &shelf);
 
-	if (capture->pid_ns || capture->holds)
-		count_under_own_key(capture, tally, slot, pending, ns);
-	else
-		count(capture, tally, &slot->key, ns);
+	if (lockstat_began_in_run(slot, capture)) {
+		if (capture->pid_ns || capture->holds)
+			count_under_own_key(capture, tallies, slot, &slot->local_ids[index], ns);
+		else
+			count(capture, tallies, &slot->key, ns);
+	}
+	if (tallies)
+		lockstat_shelve(shelf, tallies);
 }

@@ -11,12 +11,9 @@
 #include "key/context.h"
 #include "key/key.h"
 
-/* What one capture worked out at the begin of a wait, for its end. */
-struct lockstat_pending_count {
-	u64 tally_version; /* of the tally that holds @entry */
-	struct lockstat_entry *entry;
-	u32 run_id; /* the capture's, at the begin */
-	s32 local_thread, local_process, local_owner; /* ids in its pid namespace */
+/* Ids in a capture's pid namespace. */
+struct lockstat_local_ids {
+	s32 thread, process, owner;
 };
 
 /*
@@ -24,27 +21,46 @@ struct lockstat_pending_count {
  * it, and must expect it to change under them.
  *
  * A task that spins cannot leave its CPU, so it uses that CPU's slot for its
- * context. A task that may sleep takes a slot of the pool: the one that its
- * address hashes to, its home, or else one soon after, which it marks in the
- * home's @displaced so that no lookup has to search.
+ * context. A task that may sleep has a home in each pool, which its address hashes
+ * to. It takes its home in the first pool if it can. Otherwise it is away: it probes
+ * from its home in each pool, and marks there which probe succeeded.
  */
 struct lockstat_slot {
-	struct task_struct *task; /* in the pool, NULL if the slot is free */
-	unsigned long displaced; /* bit N: the Nth slot from here has a task whose home this is */
+	/* As a home, which any task may write. */
+	atomic_t away; /* how many tasks whose first home this is are away */
+	unsigned long probes; /* bit N: the Nth probe from here finds a task that began here */
+
+	struct task_struct *task; /* in a pool, NULL if the slot is free */
 	void *lock; /* NULL if no wait is open */
 	unsigned long *origin; /* how deep in the stack the wait began */
-	unsigned long captures; /* bit N: @pending[N] is set */
+	unsigned long captures; /* bit N: the running capture N wants it */
+	unsigned long epoch;
 	struct lockstat_stamp began;
 	u32 described; /* the parts of @key that are filled in */
 	u32 stack_depth; /* how many of its frames are */
 	struct lockstat_key key;
-	struct lockstat_pending_count pending[LOCKSTAT_MAX_CAPTURES];
+	struct lockstat_local_ids local_ids[LOCKSTAT_MAX_CAPTURES];
+	u16 stack_guess; /* outlasts the wait, since its task tends to come the same way again */
+
+	/* While its task is away. */
+	u16 probe;
+	struct lockstat_slot *marked_in;
 } ____cacheline_aligned;
+
+/* Slots never move, so more of them means another pool. */
+struct lockstat_pool {
+	struct lockstat_slot *slots;
+	unsigned int shift; /* of a hash, to give an index */
+};
+
+/* Enough for the most tasks that a kernel can have. */
+#define LOCKSTAT_MAX_POOLS 40
 
 struct lockstat_slots {
 	struct lockstat_slot __percpu *spinning; /* one for each context */
-	struct lockstat_slot *pool;
-	unsigned int pool_shift;
+	unsigned int count; /* in all pools */
+	unsigned int nr_pools;
+	struct lockstat_pool pools[LOCKSTAT_MAX_POOLS];
 };
 
 extern struct lockstat_slots lockstat_slots;
@@ -54,23 +70,29 @@ typedef void lockstat_slot_visitor(struct lockstat_slot *slot, enum lockstat_con
 
 int lockstat_slots_init(void);
 void lockstat_slots_exit(void);
-unsigned int lockstat_slots_pool_size(void);
+int lockstat_slots_grow(unsigned int wanted);
+unsigned int lockstat_nr_slots(void);
 size_t lockstat_slots_bytes(void);
 void lockstat_slots_visit_open(lockstat_slot_visitor *visit, void *arg);
 void lockstat_slots_clear(void);
-struct lockstat_slot *lockstat_slot_find_displaced(struct lockstat_slot *home,
-						   struct task_struct *task);
-struct lockstat_slot *lockstat_slot_take_displaced(struct lockstat_slot *home);
+struct lockstat_slot *lockstat_slot_find_away(struct task_struct *task);
+struct lockstat_slot *lockstat_slot_take_away(struct lockstat_slot *first_home);
+void lockstat_slot_come_back(struct lockstat_slot *first_home, struct lockstat_slot *slot);
 
 static __always_inline struct lockstat_slot *lockstat_slot_spinning(enum lockstat_context context)
 {
 	return this_cpu_ptr(lockstat_slots.spinning) + context;
 }
 
+static __always_inline struct lockstat_slot *lockstat_pool_home(const struct lockstat_pool *pool,
+								struct task_struct *task)
+{
+	return &pool->slots[(unsigned long)task * GOLDEN_RATIO_64 >> pool->shift];
+}
+
 static __always_inline struct lockstat_slot *lockstat_slot_home(struct task_struct *task)
 {
-	return &lockstat_slots
-			.pool[(unsigned long)task * GOLDEN_RATIO_64 >> lockstat_slots.pool_shift];
+	return lockstat_pool_home(lockstat_slots.pools, task);
 }
 
 static __always_inline struct lockstat_slot *lockstat_slot_find(struct lockstat_slot *home,
@@ -78,17 +100,23 @@ static __always_inline struct lockstat_slot *lockstat_slot_find(struct lockstat_
 {
 	if (READ_ONCE(home->task) == task)
 		return home;
-	if (likely(!READ_ONCE(home->displaced)))
+	if (likely(!atomic_read(&home->away)))
 		return NULL;
-	return lockstat_slot_find_displaced(home, task);
+	return lockstat_slot_find_away(task);
 }
 
-/* Returns NULL if the pool has no room for the current task. */
+/* The same for a task that most likely has one. */
+static __always_inline struct lockstat_slot *lockstat_slot_find_own(struct lockstat_slot *home)
+{
+	return likely(READ_ONCE(home->task) == current) ? home : lockstat_slot_find(home, current);
+}
+
+/* Returns NULL if no pool has room for the current task. */
 static __always_inline struct lockstat_slot *lockstat_slot_take(struct lockstat_slot *home)
 {
 	if (likely(!cmpxchg(&home->task, NULL, current)))
 		return home;
-	return lockstat_slot_take_displaced(home);
+	return lockstat_slot_take_away(home);
 }
 
 static __always_inline void lockstat_slot_free(struct lockstat_slot *home,
@@ -97,7 +125,7 @@ static __always_inline void lockstat_slot_free(struct lockstat_slot *home,
 	WRITE_ONCE(slot->lock, NULL);
 	/* Before the slot is free, or this could unmark its next task. */
 	if (unlikely(slot != home))
-		clear_bit(slot - home, &home->displaced);
+		lockstat_slot_come_back(home, slot);
 	/* Our last use of the slot comes before the cmpxchg() of its next task. */
 	smp_store_release(&slot->task, NULL);
 }

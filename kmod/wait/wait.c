@@ -3,11 +3,11 @@
  * The hot path: from the begin of a wait to its entry in each capture's tally.
  *
  * The begin does the work, since the task is about to wait anyway: filters,
- * stack, owner, and finding the tally entry. The end runs with the lock held,
- * and so delays every other waiter; it reads the clock and adds.
+ * stack, owner, and making room in the tallies. The end runs with the lock held,
+ * and so delays every other waiter; it reads the clock and adds to this CPU's tallies.
  *
  * Both run with interrupts off. That keeps them on one CPU and makes them RCU
- * readers, and leaves only an NMI, which has a slot and a tally of its own, to
+ * readers, and leaves only an NMI, which has a slot and tallies of its own, to
  * land in the middle.
  */
 #include "key/describe.h"
@@ -23,39 +23,48 @@ static __always_inline void open_slot(struct lockstat_slot *slot, void *lock, un
 	slot->origin = origin;
 	WRITE_ONCE(slot->captures, 0);
 	WRITE_ONCE(slot->described, 0);
+	WRITE_ONCE(slot->stack_depth, 0);
 	/* From here on, a lock that this handler waits for counts as nested. */
 	WRITE_ONCE(slot->lock, lock);
 	barrier();
 }
 
-static __always_inline void prepare_counts(struct lockstat_slot *slot, void *lock,
-					   enum lockstat_type type, enum lockstat_context context)
+static noinline void prepare_for_choosy(struct lockstat_slot *slot, enum lockstat_context context)
 {
 	unsigned long indexes;
 
-	slot->key.type = type;
-	slot->key.lock = lockstat_describe_lock(lock);
-	slot->stack_depth = 0;
-	/* Tells lockstat_waiters_take() that the stamp and the type are this wait's. */
-	smp_store_release(&slot->described, LOCKSTAT_KEY_LOCK);
-
-	for (indexes = READ_ONCE(lockstat_running.contention); indexes; indexes &= indexes - 1) {
+	for (indexes = READ_ONCE(lockstat_running.choosy); indexes; indexes &= indexes - 1) {
 		unsigned long index = __ffs(indexes);
 		struct lockstat_capture *capture = lockstat_running_at(index);
-		struct lockstat_pending_count *pending = &slot->pending[index];
 
-		if (unlikely(!capture))
-			continue;
-
-		pending->run_id = READ_ONCE(capture->run_id);
-		if (likely(capture->plain)) {
-			lockstat_fill_key(slot, capture, context);
-			lockstat_count_reserve(capture, slot, pending);
-		} else if (!lockstat_count_prepare_if_wanted(capture, slot, pending, context)) {
-			continue;
-		}
-		__set_bit(index, &slot->captures);
+		if (capture && lockstat_count_prepare_if_wanted(slot, index, capture, context))
+			WRITE_ONCE(slot->captures, slot->captures | BIT(index));
 	}
+}
+
+static __always_inline void prepare_counts(struct lockstat_slot *slot, void *lock,
+					   enum lockstat_type type, enum lockstat_context context)
+{
+	u32 needs;
+
+	slot->key.type = type;
+	lockstat_describe_lock(&slot->key, lock);
+	WRITE_ONCE(slot->epoch, lockstat_running_epoch());
+	needs = READ_ONCE(lockstat_running.plain_needs);
+	/* Tells lockstat_waiters_take() that the stamp, the type and the lock are this wait's. */
+	smp_store_release(&slot->described, needs | LOCKSTAT_KEY_LOCK);
+
+	if (needs) {
+		if (needs & LOCKSTAT_KEY_STACK)
+			lockstat_fill_stack(slot, READ_ONCE(lockstat_running.stack_depth));
+		lockstat_describe(&slot->key, needs, context);
+	}
+	WRITE_ONCE(slot->captures, READ_ONCE(lockstat_running.plain));
+
+	if (unlikely(READ_ONCE(lockstat_running.choosy)))
+		prepare_for_choosy(slot, context);
+	if (unlikely(__this_cpu_read(lockstat_crowded)))
+		lockstat_count_make_room();
 }
 
 static noinline void count_missed_end(const struct lockstat_slot *slot)
@@ -65,7 +74,7 @@ static noinline void count_missed_end(const struct lockstat_slot *slot)
 	for_each_set_bit(index, &slot->captures, LOCKSTAT_MAX_CAPTURES) {
 		struct lockstat_capture *capture = lockstat_running_at(index);
 
-		if (capture && READ_ONCE(capture->run_id) == slot->pending[index].run_id)
+		if (capture && lockstat_began_in_run(slot, capture))
 			atomic64_inc(&capture->losses[LOCKSTAT_LOSS_NO_END]);
 	}
 }
@@ -74,14 +83,15 @@ static noinline void count_missed_end(const struct lockstat_slot *slot)
 static noinline void count_no_slot(void *lock, enum lockstat_type type)
 {
 	struct lockstat_key key;
-	unsigned long index, indexes = READ_ONCE(lockstat_running.contention);
+	unsigned long index,
+		indexes = READ_ONCE(lockstat_running.plain) | READ_ONCE(lockstat_running.choosy);
 
 	key.type = type;
-	key.lock = lockstat_describe_lock(lock);
+	lockstat_describe_lock(&key, lock);
 	for_each_set_bit(index, &indexes, LOCKSTAT_MAX_CAPTURES) {
 		struct lockstat_capture *capture = lockstat_running_at(index);
 
-		if (capture && lockstat_filter_match(&capture->filter, &key, LOCKSTAT_IN_TASK))
+		if (capture && lockstat_filter_match(&capture->filter, &key, current, smp_processor_id()))
 			atomic64_inc(&capture->losses[LOCKSTAT_LOSS_NO_SLOT]);
 	}
 }
@@ -212,49 +222,37 @@ static __always_inline void count_wait(const struct lockstat_slot *slot)
 		unsigned long index = __ffs(indexes);
 		struct lockstat_capture *capture = lockstat_running_at(index);
 
-		if (likely(capture))
-			lockstat_count_finish(capture, slot, &slot->pending[index], ns);
+		if (likely(capture) && unlikely(!lockstat_count_quickly(slot, capture, ns)))
+			lockstat_count_finish(slot, index, capture, ns);
 		indexes &= indexes - 1;
 	} while (unlikely(indexes));
-}
-
-static __always_inline bool end_spinning(void *lock, enum lockstat_context context)
-{
-	struct lockstat_slot *slot = lockstat_slot_spinning(context);
-
-	if (slot->lock != lock)
-		return false;
-	count_wait(slot);
-	WRITE_ONCE(slot->lock, NULL);
-	return true;
-}
-
-static __always_inline void end_sleeping(void *lock)
-{
-	struct lockstat_slot *home = lockstat_slot_home(current);
-	struct lockstat_slot *slot = lockstat_slot_find(home, current);
-
-	if (likely(slot && slot->lock == lock)) {
-		count_wait(slot);
-		lockstat_slot_free(home, slot);
-	}
-}
-
-static noinline void end_in_interrupt(void *lock)
-{
-	end_spinning(lock, lockstat_context());
 }
 
 /* An end that matches no open wait is of a nested one, or of one begun before we attached. */
 void lockstat_wait_end(void *lock)
 {
+	struct lockstat_slot *slot, *home = NULL;
+	enum lockstat_context context;
 	unsigned long flags;
 
 	local_irq_save(flags);
-	if (unlikely(lockstat_context() != LOCKSTAT_IN_TASK))
-		end_in_interrupt(lock);
-	else if (!end_spinning(lock, LOCKSTAT_IN_TASK))
-		end_sleeping(lock);
+	context = lockstat_context();
+	slot = lockstat_slot_spinning(context);
+	if (slot->lock != lock) {
+		if (unlikely(context != LOCKSTAT_IN_TASK))
+			goto out;
+		home = lockstat_slot_home(current);
+		slot = lockstat_slot_find_own(home);
+		if (unlikely(!slot || slot->lock != lock))
+			goto out;
+	}
+
+	count_wait(slot);
+	if (likely(home))
+		lockstat_slot_free(home, slot);
+	else
+		WRITE_ONCE(slot->lock, NULL);
+out:
 	local_irq_restore(flags);
 }
 

@@ -7,6 +7,8 @@
 #include <linux/debugfs.h>
 #include <linux/hardirq.h>
 
+#include "arch/generation.c"
+#include "arch/x86/memo.c"
 #include "arch/x86/stack.c"
 #include "source/hooks.c"
 
@@ -14,6 +16,7 @@
 
 static atomic_t walks, cached_walks, cached_interrupt_walks, mismatches;
 static struct dentry *directory;
+static DEFINE_PER_CPU(u16, guess);
 
 /* Both stacks, side by side. The log is no place for it: printing takes locks. */
 static char first_mismatch[PAGE_SIZE];
@@ -50,18 +53,19 @@ static void note_mismatch(const lockstat_frame_t *ours, const lockstat_frame_t *
 
 static void compare(void *unused)
 {
-	lockstat_frame_t ours[DEPTH], kernels[DEPTH] = {};
+	lockstat_frame_t ours[LOCKSTAT_MAX_FRAMES], kernels[DEPTH] = {};
 	unsigned long *origin = __builtin_frame_address(0);
+	struct walked_stack walked = { .depth = DEPTH };
 	unsigned long flags;
 
 	local_irq_save(flags);
 	atomic_inc(&walks);
-	if (lockstat_stack_is_cached() && walk_by_rules(origin, ours, ours + DEPTH))
+	if (lockstat_stack_is_cached() && walk_by_rules(origin, &walked))
 		atomic_inc(in_task() ? &cached_walks : &cached_interrupt_walks);
 
-	lockstat_stack_save(origin, ours, DEPTH);
+	lockstat_stack_save(origin, ours, DEPTH, this_cpu_ptr(&guess));
 	unwind(origin, kernels);
-	if (ours[0] != (lockstat_frame_t)_RET_IP_ || memcmp(ours, kernels, sizeof(ours)))
+	if (ours[0] != (lockstat_frame_t)_RET_IP_ || memcmp(ours, kernels, sizeof(kernels)))
 		note_mismatch(ours, kernels);
 	local_irq_restore(flags);
 }

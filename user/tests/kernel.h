@@ -7,6 +7,7 @@
 #define TESTS_KERNEL_H
 
 #include <assert.h>
+#include <sched.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +16,6 @@
 
 typedef __u16 u16;
 typedef __s32 s32;
-typedef int atomic_t;
 
 struct task_struct;
 
@@ -23,66 +23,41 @@ struct task_struct;
 #define CONFIG_X86_64 1
 
 #define U16_MAX UINT16_MAX
+#define U32_MAX UINT32_MAX
 #define U64_MAX UINT64_MAX
 #define GOLDEN_RATIO_64 0x61c8864680b583ebULL
 
 #define __aligned(bytes) __attribute__((aligned(bytes)))
+#define ____cacheline_aligned
+#define noinline
 #define BUILD_BUG_ON(condition) assert(!(condition))
 #define likely(condition) (condition)
 #define unlikely(condition) (condition)
 
-/* There is one thread. */
+/* Threads stand in for CPUs. */
 #define cond_resched() ((void)0)
-#define READ_ONCE(variable) (variable)
-#define WRITE_ONCE(variable, value) ((variable) = (value))
-#define atomic_inc_return(counter) (++*(counter))
+#define cpu_relax() sched_yield()
+#define READ_ONCE(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
+#define WRITE_ONCE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELAXED)
+#define smp_load_acquire(pointer) __atomic_load_n(pointer, __ATOMIC_ACQUIRE)
+#define smp_store_release(pointer, value) __atomic_store_n(pointer, value, __ATOMIC_RELEASE)
+#define smp_rmb() __atomic_thread_fence(__ATOMIC_ACQUIRE)
+#define xchg(pointer, value) __atomic_exchange_n(pointer, value, __ATOMIC_SEQ_CST)
+#define cmpxchg(pointer, old, value) __sync_val_compare_and_swap(pointer, old, value)
+#define DECLARE_PER_CPU(type, name) extern __thread type name
+#define DEFINE_PER_CPU(type, name) __thread type name
+#define this_cpu_write(variable, value) ((variable) = (value))
 
+#define min(a, b) min_u64(a, b)
 #define max(a, b) max_u64(a, b)
+#define clamp_t(type, value, low, high) min(max(value, low), high)
 #define __fls(bits) (63 - __builtin_clzll(bits))
 #define order_base_2(n) ((n) > 1 ? __fls((n)-1) + 1 : 0)
-#define swap(a, b)                   \
-	do {                         \
-		typeof(a) old = (a); \
-		(a) = (b);           \
-		(b) = old;           \
-	} while (0)
 
 /* In place of kmod/capture/memory.h. */
 #define LOCKSTAT_CAPTURE_MEMORY_H
 #define lockstat_alloc(bytes) calloc(1, bytes)
 #define lockstat_alloc_node(bytes, node) calloc(1, bytes)
 #define lockstat_free(memory) free(memory)
-
-struct hlist_node {
-	struct hlist_node *next, **link; /* what points to this node */
-};
-
-struct hlist_head {
-	struct hlist_node *first;
-};
-
-static inline void hlist_add_head(struct hlist_node *node, struct hlist_head *head)
-{
-	*node = (struct hlist_node){ head->first, &head->first };
-	head->first = node;
-	if (node->next)
-		node->next->link = &node->next;
-}
-
-static inline void hlist_del(struct hlist_node *node)
-{
-	*node->link = node->next;
-	if (node->next)
-		node->next->link = node->link;
-}
-
-static inline void *hlist_holder(struct hlist_node *node, size_t offset)
-{
-	return node ? (char *)node - offset : NULL;
-}
-
-#define hlist_for_each_entry(entry, head, member)                                          \
-	for (entry = hlist_holder((head)->first, offsetof(typeof(*entry), member)); entry; \
-	     entry = hlist_holder(entry->member.next, offsetof(typeof(*entry), member)))
 
 #endif /* TESTS_KERNEL_H */

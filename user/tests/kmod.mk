@@ -2,7 +2,7 @@
 # table_test runs the module's own code, with tests/kernel.h in place of these headers.
 KMOD_OBJECTS := $(patsubst %,build/check/kmod/%.o,key/layout capture/table capture/tally)
 KERNEL_HEADERS := $(patsubst %,build/check/linux/%.h, \
-	atomic bitops hash kernel list log2 sched)
+	atomic bitops hash kernel list log2 percpu sched)
 KMOD_FLAGS := -include tests/kernel.h -Ibuild/check -I../include -iquote ../kmod -fno-strict-aliasing
 
 $(KERNEL_HEADERS):
@@ -16,5 +16,6 @@ build/check/kmod/%.o: ../kmod/%.c Makefile | $(KERNEL_HEADERS)
 build/check/tests/table_test.o: ALL_CPPFLAGS += $(KMOD_FLAGS)
 build/check/tests/table_test.o: | $(KERNEL_HEADERS)
 build/check/tests/table_test: $(KMOD_OBJECTS)
+build/check/tests/table_test: ALL_LDLIBS += -pthread
 
 -include $(KMOD_OBJECTS:.o=.d)

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Properties of the module's tallies and tables, against sums made with the reader's arithmetic. */
-#include "capture/table.h"
+#include <pthread.h>
+
 #include "capture/tally.h"
 #include "tests/random.h"
 
 #define NR_CASES 60
 #define NR_KEYS 100
 #define NR_WAITS 1500
-#define NR_TALLIES 3
+#define NR_CPUS 3
 /* Those that row_key() knows. */
 #define ALL_KEYS (2 * LOCKSTAT_KEY_CLASS - 1)
 
@@ -37,7 +38,15 @@ static void make_keys(struct lockstat_key *keys)
 		else if (!random_below(4))
 			keys[i].lock = 4 * i;
 		else
-			((u64 *)&keys[i])[1 + random_below(LOCKSTAT_KEY_WORDS - 1)] = random();
+			((u64 *)&keys[i])[1 + random_below(LOCKSTAT_KEY_WORDS - 2)] = random();
+	}
+	for (size_t i = 1; i < NR_KEYS; i++) {
+		size_t same = 0;
+
+		while (keys[same].generation != keys[i].generation ||
+		       memcmp(keys[same].frames, keys[i].frames, sizeof(keys->frames)))
+			same++;
+		keys[i].stack_serial = same;
 	}
 }
 
@@ -47,8 +56,10 @@ static struct lockstat_key row_key(const struct workload *load, const struct loc
 	struct lockstat_key kept = { .type = key->type };
 	u32 keys = load->table_keys;
 
-	if (keys & LOCKSTAT_KEY_LOCK)
+	if (keys & LOCKSTAT_KEY_LOCK) {
 		kept.lock = key->lock;
+		kept.site = key->site;
+	}
 	if (keys & LOCKSTAT_KEY_CPU)
 		kept.cpu = key->cpu;
 	if (keys & LOCKSTAT_KEY_CGROUP)
@@ -59,11 +70,14 @@ static struct lockstat_key row_key(const struct workload *load, const struct loc
 		kept.process = key->process;
 	if (keys & LOCKSTAT_KEY_OWNER)
 		kept.owner = key->owner;
-	if (keys & LOCKSTAT_KEY_STACK)
+	if (keys & LOCKSTAT_KEY_STACK) {
+		kept.generation = key->generation;
 		memcpy(kept.frames, key->frames, stack_size);
+	}
 	if (keys & LOCKSTAT_KEY_CLASS)
 		memcpy(kept.class_name, key->class_name, sizeof(kept.class_name));
 	if (keys & LOCKSTAT_KEY_OWNER_STACK) {
+		kept.owner_generation = key->owner_generation;
 		kept.owner_state = key->owner_state;
 		kept.owner_origin = key->owner_origin;
 		memcpy(kept.owner_frames, key->owner_frames, stack_size);
@@ -93,11 +107,21 @@ static void add_up(struct workload *load)
 	}
 }
 
+/* Half the time, those of a usual view, which have code of their own. */
+static u32 random_table_keys(void)
+{
+	static const u32 usual[] = { LOCKSTAT_KEY_LOCK, LOCKSTAT_KEY_STACK, LOCKSTAT_KEY_THREAD,
+				     LOCKSTAT_KEY_OWNER, LOCKSTAT_KEY_LOCK | LOCKSTAT_KEY_STACK };
+
+	return random_below(2) ? usual[random_below(ARRAY_SIZE(usual))] :
+				 random_below(ALL_KEYS + 1);
+}
+
 static struct workload *random_workload(void)
 {
 	static struct workload load;
 
-	load = (struct workload){ .table_keys = random_below(ALL_KEYS + 1) };
+	load = (struct workload){ .table_keys = random_table_keys() };
 	load.depth = 2 * (1 + random_below(LOCKSTAT_MAX_FRAMES / 2));
 	make_keys(load.keys);
 	for (size_t i = 0; i < NR_WAITS; i++) {
@@ -115,81 +139,75 @@ static struct lockstat_table *new_table(const struct workload *load, u32 max_row
 	return must(lockstat_table_alloc(&config, load->depth));
 }
 
-static struct lockstat_tally *new_tally(const struct lockstat_layout *layout, size_t entries)
+static void clear(struct lockstat_table *table)
 {
-	size_t entry_size = offsetof(struct lockstat_entry, key) + lockstat_packed_size(layout);
-
-	return must(lockstat_tally_alloc(layout,
-					 sizeof(struct lockstat_tally) + entries * entry_size, 0));
+	lockstat_table_read(table, lockstat_table_nr_rows(table), true, NULL, NULL);
 }
 
-static void count_wait(struct lockstat_tally *tally, const struct lockstat_layout *layout,
-		       const struct lockstat_key *key, u64 ns)
+/*
+ * Ends the waits in a new order on any CPU, and flushes at any time. Beside @table the capture has
+ * one with other keys, and too few rows for them.
+ */
+static void replay(struct workload *load, struct lockstat_table *table)
 {
-	u32 hash = lockstat_key_hash(layout, key, layout->nr_hashed);
-	struct lockstat_entry *entry = lockstat_tally_find(tally, layout, key, hash);
+	const struct lockstat_table_config crowded = { random_table_keys(), 1 };
+	struct lockstat_table *tables[] = { must(lockstat_table_alloc(&crowded, load->depth)), table,
+					    NULL };
+	struct lockstat_tallies *cpus[NR_CPUS];
+	u64 waits = 0;
 
-	lockstat_tally_add(tally, entry ?: lockstat_tally_insert(tally, layout, key, hash), ns);
-}
-
-/* The steps of a capture's flush, which itself needs too much of the kernel to run here. */
-static void flush(struct lockstat_tally *tally, const struct lockstat_layout *layout,
-		  struct lockstat_table *table)
-{
-	for (u32 i = 0; i < tally->used; i++) {
-		const struct lockstat_entry *entry = lockstat_tally_entry(tally, i);
-		struct lockstat_key key = {};
-
-		lockstat_key_unpack(layout, &entry->key, &key);
-		lockstat_entry_merge(lockstat_table_charge(table, &key, entry->total_ns), entry);
-	}
-	for (int type = 0; tally->spilled && type < LOCKSTAT_NR_TYPES; type++)
-		lockstat_stats_merge(&table->other[type], &tally->other[type]);
-	lockstat_tally_clear(tally);
-}
-
-/* Ends the waits in a new order on any CPU, and flushes at any time. Tallies may have more keys. */
-static void replay(struct workload *load, size_t tally_entries, struct lockstat_table *table)
-{
-	struct lockstat_tally *tallies[NR_TALLIES];
-	struct lockstat_layout layout;
-
-	lockstat_layout_init(&layout, load->table_keys | random_below(ALL_KEYS + 1), load->depth);
-	for (int cpu = 0; cpu < NR_TALLIES; cpu++)
-		tallies[cpu] = new_tally(&layout, tally_entries);
-	lockstat_table_clear(table);
+	for (int cpu = 0; cpu < NR_CPUS; cpu++)
+		cpus[cpu] = must(lockstat_tallies_alloc(tables, random_skewed(100000), 0));
+	clear(table);
 
 	SHUFFLE(load->waits, NR_WAITS);
 	for (const struct wait *wait = load->waits; wait < load->waits + NR_WAITS; wait++) {
-		struct lockstat_tally *tally = tallies[random_below(NR_TALLIES)];
+		struct lockstat_tallies *tallies = cpus[random_below(NR_CPUS)];
 
-		count_wait(tally, &layout, &load->keys[wait->key], wait->ns);
-		if (!random_below(100))
-			flush(tally, &layout, table);
+		if (!random_below(30))
+			lockstat_tallies_make_room(tallies);
+		lockstat_tallies_count(tallies, &load->keys[wait->key], wait->ns);
+		if (!random_below(300))
+			waits += lockstat_tallies_flush(tallies);
 	}
-	for (int cpu = 0; cpu < NR_TALLIES; cpu++) {
-		flush(tallies[cpu], &layout, table);
-		free(tallies[cpu]);
+	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+		waits += lockstat_tallies_flush(cpus[cpu]);
+		free(cpus[cpu]);
 	}
+	assert(waits == NR_WAITS);
+	lockstat_table_free(tables[0]);
+}
+
+struct reading {
+	const struct workload *load;
+	struct lockstat_stats *rows;
+	bool is_sound;
+};
+
+static void read_row(const struct lockstat_table *table, const struct lockstat_table_row *row,
+		     void *argument)
+{
+	struct reading *reading = argument;
+	struct lockstat_key key = {};
+	size_t index;
+
+	lockstat_key_unpack(&table->layout, &row->key, &key);
+	index = find_expected(reading->load, &key);
+	if (index == reading->load->nr_rows || reading->rows[index].count)
+		reading->is_sound = false;
+	else
+		lockstat_row_add_to(row, &reading->rows[index]);
 }
 
 /* Puts each of the table's rows beside the expected one. False if a key is strange or repeated. */
-static bool read_rows(const struct workload *load, const struct lockstat_table *table,
+static bool read_rows(const struct workload *load, struct lockstat_table *table,
 		      struct lockstat_stats *rows)
 {
-	memset(rows, 0, NR_KEYS * sizeof(*rows));
-	for (u32 i = 0; i < table->nr_rows; i++) {
-		const struct lockstat_table_row *row = lockstat_table_row(table, i);
-		struct lockstat_key key = {};
-		size_t index;
+	struct reading reading = { load, rows, true };
 
-		lockstat_key_unpack(&table->layout, &row->key, &key);
-		index = find_expected(load, &key);
-		if (index == load->nr_rows || rows[index].count)
-			return false;
-		rows[index] = row->stats;
-	}
-	return true;
+	memset(rows, 0, NR_KEYS * sizeof(*rows));
+	lockstat_table_read(table, lockstat_table_nr_rows(table), false, read_row, &reading);
+	return reading.is_sound;
 }
 
 static void add_full(struct lockstat_stats *sum, const struct lockstat_stats *part)
@@ -229,7 +247,7 @@ TEST(with_room_any_order_gives_the_same_exact_rows)
 		struct lockstat_stats rows[NR_KEYS];
 
 		for (int order = 0; order < 3; order++) {
-			replay(load, NR_KEYS, table);
+			replay(load, table);
 			ASSERT_TRUE(read_rows(load, table, rows));
 			for (size_t i = 0; i < load->nr_rows; i++)
 				ASSERT_SAME_STATS(load->rows[i], rows[i]);
@@ -250,7 +268,7 @@ TEST(without_room_rows_are_lower_bounds_and_other_holds_the_rest)
 		struct lockstat_stats rows[NR_KEYS];
 
 		for (int order = 0; order < 3; order++) {
-			replay(load, 1 + random_skewed(NR_KEYS), table);
+			replay(load, table);
 			ASSERT_TRUE(read_rows(load, table, rows));
 			for (size_t i = 0; i < load->nr_rows; i++)
 				ASSERT_TRUE(is_part_of(&rows[i], &load->rows[i]));
@@ -267,9 +285,27 @@ TEST(without_room_rows_are_lower_bounds_and_other_holds_the_rest)
 	EXPECT_GT(folded, 0);
 }
 
+/* As @count waits of @ns each. */
+static void charge_many(struct lockstat_table *table, const struct lockstat_key *key, u16 count,
+			u64 ns)
+{
+	static struct lockstat_folds folds;
+	struct lockstat_entry *entry =
+		zalloc(sizeof(*entry) + lockstat_packed_size(&table->layout));
+
+	entry->room = LOCKSTAT_ENTRY_WAITS - count;
+	entry->times = (struct lockstat_times){ count * ns, ns, ns };
+	entry->histogram[lockstat_bucket(ns)] = count;
+	lockstat_key_pack(&table->layout, key, &entry->key);
+	assert(lockstat_table_absorb(table, entry, &folds, false) == LOCKSTAT_ABSORBED);
+	for (int type = 0; type < LOCKSTAT_NR_TYPES; type++)
+		lockstat_stats_move(&table->other[type], &folds.other[type]);
+	free(entry);
+}
+
 static void charge(struct lockstat_table *table, const struct lockstat_key *key, u64 ns)
 {
-	add_waits(lockstat_table_charge(table, key, ns), 1, ns);
+	charge_many(table, key, 1, ns);
 }
 
 /* So a key with more than that share has a row. */
@@ -293,25 +329,44 @@ TEST(no_key_loses_more_than_one_rows_share_of_the_time)
 	}
 }
 
-static u64 waits_for_lock(const struct lockstat_table *table, u64 lock)
+struct sum {
+	u64 lock; /* or 0 for all */
+	struct lockstat_stats stats;
+};
+
+static void add_to_sum(const struct lockstat_table *table, const struct lockstat_table_row *row,
+		       void *argument)
 {
-	for (u32 i = 0; i < table->nr_rows; i++) {
-		if (lockstat_table_row(table, i)->key.lock == lock)
-			return lockstat_table_row(table, i)->stats.count;
-	}
-	return 0;
+	struct sum *sum = argument;
+
+	(void)table;
+	if (!sum->lock || sum->lock == row->key.lock)
+		lockstat_row_add_to(row, &sum->stats);
+}
+
+static struct lockstat_stats stats_of_lock(struct lockstat_table *table, u64 lock)
+{
+	struct sum sum = { .lock = lock };
+
+	lockstat_table_read(table, lockstat_table_nr_rows(table), false, add_to_sum, &sum);
+	return sum.stats;
+}
+
+static struct lockstat_table *new_lock_table(u32 max_rows)
+{
+	const struct lockstat_table_config config = { LOCKSTAT_KEY_LOCK, max_rows };
+
+	return must(lockstat_table_alloc(&config, 0));
 }
 
 /* Each of its waits is shorter than any old row's, and a new cold lock follows each. */
 TEST(a_lock_that_turns_hot_in_a_full_table_gets_a_row)
 {
 	for_each_case(NR_CASES) {
-		const struct lockstat_table_config config = { LOCKSTAT_KEY_LOCK,
-							      4 + random_below(60) };
-		struct lockstat_table *table = must(lockstat_table_alloc(&config, 0));
+		struct lockstat_table *table = new_lock_table(4 + random_below(60));
 		struct lockstat_key hot = { .lock = 4 }, cold = hot;
 
-		for (u32 i = 0; i < 2 * config.max_rows; i++) {
+		for (u32 i = 0; i < 2 * table->max_rows; i++) {
 			cold.lock += 4;
 			charge(table, &cold, 1000 + random_below(1000));
 		}
@@ -320,27 +375,153 @@ TEST(a_lock_that_turns_hot_in_a_full_table_gets_a_row)
 			cold.lock += 4;
 			charge(table, &cold, random_below(10));
 		}
-		ASSERT_GT(waits_for_lock(table, hot.lock), 500);
+		ASSERT_GT(stats_of_lock(table, hot.lock).count, 500);
 		lockstat_table_free(table);
 	}
+}
+
+/* They fill the first rows, one beside the other. */
+TEST(heavy_rows_outlast_a_flood_of_light_ones)
+{
+	struct lockstat_table *table = new_lock_table(1024);
+	struct lockstat_key key = {};
+
+	for (key.lock = 1; key.lock <= 100; key.lock++)
+		charge(table, &key, NSEC_PER_SEC);
+	for (; key.lock < 100000; key.lock++)
+		charge(table, &key, 1000);
+	for (u64 lock = 1; lock <= 100; lock++)
+		ASSERT_EQ(NSEC_PER_SEC, stats_of_lock(table, lock).total_ns);
+	lockstat_table_free(table);
 }
 
 TEST(a_tallys_narrow_counts_do_not_wrap)
 {
 	for_each_case(3) {
 		struct workload *load = random_workload();
-		struct lockstat_table *table = new_table(load, 1);
-		struct lockstat_tally *tally = new_tally(&table->layout, 4);
+		struct lockstat_table *tables[] = { new_table(load, 1), NULL };
+		struct lockstat_tallies *tallies = must(lockstat_tallies_alloc(tables, 0, 0));
 		u64 count = 2 * U16_MAX + random_below(U16_MAX), ns = random_wait_ns();
 		struct lockstat_stats expected = {};
 
 		for (u64 i = 0; i < count; i++)
-			count_wait(tally, &table->layout, load->keys, ns);
-		flush(tally, &table->layout, table);
+			lockstat_tallies_count_inline(tallies, load->keys, ns);
+		ASSERT_EQ(count, lockstat_tallies_flush(tallies));
 		add_waits(&expected, count, ns);
-		ASSERT_SAME_STATS(expected, lockstat_table_row(table, 0)->stats);
-		free(tally);
-		lockstat_table_free(table);
+		ASSERT_SAME_STATS(expected, stats_of_lock(tables[0], 0));
+		free(tallies);
+		lockstat_table_free(tables[0]);
+	}
+}
+
+/* The stock of high halves runs out too, and is whole again once the table has been cleared. */
+TEST(a_rows_narrow_counts_do_not_wrap)
+{
+	const u64 locks = 20, rounds = 70000;
+	struct lockstat_table *table = new_lock_table(locks);
+	struct lockstat_stats one = {}, all = {};
+
+	add_waits(&one, rounds * U16_MAX, 1000);
+	add_waits(&all, locks * rounds * U16_MAX, 1000);
+	for (int pass = 0; pass < 2; pass++) {
+		struct lockstat_stats sum;
+
+		for (struct lockstat_key key = { .lock = 1 }; key.lock <= locks; key.lock++) {
+			for (u64 i = 0; i < rounds; i++)
+				charge_many(table, &key, U16_MAX, 1000);
+		}
+		ASSERT_SAME_STATS(one, stats_of_lock(table, 1));
+		ASSERT_GT(table->other[0].count, 0);
+		sum = stats_of_lock(table, 0);
+		add_full(&sum, &table->other[0]);
+		ASSERT_SAME_STATS(all, sum);
+		clear(table);
+	}
+	lockstat_table_free(table);
+}
+
+#define RACE_LOCKS 500
+#define RACE_WAITS 300000
+
+/* A CPU, with a set of tallies to use while the reader has the other. */
+struct racer {
+	pthread_t thread;
+	struct lockstat_tallies *shelves[2];
+	bool is_done;
+};
+
+static void *make_waits(void *argument)
+{
+	struct racer *racer = argument;
+	struct lockstat_key key = {};
+
+	for (u64 i = 0; i < RACE_WAITS; i++) {
+		struct lockstat_tallies *tallies;
+		int shelf = 0;
+
+		while (!(tallies = xchg(&racer->shelves[shelf], NULL)))
+			shelf = !shelf;
+		key.lock = 1 + i * 7 % RACE_LOCKS;
+		if (i % 5 == 0)
+			lockstat_tallies_make_room(tallies);
+		lockstat_tallies_count_inline(tallies, &key, 1000);
+		smp_store_release(&racer->shelves[shelf], tallies); /* for the reader's xchg() */
+	}
+	smp_store_release(&racer->is_done, true); /* after all its waits */
+	return NULL;
+}
+
+/* The steps of a snapshot that clears. Returns whether it had all the waits that are to come. */
+static bool take_interval(struct lockstat_table *table, struct racer *racers, struct sum *rows,
+			  struct lockstat_stats *other)
+{
+	bool is_last = true;
+
+	lockstat_table_freeze(table, true);
+	for (struct racer *racer = racers; racer < racers + NR_CPUS; racer++) {
+		is_last &= smp_load_acquire(&racer->is_done); /* see make_waits() */
+		for (size_t shelf = 0; shelf < ARRAY_SIZE(racer->shelves); shelf++) {
+			struct lockstat_tallies *tallies;
+
+			while (!(tallies = xchg(&racer->shelves[shelf], NULL)))
+				cpu_relax();
+			lockstat_tallies_flush(tallies);
+			smp_store_release(&racer->shelves[shelf], tallies); /* for the racer's */
+		}
+	}
+	add_full(other, &table->other[0]);
+	lockstat_table_read(table, lockstat_table_nr_rows(table), true, add_to_sum, rows);
+	lockstat_table_freeze(table, false);
+	return is_last;
+}
+
+/* Threads are preempted anywhere, as virtual CPUs are. */
+TEST(intervals_taken_while_cpus_count_add_up)
+{
+	for (u32 max_rows = RACE_LOCKS; max_rows >= 20; max_rows /= 5) {
+		struct lockstat_table *tables[] = { new_lock_table(max_rows), NULL };
+		struct lockstat_stats other = {}, expected = {};
+		struct racer racers[NR_CPUS] = {};
+		struct sum rows = {};
+
+		for (struct racer *racer = racers; racer < racers + NR_CPUS; racer++) {
+			racer->shelves[0] = must(lockstat_tallies_alloc(tables, 0, 0));
+			racer->shelves[1] = must(lockstat_tallies_alloc(tables, 0, 0));
+			ASSERT_EQ(0, pthread_create(&racer->thread, NULL, make_waits, racer));
+		}
+		while (!take_interval(tables[0], racers, &rows, &other))
+			;
+		for (struct racer *racer = racers; racer < racers + NR_CPUS; racer++) {
+			pthread_join(racer->thread, NULL);
+			free(racer->shelves[0]);
+			free(racer->shelves[1]);
+		}
+
+		ASSERT_EQ(max_rows == RACE_LOCKS, other.count == 0);
+		add_full(&rows.stats, &other);
+		add_waits(&expected, NR_CPUS * RACE_WAITS, 1000);
+		ASSERT_SAME_STATS(expected, rows.stats);
+		lockstat_table_free(tables[0]);
 	}
 }
 

@@ -5,11 +5,13 @@
  * The unwinder spends some 600 instructions on a frame, mostly to look up where
  * the next one lies. For a given return address the answer never changes, so it
  * is kept here as a rule. A walk that meets an address with no rule is done
- * again by the kernel's unwinder, which teaches the missing ones.
+ * again by the kernel's unwinder, which teaches the missing ones. A stack that has
+ * been walked by the rules is then recognised from its memo, which is cheaper still.
  *
  * A stack ends where the CPU entered the present context or changed stacks:
  * what an interrupt happened to land on says nothing about its wait.
  */
+#include <linux/hash.h>
 #include <linux/module.h>
 #include <linux/notifier.h>
 #include <linux/percpu.h>
@@ -17,11 +19,14 @@
 #include <asm/unwind.h>
 
 #include "arch/stack.h"
+#include "arch/x86/memo.h"
 #include "arch/x86/numbered_stack.h"
 
 static bool stack_cache = true;
 module_param(stack_cache, bool, 0644);
 MODULE_PARM_DESC(stack_cache, "Remember frame sizes instead of always unwinding (default: Y)");
+
+#define stack_word(address) READ_ONCE_NOCHECK(*(unsigned long *)(address))
 
 /* Steps to the next frame, unless this one is the last of the context. */
 static bool unwind_within_context(struct unwind_state *state)
@@ -126,66 +131,94 @@ static __always_inline unsigned long known_stack_end(unsigned long sp)
 	return end - sp <= IRQ_STACK_SIZE ? end : 0;
 }
 
-#define stack_word(address) READ_ONCE_NOCHECK(*(unsigned long *)(address))
-
 /*
- * Returns the end of what it stored, or NULL if the rules were not enough. Every
- * read lies between @origin and the end of its stack, whatever the rules say.
+ * Returns how many frames it stored, or 0 if the rules were not enough. Every read
+ * lies between @origin and the end of its stack, whatever the rules say.
  */
-static __always_inline lockstat_frame_t *walk_by_rules(unsigned long *origin,
-						       lockstat_frame_t *frame,
-						       lockstat_frame_t *limit)
+static unsigned int walk_by_rules(unsigned long *origin, struct walked_stack *stack)
 {
-	unsigned long bp = stack_word(origin), sp = (unsigned long)(origin + 2);
-	unsigned long end = known_stack_end(sp);
+	unsigned long base = (unsigned long)origin, sp = base + 2 * sizeof(long);
+	unsigned long end = known_stack_end(sp), saved_bp = base;
+	unsigned int count = 0, place = sizeof(long);
 
-	while (likely(sp <= end)) {
+	while (sp <= end) {
 		lockstat_frame_t ip = stack_word(sp - sizeof(long));
 		union rule rule = { .word = READ_ONCE(rule_at(ip, 0)->word) };
 
 		/* Even the last frame needs a rule: a tracer's trampoline never gets one. */
-		if (unlikely(rule.ip != ip)) {
+		if (rule.ip != ip) {
 			rule.word = READ_ONCE(rule_at(ip, 1)->word);
 			if (rule.ip != ip)
 				break;
 		}
 
-		*frame++ = ip;
-		if (frame == limit || rule.size == FRAME_LAST)
-			return frame;
+		stack->frames[count] = ip;
+		stack->places[count++] = place;
+		if (count == stack->depth || rule.size == FRAME_LAST) {
+			stack->places[count] = PLACE_END;
+			return count;
+		}
 
-		if (likely(rule.size > 0)) {
+		if (rule.size > 0) {
 			sp += rule.size;
-			if (rule.saved_bp && sp <= end)
-				bp = stack_word(sp + rule.saved_bp);
+			place = sp - sizeof(long) - base;
+			if (rule.saved_bp)
+				saved_bp = sp + rule.saved_bp;
 		} else {
-			if (bp < sp || bp > end - 2 * sizeof(long))
+			place = PLACE_NEW_BASE | (saved_bp - base);
+			base = stack_word(saved_bp);
+			if (base < sp || base > end - 2 * sizeof(long))
 				break;
-			sp = bp + 2 * sizeof(long);
-			bp = stack_word(bp);
+			sp = base + 2 * sizeof(long);
+			saved_bp = base;
 		}
 	}
-	return NULL;
+	return 0;
 }
 
-/* Text that a module brings or gives up may lie where other text had rules. */
-static int forget_rules(struct notifier_block *block, unsigned long state, void *module)
+static void forget_rules(void)
 {
 	unsigned int i;
 
 	for (i = 0; i < NR_RULES; i++)
 		WRITE_ONCE(rules[i].word, 0);
-	return NOTIFY_OK;
 }
 
-static struct notifier_block module_notifier = { .notifier_call = forget_rules };
-
-int lockstat_stack_init(void)
+static void number_stack(void)
 {
 	unsigned int i;
 
 	for (i = 0; i < NUMBERED_WORDS; i++)
 		lockstat_numbered_stack[i] = i;
+}
+
+#define RULES_BYTES (sizeof(rules) + sizeof(lockstat_numbered_stack))
+
+#else /* Following frame pointers is cheap enough as it is. */
+
+#define unwind_and_learn unwind_within_context
+#define known_stack_end(sp) 0
+#define walk_by_rules(origin, stack) 0
+#define forget_rules() ((void)0)
+#define number_stack() ((void)0)
+#define RULES_BYTES 0
+
+#endif
+
+/* Text that a module brings or gives up may lie where other text was. */
+static int forget_stacks(struct notifier_block *block, unsigned long state, void *module)
+{
+	forget_rules();
+	lockstat_memos_forget();
+	return NOTIFY_OK;
+}
+
+static struct notifier_block module_notifier = { .notifier_call = forget_stacks };
+
+int lockstat_stack_init(void)
+{
+	BUILD_BUG_ON(THREAD_SIZE > PLACE_NEW_BASE || IRQ_STACK_SIZE > PLACE_NEW_BASE);
+	number_stack();
 	return register_module_notifier(&module_notifier);
 }
 
@@ -196,58 +229,143 @@ void lockstat_stack_exit(void)
 
 size_t lockstat_stack_bytes(void)
 {
-	return sizeof(rules) + sizeof(lockstat_numbered_stack);
+	return RULES_BYTES + sizeof(lockstat_memos);
 }
-
-#else /* Following frame pointers is cheap enough as it is. */
-
-#define unwind_and_learn unwind_within_context
-#define walk_by_rules(origin, frame, limit) NULL
-
-int lockstat_stack_init(void)
-{
-	return 0;
-}
-
-void lockstat_stack_exit(void)
-{
-}
-
-size_t lockstat_stack_bytes(void)
-{
-	return 0;
-}
-
-#endif
 
 bool lockstat_stack_is_cached(void)
 {
 	return IS_ENABLED(CONFIG_UNWINDER_ORC) && READ_ONCE(stack_cache);
 }
 
-static noinline lockstat_frame_t *walk_by_unwinder(unsigned long *origin, lockstat_frame_t *frame,
-						   lockstat_frame_t *limit)
+static unsigned int walk_by_unwinder(unsigned long *origin, struct walked_stack *stack)
 {
 	struct unwind_state state;
+	unsigned int count = 0;
 	unsigned long ip;
 
+	stack->places[0] = PLACE_UNKNOWN;
 	unwind_start(&state, current, NULL, origin);
-	while (frame < limit && (ip = unwind_get_return_address(&state))) {
-		*frame++ = ip;
+	while (count < stack->depth && (ip = unwind_get_return_address(&state))) {
+		stack->frames[count++] = ip;
 		if (!unwind_and_learn(&state))
 			break;
 	}
-	return frame;
+	return count;
 }
 
-void lockstat_stack_save(unsigned long *origin, lockstat_frame_t *frames, unsigned int depth)
+static struct lockstat_stack_id walk(unsigned long *origin, lockstat_frame_t *frames,
+				     unsigned int depth, u16 *where)
 {
-	lockstat_frame_t *limit = frames + depth, *frame = NULL;
+	struct walked_stack stack;
+	unsigned int count = 0, i;
+
+	stack.depth = depth;
+	stack.places[LOCKSTAT_MAX_FRAMES] = PLACE_END;
+	if (lockstat_stack_is_cached())
+		count = walk_by_rules(origin, &stack);
+	if (!count)
+		count = walk_by_unwinder(origin, &stack);
+	for (i = 0; i < depth; i++) {
+		if (i >= count)
+			stack.frames[i] = 0;
+		frames[i] = stack.frames[i];
+	}
+	return lockstat_memo_store(&stack, where);
+}
+
+/*
+ * Copies the stack to @frames as far as it agrees with @memo, and the first frame
+ * that does not, whose number goes in @agreed. Each frame that agrees vouches for the
+ * place of the next. But the memo may change meanwhile, so whatever it says, every
+ * read lies between @base and @last.
+ */
+static __always_inline bool recognise(const struct memo *memo, unsigned long base,
+				      unsigned long last, lockstat_frame_t *frames, size_t depth,
+				      struct lockstat_stack_id *id, size_t *agreed)
+{
+	size_t room = last - base, i = 0;
+
+	OPTIMIZER_HIDE_VAR(memo); /* or it is worked out from its index for each frame */
+	id->serial = smp_load_acquire(&memo->serial); /* see memo_write() */
+	if (unlikely(id->serial <= MEMO_CLAIMED || memo->stack.depth != depth))
+		return false;
+
+	for (;; i++) {
+		size_t place = memo->stack.places[i];
+
+		OPTIMIZER_HIDE_VAR(place); /* as READ_ONCE() would, in one instruction less */
+		if (unlikely(place > room)) {
+			unsigned long saved_bp;
+
+			if (place == PLACE_END)
+				break;
+			if (place - PLACE_NEW_BASE > room)
+				return false;
+			saved_bp = stack_word(base + place - PLACE_NEW_BASE);
+			place = sizeof(long);
+			if (saved_bp <= base || saved_bp > last - place)
+				return false;
+			base = saved_bp;
+			room = last - base;
+		}
+
+		frames[i] = stack_word(base + place);
+		if (unlikely(frames[i] != memo->stack.frames[i])) {
+			*agreed = i;
+			return false;
+		}
+	}
+	while (unlikely(i < depth))
+		WRITE_ONCE(frames[i++], 0); /* too few to be worth a call to memset() */
+
+	id->generation = memo->generation;
+	smp_rmb(); /* the memo was read before we look whether it has been replaced */
+	return READ_ONCE(memo->serial) == id->serial;
+}
+
+/*
+ * The first frame leads to a memo. Where the stack parts from that, the frame that
+ * differs leads to the next, which should agree for longer. @end is 0 on an unknown stack.
+ */
+static noinline struct lockstat_stack_id search(unsigned long *origin, unsigned long end,
+						lockstat_frame_t *frames, unsigned int depth,
+						u16 *guess)
+{
+	u32 path = stack_word(origin + 1);
+	struct lockstat_stack_id id;
+	size_t agreed = 0, earlier;
+	u16 *hint;
+
+	if (!end)
+		return walk(origin, frames, depth, guess);
+
+	do {
+		path *= GOLDEN_RATIO_32;
+		hint = &lockstat_memos.hints[path >> (32 - MEMO_HINT_BITS)];
+		*guess = READ_ONCE(*hint);
+		earlier = agreed;
+		if (recognise(&lockstat_memos.all[*guess], (unsigned long)origin,
+			      end - sizeof(long), frames, depth, &id, &agreed))
+			return id;
+		path += frames[agreed];
+	} while (agreed > earlier);
+
+	id = walk(origin, frames, depth, guess);
+	WRITE_ONCE(*hint, *guess);
+	return id;
+}
+
+struct lockstat_stack_id lockstat_stack_save(unsigned long *origin, lockstat_frame_t *frames,
+					     unsigned int depth, u16 *guess)
+{
+	unsigned long end = 0;
+	struct lockstat_stack_id id;
+	size_t agreed;
 
 	if (likely(lockstat_stack_is_cached()))
-		frame = walk_by_rules(origin, frames, limit);
-	if (unlikely(!frame))
-		frame = walk_by_unwinder(origin, frames, limit);
-	while (frame < limit)
-		WRITE_ONCE(*frame++, 0); /* too few to be worth a call to memset() */
+		end = known_stack_end((unsigned long)(origin + 2));
+	if (likely(end && recognise(&lockstat_memos.all[*guess], (unsigned long)origin,
+				    end - sizeof(long), frames, depth, &id, &agreed)))
+		return id;
+	return search(origin, end, frames, depth, guess);
 }

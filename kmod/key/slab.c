@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A cache can be destroyed, and another made at its address. So a key does not
+ * point to the cache, but gives the number of a kind: a copy of its description.
+ */
+#include <linux/fs.h>
+#include <linux/hash.h>
+#include <linux/jhash.h>
+#include <linux/mm.h>
+#include <linux/sched/signal.h>
+#include <asm/word-at-a-time.h>
+
+#include "compat/compat.h"
+#include "key/slab.h"
+#include "key/slub.h"
+
+#define KIND_BITS 10
+#define KIND_PROBES 32
+#define HINT_BITS 12
+#define NOWHERE U32_MAX
+
+/* The first handler to meet a cache fills in its kind, which never changes after that. */
+struct kind {
+	enum { KIND_FREE, KIND_FILLING, KIND_READY } state;
+	bool merged;
+	bool mixed; /* its objects may be of several types */
+	u8 role;
+	u8 last_word; /* of @name */
+	struct lockstat_slub_sizes sizes;
+	u32 left_pad;
+	u32 inode_offset; /* in each object, or NOWHERE */
+	u32 role_offset; /* likewise, of the lock that has @role */
+	unsigned long last_mask; /* the bytes of that word up to the name's end */
+	union {
+		char text[LOCKSTAT_CACHE_LEN];
+		unsigned long words[LOCKSTAT_CACHE_LEN / sizeof(long)];
+	} name;
+};
+
+/* Number 0 stands for none, and stays free. */
+static struct kind kinds[1 << KIND_BITS];
+/* By the cache's address, which kind to try first. */
+static u16 hints[1 << HINT_BITS];
+
+static struct lockstat_slub_offsets offsets __ro_after_init;
+static bool readable __ro_after_init;
+
+void lockstat_slabs_init(void)
+{
+	readable = lockstat_slub_measure(&offsets);
+}
+
+bool lockstat_slabs_are_readable(void)
+{
+	return readable;
+}
+
+size_t lockstat_slabs_bytes(void)
+{
+	return sizeof(kinds) + sizeof(hints);
+}
+
+/* Before 5.9 each memory cgroup had copies of the caches, such as "dentry(12:name)". */
+static size_t name_length(const char *name)
+{
+	size_t length = 0;
+
+	while (length < LOCKSTAT_CACHE_LEN - 1 && name[length] && name[length] != '(')
+		length++;
+	return length;
+}
+
+static __always_inline bool has_name(const struct kind *kind, const char *name)
+{
+	size_t i;
+
+	for (i = 0; i < kind->last_word; i++)
+		if (load_unaligned_zeropad(name + i * sizeof(long)) != kind->name.words[i])
+			return false;
+	return (load_unaligned_zeropad(name + i * sizeof(long)) & kind->last_mask) ==
+	       kind->name.words[i];
+}
+
+static __always_inline bool describes(const struct kind *kind, const void *cache)
+{
+	const struct lockstat_slub_identity *identity = cache + offsets.identity;
+
+	/* See find_kind(). */
+	return smp_load_acquire(&kind->state) == KIND_READY &&
+	       !memcmp(&kind->sizes, cache + offsets.sizes, sizeof(kind->sizes)) &&
+	       kind->merged == (READ_ONCE(identity->users) > 1) && has_name(kind, identity->name);
+}
+
+static __always_inline u32 offset_in_object(const struct kind *kind, u32 offset_in_slab)
+{
+	return (offset_in_slab - kind->left_pad) % kind->sizes.stride;
+}
+
+/* Each filesystem wraps its inodes in a struct of its own, but an inode points to itself. */
+static u32 find_inode(const void *object, size_t size)
+{
+	const void *at;
+
+	for (at = object; at + sizeof(struct inode) <= object + size; at += sizeof(long))
+		if (READ_ONCE_NOCHECK(((const struct inode *)at)->i_data.host) == at)
+			return at - object;
+	return NOWHERE;
+}
+
+static bool is_called(const struct kind *kind, const char *name)
+{
+	size_t length = name_length(kind->name.text);
+
+	return length == strlen(name) && !memcmp(kind->name.text, name, length);
+}
+
+static void find_role(struct kind *kind)
+{
+	kind->role_offset = NOWHERE;
+	if (!kind->merged && is_called(kind, "mm_struct")) {
+		kind->role = LOCKSTAT_ROLE_MMAP_LOCK;
+		kind->role_offset = offsetof(struct mm_struct, mmap_lock);
+	} else if (is_called(kind, "sighand_cache")) {
+		kind->role = LOCKSTAT_ROLE_SIGLOCK;
+		kind->role_offset = offsetof(struct sighand_struct, siglock);
+	}
+}
+
+static void fill_kind(struct kind *kind, const void *cache, const void *lock, u32 offset_in_slab)
+{
+	const struct lockstat_slub_identity *identity = cache + offsets.identity;
+	size_t end = name_length(identity->name);
+
+	memcpy(kind->name.text, identity->name, end + 1);
+	kind->last_word = end / sizeof(long);
+	memset(&kind->last_mask, 0xff, end % sizeof(long) + 1);
+	memcpy(&kind->sizes, cache + offsets.sizes, sizeof(kind->sizes));
+	kind->left_pad = identity->left_pad;
+	kind->merged = READ_ONCE(identity->users) > 1;
+	/* A cgroup's copy does not tell whether its original was merged. */
+	kind->mixed = kind->merged || (identity->name[end] == '(' && !identity->constructor);
+	find_role(kind);
+
+	/* A cache with a constructor holds one type, and every cache of inodes should have one. */
+	kind->inode_offset = NOWHERE;
+	if (identity->constructor)
+		kind->inode_offset = find_inode(lock - offset_in_object(kind, offset_in_slab),
+						kind->sizes.object_size);
+}
+
+/* Returns 0 if there is no room for another kind. */
+static noinline u32 find_kind(const void *cache, const void *lock, u32 offset_in_slab)
+{
+	const char *name = ((struct lockstat_slub_identity *)(cache + offsets.identity))->name;
+	u32 hash = jhash(name, name_length(name), 0), probe;
+
+	for (probe = 0; probe < KIND_PROBES; probe++) {
+		u32 number = 1 + (hash + probe) % (ARRAY_SIZE(kinds) - 1);
+		struct kind *kind = &kinds[number];
+
+		if (READ_ONCE(kind->state) == KIND_FREE &&
+		    cmpxchg(&kind->state, KIND_FREE, KIND_FILLING) == KIND_FREE) {
+			fill_kind(kind, cache, lock, offset_in_slab);
+			smp_store_release(&kind->state, KIND_READY); /* see describes() */
+		}
+		if (describes(kind, cache))
+			return number;
+	}
+	return 0;
+}
+
+/* Returns whether that has settled the role too. */
+static __always_inline bool describe_object(struct lockstat_key *key, void *lock)
+{
+	struct page *page = virt_to_head_page(lock);
+	const struct kind *kind;
+	u32 number, offset;
+	void *cache;
+	u16 *hint;
+
+	/* KFENCE's pages pass for slabs, but have their object at either end. */
+	if (!readable || !PageSlab(page) || is_kfence_address(lock))
+		return false;
+
+	cache = *(void **)((void *)page + offsets.cache);
+	offset = lock - page_address(page);
+	hint = &hints[hash_ptr(cache, HINT_BITS)];
+	number = READ_ONCE(*hint);
+	if (unlikely(!describes(&kinds[number], cache))) {
+		number = find_kind(cache, lock, offset);
+		if (!number)
+			return false;
+		WRITE_ONCE(*hint, number);
+	}
+
+	kind = &kinds[number];
+	offset = offset_in_object(kind, offset);
+	key->site = lockstat_slab_site(number, offset);
+	if (unlikely(offset == kind->role_offset))
+		key->lock |= kind->role;
+	return !kind->merged;
+}
+
+/* Gives @key its site and role. @lock is being waited for, and is in the linear map. */
+void lockstat_slab_describe(struct lockstat_key *key, void *lock)
+{
+	key->site = 0;
+	if (describe_object(key, lock))
+		return;
+
+	/* These only work out addresses, so a NULL mm or sighand does no harm. */
+	if (lock - offsetof(struct mm_struct, mmap_lock) == current->mm)
+		key->lock |= LOCKSTAT_ROLE_MMAP_LOCK;
+	if (lock - offsetof(struct sighand_struct, siglock) == rcu_access_pointer(current->sighand))
+		key->lock |= LOCKSTAT_ROLE_SIGLOCK;
+}
+
+/* Returns NOWHERE if the lock is not in an inode. */
+static u32 offset_in_inode(const struct kind *kind, u32 offset)
+{
+	if (offset < kind->inode_offset || offset - kind->inode_offset >= sizeof(struct inode))
+		return NOWHERE;
+	return offset - kind->inode_offset;
+}
+
+/* @site must be in a slab. */
+void lockstat_slab_export(struct lockstat_slab *slab, u64 site)
+{
+	const struct kind *kind = &kinds[lockstat_site_kind(site)];
+	u32 in_inode = offset_in_inode(kind, lockstat_site_offset(site));
+
+	*slab = (struct lockstat_slab){
+		.object_size = kind->sizes.object_size,
+		.offset = lockstat_site_offset(site),
+		.flags = kind->mixed ? LOCKSTAT_SLAB_MERGED : 0,
+	};
+	memcpy(slab->cache, kind->name.text, name_length(kind->name.text));
+	if (in_inode != NOWHERE) {
+		slab->inode_offset = in_inode;
+		slab->flags |= LOCKSTAT_SLAB_INODE;
+	}
+}
+
+bool lockstat_slab_in_range(u64 site, const struct lockstat_slab_range *range)
+{
+	const struct kind *kind = &kinds[lockstat_site_kind(site)];
+	bool of_inodes = range->flags & LOCKSTAT_SLAB_INODE;
+	u32 offset = lockstat_site_offset(site);
+
+	if (!lockstat_site_kind(site))
+		return false;
+	if (of_inodes)
+		offset = offset_in_inode(kind, offset);
+
+	return offset != NOWHERE && offset >= range->start &&
+	       offset - range->start < range->length &&
+	       (!range->object_size || range->object_size == kind->sizes.object_size) &&
+	       (!kind->mixed || range->flags & LOCKSTAT_SLAB_MERGED) &&
+	       (of_inodes || is_called(kind, range->cache));
+}

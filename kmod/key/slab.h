@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What kind of slab object a lock is in. It is read during the wait, while the object is alive. */
+#ifndef LOCKSTAT_KEY_SLAB_H
+#define LOCKSTAT_KEY_SLAB_H
+
+#include "key/key.h"
+
+void lockstat_slabs_init(void);
+bool lockstat_slabs_are_readable(void);
+size_t lockstat_slabs_bytes(void);
+void lockstat_slab_describe(struct lockstat_key *key, void *lock);
+void lockstat_slab_export(struct lockstat_slab *slab, u64 site);
+bool lockstat_slab_in_range(u64 site, const struct lockstat_slab_range *range);
+
+#endif
