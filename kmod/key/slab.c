@@ -81,6 +81,11 @@ static __always_inline bool has_name(const struct kind *kind, const char *name)
 	       kind->name.words[i];
 }
 
+static __always_inline bool is_merged(const void *cache)
+{
+	return READ_ONCE(*(const int *)(cache + offsets.users)) > 1;
+}
+
 static __always_inline bool describes(const struct kind *kind, const void *cache)
 {
 	const struct lockstat_slub_identity *identity = cache + offsets.identity;
@@ -88,7 +93,7 @@ static __always_inline bool describes(const struct kind *kind, const void *cache
 	/* See find_kind(). */
 	return smp_load_acquire(&kind->state) == KIND_READY &&
 	       !memcmp(&kind->sizes, cache + offsets.sizes, sizeof(kind->sizes)) &&
-	       kind->merged == (READ_ONCE(identity->users) > 1) && has_name(kind, identity->name);
+	       kind->merged == is_merged(cache) && has_name(kind, identity->name);
 }
 
 static __always_inline u32 offset_in_object(const struct kind *kind, u32 offset_in_slab)
@@ -136,7 +141,7 @@ static void fill_kind(struct kind *kind, const void *cache, const void *lock, u3
 	memset(&kind->last_mask, 0xff, end % sizeof(long) + 1);
 	memcpy(&kind->sizes, cache + offsets.sizes, sizeof(kind->sizes));
 	kind->left_pad = identity->left_pad;
-	kind->merged = READ_ONCE(identity->users) > 1;
+	kind->merged = is_merged(cache);
 	/* A cgroup's copy does not tell whether its original was merged. */
 	kind->mixed = kind->merged || (identity->name[end] == '(' && !identity->constructor);
 	find_role(kind);

@@ -22,7 +22,7 @@ static bool is_known_identity(const void *at)
 	struct lockstat_slub_identity identity;
 	char name[sizeof(KNOWN_NAME) - 1];
 
-	return peek(&identity, at, sizeof(identity)) && identity.users == 1 &&
+	return peek(&identity, at, sizeof(identity)) &&
 	       identity.constructor && identity.in_use >= sizeof(struct sighand_struct) &&
 	       is_power_of_2(identity.align) && peek(name, identity.name, sizeof(name)) &&
 	       !memcmp(name, KNOWN_NAME, sizeof(name));
@@ -35,6 +35,18 @@ static bool are_known_sizes(const void *at)
 	return peek(&sizes, at, sizeof(sizes)) &&
 	       sizes.object_size == sizeof(struct sighand_struct) &&
 	       sizes.stride >= sizes.object_size && sizes.stride < 2 * sizes.object_size;
+}
+
+/* It comes last before the constructor, but there may be padding between them. */
+static bool find_users(const void *cache, struct lockstat_slub_offsets *offsets)
+{
+	int before[2];
+
+	if (offsets->identity < sizeof(before) ||
+	    !peek(before, cache + offsets->identity - sizeof(before), sizeof(before)))
+		return false;
+	offsets->users = offsets->identity - (before[1] ? sizeof(int) : sizeof(before));
+	return (before[1] ?: before[0]) == 1;
 }
 
 static bool search(const void *cache, bool (*is_there)(const void *at), size_t step, size_t *offset)
@@ -55,6 +67,7 @@ bool lockstat_slub_measure(struct lockstat_slub_offsets *offsets)
 		const void *cache = READ_ONCE(*(void **)((void *)page + offsets->cache));
 
 		if (search(cache, is_known_identity, sizeof(void *), &offsets->identity) &&
+		    find_users(cache, offsets) &&
 		    search(cache, are_known_sizes, sizeof(u32), &offsets->sizes))
 			return true;
 	}

@@ -12,8 +12,6 @@ struct lockstat_slub_sizes {
 };
 
 struct lockstat_slub_identity {
-	u32 unused;
-	s32 users; /* more than one if caches were merged */
 	void *constructor;
 	u32 in_use;
 	u32 align;
@@ -26,6 +24,7 @@ struct lockstat_slub_offsets {
 	size_t cache;
 	size_t sizes;
 	size_t identity;
+	size_t users; /* an int, which is more than one if caches were merged */
 };
 
 bool lockstat_slub_measure(struct lockstat_slub_offsets *offsets);
