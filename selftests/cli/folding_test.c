@@ -8,6 +8,12 @@
 /* More than any table of the standing capture has rows. */
 #define MANY_LOCKS 20000
 
+static void load_both(void)
+{
+	module_load("lockstat", "");
+	module_load("known_waits", "");
+}
+
 static struct reader *flooded(int locks, const char *options)
 {
 	struct reader *reader = reader_begin("--json -p %d -Y semaphore %s", getpid(), options);
@@ -28,22 +34,12 @@ static void expect_cure(const struct reader *folded, int locks, const char *view
 	REQUIRE(!rows_count(result, "other=true") && rows_waits(result, "") == locks);
 }
 
-FIXTURE(folding){};
-
-FIXTURE_SETUP(folding)
+TEST(a_private_capture_and_its_file)
 {
-	module_load("lockstat", "");
-	module_load("known_waits", "");
-}
+	struct reader *reader;
 
-FIXTURE_TEARDOWN(folding)
-{
-}
-
-TEST_F(folding, a_private_capture_and_its_file)
-{
-	struct reader *reader = flooded(FEW_LOCKS, "--by lock,thread -M 16");
-
+	load_both();
+	reader = flooded(FEW_LOCKS, "--by lock,thread -M 16");
 	EXPECT_TRUE(text_matches(reader->err, "full, at 16 rows by lock and thread: "));
 	mount_privately("tmpfs", "/tmp", "tmpfs", NULL);
 	text_write("/tmp/saved", "%s", reader->out);
@@ -54,10 +50,11 @@ TEST_F(folding, a_private_capture_and_its_file)
 	expect_cure(reader, FEW_LOCKS, "-t");
 }
 
-TEST_F(folding, the_standing_capture)
+TEST(the_standing_capture)
 {
 	struct reader *reader;
 
+	load_both();
 	ASSERT_EQ(0, reader_run("start")->status || reader_run("reset")->status);
 	ASSERT_EQ(0, known_time_out_distinct(MANY_LOCKS));
 	EXPECT_TRUE(text_matches(reader_run("-E 1 -L " KNOWN_TIMEOUT_LOCK)->err,

@@ -31,7 +31,9 @@ static LIST_HEAD(squatters);
 /* A cache with a constructor is merged with no other. */
 static void construct(void *memory)
 {
-	sema_init(&((struct object *)memory)->lock, 0);
+	struct object *object = memory;
+
+	object->lock = (struct semaphore)__SEMAPHORE_INITIALIZER(object->lock, 0);
 }
 
 static struct kmem_cache *create_cache(const char *name)

@@ -14,16 +14,18 @@
 #include <linux/stringify.h>
 
 /* A timeout of zero on a taken semaphore is a wait that needs no holder. */
-#define TAKEN(name) name = __SEMAPHORE_INITIALIZER(name, 0)
 #define TIME_OUT(lock) (down_timeout(&(lock), 0) == -ETIME ? 0 : -EIO)
+#define LOCK OWN(lock)
+#define INIT_LOCK OWN(init_lock)
+#define KEYED_LOCK OWN(keyed_lock)
 
-static struct semaphore TAKEN(OWN(lock));
-static struct semaphore TAKEN(OWN(init_lock));
+static struct semaphore LOCK = __SEMAPHORE_INITIALIZER(LOCK, 0);
+static struct semaphore INIT_LOCK = __SEMAPHORE_INITIALIZER(INIT_LOCK, 0);
 
 /* An empty class key has this lock's address, and as a local symbol is the one the kernel finds. */
-extern struct semaphore OWN(keyed_lock);
-struct semaphore TAKEN(OWN(keyed_lock));
-asm(".set __key.99, " __stringify(OWN(keyed_lock)) "; .size __key.99, 0");
+extern struct semaphore KEYED_LOCK;
+struct semaphore KEYED_LOCK = __SEMAPHORE_INITIALIZER(KEYED_LOCK, 0);
+asm(".set __key.99, " __stringify(KEYED_LOCK) "; .size __key.99, 0");
 
 static unsigned int init_waits;
 module_param(init_waits, uint, 0);
@@ -33,12 +35,12 @@ module_param(code_address, ulong, 0400);
 
 static noinline __noclone int OWN(take)(void)
 {
-	return TIME_OUT(OWN(lock));
+	return TIME_OUT(LOCK);
 }
 
 static noinline __noclone int OWN(take_keyed)(void)
 {
-	return TIME_OUT(OWN(keyed_lock));
+	return TIME_OUT(KEYED_LOCK);
 }
 
 static int set_waits(const char *text, const struct kernel_param *parameter)
@@ -57,14 +59,14 @@ module_param_cb(waits, &waits_ops, NULL, 0200);
 /* Apart from the init function, whose second name is init_module. */
 static noinline __noclone int __init OWN(take_at_init)(void)
 {
-	return TIME_OUT(OWN(init_lock));
+	return TIME_OUT(INIT_LOCK);
 }
 
 static int __init tenant_init(void)
 {
 	int error = 0;
 
-	lock_address = (unsigned long)&OWN(lock);
+	lock_address = (unsigned long)&LOCK;
 	code_address = (unsigned long)OWN(take);
 	while (!error && init_waits--)
 		error = OWN(take_at_init)();

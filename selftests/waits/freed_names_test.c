@@ -54,7 +54,9 @@ static void actor_order(struct actor *actor, int argument)
 
 static void actor_await(struct actor *actor)
 {
-	REQUIRE(read(actor->replies[0], &(char){ 0 }, 1) == 1);
+	char reply;
+
+	REQUIRE(read(actor->replies[0], &reply, 1) == 1);
 }
 
 static void actor_stop(struct actor *actor)
@@ -75,15 +77,12 @@ static void end_wait(struct actor *actor)
 	actor_await(actor);
 }
 
-FIXTURE(freed){};
-
-FIXTURE_VARIANT(freed)
-{
-	bool hidden;
-};
-
-FIXTURE_VARIANT_ADD(freed, shown){ .hidden = false };
-FIXTURE_VARIANT_ADD(freed, hidden){ .hidden = true };
+/* clang-format off */
+FIXTURE(freed) { };
+FIXTURE_VARIANT(freed) { bool hidden; };
+FIXTURE_VARIANT_ADD(freed, shown) { false };
+FIXTURE_VARIANT_ADD(freed, hidden) { true };
+/* clang-format on */
 
 /* Each CPU keeps the pages that it has freed to itself. */
 FIXTURE_SETUP(freed)
@@ -172,7 +171,7 @@ TEST_F(freed, deleted_files_are_all_found_by_name)
 {
 	struct reader *locks, *threads, *watch;
 	unsigned long addresses[FILES];
-	json_object *results[3];
+	struct json_object *results[3];
 
 	if (!kernel_has("btf"))
 		SKIP(return, NO_TYPES);
@@ -233,7 +232,7 @@ TEST_F(freed, a_cache_in_the_place_of_another_has_its_own_rows)
 {
 	struct reader *private = reader_begin("--json -a -l"), *filtered;
 	struct reader *watch = reader_begin(WATCH "-Y semaphore --rate 100000");
-	json_object *results[3], *events;
+	struct json_object *results[3], *events;
 	unsigned long address;
 	int waits = replace_cache(&address);
 

@@ -48,15 +48,12 @@ static void change_tenants(void (*between)(void *), void *argument)
 	REQUIRE(first.lock == other.lock && first.code == other.code);
 }
 
-FIXTURE(tenants){};
-
-FIXTURE_VARIANT(tenants)
-{
-	bool hidden;
-};
-
-FIXTURE_VARIANT_ADD(tenants, shown){ .hidden = false };
-FIXTURE_VARIANT_ADD(tenants, hidden){ .hidden = true };
+/* clang-format off */
+FIXTURE(tenants) { };
+FIXTURE_VARIANT(tenants) { bool hidden; };
+FIXTURE_VARIANT_ADD(tenants, shown) { false };
+FIXTURE_VARIANT_ADD(tenants, hidden) { true };
+/* clang-format on */
 
 FIXTURE_SETUP(tenants)
 {
