@@ -108,6 +108,30 @@ FIXTURE_TEARDOWN(top)
 	scene_stop(&self->scene);
 }
 
+static void wait_as_tenant(const char *module)
+{
+	char path[64];
+
+	module_load(module, "");
+	snprintf(path, sizeof(path), "/sys/module/%s/parameters/waits", module);
+	text_write(path, "1");
+}
+
+/* The second module comes to lie where the first was. */
+TEST_F(top, a_row_keeps_its_name_when_its_address_changes_hands)
+{
+	start_top("", "-l -Y semaphore");
+	press("a", "^by lock, sorted by total wait, all ");
+	wait_as_tenant("first_tenant");
+	await("first_lock");
+	module_unload("first_tenant");
+	wait_as_tenant("other_tenant");
+	EXPECT_TRUE(
+		text_matches(await("other_lock"),
+			     " ([0-9a-f]{16}) +(first|other)_lock.*\n.* \\1 +(first|other)_lock"));
+	module_unload("other_tenant");
+}
+
 TEST_F(top, keys_change_the_view)
 {
 	start_top("", self->scene.only);

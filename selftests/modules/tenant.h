@@ -4,7 +4,7 @@
  * other has its locks and functions at the same addresses. OWN() gives a name the module's prefix.
  *
  * With init_waits=N its init function makes N waits on OWN(init_lock). Writing N to "waits" makes
- * N on OWN(lock), from OWN(take), and one on OWN(keyed_lock), from OWN(take_keyed).
+ * N on OWN(lock), from OWN(take). A write to "keyed" makes one on OWN(keyed_lock).
  */
 #ifndef TENANT_H
 #define TENANT_H
@@ -38,7 +38,7 @@ static noinline __noclone int OWN(take)(void)
 	return TIME_OUT(LOCK);
 }
 
-static noinline __noclone int OWN(take_keyed)(void)
+static int set_keyed(const char *text, const struct kernel_param *parameter)
 {
 	return TIME_OUT(KEYED_LOCK);
 }
@@ -50,11 +50,13 @@ static int set_waits(const char *text, const struct kernel_param *parameter)
 
 	while (!error && count--)
 		error = OWN(take)();
-	return error ?: OWN(take_keyed)();
+	return error;
 }
 
 static const struct kernel_param_ops waits_ops = { .set = set_waits };
+static const struct kernel_param_ops keyed_ops = { .set = set_keyed };
 module_param_cb(waits, &waits_ops, NULL, 0200);
+module_param_cb(keyed, &keyed_ops, NULL, 0200);
 
 /* Apart from the init function, whose second name is init_module. */
 static noinline __noclone int __init OWN(take_at_init)(void)

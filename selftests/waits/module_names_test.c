@@ -31,13 +31,18 @@ static void stay(const char *module, int waits)
 	text_write(path, "%d", waits);
 }
 
+static void evict_both(void)
+{
+	module_unload("first_tenant");
+	module_unload("other_tenant");
+}
+
 /* Leaves the second tenant loaded, where the first was. @between runs while the first is there. */
 static void change_tenants(void (*between)(void *), void *argument)
 {
 	struct place first, other;
 
-	module_unload("first_tenant");
-	module_unload("other_tenant");
+	evict_both();
 	stay("first_tenant", FIRST_WAITS);
 	first = PLACE_OF("first_tenant");
 	if (between)
@@ -64,8 +69,7 @@ FIXTURE_SETUP(tenants)
 
 FIXTURE_TEARDOWN(tenants)
 {
-	module_unload("first_tenant");
-	module_unload("other_tenant");
+	evict_both();
 }
 
 /* Every row with the lock of one tenant must have its function too, and the other way round. */
@@ -112,40 +116,54 @@ TEST_F(tenants, each_keeps_its_names)
 	result = RESULT_OF("-l");
 	EXPECT_STREQ(json_text(rows_one(result, "symbol=first_lock"), "address"),
 		     json_text(rows_one(result, "symbol=other_lock"), "address"));
-	EXPECT_EQ(1, rows_waits(result, "symbol=first_keyed_lock"));
-	EXPECT_GE(1, rows_waits(result, "symbol=other_keyed_lock"));
 	result = RESULT_OF("-v");
 	EXPECT_EQ(FIRST_WAITS, rows_waits(result, "caller=first_take+*"));
 	EXPECT_EQ(OTHER_WAITS, rows_waits(result, "caller=other_take+*"));
 }
 
+/* Each reader with a name in its filter reads all of kallsyms, which is slow: so there are few. */
 static void begin_filtered(void *argument)
 {
 	struct reader **readers = argument;
 
 	readers[0] = reader_begin("--json -a -t -L first_lock");
-	readers[1] = reader_begin("--json -a -t -S first_take_at_init");
-	readers[2] = reader_begin("watch --json -a --min-wait 0 -L first_lock");
+	readers[1] = reader_begin("watch --json -a --min-wait 0 -S first_take_at_init");
 }
 
-TEST_F(tenants, filters_follow_the_name_and_not_the_address)
+TEST(filters_follow_the_name_and_not_the_address)
 {
-	struct reader *readers[3], *late;
-	unsigned long taken;
+	struct reader *readers[2], *late;
 
+	restart_standing();
 	change_tenants(begin_filtered, readers);
 	/* Only rows have these names now. */
-	EXPECT_EQ(FIRST_WAITS, rows_waits(RESULT_OF("-l -L first_lock"), ""));
-	EXPECT_EQ(INIT_WAITS, rows_waits(RESULT_OF("-S first_take_at_init"), ""));
-	late = reader_begin("--json -a -L first_lock");
+	EXPECT_EQ(FIRST_WAITS, rows_waits(RESULT_OF("-L first_lock -S first_take"), ""));
+	hide_addresses();
+	late = reader_begin("--json -a -L first_lock -S first_take");
 
 	stay("first_tenant", RELOADED_WAITS);
-	taken = PLACE_OF("other_tenant").lock;
-	ASSERT_NE(taken, PLACE_OF("first_tenant").lock);
+	ASSERT_NE(PLACE_OF("other_tenant").lock, PLACE_OF("first_tenant").lock);
+	stay("other_tenant", OTHER_WAITS);
 	EXPECT_EQ(RELOADED_WAITS, rows_waits(reader_json(reader_end(readers[0])), ""));
-	EXPECT_EQ(INIT_WAITS, rows_waits(reader_json(reader_end(readers[1])), ""));
-	EXPECT_EQ(RELOADED_WAITS, rows_count(reader_events(readers[2]), ""));
+	EXPECT_EQ(INIT_WAITS, rows_count(reader_events(readers[1]), ""));
 	EXPECT_EQ(RELOADED_WAITS, rows_waits(reader_json(reader_end(late)), ""));
+}
+
+static void wait_behind_key(void *unused)
+{
+	text_write(PARAMETER("first_tenant", "keyed"), "1");
+}
+
+TEST(a_lock_behind_a_class_key_keeps_its_name)
+{
+	json_object *result;
+
+	restart_standing();
+	change_tenants(wait_behind_key, NULL);
+	text_write(PARAMETER("other_tenant", "keyed"), "1");
+	result = RESULT_OF("-l");
+	EXPECT_EQ(1, rows_waits(result, "symbol=first_keyed_lock"));
+	EXPECT_EQ(1, rows_waits(result, "symbol=other_keyed_lock"));
 }
 
 TEST(a_lock_is_one_row_whatever_else_comes_and_goes)
@@ -154,6 +172,7 @@ TEST(a_lock_is_one_row_whatever_else_comes_and_goes)
 	json_object *result;
 
 	restart_standing();
+	evict_both();
 	stay("first_tenant", FIRST_WAITS);
 	address = PLACE_OF("first_tenant").lock;
 	module_unload("first_tenant");
@@ -164,7 +183,6 @@ TEST(a_lock_is_one_row_whatever_else_comes_and_goes)
 	stay("first_tenant", OTHER_WAITS);
 
 	result = RESULT_OF(BY_BOTH);
-	module_unload("first_tenant");
 	EXPECT_EQ(FIRST_WAITS + RELOADED_WAITS + OTHER_WAITS,
 		  json_number(rows_one(result, "symbol=first_lock"), "contended"));
 }
@@ -184,7 +202,6 @@ TEST(a_file_of_symbols_lends_no_name)
 	module_unload("other_tenant");
 	stay("first_tenant", RELOADED_WAITS);
 	result = RESULT_OF("-l --kallsyms /tmp/symbols");
-	module_unload("first_tenant");
 	EXPECT_EQ(FIRST_WAITS + RELOADED_WAITS, rows_waits(result, "symbol=first_lock"));
 	EXPECT_EQ(OTHER_WAITS, rows_waits(result, "symbol=other_lock"));
 }
