@@ -87,7 +87,7 @@ static void add_modules(struct range_list *list)
 static void add_symbol(const struct search *search, struct range_list *list,
 		       const struct symbol *symbol, u64 offset, u32 length)
 {
-	if (symbol->module && !symbol->is_percpu && search->names->device->info.attributes)
+	if (symbol->module && !symbol->is_percpu)
 		add_modules(list);
 	else if (search->addresses_hidden)
 		list->usable = false;
