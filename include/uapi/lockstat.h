@@ -29,8 +29,8 @@
 #define LOCKSTAT_ABI 1
 
 #define LOCKSTAT_MAX_CAPTURES 8 /* one of them is kept for the standing capture */
-#define LOCKSTAT_MAX_TABLES 4 /* in a private capture */
-#define LOCKSTAT_MORE_TABLES 4 /* that the standing capture may have after those */
+#define LOCKSTAT_MAX_TABLES 4 /* in a capture's @tables */
+#define LOCKSTAT_MORE_TABLES 4 /* in its @more_tables */
 #define LOCKSTAT_MAX_ROWS (1 << 20) /* in all tables of one capture */
 #define LOCKSTAT_MAX_FRAMES 48
 #define LOCKSTAT_MAX_LIST (1 << 16) /* elements in one filter list */
@@ -176,7 +176,7 @@ struct lockstat_list {
 };
 
 #define LOCKSTAT_RANGE_PERCPU (1U << 0) /* a per-CPU symbol: every CPU's copy */
-/* The memory of all modules, present and future. The start must be 0, and the length 1. */
+/* The memory of all other modules, present and future. The start must be 0, and the length 1. */
 #define LOCKSTAT_RANGE_MODULES (1U << 1)
 
 /**
@@ -260,6 +260,7 @@ struct lockstat_slab_range {
  * @reserved: zero
  * @attributes: bit N: send attribute N to the stream, and keep room for it in snapshots
  * @slabs: struct lockstat_slab_range
+ * @more_tables: go on where @tables ends, from number LOCKSTAT_MAX_TABLES
  *
  * A wait is counted if it passes every filter that is set. Task ids are those
  * of the opener's pid namespace. The capture begins stopped. It replaces the
@@ -284,6 +285,7 @@ struct lockstat_config {
 	__u32 reserved;
 	__aligned_u64 attributes;
 	struct lockstat_list slabs;
+	struct lockstat_table_config more_tables[LOCKSTAT_MORE_TABLES];
 };
 
 /**
@@ -319,7 +321,7 @@ struct lockstat_control {
  * @losses: waits lost in that time, for each enum lockstat_loss
  * @stream_drops: waits that were not sent to the stream's port
  * @memory_bytes: kernel memory that it holds
- * @more_tables: the tables from number LOCKSTAT_MAX_TABLES on
+ * @more_tables: as configured
  *
  * A standing capture that was never started has no tables.
  */

@@ -88,19 +88,16 @@ static void free_cpus(struct lockstat_capture *capture)
 	free_percpu(capture->cpus);
 }
 
-static int add_tables(struct lockstat_capture *capture, const struct lockstat_table_config *configs,
-		      unsigned int count)
+static int alloc_tables(struct lockstat_capture *capture, const struct lockstat_config *config)
 {
 	unsigned int i;
 
-	for (i = 0; i < count && configs[i].max_rows; i++) {
-		struct lockstat_table *table =
-			lockstat_table_alloc(&configs[i], capture->stack_depth);
-
-		if (!table)
+	for (i = 0; i < LOCKSTAT_ALL_TABLES && lockstat_table_config(config, i)->max_rows; i++) {
+		capture->tables[i] =
+			lockstat_table_alloc(lockstat_table_config(config, i), capture->stack_depth);
+		if (!capture->tables[i])
 			return -ENOMEM;
-		capture->tables[capture->nr_tables++] = table;
-		capture->needs |= configs[i].keys;
+		capture->nr_tables++;
 	}
 	return 0;
 }
@@ -129,12 +126,8 @@ static int alloc_extras(struct lockstat_capture *capture, const struct lockstat_
 	return 0;
 }
 
-/*
- * The lists in @config are in the current task's memory. @more_tables is NULL, or has
- * LOCKSTAT_MORE_TABLES that follow those of @config. The capture is stopped.
- */
+/* The lists in @config are in the current task's memory. The capture is stopped. */
 struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *config,
-						 const struct lockstat_table_config *more_tables,
 						 const struct lockstat_capabilities *capabilities,
 						 const struct lockstat_opener *opener)
 {
@@ -168,9 +161,7 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 	ret = alloc_extras(capture, config, &capabilities->terms, opener);
 	if (ret)
 		goto err_destroy;
-	ret = add_tables(capture, config->tables, LOCKSTAT_MAX_TABLES);
-	if (!ret && more_tables)
-		ret = add_tables(capture, more_tables, LOCKSTAT_MORE_TABLES);
+	ret = alloc_tables(capture, config);
 	if (ret)
 		goto err_destroy;
 	ret = alloc_cpus(capture);

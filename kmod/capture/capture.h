@@ -57,7 +57,6 @@ struct lockstat_capture {
 int lockstat_captures_init(void);
 void lockstat_captures_exit(void);
 struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *config,
-						 const struct lockstat_table_config *more_tables,
 						 const struct lockstat_capabilities *capabilities,
 						 const struct lockstat_opener *opener);
 void lockstat_capture_destroy(struct lockstat_capture *capture);

@@ -34,6 +34,13 @@ struct lockstat_capabilities {
 	struct lockstat_terms terms;
 };
 
+#define LOCKSTAT_ALL_TABLES (LOCKSTAT_MAX_TABLES + LOCKSTAT_MORE_TABLES)
+
+/* Of a struct lockstat_config or lockstat_status. */
+#define lockstat_table_config(request, index)                      \
+	((index) < LOCKSTAT_MAX_TABLES ? &(request)->tables[index] : \
+					 &(request)->more_tables[(index) - LOCKSTAT_MAX_TABLES])
+
 u32 lockstat_config_flags(const struct lockstat_capabilities *capabilities);
 u32 lockstat_config_keys(const struct lockstat_capabilities *capabilities);
 int lockstat_config_check(const struct lockstat_config *config,

@@ -130,6 +130,17 @@ static bool range_is_valid(const struct lockstat_range *range, const struct lock
 	return !(range->flags & ~LOCKSTAT_RANGE_PERCPU) && range->length;
 }
 
+/* Under the probes, every stack has a frame in our own text, which is our first region. */
+static void add_other_modules(struct lockstat_ranges *set)
+{
+	struct module_region own;
+
+	module_get_region(THIS_MODULE, 0, &own);
+	if (own.start > MODULES_VADDR)
+		lockstat_ranges_add(set, MODULES_VADDR, own.start - MODULES_VADDR);
+	lockstat_ranges_add(set, own.start + own.size, MODULES_END - own.start - own.size);
+}
+
 static void import_range(struct lockstat_ranges *set, const struct lockstat_range *range,
 			 const struct lockstat_opener *opener)
 {
@@ -137,7 +148,7 @@ static void import_range(struct lockstat_ranges *set, const struct lockstat_rang
 	unsigned int cpu;
 
 	if (range->flags & LOCKSTAT_RANGE_MODULES)
-		lockstat_ranges_add(set, MODULES_VADDR, MODULES_END - MODULES_VADDR);
+		add_other_modules(set);
 	else if (range->flags & LOCKSTAT_RANGE_PERCPU)
 		for_each_possible_cpu(cpu)
 			lockstat_ranges_add(set, start + per_cpu_offset(cpu), range->length);
@@ -161,6 +172,7 @@ static int init_ranges(struct lockstat_ranges *set, const struct lockstat_list *
 		if (!range_is_valid(&ranges[i], opener))
 			goto out;
 		count += ranges[i].flags & LOCKSTAT_RANGE_PERCPU ? num_possible_cpus() : 1;
+		count += !!(ranges[i].flags & LOCKSTAT_RANGE_MODULES);
 	}
 
 	ret = count > MAX_RANGES ? -ERANGE : lockstat_ranges_reserve(set, count);

@@ -4,6 +4,7 @@
 
 #include <linux/percpu.h>
 
+#include "capture/config.h"
 #include "capture/table.h"
 
 #define LOCKSTAT_TALLY_HASH_BITS 8
@@ -40,8 +41,6 @@ enum lockstat_shape {
 	LOCKSTAT_BY_OWNER,
 	LOCKSTAT_NR_SHAPES,
 };
-
-#define LOCKSTAT_ALL_TABLES (LOCKSTAT_MAX_TABLES + LOCKSTAT_MORE_TABLES)
 
 /* A tally for each table of a capture, in one piece of memory. The lists end with NULL. */
 struct lockstat_tallies {

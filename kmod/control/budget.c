@@ -84,10 +84,11 @@ static size_t estimate_bytes(const struct lockstat_config *config)
 	size_t bytes = 0, room = 0;
 	unsigned int i;
 
-	for (i = 0; i < LOCKSTAT_MAX_TABLES && config->tables[i].max_rows; i++) {
-		u32 rows = config->tables[i].max_rows;
+	for (i = 0; i < LOCKSTAT_ALL_TABLES && lockstat_table_config(config, i)->max_rows; i++) {
+		const struct lockstat_table_config *table = lockstat_table_config(config, i);
+		u32 rows = table->max_rows;
 
-		lockstat_layout_init(&layout, config->tables[i].keys, config->stack_depth & ~1);
+		lockstat_layout_init(&layout, table->keys, config->stack_depth & ~1);
 		bytes += rows * (sizeof(struct lockstat_table_row) + layout.nr_words * sizeof(u64));
 		room = max(room, snapshot_max_bytes(&layout, rows, config->attributes));
 	}
@@ -139,7 +140,7 @@ int lockstat_account_configure(struct lockstat_account *account,
 	if (ret)
 		return ret;
 
-	capture = lockstat_capture_create(config, NULL, &capabilities, opener);
+	capture = lockstat_capture_create(config, &capabilities, opener);
 	if (IS_ERR(capture)) {
 		ret = PTR_ERR(capture);
 		goto err_give_back;

@@ -21,12 +21,9 @@ static const struct lockstat_config standing_config = {
 		{ LOCKSTAT_KEY_THREAD, 3072 },
 		{ LOCKSTAT_KEY_OWNER, 2048 },
 	},
+	/* Or a few locks with many stacks each would be folded. */
+	.more_tables = { { LOCKSTAT_KEY_LOCK, 16384 } },
 	.stack_depth = 14,
-};
-
-/* By lock alone too, or a few locks with many stacks each would be folded. */
-static const struct lockstat_table_config standing_more_tables[LOCKSTAT_MORE_TABLES] = {
-	{ LOCKSTAT_KEY_LOCK, 16384 },
 };
 
 /* Guards changes to lockstat_running and the event sources. Taken before a capture's lock. */
@@ -174,13 +171,8 @@ void lockstat_capture_status(struct lockstat_capture *capture, struct lockstat_s
 		status->flags |= LOCKSTAT_STATUS_RUNNING;
 	status->stack_depth = capture->stack_depth;
 	for (i = 0; i < capture->nr_tables; i++) {
-		const struct lockstat_table_config config = { capture->tables[i]->layout.keys,
-							      capture->tables[i]->max_rows };
-
-		if (i < LOCKSTAT_MAX_TABLES)
-			status->tables[i] = config;
-		else
-			status->more_tables[i - LOCKSTAT_MAX_TABLES] = config;
+		lockstat_table_config(status, i)->keys = capture->tables[i]->layout.keys;
+		lockstat_table_config(status, i)->max_rows = capture->tables[i]->max_rows;
 	}
 	status->duration_ns = lockstat_capture_duration_ns(capture);
 	status->waits = capture->waits;
@@ -207,7 +199,7 @@ static int create_standing(void)
 	const struct lockstat_capabilities capabilities = lockstat_sources_offer(0);
 	struct lockstat_capture *capture;
 
-	capture = lockstat_capture_create(&standing_config, standing_more_tables, &capabilities, &opener);
+	capture = lockstat_capture_create(&standing_config, &capabilities, &opener);
 	if (IS_ERR(capture))
 		return PTR_ERR(capture);
 

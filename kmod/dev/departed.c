@@ -54,8 +54,8 @@ static const char *symbol_in(const struct mod_kallsyms *table, unsigned int inde
 
 	if (symbol->st_shndx == SHN_UNDEF || symbol->st_value - region->start >= region->size)
 		return NULL;
-	/* An empty object, such as a lock's class key, has the address of the next one. */
-	if (ELF_ST_TYPE(symbol->st_info) == STT_OBJECT && !symbol->st_size)
+	/* Without lockdep a lock's class key is empty, and has the address of the next object. */
+	if (!strncmp(name, "__key.", 6))
 		return NULL;
 	/* The assembler's own labels begin so. */
 	return *name && *name != '$' && strncmp(name, ".L", 2) ? name : NULL;
