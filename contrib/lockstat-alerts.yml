@@ -20,6 +20,14 @@ groups:
         annotations:
           summary: A task waited over 4 seconds for a {{ $labels.type }}.
 
+      - alert: KernelLockHang
+        expr: lockstat_oldest_wait_seconds > 10
+        labels:
+          severity: critical
+        annotations:
+          summary: A task has been stuck on a kernel lock for {{ $value | humanizeDuration }}.
+          description: lockstat_stuck_tasks names the lock, and lockstat-read waiters its owner.
+
       - alert: LockstatLosingWaits
         expr: increase(lockstat_lost_waits_total[10m]) > 0
         labels:

@@ -6,6 +6,8 @@
 #include <termios.h>
 
 #include "lib/accuracy.h"
+#include "lib/frozen.h"
+#include "lib/links.h"
 #include "lib/scene.h"
 #include "lib/text.h"
 
@@ -87,6 +89,8 @@ static void expect_restored(int status)
 FIXTURE(top)
 {
 	struct scene scene;
+	struct links links;
+	struct frozen frozen;
 };
 
 FIXTURE_SETUP(top)
@@ -106,6 +110,8 @@ FIXTURE_TEARDOWN(top)
 {
 	end_server();
 	scene_stop(&self->scene);
+	links_end(&self->links);
+	frozen_end(&self->frozen);
 }
 
 static void wait_as_tenant(const char *module)
@@ -164,6 +170,41 @@ TEST_F(top, open_waits_are_shown)
 	await(" 1 open, 0 lost(.*\n)+.* bob\\[[0-9]+] behind bob-holder\\[[0-9]+] for known_rt_mutex");
 	ASSERT_EQ(0, known_end(&self->scene.bob));
 	await(" 0 open");
+}
+
+/* Three tasks that wait all the time make 3 s a second. A slow frame can shift some to the next. */
+TEST_F(top, frozen_filesystem_shows_in_the_rates)
+{
+	if (frozen_obstacle())
+		SKIP(return, "%s", frozen_obstacle());
+	frozen_start(&self->frozen);
+	frozen_freeze(&self->frozen);
+	start_top("", "-t -Y pcpu-sem:R");
+	await("waited/s (2\\.9|3\\.0)[0-9] s , 3 open.*\n.*\nstuck: 3 tasks on .*pcpu-sem:R(.*\n)+"
+	      " +0.0 +(9[0-9.]+ ms|1.0[0-9] s ) .* " FROZEN_WRITER_NAME "$");
+}
+
+TEST_F(top, foot_keeps_the_root_of_a_chain)
+{
+	struct links *links = &self->links;
+	pid_t root, middle;
+
+	/* The middle one comes to wait last, when somebody has the lock that it wants. */
+	middle = links_add(links, "middle",
+			   (struct known_link){ KNOWN_LINK_MUTEX, KNOWN_LINK_RWSEM });
+	for (int i = 1; i <= 3; i++) {
+		pid_t victim = links_add(links, "victim",
+					 (struct known_link){ KNOWN_LINK_NONE, KNOWN_LINK_MUTEX });
+
+		links_await_steps(links, i);
+		links_await_sleep(victim);
+	}
+	root = links_add(links, "root", (struct known_link){ KNOWN_LINK_RWSEM, KNOWN_LINK_NONE });
+	start_top("", "");
+	EXPECT_TRUE(text_matches(
+		await("the root"),
+		"victim.*\n.*victim.*\n.* middle\\[%d] behind root\\[%d], the root, for", middle,
+		root));
 }
 
 TEST_F(top, follows_a_resize_and_keeps_names_text)

@@ -9,6 +9,7 @@
 #include "symbols/kcore.h"
 #include "symbols/kernel_symbols.h"
 #include "symbols/lock_functions.h"
+#include "util/proc.h"
 
 #define NO_TYPE LOCKSTAT_NR_LOCK_TYPES
 
@@ -168,4 +169,19 @@ struct blocked *blocked_find(const struct device *device, const struct sleepers 
 	kcore_close(&finder.kcore);
 	kernel_symbols_free(finder.kernel);
 	return all;
+}
+
+struct row blocked_row(const struct blocked *blocked, const struct sleeper *sleeper)
+{
+	return (struct row){
+		.type = blocked->type,
+		.cpu = sleeper->cpu,
+		.symbol = "",
+		.caller = blocked->stack.frames[0].symbol,
+		.stack = blocked->stack,
+		.thread = { sleeper->tid, proc_comm(sleeper->tid) ?: "" },
+		.process = { sleeper->pid, proc_comm(sleeper->pid) ?: "" },
+		.owner = { LOCKSTAT_TASK_UNKNOWN, UNKNOWN_LABEL },
+		.cgroup = UNKNOWN_LABEL,
+	};
 }

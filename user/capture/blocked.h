@@ -24,5 +24,7 @@ struct blocked {
 
 /* An allocated array, with an element for each of @sleepers. */
 struct blocked *blocked_find(const struct device *device, const struct sleepers *sleepers);
+/* The wait of a sleeper that is BLOCKED. Its lock, owner and cgroup are unknown. */
+struct row blocked_row(const struct blocked *blocked, const struct sleeper *sleeper);
 
 #endif /* CAPTURE_BLOCKED_H */

@@ -5,56 +5,50 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "capture/sleepers.h"
+#include "symbols/lock_functions.h"
 #include "util/proc.h"
 
 #define MAX_TEXT 8192
 #define PATIENCE_MS 200
+/* Bounds for a hurried look. A process with more idle threads than this keeps a pool of them. */
+#define MAX_IDLE_THREADS 64
+#define MAX_IN_EXEC 3
 
-static bool is_asleep(struct proc_status status)
+/* The child writes it, in memory that the two share. */
+struct progress {
+	volatile size_t process;
+	volatile u64 steps;
+};
+
+struct scan {
+	const struct sleeper_choice *choice;
+	struct sleepers *sleepers;
+	struct id_list processes;
+	struct progress *progress;
+	int socket;
+};
+
+struct message {
+	struct sleeper sleeper;
+	char stack[MAX_TEXT];
+};
+
+static bool is_asleep(char state)
 {
-	return status.state == 'S' || status.state == 'D';
+	return state == 'S' || state == 'D';
 }
 
 bool sleeper_has_not_run(const struct sleeper *sleeper)
 {
 	struct proc_status status = proc_status(sleeper->tid);
 
-	return is_asleep(status) && status.sleeps == sleeper->sleeps;
-}
-
-static void add_sleepers_of(struct sleepers *sleepers, pid_t pid)
-{
-	struct id_list threads = {};
-
-	proc_list_threads(pid, &threads);
-	for (size_t i = 0; i < threads.count; i++) {
-		struct proc_status status = proc_status(threads.ids[i]);
-		struct sleeper sleeper = {
-			.pid = pid,
-			.tid = threads.ids[i],
-			.uninterruptible = status.state == 'D',
-			.sleeps = status.sleeps,
-		};
-
-		if (is_asleep(status))
-			APPEND(sleepers->all, sleepers->count, sleeper);
-	}
-	free(threads.ids);
-}
-
-static void list_sleepers(struct sleepers *sleepers)
-{
-	struct id_list processes = {};
-
-	proc_list_processes(&processes);
-	for (size_t i = 0; i < processes.count; i++)
-		add_sleepers_of(sleepers, processes.ids[i]);
-	free(processes.ids);
+	return is_asleep(status.state) && status.sleeps == sleeper->sleeps;
 }
 
 /* Each line is "[<0>] function+0xoffset/0xsize [module]". */
@@ -71,80 +65,204 @@ static struct stack parse_stack(char *text)
 	return (struct stack){ intern_bytes(frames, depth * sizeof(*frames)), depth };
 }
 
-static __noreturn void send_stacks(const struct sleepers *sleepers, size_t next, int socket)
+static bool is_chosen(const struct sleeper_choice *choice, u32 tid)
 {
-	for (; next < sleepers->count; next++) {
-		char *text = proc_read(sleepers->all[next].tid, "stack") ?: zalloc(1);
+	return (!choice->threads || sorted_ids_have(choice->threads, tid)) &&
+	       !(choice->not_threads && sorted_ids_have(choice->not_threads, tid));
+}
 
-		if (send(socket, text, strlen(text) + 1, MSG_NOSIGNAL) < 0)
+/* A signal can end an interruptible wait, and a kernel thread in one is waiting for work. */
+static bool is_worth_a_stack(const struct scan *scan, const struct proc_stat *stat, size_t nr_idle)
+{
+	const struct sleeper_choice *choice = scan->choice;
+
+	if (!is_asleep(stat->state) || stat->lifetime_ns < choice->min_lifetime_ns ||
+	    (choice->cpus && !has_id(choice->cpus, stat->cpu)))
+		return false;
+	return stat->state == 'D' || !choice->hurried ||
+	       (!stat->is_kernel_thread && nr_idle < MAX_IDLE_THREADS &&
+		!scan->sleepers->stack_error);
+}
+
+static void read_stack(pid_t tid, char *text)
+{
+	char *stack = proc_read(tid, "stack");
+
+	snprintf(text, MAX_TEXT, "%s", stack ?: "");
+	free(stack);
+}
+
+static bool is_idle(const char *stack)
+{
+	char function[512];
+
+	return sscanf(stack, "%*s %511[^+]", function) == 1 && is_idle_function(function);
+}
+
+static void send_thread(const struct scan *scan, pid_t pid, pid_t tid, size_t *nr_idle)
+{
+	struct proc_stat stat = proc_stat(tid);
+	struct message message;
+
+	if (!is_worth_a_stack(scan, &stat, *nr_idle))
+		return;
+	if (stat.state == 'S' && scan->choice->hurried) {
+		read_stack(tid, message.stack);
+		if (is_idle(message.stack)) {
+			++*nr_idle;
+			return;
+		}
+	}
+	message.sleeper = (struct sleeper){ pid, tid, stat.cpu, stat.state == 'D',
+					    .sleeps = proc_status(tid).sleeps };
+	read_stack(tid, message.stack);
+	if (send(scan->socket, &message, offsetof(struct message, stack) + strlen(message.stack),
+		 MSG_NOSIGNAL) < 0)
+		_exit(EXIT_FAILURE);
+}
+
+/* No thread is older than its process, which spares looking at them on most machines. */
+static void send_process(const struct scan *scan, pid_t pid)
+{
+	struct id_list threads = {};
+	size_t chosen = 0, nr_idle = 0;
+
+	proc_list_threads(pid, &threads);
+	for (size_t i = 0; i < threads.count; i++) {
+		scan->progress->steps++;
+		if (!is_chosen(scan->choice, threads.ids[i]))
+			continue;
+		if (!chosen++ && threads.count > 1 &&
+		    proc_stat(pid).lifetime_ns < scan->choice->min_lifetime_ns)
 			break;
-		free(text);
+		send_thread(scan, pid, threads.ids[i], &nr_idle);
+	}
+	free(threads.ids);
+}
+
+static __noreturn void send_all(const struct scan *scan)
+{
+	for (; scan->progress->process < scan->processes.count; scan->progress->process++) {
+		pid_t pid = scan->processes.ids[scan->progress->process];
+
+		if (pid != getppid())
+			send_process(scan, pid);
 	}
 	_exit(EXIT_SUCCESS);
 }
 
-/* A child that is only slow, on a busy machine, is waited for. */
-static bool receive_stack(int socket, pid_t child, struct stack *stack)
+/* Returns false if the child got stuck. One that is only slow, on a busy machine, is waited for. */
+static bool receive_all(const struct scan *scan, pid_t child)
 {
-	struct pollfd ready = { .fd = socket, .events = POLLIN };
-	char text[MAX_TEXT] = "";
+	struct pollfd ready = { .fd = scan->socket, .events = POLLIN };
+	struct message message;
 
-	while (poll(&ready, 1, PATIENCE_MS) <= 0) {
-		if (proc_status(child).state == 'D' && poll(&ready, 1, 0) <= 0)
-			return false;
+	for (;;) {
+		u64 steps = scan->progress->steps;
+		ssize_t length;
+
+		if (poll(&ready, 1, PATIENCE_MS) <= 0) {
+			if (proc_status(child).state == 'D' && steps == scan->progress->steps)
+				return false;
+			continue;
+		}
+		length = recv(scan->socket, &message, sizeof(message) - 1, 0);
+		if (length < (ssize_t)offsetof(struct message, stack))
+			return true;
+		((char *)&message)[length] = '\0';
+		message.sleeper.stack = parse_stack(message.stack);
+		APPEND(scan->sleepers->all, scan->sleepers->count, message.sleeper);
 	}
-	if (recv(socket, text, sizeof(text) - 1, 0) <= 0)
-		return false;
-	*stack = parse_stack(text);
-	return true;
 }
 
 /*
- * Reading a stack takes the lock that its process holds throughout exec, and only a fatal signal
- * ends that wait. So a child does the reading. Returns the index at which it got stuck.
+ * Reading a task's stack or stat takes the lock that its process holds throughout exec, and only a
+ * fatal signal ends that wait. So a child does the reading. Returns whether it got stuck.
  */
-static size_t read_stacks_from(struct sleepers *sleepers, size_t next)
+static bool read_until_stuck(struct scan *scan)
 {
-	int sockets[2];
+	int sockets[2] = { -1, -1 };
 	pid_t child = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) ?: fork();
+	bool stuck = false;
 
-	if (child < 0) {
-		note("cannot look for waits older than the capture: %s", strerror(errno));
-		return sleepers->count;
+	if (child < 0)
+		scan->sleepers->failure = intern(strerror(errno));
+	scan->socket = sockets[!child];
+	close(sockets[!!child]);
+	if (!child)
+		send_all(scan);
+	if (child > 0) {
+		stuck = !receive_all(scan, child);
+		kill(child, SIGKILL);
+		waitpid(child, NULL, 0);
+		if (!stuck && scan->progress->process < scan->processes.count)
+			scan->sleepers->failure = "the process that looked was killed";
 	}
-	if (!child) {
-		close(sockets[0]);
-		send_stacks(sleepers, next, sockets[1]);
-	}
-	close(sockets[1]);
-	while (next < sleepers->count &&
-	       receive_stack(sockets[0], child, &sleepers->all[next].stack))
-		next++;
-	kill(child, SIGKILL);
-	waitpid(child, NULL, 0);
-	close(sockets[0]);
-	return next;
+	close(scan->socket);
+	return stuck && scan->progress->process < scan->processes.count;
 }
 
-void sleepers_read(struct sleepers *sleepers)
+static void add_without_stacks(const struct scan *scan, pid_t pid)
 {
-	char *own = proc_read(getpid(), "stack");
-	size_t next = 0;
+	struct id_list threads = {};
 
-	*sleepers = (struct sleepers){};
-	if (!own) {
-		note("waits older than the capture are missing: cannot read /proc/PID/stack: %s",
-		     strerror(errno));
+	APPEND(scan->sleepers->in_exec.ids, scan->sleepers->in_exec.count, pid);
+	proc_list_threads(pid, &threads);
+	for (size_t i = 0; i < threads.count; i++) {
+		struct proc_status status = proc_status(threads.ids[i]);
+
+		if (status.state == 'D' && is_chosen(scan->choice, threads.ids[i]))
+			APPEND(scan->sleepers->all, scan->sleepers->count,
+			       (struct sleeper){ pid, threads.ids[i], .uninterruptible = true,
+						 .sleeps = status.sleeps });
+	}
+	free(threads.ids);
+}
+
+static void read_processes(struct scan *scan)
+{
+	scan->progress = mmap(NULL, sizeof(*scan->progress), PROT_READ | PROT_WRITE,
+			      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (scan->progress == MAP_FAILED) {
+		scan->sleepers->failure = intern(strerror(errno));
 		return;
 	}
-	free(own);
-	list_sleepers(sleepers);
-	while ((next = read_stacks_from(sleepers, next)) < sleepers->count) {
-		pid_t stuck = sleepers->all[next].pid;
-
-		note("process %d (%s) is stuck in exec, so its stacks in /proc cannot be read",
-		     stuck, proc_comm(stuck) ?: "");
-		while (next < sleepers->count && sleepers->all[next].pid == stuck)
-			next++;
+	while (read_until_stuck(scan)) {
+		add_without_stacks(scan, scan->processes.ids[scan->progress->process++]);
+		if (scan->choice->hurried && scan->sleepers->in_exec.count == MAX_IN_EXEC) {
+			scan->sleepers->failure = "processes are stuck in exec";
+			break;
+		}
 	}
+	munmap(scan->progress, sizeof(*scan->progress));
+}
+
+void sleepers_read(struct sleepers *sleepers, const struct sleeper_choice *choice)
+{
+	struct scan scan = { .choice = choice, .sleepers = sleepers };
+	char *own;
+
+	*sleepers = (struct sleepers){};
+	if (!proc_is_ours()) {
+		sleepers->failure = "/proc is not that of this pid namespace";
+		return;
+	}
+	own = proc_read(getpid(), "stack");
+	sleepers->stack_error = own ? 0 : errno;
+	free(own);
+
+	if (choice->processes)
+		scan.processes = *choice->processes;
+	else
+		proc_list_processes(&scan.processes);
+	read_processes(&scan);
+	if (!choice->processes)
+		free(scan.processes.ids);
+}
+
+void sleepers_free(struct sleepers *sleepers)
+{
+	free(sleepers->all);
+	free(sleepers->in_exec.ids);
+	*sleepers = (struct sleepers){};
 }

@@ -159,6 +159,8 @@ void capture_read_standing(u32 keys, struct result *result)
 
 	capture_open(&capture, &request);
 	capture_use_standing(&capture);
+	open_waits_begin(&capture);
 	capture_read(&capture, 0, result);
+	open_waits_add(&capture, result);
 	capture_close(&capture);
 }

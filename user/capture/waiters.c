@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "capture/blocked.h"
@@ -8,14 +9,13 @@
 
 #define CONFIRM_DELAY_US 20000
 
-static void read_once(struct capture *capture, struct waiters *waiters)
+/* Returns the errno of a listing that failed, or 0. */
+static int read_once(struct capture *capture, struct waiters *waiters)
 {
 	struct records records;
 	int error = device_waiters(&capture->device, 0, &records);
 	struct row row;
 
-	if (error)
-		die("cannot list the open waits: %s", device_waiters_failure(error));
 	*waiters = (struct waiters){};
 	for (size_t i = 0; i < records.layout.count; i++) {
 		const struct lockstat_waiter *record = records_at(&records, i);
@@ -26,18 +26,20 @@ static void read_once(struct capture *capture, struct waiters *waiters)
 	}
 	records_unmap(&records);
 	waiters_link(waiters);
+	return error;
 }
 
 /* The module reads one wait after another, so a cycle may be of waits that never overlapped. */
-static void read_confirmed(struct capture *capture, struct waiters *waiters, struct waiters *first)
+static int read_confirmed(struct capture *capture, struct waiters *waiters, struct waiters *first)
 {
-	read_once(capture, waiters);
+	int error = read_once(capture, waiters);
+
 	*first = (struct waiters){};
 	if (!waiters_have_deadlock(waiters))
-		return;
+		return error;
 	*first = *waiters;
 	usleep(CONFIRM_DELAY_US);
-	read_once(capture, waiters);
+	return read_once(capture, waiters);
 }
 
 static void settle(struct waiters *waiters, struct waiters *first)
@@ -47,28 +49,40 @@ static void settle(struct waiters *waiters, struct waiters *first)
 	waiters_free(first);
 }
 
-void waiters_read(struct capture *capture, struct waiters *waiters)
+int waiters_read(struct capture *capture, struct waiters *waiters)
 {
 	struct waiters first;
+	int error = read_confirmed(capture, waiters, &first);
 
-	read_confirmed(capture, waiters, &first);
+	for (size_t i = 0; i < capture->open.count; i++) {
+		if (!capture->open.all[i].row.address)
+			waiters_add(waiters, &capture->open.all[i].row, LOCKSTAT_AGE_UNKNOWN);
+	}
 	settle(waiters, &first);
+	return error;
 }
 
-static void add_sleeper(struct waiters *waiters, const struct sleeper *sleeper,
-			const struct blocked *blocked)
+static void note_unread(const struct sleepers *sleepers)
 {
-	struct row row = {
-		.type = blocked->type,
-		.symbol = "",
-		.caller = blocked->stack.frames[0].symbol,
-		.stack = blocked->stack,
-		.thread = { sleeper->tid, proc_comm(sleeper->tid) ?: "" },
-		.process = { sleeper->pid, proc_comm(sleeper->pid) ?: "" },
-		.owner = { LOCKSTAT_TASK_UNKNOWN, UNKNOWN_LABEL },
-	};
+	if (sleepers->failure)
+		note("cannot look for waits older than the capture: %s", sleepers->failure);
+	if (sleepers->stack_error)
+		note("waits older than the capture are missing: cannot read /proc/PID/stack: %s",
+		     strerror(sleepers->stack_error));
+	for (size_t i = 0; i < sleepers->in_exec.count; i++)
+		note("process %u (%s) is stuck in exec, so its stacks in /proc cannot be read",
+		     sleepers->in_exec.ids[i], proc_comm(sleepers->in_exec.ids[i]) ?: "");
+}
 
-	waiters_add(waiters, &row, LOCKSTAT_AGE_UNKNOWN);
+/* A search among thousands of waiters, for each of as many sleepers, would take seconds. */
+static struct id_list sorted_threads(const struct waiters *waiters)
+{
+	struct id_list threads = {};
+
+	for (size_t i = 0; i < waiters->count; i++)
+		APPEND(threads.ids, threads.count, waiters->all[i].row.thread.id);
+	ids_sort(&threads);
+	return threads;
 }
 
 void waiters_read_all(struct capture *capture, struct waiters *waiters)
@@ -76,27 +90,37 @@ void waiters_read_all(struct capture *capture, struct waiters *waiters)
 	struct sleepers sleepers;
 	struct blocked *blocked;
 	struct waiters first;
+	struct id_list known;
 	size_t undecided = 0;
+	int error;
 
 	/* One that sleeps from before the module's list until after it, and is not on it, is older. */
-	sleepers_read(&sleepers);
+	sleepers_read(&sleepers, &(struct sleeper_choice){});
+	note_unread(&sleepers);
 	blocked = blocked_find(&capture->device, &sleepers);
-	read_confirmed(capture, waiters, &first);
+	error = read_confirmed(capture, waiters, &first);
+	if (error)
+		die("cannot list the open waits: %s", device_waiters_failure(error));
+	known = sorted_threads(waiters);
 	for (size_t i = 0; i < sleepers.count; i++) {
 		const struct sleeper *sleeper = &sleepers.all[i];
 
-		if (blocked[i].verdict == NOT_BLOCKED || waiters_find(waiters, sleeper->tid))
+		if (blocked[i].verdict == NOT_BLOCKED || sorted_ids_have(&known, sleeper->tid))
 			continue;
-		if (blocked[i].verdict == MAYBE_BLOCKED)
+		if (blocked[i].verdict == MAYBE_BLOCKED) {
 			undecided += sleeper->uninterruptible;
-		else if (sleeper_has_not_run(sleeper))
-			add_sleeper(waiters, sleeper, &blocked[i]);
+		} else if (sleeper_has_not_run(sleeper)) {
+			struct row row = blocked_row(&blocked[i], sleeper);
+
+			waiters_add(waiters, &row, LOCKSTAT_AGE_UNKNOWN);
+		}
 	}
 	if (undecided)
 		note("%zu more task%s in uninterruptible sleep may have waited since before %s",
 		     undecided, plural(undecided),
 		     "the capture; it takes /proc/kcore and kernel addresses to tell");
 	free(blocked);
-	free(sleepers.all);
+	free(known.ids);
+	sleepers_free(&sleepers);
 	settle(waiters, &first);
 }

@@ -8,10 +8,11 @@
 
 /*
  * These fill a new list, linked, with whole stacks. @capture need only be open, and lends its
- * device and its names. The first gives the waits that the module knows, and is cheap. The second
- * also looks through /proc for older ones, and tells on standard error where it could not.
+ * device and its names. The first is cheap: it gives the waits that the module knows, and the older
+ * ones that @capture follows. It returns an errno if the former are missing. The second looks
+ * through all of /proc for older ones, and tells on standard error where it could not.
  */
-void waiters_read(struct capture *capture, struct waiters *waiters);
+int waiters_read(struct capture *capture, struct waiters *waiters);
 void waiters_read_all(struct capture *capture, struct waiters *waiters);
 
 #endif /* CAPTURE_WAITERS_H */

@@ -64,7 +64,7 @@ static void take_remarks(struct result *result, struct run *run)
 	run->remarks.count = 0;
 }
 
-/* Open waits and blind spots are told once, after the last interval. */
+/* The number of open waits and the blind spots are told once, after the last interval. */
 static void show_interval(struct result *result, const struct view *view, struct output *output)
 {
 	view->format->render(output->stream, result, view);
@@ -88,6 +88,7 @@ static void measure_intervals(struct capture *capture, struct run *run, const st
 		bool last = status_line_wait(run, tick_ns, capture, view->quiet) == RUN_OVER;
 
 		capture_read_interval(capture, &result);
+		open_waits_add(capture, &result);
 		arrange(capture, view, &result);
 		result.interval = ++number;
 		result.start_ns = start_ns;
@@ -108,6 +109,7 @@ static void show_capture(struct capture *capture, struct run *run, const struct 
 	struct result result;
 
 	capture_read(capture, 0, &result);
+	open_waits_add(capture, &result);
 	if (run)
 		take_remarks(&result, run);
 	arrange(capture, view, &result);
@@ -143,6 +145,7 @@ static void show_saved(struct options *options, struct output *output)
 	if (misses)
 		result_remark(&result, misses);
 	result_filter(&result, filter);
+	hangs_filter(&result.hangs, filter);
 	origin_add_filters(&result.origin, filter_text(filter));
 	view_arrange(&options->view, &result);
 	show(&result, &options->view, output, output_begin(output));
@@ -168,6 +171,7 @@ int cmd_contention(int argc, char **argv, const char *subcommands)
 		status = measure(&capture, &options, &output);
 	} else {
 		capture_use_standing(&capture);
+		open_waits_begin(&capture);
 		show_capture(&capture, NULL, &options.view, &output);
 	}
 	capture_close(&capture);

@@ -103,11 +103,9 @@ int cmd_diff(int argc, char **argv)
 	choose_keys(&options, results, paths);
 	widen_to_functions(&options.request.filter.functions);
 	misses = filter_misses(&options.request.filter, results, NR_SIDES);
-	for (int side = 0; side < NR_SIDES; side++)
-		result_filter(&results[side], &options.request.filter);
 
 	comparison.field = options.view.sort_field;
-	comparison_make(&comparison, options.view.keys);
+	comparison_make(&comparison, options.view.keys, &options.request.filter);
 	render_diff(output_begin(&output), &comparison, &options.view);
 	output_commit(&output);
 	if (!options.view.quiet && (misses || !comparison.count))

@@ -6,6 +6,7 @@
 #include "cli/options.h"
 #include "cmd/commands.h"
 #include "formats/saved.h"
+#include "render/hangs.h"
 #include "render/metrics.h"
 #include "util/output.h"
 
@@ -65,6 +66,7 @@ int cmd_metrics(int argc, char **argv)
 	render_metrics(output_begin(&output), &result, options.view.max_rows);
 	output_commit(&output);
 	render_remarks(&result);
+	render_hang_notes(&result.hangs, NULL);
 	result_free(&result);
 	return EXIT_SUCCESS;
 }

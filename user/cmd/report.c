@@ -73,6 +73,7 @@ static void show(struct capture *capture, const struct report_options *options,
 	struct usage usage;
 
 	lockdep_read(capture, options->view, &usage);
+	open_waits_add(capture, &usage.summary);
 	usage_arrange(&usage, options->sort_by);
 	render_usage(output_begin(output), &usage, &options->shared.view);
 	output_commit(output);

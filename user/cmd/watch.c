@@ -122,7 +122,7 @@ static void follow(struct watch *watch, struct run *run)
 	note_removed_cgroups(watch);
 }
 
-static void note_totals(const struct watch *watch)
+static void note_totals(struct watch *watch)
 {
 	struct lockstat_status status;
 	struct result summary;
@@ -133,7 +133,9 @@ static void note_totals(const struct watch *watch)
 	     status.stream_drops ? "; raise --min-wait or --rate, or read faster" : "");
 	result_from_status(&summary, &watch->capture.device, &status);
 	summary.types = watch->options.request.filter.types ?: ALL_TYPES;
+	open_waits_add(&watch->capture, &summary);
 	render_notes(&summary);
+	result_free(&summary);
 }
 
 int cmd_watch(int argc, char **argv)

@@ -284,6 +284,53 @@ static void get_remarks(const struct node *head, struct result *result)
 	}
 }
 
+static void get_hang(const struct node *group, struct hang_list *list)
+{
+	struct hang hang = { .row.symbol = "" };
+
+	for_each_part(part, get_flag(group, "at_least") ? list->keys & ~KEY_LOCK : list->keys)
+		get_part(group, &hang.row, part);
+	hang.tasks = get_integer(group, "tasks", 1, UINT32_MAX);
+	hang.age_ns = get_count(group, "age_ns");
+	hang.waited_ns = get_count(group, "waited_ns");
+	hang_list_add(list, &hang);
+}
+
+static void get_hang_list(const struct node *node, struct hang_list *list)
+{
+	struct json_object *groups = get_typed(node, "groups", json_type_array), *element;
+	u64 tasks, locks;
+
+	list->keys = get_keys(node) | HANG_KEYS;
+	for_each_element(element, groups) {
+		struct node group = within(node, element);
+
+		if (!index && member(&group, "stack"))
+			list->keys |= KEY_STACK;
+		get_hang(&group, list);
+	}
+	hang_list_regroup(list, list->keys);
+	tasks = hang_list_tasks(list);
+	locks = hang_list_locks(list);
+	list->more_tasks = get_integer(node, "tasks", tasks, UINT32_MAX) - tasks;
+	list->more_locks = max_u64(get_integer(node, "locks", 0, UINT32_MAX), locks) - locks;
+}
+
+static void get_hangs(const struct node *head, struct hangs *hangs)
+{
+	hangs->listed = member(head, hang_state_names[HANG_STUCK]);
+	hangs->doubt = get_optional_text(head, "stuck_doubt");
+	for (int state = 0; state < NR_HANG_STATES; state++) {
+		const char *name = hang_state_names[state];
+		struct node list;
+
+		if (!member(head, name))
+			continue;
+		list = within(head, get_typed(head, name, json_type_object));
+		get_hang_list(&list, &hangs->lists[state]);
+	}
+}
+
 static void get_gaps(const struct node *head, struct result *result)
 {
 	struct node losses = within(head, get_typed(head, "losses", json_type_object));
@@ -373,6 +420,7 @@ void result_load(struct json_object *head, struct scanner *scanner, struct resul
 	result->duration_ns = get_count(&node, "duration_ns");
 	result->interval = get_optional_count(&node, "interval");
 	get_gaps(&node, result);
+	get_hangs(&node, &result->hangs);
 	get_typed(&node, "rows", json_type_array);
 	get_rows(scanner, result);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "formats/row_cells.h"
 #include "formats/save.h"
+#include "formats/save_hangs.h"
 
 static void add_origin(struct json_object *object, const struct origin *origin)
 {
@@ -51,6 +52,7 @@ struct json_object *json_from_summary(const struct result *result)
 	add_origin(object, &result->origin);
 	json_add_u64(object, "duration_ns", result->duration_ns);
 	json_add_u64(object, "open_waits", result->open_waits);
+	json_add_hangs(object, &result->hangs);
 
 	losses = json_add_object(object, "losses");
 	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)

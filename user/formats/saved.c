@@ -83,6 +83,20 @@ static u64 checked_sum(u64 a, u64 b, const char *name)
 	return a + b;
 }
 
+/* diff adds their time to that of the rows. Only what has ended adds up over the intervals. */
+static void check_hangs(struct sums *sums, const struct hangs *hangs, const char *name)
+{
+	u64 open_ns = 0;
+
+	for (int state = 0; state < NR_HANG_STATES; state++) {
+		u64 *sum = state == HANG_ENDED ? &sums->wait_ns : &open_ns;
+
+		for (size_t i = 0; i < hangs->lists[state].count; i++)
+			*sum = checked_sum(*sum, hangs->lists[state].all[i].waited_ns, name);
+	}
+	checked_sum(sums->wait_ns, open_ns, name);
+}
+
 /* Adds the figures of one result to those of the results before it. */
 static void check_sums(struct sums *sums, const struct result *result, const char *name)
 {
@@ -94,6 +108,7 @@ static void check_sums(struct sums *sums, const struct result *result, const cha
 		sums->waits = checked_sum(sums->waits, result->rows[i].stats.count, name);
 		sums->wait_ns = checked_sum(sums->wait_ns, result->rows[i].stats.total_ns, name);
 	}
+	check_hangs(sums, &result->hangs, name);
 }
 
 /* Returns false if the file ends within it. */

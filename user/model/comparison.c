@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "model/comparison.h"
 #include "model/stable.h"
@@ -17,9 +18,82 @@ static int by_delta(const void *left, const void *right, void *keys)
 {
 	const struct change *a = left, *b = right;
 
+	if ((a->status == CHANGE_STUCK) != (b->status == CHANGE_STUCK))
+		return a->status == CHANGE_STUCK ? -1 : 1;
 	if (change_row(a)->other != change_row(b)->other || fabs(a->delta) == fabs(b->delta))
 		return row_compare(change_row(a), change_row(b), *(u32 *)keys);
 	return fabs(a->delta) > fabs(b->delta) ? -1 : 1;
+}
+
+/* A wait that ended kept its task from working just as well, if it was as long. */
+static bool is_stuck(const struct result *result, enum hang_state state, const struct hang *hang)
+{
+	return state == HANG_STUCK ||
+	       (state == HANG_ENDED && hang->age_ns >= stuck_age_ns(result->duration_ns));
+}
+
+/* How many tasks are stuck in the function of @like, and have waited at least @ns each. */
+static u64 tasks_stuck_like(const struct result *result, const struct hang *like, u64 ns)
+{
+	const struct hang_list *list = &result->hangs.lists[HANG_STUCK];
+	const char *function = stable_function(like->row.caller);
+	u64 tasks = 0;
+
+	for (const struct hang *hang = list->all; hang < list->all + list->count; hang++) {
+		if (hang->row.type == like->row.type && hang->waited_ns / hang->tasks >= ns &&
+		    !strcmp(stable_function(hang->row.caller), function))
+			tasks += hang->tasks;
+	}
+	return tasks;
+}
+
+/* Tasks that were stuck throughout the first result as well have taken nothing from its rows. */
+static bool has_new_hang(const struct result *before, const struct result *after)
+{
+	const struct hang_list *stuck = &after->hangs.lists[HANG_STUCK];
+	const struct hang_list *ended = &after->hangs.lists[HANG_ENDED];
+	u64 throughout_ns = before->duration_ns - before->duration_ns / 10;
+
+	if (stuck->more_tasks || ended->more_tasks ||
+	    (after->hangs.doubt && strcmp(after->hangs.doubt, before->hangs.doubt ?: "") != 0))
+		return true;
+	for (size_t i = 0; i < stuck->count; i++) {
+		if (tasks_stuck_like(after, &stuck->all[i], 0) >
+		    tasks_stuck_like(before, &stuck->all[i], throughout_ns))
+			return true;
+	}
+	for (size_t i = 0; i < ended->count; i++) {
+		if (is_stuck(after, HANG_ENDED, &ended->all[i]))
+			return true;
+	}
+	return false;
+}
+
+static void add_hangs_to_rows(struct result *result, u32 keys, const struct filter *filter)
+{
+	for (int state = 0; state < NR_HANG_STATES; state++) {
+		const struct hang_list *list = &result->hangs.lists[state];
+
+		for (size_t i = 0; i < list->count && !keys_missing(list->keys, keys); i++) {
+			struct row row = hang_as_row(&list->all[i], result->duration_ns);
+
+			if (is_stuck(result, state, &list->all[i]) &&
+			    hang_may_match(&list->all[i], list->keys, filter))
+				result_add(result, &row);
+		}
+	}
+}
+
+static enum change_status status_of(const struct comparison *comparison,
+				    const struct change *change)
+{
+	if (change->rows[AFTER] && change->rows[AFTER]->stats.nr_stuck)
+		return CHANGE_STUCK;
+	if (!change->rows[BEFORE])
+		return CHANGE_NEW;
+	if (comparison->new_hang && (!change->rows[AFTER] || change->delta < 0))
+		return CHANGE_UNSURE;
+	return change->rows[AFTER] ? CHANGE_BOTH : CHANGE_VANISHED;
 }
 
 /* Regrouping has left both results in the order of their keys. */
@@ -41,15 +115,26 @@ static void match_rows(struct comparison *comparison, u32 keys)
 			change.rows[AFTER] = &after->rows[j++];
 		change.delta = comparison_value(comparison, &change, AFTER, comparison->field) -
 			       comparison_value(comparison, &change, BEFORE, comparison->field);
+		change.status = status_of(comparison, &change);
+		if (change.status == CHANGE_STUCK)
+			change.delta = fmax(change.delta, 0);
 		APPEND(comparison->changes, comparison->count, change);
 	}
 }
 
-void comparison_make(struct comparison *comparison, u32 keys)
+void comparison_make(struct comparison *comparison, u32 keys, const struct filter *filter)
 {
+	struct result *results = comparison->results;
+
+	/* Whatever the filter: a hang on any lock keeps its tasks from those that it lets through. */
+	comparison->new_hang = has_new_hang(&results[BEFORE], &results[AFTER]);
 	for (int side = 0; side < NR_SIDES; side++) {
-		result_keep_stable_names(&comparison->results[side]);
-		result_regroup(&comparison->results[side], keys);
+		result_filter(&results[side], filter);
+		add_hangs_to_rows(&results[side], keys, filter);
+		/* The hangs may lack the other keys. */
+		results[side].keys = keys;
+		result_keep_stable_names(&results[side]);
+		result_regroup(&results[side], keys);
 	}
 	match_rows(comparison, keys);
 	if (comparison->count)

@@ -3,7 +3,7 @@
 #ifndef MODEL_COMPARISON_H
 #define MODEL_COMPARISON_H
 
-#include "model/result.h"
+#include "model/filter.h"
 
 enum side {
 	BEFORE,
@@ -11,22 +11,35 @@ enum side {
 	NR_SIDES,
 };
 
-/* The rows that have one name. One of them is NULL if the name is new, or has vanished. */
+enum change_status {
+	CHANGE_BOTH,
+	CHANGE_NEW,
+	CHANGE_VANISHED,
+	CHANGE_STUCK, /* afterwards, tasks are stuck in it */
+	CHANGE_UNSURE, /* it fell, but perhaps only because its tasks are stuck elsewhere */
+};
+
+/* The rows that have one name. One of them is NULL if only the other result has it. */
 struct change {
 	const struct row *rows[NR_SIDES];
-	double delta; /* in the comparison's field */
+	enum change_status status;
+	double delta; /* in the comparison's field; for what is stuck, never below 0 */
 };
 
 struct comparison {
 	const char *names[NR_SIDES]; /* of the files */
 	struct result results[NR_SIDES];
 	enum field_id field;
-	struct change *changes; /* the largest first, and that of the other rows last */
+	bool new_hang; /* afterwards, tasks are or may be stuck that ran before */
+	struct change *changes; /* the stuck first, then the largest, and the other rows' last */
 	size_t count;
 };
 
-/* Regroups the two results by the stable names of @keys, and fills in the changes. */
-void comparison_make(struct comparison *comparison, u32 keys);
+/*
+ * Filters the two results, adds their hangs to their rows, regroups those by the stable names of
+ * @keys, and fills in the changes.
+ */
+void comparison_make(struct comparison *comparison, u32 keys, const struct filter *filter);
 void comparison_free(struct comparison *comparison);
 /* Per second of its capture if the field is a sum, and 0 if that side has no row. */
 double comparison_value(const struct comparison *comparison, const struct change *change,

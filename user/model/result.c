@@ -11,17 +11,25 @@ struct order {
 
 struct stats rows_sum(const struct row *rows, size_t count)
 {
-	struct lockstat_stats sum = {};
+	struct lockstat_stats ended = {};
+	struct stats sum;
 
 	for (size_t i = 0; i < count; i++)
-		stats_add(&sum, &rows[i].stats);
-	return stats_pack(&sum);
+		stats_add(&ended, &rows[i].stats);
+	sum = stats_pack(&ended);
+	for (size_t i = 0; i < count; i++) {
+		sum.max_ns = max_u64(sum.max_ns, rows[i].stats.max_ns);
+		sum.nr_stuck += rows[i].stats.nr_stuck;
+		sum.open_ns += rows[i].stats.open_ns;
+	}
+	return sum;
 }
 
 void result_keep(const struct result *result)
 {
 	for (size_t i = 0; i < result->nr_rows; i++)
 		row_keep(&result->rows[i]);
+	hangs_keep(&result->hangs);
 }
 
 void result_remark(struct result *result, const char *remark)
@@ -44,6 +52,7 @@ void result_copy(struct result *copy, const struct result *result)
 	*copy = *result;
 	copy->rows = NULL;
 	copy->nr_rows = 0;
+	hangs_copy(&copy->hangs, &result->hangs);
 	for (size_t i = 0; i < result->nr_rows; i++)
 		result_add(copy, &result->rows[i]);
 }
@@ -53,6 +62,7 @@ void result_append(struct result *result, const struct result *next)
 	result->duration_ns += next->duration_ns;
 	result->origin.time = next->origin.time;
 	result->open_waits = next->open_waits;
+	hangs_append(&result->hangs, &next->hangs);
 	result->omitted_rows += next->omitted_rows;
 	result->other_unfiltered |= next->other_unfiltered;
 	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
@@ -68,6 +78,7 @@ void result_free(struct result *result)
 	free(result->rows);
 	result->rows = NULL;
 	result->nr_rows = 0;
+	hangs_free(&result->hangs);
 }
 
 u64 result_lost_waits(const struct result *result)
@@ -136,6 +147,12 @@ void result_limit_stacks(struct result *result, size_t depth)
 {
 	for (size_t i = 0; i < result->nr_rows; i++)
 		row_limit_stacks(&result->rows[i], depth);
+	for (int state = 0; state < NR_HANG_STATES; state++) {
+		const struct hang_list *list = &result->hangs.lists[state];
+
+		for (size_t i = 0; i < list->count; i++)
+			row_limit_stacks(&list->all[i].row, depth);
+	}
 }
 
 /* Folded waits keep their type, so a result by type alone has a true row for each of them. */
@@ -167,6 +184,11 @@ void result_regroup(struct result *result, u32 keys)
 	}
 	result->nr_rows = kept;
 	result->keys = keys;
+}
+
+void result_sort_by_keys(struct result *result)
+{
+	sort_rows(result, by_keys, &result->keys);
 }
 
 static int by_field(const void *left, const void *right, void *argument)

@@ -6,7 +6,7 @@
 #ifndef MODEL_RESULT_H
 #define MODEL_RESULT_H
 
-#include "model/keys.h"
+#include "model/hangs.h"
 #include "model/origin.h"
 
 /* One for each cgroup, and a few more. */
@@ -23,6 +23,7 @@ struct result {
 	bool other_unfiltered; /* the other row holds waits that a filter could not judge */
 	u64 duration_ns;
 	u64 open_waits;
+	struct hangs hangs;
 	u64 losses[LOCKSTAT_NR_LOSSES];
 	u8 coverage[LOCKSTAT_NR_LOCK_TYPES];
 	u64 interval; /* with -I its number, from 1; otherwise 0 */
@@ -35,7 +36,7 @@ struct result {
 };
 
 struct stats rows_sum(const struct row *rows, size_t count);
-/* Does row_keep() for each row. */
+/* Does row_keep() for each row, and hangs_keep(). */
 void result_keep(const struct result *result);
 
 void result_add(struct result *result, const struct row *row);
@@ -57,6 +58,8 @@ void result_share_lock_names(struct result *result);
 void result_limit_stacks(struct result *result, size_t depth);
 /* Merges the rows that are equal in @keys, none of which may be missing from the result. */
 void result_regroup(struct result *result, u32 keys);
+/* In the order of row_compare(). */
+void result_sort_by_keys(struct result *result);
 /* Largest first, and the other row last. */
 void result_sort(struct result *result, enum field_id field);
 

@@ -50,6 +50,8 @@ u64 stats_field(const struct stats *stats, enum field_id id)
 {
 	const struct field *field = &fields[id];
 
+	if (id == FIELD_WAIT_TOTAL)
+		return stats->total_ns + stats->open_ns;
 	if (field_is_stored(field))
 		return STORED_FIELD(stats, field);
 	return field->derive ? field->derive(stats) : stats_percentile(stats, field->percentile);

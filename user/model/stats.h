@@ -4,6 +4,7 @@
 #define MODEL_STATS_H
 
 #include <lockstat.h>
+#include <stdint.h>
 
 #include "util/util.h"
 
@@ -23,6 +24,9 @@ struct stats {
 	u64 max_ns;
 	const struct bucket *buckets;
 	size_t nr_buckets;
+	/* Where top and diff mix unfinished waits into a row. Those also raise @max_ns. */
+	u64 nr_stuck;
+	int64_t open_ns; /* to add to @total_ns; below 0 if some of that was shown as it accrued */
 };
 
 #define for_each_bucket(bucket, stats)                                                         \

@@ -84,4 +84,5 @@ void usage_arrange(struct usage *usage, enum usage_figure sort_by)
 void usage_free(struct usage *usage)
 {
 	free(usage->rows);
+	result_free(&usage->summary);
 }

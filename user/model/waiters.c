@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "model/waiters.h"
 
@@ -89,6 +90,44 @@ const struct waiter *waiters_find(const struct waiters *waiters, int tid)
 			return &waiters->all[i];
 	}
 	return NULL;
+}
+
+/* A chain that runs into a cycle has its root where it meets that. */
+static const struct waiter *root_of(const struct waiter *waiter, size_t limit)
+{
+	while (limit-- && waiter->blocker && !waiter->deadlocked)
+		waiter = waiter->blocker;
+	return waiter;
+}
+
+static size_t choose(const struct waiter **chosen, size_t count, const struct waiter *waiter)
+{
+	size_t at = 0;
+
+	while (at < count && chosen[at] < waiter)
+		at++;
+	if (at < count && chosen[at] == waiter)
+		return count;
+	memmove(&chosen[at + 1], &chosen[at], (count - at) * sizeof(*chosen));
+	chosen[at] = waiter;
+	return count + 1;
+}
+
+size_t waiters_choose(const struct waiters *waiters, const struct filter *filter,
+		      const struct waiter **chosen, size_t most)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < waiters->count && count < most; i++) {
+		const struct waiter *waiter = &waiters->all[i];
+
+		if (!hang_may_match(&(struct hang){ .row = waiter->row }, WAITER_KEYS, filter))
+			continue;
+		count = choose(chosen, count, root_of(waiter, waiters->count));
+		if (count < most)
+			count = choose(chosen, count, waiter);
+	}
+	return count;
 }
 
 bool waiters_have_deadlock(const struct waiters *waiters)

@@ -3,7 +3,7 @@
 #ifndef MODEL_WAITERS_H
 #define MODEL_WAITERS_H
 
-#include "model/result.h"
+#include "model/filter.h"
 
 #define WAITER_KEYS \
 	(KEY_LOCK | KEY_CALLER | KEY_STACK | KEY_THREAD | KEY_PROCESS | KEY_OWNER | KEY_OWNER_STACK)
@@ -38,6 +38,12 @@ void waiters_free(struct waiters *waiters);
 
 /* NULL if that thread is not among them. */
 const struct waiter *waiters_find(const struct waiters *waiters, int tid);
+/*
+ * Fills @chosen with at most @most, oldest first, and returns how many: the oldest that may pass
+ * @filter and, whether or not it does, the last wait of each chain that one of those is in.
+ */
+size_t waiters_choose(const struct waiters *waiters, const struct filter *filter,
+		      const struct waiter **chosen, size_t most);
 bool waiters_have_deadlock(const struct waiters *waiters);
 /* Unmarks each deadlock that was not there, with the same waits, in @earlier. */
 void waiters_confirm_deadlocks(struct waiters *waiters, const struct waiters *earlier);

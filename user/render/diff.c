@@ -12,12 +12,10 @@
 
 static const char *const side_names[NR_SIDES] = { "before", "after" };
 
-static const char *change_status(const struct change *change)
-{
-	if (!change->rows[BEFORE])
-		return "new";
-	return change->rows[AFTER] ? "both" : "vanished";
-}
+static const char *const status_names[] = {
+	[CHANGE_BOTH] = "both",	  [CHANGE_NEW] = "new",	      [CHANGE_VANISHED] = "vanished",
+	[CHANGE_STUCK] = "stuck", [CHANGE_UNSURE] = "unsure",
+};
 
 static const char *field_heading(enum field_id field)
 {
@@ -43,8 +41,8 @@ static void fill_table(struct line *line, const void *record, const void *contex
 	double before = comparison_value(comparison, change, BEFORE, comparison->field);
 	const char *relative = "";
 
-	if (!change->rows[BEFORE] || !change->rows[AFTER])
-		relative = change_status(change);
+	if (change->status != CHANGE_BOTH)
+		relative = status_names[change->status];
 	else if (before)
 		relative = line_own(line, format_string("%+.1f%%", 100 * change->delta / before));
 
@@ -58,6 +56,7 @@ static void fill_table(struct line *line, const void *record, const void *contex
 		line->cells[line->count - 1].unknown = !change->rows[side];
 	}
 	add_value(line, "change", change->delta < 0 ? "-" : "+", fabs(change->delta), field);
+	line->cells[line->count - 1].unknown = change->status == CHANGE_STUCK && !change->delta;
 	ADD_CELL(line, "", TEXT(relative), .width = 9);
 	line_add_names(line, change_row(change), comparison->results->keys);
 }
@@ -75,7 +74,7 @@ static void fill_csv(struct line *line, const void *record, const void *context)
 				 DECIMAL(comparison_value(comparison, change, side, shown[i]), 3));
 	}
 	ADD_CELL(line, "change", DECIMAL(change->delta, 3));
-	ADD_CELL(line, "status", TEXT(change_status(change)));
+	ADD_CELL(line, "status", TEXT(status_names[change->status]));
 	line_add_names(line, change_row(change), comparison->results->keys);
 }
 
@@ -92,7 +91,7 @@ static void fill_json(struct line *line, const void *record, const void *context
 	const struct change *change = record;
 
 	line_add_names(line, change_row(change), comparison->results->keys);
-	ADD_CELL(line, .name = "status", TEXT(change_status(change)));
+	ADD_CELL(line, .name = "status", TEXT(status_names[change->status]));
 	for (int side = 0; side < NR_SIDES; side++) {
 		struct json_object *figures = must(json_object_new_object());
 

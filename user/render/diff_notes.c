@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "render/diff.h"
+#include "render/hangs.h"
 
 static const char *depth_text(const struct result *result)
 {
@@ -45,6 +46,8 @@ static void note_mismatches(const struct comparison *comparison)
 static void note_gaps(const struct result *result, const char *name)
 {
 	bool folded = result_other_row(result);
+	u64 stuck = hang_list_tasks(&result->hangs.lists[HANG_STUCK]);
+	u64 open = result->open_waits - min_u64(stuck, result->open_waits);
 	u64 lost = result_lost_waits(result);
 
 	if (!result->origin.scope)
@@ -58,9 +61,9 @@ static void note_gaps(const struct result *result, const char *name)
 		     name, folded ? "its table was full" : "it was saved with -E");
 	if (folded && result->other_unfiltered)
 		note("%s in %s holds waits that may not match the filter", OTHER_LABEL, name);
-	if (result->open_waits)
-		note("%s leaves out %llu wait%s that had not ended", name, result->open_waits,
-		     plural(result->open_waits));
+	if (open)
+		note("%s leaves out %llu wait%s that had not ended", name, open, plural(open));
+	render_hang_notes(&result->hangs, name);
 	if (lost)
 		note("the capture in %s lost %llu of its waits", name, lost);
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
@@ -74,4 +77,11 @@ void render_diff_notes(const struct comparison *comparison)
 	note_mismatches(comparison);
 	for (int side = 0; side < NR_SIDES; side++)
 		note_gaps(&comparison->results[side], comparison->names[side]);
+	for (size_t i = 0; i < comparison->count; i++) {
+		if (comparison->changes[i].status != CHANGE_UNSURE)
+			continue;
+		note("a row marked unsure may have fallen only because tasks are stuck in %s",
+		     comparison->names[AFTER]);
+		break;
+	}
 }

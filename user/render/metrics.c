@@ -156,6 +156,52 @@ static void print_capture(struct metrics *metrics, const struct result *result)
 		sample(metrics, "", label("reason", loss_name(loss)), whole(result->losses[loss]));
 }
 
+/* Where the open waits are not known there is no series, since a zero would pass for no hang. */
+static void print_oldest_wait(struct metrics *metrics, const struct hangs *hangs)
+{
+	begin_family(metrics, "oldest_wait_seconds", "gauge",
+		     "Age of the oldest open wait; 0 if none has lasted 10 ms.");
+	if (hangs->listed)
+		sample(metrics, "", NULL,
+		       seconds(max_u64(hang_list_age_ns(&hangs->lists[HANG_STUCK]),
+				       hang_list_age_ns(&hangs->lists[HANG_WAITING]))));
+}
+
+static void sample_stuck(const struct metrics *metrics, const struct result *stuck,
+			 size_t max_locks, bool ages)
+{
+	for (size_t i = 0; i < min_u64(max_locks, stuck->nr_rows); i++) {
+		const struct row *row = &stuck->rows[i];
+
+		sample(metrics, "",
+		       intern_format("%s,%s,%s", label("lock", row->symbol),
+				     label("type", type_name(row->type)),
+				     label("caller", row->caller)),
+		       ages ? seconds(row->stats.max_ns) : whole(row->stats.nr_stuck));
+	}
+}
+
+static void print_stuck(struct metrics *metrics, const struct hang_list *list, size_t max_locks)
+{
+	struct result stuck = { .keys = HANG_KEYS };
+
+	for (size_t i = 0; i < list->count; i++) {
+		struct row row = hang_as_row(&list->all[i], 0);
+
+		result_add(&stuck, &row);
+	}
+	result_keep_stable_names(&stuck);
+	result_regroup(&stuck, HANG_KEYS);
+	result_sort(&stuck, FIELD_WAIT_MAX);
+
+	begin_family(metrics, "stuck_tasks", "gauge",
+		     "Tasks that are stuck on each of the locks with the oldest waits.");
+	sample_stuck(metrics, &stuck, max_locks, false);
+	begin_family(metrics, "stuck_wait_seconds", "gauge", "Age of the oldest of those waits.");
+	sample_stuck(metrics, &stuck, max_locks, true);
+	result_free(&stuck);
+}
+
 static void sample_locks(const struct metrics *metrics, const struct result *result,
 			 size_t max_locks, enum field_id field)
 {
@@ -189,6 +235,9 @@ void render_metrics(FILE *out, struct result *result, size_t max_locks)
 	struct metrics metrics = { .out = out };
 
 	print_capture(&metrics, result);
+	print_oldest_wait(&metrics, &result->hangs);
+	if (max_locks)
+		print_stuck(&metrics, &result->hangs.lists[HANG_STUCK], max_locks);
 	print_types(&metrics, result);
 	if (max_locks && result->keys & KEY_LOCK)
 		print_top_locks(&metrics, result, max_locks);

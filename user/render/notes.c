@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/folding.h"
+#include "render/hangs.h"
 #include "render/render.h"
 
 static void note_losses(const struct result *result)
@@ -51,8 +52,12 @@ void render_notes(const struct result *result)
 		note("the file was saved with -E, and lacks %llu row%s", result->omitted_rows,
 		     plural(result->omitted_rows));
 	if (result->open_waits)
-		note("%llu wait%s still open, and in no row", result->open_waits,
-		     result->open_waits == 1 ? " is" : "s are");
+		note("%llu wait%s still open, and in no row%s", result->open_waits,
+		     result->open_waits == 1 ? " is" : "s are",
+		     result->hangs.lists[HANG_STUCK].count ? "; while a hang lasts, '" PROGRAM
+							     " waiters' tells who is behind it" :
+							     "");
+	render_hang_notes(&result->hangs, NULL);
 	note_losses(result);
 	note_coverage(result);
 }

@@ -12,6 +12,8 @@ void view_arrange(const struct view *view, struct result *result)
 	result_limit_stacks(result, view->max_stack);
 	result_regroup(result, view->keys);
 	result_sort(result, view->sort_field);
+	for (int state = 0; state < NR_HANG_STATES; state++)
+		hang_list_regroup(&result->hangs.lists[state], view->keys | HANG_KEYS);
 }
 
 size_t view_nr_rows(const struct view *view, size_t nr_rows)

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 
 #include "symbols/cgroups.h"
+#include "util/proc.h"
 #include "util/text.h"
 #include "util/transient.h"
 
@@ -118,6 +119,39 @@ void cgroups_find(struct cgroup_ids *found, const char *argument)
 bool cgroup_was_removed(const struct cgroup_ids *found, size_t index)
 {
 	return id_of_path(found->paths[index]) != found->ids[index];
+}
+
+/* It is global because nftw() passes no argument. */
+static struct id_list *listed_threads;
+
+static int list_threads(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+	char *text = type == FTW_F && !strcmp(path + walk->base, "cgroup.threads") ?
+			     read_whole(path) :
+			     NULL;
+	u64 tid;
+
+	(void)status;
+	for_each_line(line, text) {
+		if (read_number(line, 10, &tid))
+			APPEND(listed_threads->ids, listed_threads->count, tid);
+	}
+	free(text);
+	return 0;
+}
+
+void cgroups_list_threads(const struct cgroup_ids *found, struct id_list *threads)
+{
+	listed_threads = threads;
+	for (size_t i = 0; i < found->count; i++) {
+		char *mounted = format_string("%s/%s/.", mount_point(), found->paths[i]);
+		char *as_given = format_string("%s/.", found->paths[i]);
+
+		nftw(id_of_directory(mounted) ? mounted : as_given, list_threads,
+		     MAX_OPEN_DIRECTORIES, FTW_PHYS | FTW_MOUNT);
+		free(mounted);
+		free(as_given);
+	}
 }
 
 static int note_cgroup(const char *path, const struct stat *status, int type, struct FTW *walk)

@@ -17,6 +17,8 @@ struct cgroup_ids {
 void cgroups_find(struct cgroup_ids *found, const char *argument);
 /* Whether its path now leads to no cgroup, or to another. */
 bool cgroup_was_removed(const struct cgroup_ids *found, size_t index);
+/* Adds the threads in them and below. /proc/PID/cgroup would wait for cgroup_mutex. */
+void cgroups_list_threads(const struct cgroup_ids *found, struct id_list *threads);
 
 /* Notes the cgroups that exist now. Those noted before keep their paths once removed. */
 void cgroups_scan(void);

@@ -233,13 +233,46 @@ static const char *const owner_plumbing[] = {
 	"__rwbase_*_unlock",
 };
 
-bool is_owner_plumbing(const char *name)
+/* Where most tasks sleep. One that is missing costs only the time to look at its code. */
+static const char *const idle_functions[] = {
+	"*futex_*wait*",
+	"ep_poll",
+	"do_epoll_wait",
+	"do_select",
+	"do_poll",
+	"do_sys_poll",
+	"poll_schedule_timeout",
+	"*nanosleep*",
+	"do_wait",
+	"*sigtimedwait",
+	"*sigsuspend",
+	"*sys_pause",
+	"*pipe_read",
+	"pipe_wait*",
+	"wait_woken",
+	"unix_stream_data_wait",
+	"unix_stream_read_generic",
+	"__skb_wait_for_more_packets",
+	"inet_csk_accept",
+};
+
+static bool matches_any(const char *name, const char *const *patterns, size_t count)
 {
 	const char *function = strndupa(name, strcspn(name, "."));
 
-	for (size_t i = 0; i < ARRAY_SIZE(owner_plumbing); i++) {
-		if (!fnmatch(owner_plumbing[i], function, 0))
+	for (size_t i = 0; i < count; i++) {
+		if (!fnmatch(patterns[i], function, 0))
 			return true;
 	}
 	return false;
+}
+
+bool is_owner_plumbing(const char *name)
+{
+	return matches_any(name, owner_plumbing, ARRAY_SIZE(owner_plumbing));
+}
+
+bool is_idle_function(const char *name)
+{
+	return matches_any(name, idle_functions, ARRAY_SIZE(idle_functions));
 }

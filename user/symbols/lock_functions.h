@@ -11,5 +11,7 @@
 bool is_lock_function(const char *name);
 /* Whether it only shows how an owner left the CPU, or let go of its lock. */
 bool is_owner_plumbing(const char *name);
+/* Whether a task in interruptible sleep there is surely waiting for no lock. */
+bool is_idle_function(const char *name);
 
 #endif /* SYMBOLS_LOCK_FUNCTIONS_H */

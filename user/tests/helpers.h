@@ -75,7 +75,7 @@ static inline void add_waits(struct lockstat_stats *stats, u64 count, u64 ns)
 	one.index = LOCKSTAT_NR_BUCKETS - 1;
 	while (LOCKSTAT_BUCKET_START_NS(one.index) > ns)
 		one.index--;
-	stats_add(stats, &(struct stats){ count, count * ns, ns, ns, &one, 1 });
+	stats_add(stats, &(struct stats){ count, count * ns, ns, ns, &one, .nr_buckets = 1 });
 }
 
 static inline struct lockstat_stats unpacked(const struct stats *stats)

@@ -51,6 +51,23 @@ TEST(waiters_behind_one_owner_share_a_chain)
 		     chains_of(&waiters));
 }
 
+TEST(a_few_lines_keep_the_root_whatever_the_filter)
+{
+	struct filter only_victims = {};
+	const struct waiter *chosen[3];
+	struct waiters waiters = {};
+
+	for (int victim = 1; victim <= 4; victim++)
+		add_wait(&waiters, victim, 5, ASLEEP);
+	add_wait(&waiters, 5, 6, ASLEEP);
+	add_wait(&waiters, 6, 7, ASLEEP);
+	filter_add_locks(&only_victims, "0xf05");
+	ASSERT_EQ(3, waiters_choose(&waiters, &only_victims, chosen, 3));
+	EXPECT_EQ(1, chosen[0]->row.thread.id);
+	EXPECT_EQ(2, chosen[1]->row.thread.id);
+	EXPECT_EQ(6, chosen[2]->row.thread.id);
+}
+
 TEST(a_chain_may_end_at_a_lock_with_no_owner)
 {
 	struct waiters waiters = {};

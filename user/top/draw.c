@@ -6,6 +6,7 @@
 #include "formats/row_cells.h"
 #include "formats/table.h"
 #include "render/folding.h"
+#include "render/hangs.h"
 #include "render/histogram.h"
 #include "top/screen.h"
 #include "top/top.h"
@@ -13,6 +14,7 @@
 #include "util/transient.h"
 
 #define OPEN_WAITS_WITH_ROWS 3
+#define STUCK_LOCKS_IN_HEADER 2
 
 static const char *const help[] = {
 	"c l t p o g y   by caller, lock, thread, process, owner, cgroup or type",
@@ -111,6 +113,17 @@ static void draw_folding(const struct result *shown)
 				 LOCKSTAT_MAX_ROWS / LOCKSTAT_MAX_TABLES));
 }
 
+static void draw_hangs(const struct hangs *hangs)
+{
+	struct hang_lines stuck = {};
+
+	hang_lines_add(&stuck, hangs, HANG_STUCK, STUCK_LOCKS_IN_HEADER);
+	for (size_t i = 0; i < stuck.count; i++)
+		screen_line(STYLE_WARNING, "%s", stuck.lines[i]);
+	if (hangs->doubt)
+		screen_line(STYLE_WARNING, "%s", hangs->doubt);
+}
+
 static void draw_header(const struct top *top)
 {
 	const struct result *all = &top->live.results[0][top->span];
@@ -127,11 +140,19 @@ static void draw_header(const struct top *top)
 		    fields[top->sort_field].heading, top->span == SPAN_WHOLE ? "all" : "last",
 		    (double)all->duration_ns / NSEC_PER_SEC, *top->filter ? ", only " : "",
 		    top->filter);
+	draw_hangs(&top->live.results[0][SPAN_LATEST].hangs);
 	draw_blind_spots(all);
 	for (size_t i = 0; i < whole->nr_remarks; i++)
 		screen_line(STYLE_WARNING, "%s", whole->remarks[i]);
 	draw_folding(&top->shown);
 	screen_line(STYLE_PLAIN, " ");
+}
+
+static const char *role_in_chain(const struct waiter *waiter)
+{
+	if (waiter->deadlocked)
+		return ", deadlocked,";
+	return waiter->blocks_others && !waiter->blocker ? ", the root," : "";
 }
 
 static void draw_waiter(const struct waiter *waiter)
@@ -141,24 +162,24 @@ static void draw_waiter(const struct waiter *waiter)
 
 	screen_line(waiter->deadlocked ? STYLE_WARNING : STYLE_PLAIN,
 		    "%10s  %s[%d] behind %s[%d]%s for %s%s(%s) in %s", age ?: "?", row->thread.comm,
-		    row->thread.id, row->owner.comm, row->owner.id,
-		    waiter->deadlocked ? ", deadlocked," : "", row->symbol, *row->symbol ? " " : "",
-		    type_name(row->type), row->caller);
+		    row->thread.id, row->owner.comm, row->owner.id, role_in_chain(waiter),
+		    row->symbol, *row->symbol ? " " : "", type_name(row->type), row->caller);
 	free(age);
 }
 
 static void draw_waiters(const struct top *top, size_t most)
 {
-	const struct waiters *waiters = &top->live.waiters;
-	size_t drawn = 0;
+	const struct waiter **chosen = zalloc((most + 1) * sizeof(*chosen));
+	size_t count = waiters_choose(&top->live.waiters, &top->live.capture.request->filter,
+				      chosen, most);
 
 	screen_line(STYLE_HEADING, "still waiting on this machine, oldest first");
-	for (size_t i = 0; i < waiters->count && drawn < most; i++) {
-		if (filter_matches(&top->live.capture.request->filter, &waiters->all[i].row)) {
-			draw_waiter(&waiters->all[i]);
-			drawn++;
-		}
-	}
+	if (top->live.waiters_error)
+		screen_line(STYLE_WARNING, "cannot list them: %s",
+			    device_waiters_failure(top->live.waiters_error));
+	for (size_t i = 0; i < count; i++)
+		draw_waiter(chosen[i]);
+	free(chosen);
 }
 
 /* The open waits keep their lines at the foot, so that the rows do not jump. */
@@ -234,7 +255,7 @@ void top_draw(struct top *top)
 		draw_detail(top);
 		break;
 	case PAGE_WAITERS:
-		draw_waiters(top, screen_lines_left());
+		draw_waiters(top, max_u64(screen_lines_left(), 1) - 1);
 		break;
 	case PAGE_HELP:
 		for (size_t i = 0; i < ARRAY_SIZE(help); i++)

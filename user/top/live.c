@@ -17,6 +17,7 @@ void live_start(struct live *live, struct capture_request *request)
 	capture_open(&live->capture, request);
 	capture_configure(&live->capture, 0, NULL);
 	capture_start(&live->capture);
+	open_waits_begin(&live->capture);
 	live_update(live);
 }
 
@@ -31,10 +32,9 @@ static void limit_rows(struct result *result, size_t max_rows)
 	result_regroup(result, result->keys);
 }
 
-static void update_table(struct live *live, u32 table)
+static void read_table(struct live *live, u32 table)
 {
 	struct result *latest = &live->results[table][SPAN_LATEST];
-	struct result *whole = &live->results[table][SPAN_WHOLE];
 
 	result_free(latest);
 	capture_select(&live->capture, table);
@@ -43,11 +43,19 @@ static void update_table(struct live *live, u32 table)
 		capture_read(&live->capture, LOCKSTAT_SNAPSHOT_CLEAR, latest);
 	else
 		capture_read_interval(&live->capture, latest);
+}
+
+static void add_to_whole(struct live *live, u32 table)
+{
+	const struct result *latest = &live->results[table][SPAN_LATEST];
+	struct result *whole = &live->results[table][SPAN_WHOLE];
 
 	if (whole->keys)
 		result_append(whole, latest);
 	else
 		result_copy(whole, latest);
+	/* Only those of the latest interval are shown, and the rest would pile up. */
+	hangs_free(&whole->hangs);
 	result_share_lock_names(whole);
 	result_regroup(whole, whole->keys);
 	limit_rows(whole, live->capture.request->max_rows ?: DEFAULT_MAX_ROWS);
@@ -55,10 +63,20 @@ static void update_table(struct live *live, u32 table)
 
 void live_update(struct live *live)
 {
+	struct capture *capture = &live->capture;
+
 	for (u32 table = 0; table < LOCKSTAT_MAX_TABLES; table++)
-		update_table(live, table);
+		read_table(live, table);
+	open_waits_update(capture);
+	for (u32 table = 0; table < LOCKSTAT_MAX_TABLES; table++)
+		accrual_apply(&live->accrual, table, &capture->open,
+			      &live->results[table][SPAN_LATEST]);
+	accrual_mark_shown(&capture->open);
+	open_waits_report(capture, &live->results[0][SPAN_LATEST]);
+	for (u32 table = 0; table < LOCKSTAT_MAX_TABLES; table++)
+		add_to_whole(live, table);
 	waiters_free(&live->waiters);
-	waiters_read(&live->capture, &live->waiters);
+	live->waiters_error = waiters_read(capture, &live->waiters);
 }
 
 void live_keep(const struct live *live)
@@ -69,6 +87,7 @@ void live_keep(const struct live *live)
 	}
 	for (size_t i = 0; i < live->waiters.count; i++)
 		row_keep(&live->waiters.all[i].row);
+	accrual_keep(&live->accrual);
 }
 
 void live_end(struct live *live)
@@ -77,6 +96,7 @@ void live_end(struct live *live)
 		for (int span = 0; span < NR_SPANS; span++)
 			result_free(&live->results[table][span]);
 	}
+	accrual_free(&live->accrual);
 	waiters_free(&live->waiters);
 	capture_close(&live->capture);
 }

@@ -5,6 +5,7 @@
 
 #include "capture/capture.h"
 #include "model/waiters.h"
+#include "top/accrual.h"
 
 enum span {
 	SPAN_LATEST, /* the last interval */
@@ -19,7 +20,9 @@ enum span {
 struct live {
 	struct capture capture;
 	struct result results[LOCKSTAT_MAX_TABLES][NR_SPANS];
-	struct waiters waiters;
+	struct accrual accrual;
+	struct waiters waiters; /* of the whole machine, so that a chain can leave the scope */
+	int waiters_error; /* for which those are missing, or 0 */
 };
 
 /* Sets the keys of @request, which must outlive @live. */

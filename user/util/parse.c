@@ -56,6 +56,22 @@ const char *ids_text(const struct id_list *list)
 	return text;
 }
 
+static int compare_ids(const void *a, const void *b)
+{
+	return compare_u64(*(const u32 *)a, *(const u32 *)b);
+}
+
+void ids_sort(struct id_list *list)
+{
+	if (list->count)
+		qsort(list->ids, list->count, sizeof(*list->ids), compare_ids);
+}
+
+bool sorted_ids_have(const struct id_list *list, u32 id)
+{
+	return list->count && bsearch(&id, list->ids, list->count, sizeof(id), compare_ids);
+}
+
 const char *with_option(const char *text, const char *option, const char *value)
 {
 	return *value ? intern_format("%s%s%s %s", text, *text ? " " : "", option, value) : text;

@@ -25,6 +25,9 @@ static inline bool has_id(const struct id_list *list, u32 id)
 	return false;
 }
 
+void ids_sort(struct id_list *list);
+bool sorted_ids_have(const struct id_list *list, u32 id);
+
 /* Adds an interned @word, unless it is there. */
 void words_add(struct word_list *list, const char *word);
 /* The elements in order and between commas, as an option takes them; interned. */

@@ -4,11 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "util/proc.h"
 
 #define MAX_PATH 64
+
+/* Fields of /proc/PID/stat, as proc(5) numbers them. */
+#define STAT_STATE 3
+#define STAT_FLAGS 9
+#define STAT_START_TIME 22
+#define STAT_CPU 39
+#define PF_KTHREAD 0x00200000
 
 static char *read_until(const char *path, char end)
 {
@@ -57,6 +65,8 @@ struct proc_status proc_status(pid_t tid)
 	struct proc_status status = {};
 
 	for_each_line(line, text) {
+		if (!strchr("SPTv", *line))
+			continue;
 		sscanf(line, "State: %c", &status.state);
 		sscanf(line, "PPid: %d", &status.parent);
 		sscanf(line, "Threads: %d", &status.threads);
@@ -64,6 +74,47 @@ struct proc_status proc_status(pid_t tid)
 	}
 	free(text);
 	return status;
+}
+
+static u64 ns_since_tick(u64 tick)
+{
+	u64 then = tick * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK)), now;
+	struct timespec boot;
+
+	clock_gettime(CLOCK_BOOTTIME, &boot);
+	now = boot.tv_sec * NSEC_PER_SEC + boot.tv_nsec;
+	return now - min_u64(then, now);
+}
+
+struct proc_stat proc_stat(pid_t tid)
+{
+	char *text = proc_read(tid, "stat");
+	/* The name before it may hold anything. */
+	const char *at = text ? strrchr(text, ')') : NULL;
+	struct proc_stat stat = {};
+
+	for (int field = STAT_STATE; at && (at = strchr(at, ' ')); field++) {
+		at++;
+		if (field == STAT_STATE)
+			stat.state = *at;
+		else if (field == STAT_FLAGS)
+			stat.is_kernel_thread = strtoull(at, NULL, 10) & PF_KTHREAD;
+		else if (field == STAT_START_TIME)
+			stat.lifetime_ns = ns_since_tick(strtoull(at, NULL, 10));
+		else if (field == STAT_CPU)
+			stat.cpu = strtoul(at, NULL, 10);
+	}
+	free(text);
+	return stat;
+}
+
+bool proc_is_ours(void)
+{
+	char name[MAX_PATH] = "";
+	u64 pid;
+
+	return readlink("/proc/self", name, sizeof(name) - 1) > 0 && read_number(name, 10, &pid) &&
+	       pid == (u64)getpid();
 }
 
 const char *proc_comm(pid_t tid)

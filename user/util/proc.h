@@ -14,6 +14,13 @@ struct proc_status {
 	u64 sleeps; /* its voluntary context switches */
 };
 
+struct proc_stat {
+	char state; /* 0 if the task is gone */
+	bool is_kernel_thread;
+	u32 cpu; /* where it last ran */
+	u64 lifetime_ns; /* at most */
+};
+
 /* These read a file in /sys or /proc. The first allocates, or gives NULL with errno set. */
 char *read_whole(const char *path);
 /* Interned; NULL if there is none. */
@@ -25,6 +32,10 @@ char *proc_read(pid_t tid, const char *name);
 struct proc_status proc_status(pid_t tid);
 /* Interned; NULL if the task is gone. */
 const char *proc_comm(pid_t tid);
+/* Cheaper, but it waits for the lock that guards the task's exec. */
+struct proc_stat proc_stat(pid_t tid);
+/* Whether /proc is mounted, and has the ids of our pid namespace. */
+bool proc_is_ours(void);
 /* These add to @list. */
 void proc_list_processes(struct id_list *list);
 void proc_list_threads(pid_t pid, struct id_list *list);

@@ -182,6 +182,12 @@ enum run_event run_wait(struct run *run, u64 tick_ns, struct pollfd *fds, size_t
 
 		if (now >= tick_ns)
 			return RUN_TICK;
+		if (run->tend && now >= run->tend_ns) {
+			run->tend_ns = run->tend(run);
+			now = monotonic_ns();
+		}
+		if (run->tend)
+			wake = min_u64(wake, run->tend_ns);
 		if (watches_tasks(run->scope))
 			wake = min_u64(wake, now + TASK_POLL_NS);
 		if (sleep_for(run, wake > now ? wake - now : 0, fds, nr_fds))

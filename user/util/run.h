@@ -34,7 +34,10 @@ struct run {
 
 	/* Optional. It is called as soon as the run is over, even if the output is held up. */
 	void (*stop)(struct run *run);
-	void *measurement; /* for @stop */
+	/* Optional. run_wait() calls it at @tend_ns. It returns the next such time, or RUN_NO_TICK. */
+	u64 (*tend)(struct run *run);
+	u64 tend_ns;
+	void *measurement; /* for those two */
 	u64 measured_ns; /* @stop may correct it: a suspension can come before the clock starts */
 	/* On how it ended. run_finish() says those that are still here, unless @quiet. */
 	struct word_list remarks;

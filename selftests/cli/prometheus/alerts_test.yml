@@ -17,6 +17,10 @@ tests:
         values: 7+100x40
       - series: lockstat_wait_duration_seconds_bucket{instance="well", type="mutex", le="4.294967296"}
         values: 0+100x40
+      - series: lockstat_oldest_wait_seconds{instance="sick"}
+        values: 0+0x37 30 90 150
+      - series: lockstat_oldest_wait_seconds{instance="well"}
+        values: 2+0x40
       - series: lockstat_lost_waits_total{instance="sick", reason="no_slot"}
         values: 0+1x40
       - series: lockstat_lost_waits_total{instance="well", reason="no_slot"}
@@ -34,4 +38,16 @@ tests:
         eval_time: 40m
         exp_samples:
           - labels: '{instance="sick"}'
-            value: 5
+            value: 6
+    alert_rule_test:
+      - alertname: KernelLockHang
+        eval_time: 37m
+      - alertname: KernelLockHang
+        eval_time: 38m
+        exp_alerts:
+          - exp_labels:
+              instance: sick
+              severity: critical
+            exp_annotations:
+              summary: A task has been stuck on a kernel lock for 30s.
+              description: lockstat_stuck_tasks names the lock, and lockstat-read waiters its owner.
