@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -64,6 +65,15 @@ struct part {
 	const char *name;
 	pid_t tid;
 	sem_t ready;
+};
+
+/*
+ * A waiter after the first. There may be tens of thousands, so it is a bare thread, which needs no
+ * mapping of its own and no handshake. The kernel clears @alive when it has left its stack.
+ */
+struct known_other {
+	pid_t tid, alive;
+	char stack[496] __attribute__((aligned(16)));
 };
 
 /* Old kernels make a percpu-rwsem's waiters wait on an ordinary rwsem inside it. */
@@ -185,49 +195,99 @@ int known_pin_waiter(struct known *known, int cpu)
 	return try_pin(known->holder_tid, known->holder_cpu, known->holder_cpu);
 }
 
-static int add_threads(struct known *known)
+/* The dynamic linker, which would overrun this stack, has bound syscall() for play() already. */
+static int play_other(void *fd)
 {
-	const char *waiter_name = known->waiter_name ?: KNOWN_WAITER_NAME;
-
-	known->holder_tid =
-		add_thread(known, KNOWN_IOC_HOLD, known->holder_name ?: KNOWN_HOLDER_NAME);
-	known->waiter_tid = add_thread(known, KNOWN_IOC_WAIT, waiter_name);
-	if (known->holder_tid < 0 || known->waiter_tid < 0)
-		return -1;
-	while (known->nr_threads <= known->waiters)
-		if (add_thread(known, KNOWN_IOC_WAIT, waiter_name) < 0)
-			return -1;
-	return known->waiters == 1 ? known_pin_waiter(known, last_cpu(-1)) : 0;
+	return syscall(SYS_ioctl, (long)fd, KNOWN_IOC_WAIT);
 }
 
-int known_start(struct known *known)
+static int add_other(struct known *known)
+{
+	const int flags = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD |
+			  CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID;
+	struct known_other *other = &known->others[known->nr_others];
+
+	other->alive = true;
+	if (clone(play_other, other->stack + sizeof(other->stack), flags, (void *)(long)known->fd,
+		  &other->tid, NULL, &other->alive) < 0)
+		return -1;
+	known->nr_others++;
+	return 0;
+}
+
+/* They inherit their name and, for the reason in play(), their deafness to signals. */
+static int add_others(struct known *known)
+{
+	sigset_t all, usual;
+	char name[16];
+	int result = 0;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &usual);
+	prctl(PR_GET_NAME, name);
+	prctl(PR_SET_NAME, known->waiter_name ?: KNOWN_WAITER_NAME);
+	while (!result && known->nr_others + 1 < known->waiters)
+		result = add_other(known);
+	prctl(PR_SET_NAME, name);
+	pthread_sigmask(SIG_SETMASK, &usual, NULL);
+	return result;
+}
+
+pid_t known_waiter_tid(const struct known *known, unsigned int index)
+{
+	return index ? known->others[index - 1].tid : known->waiter_tid;
+}
+
+/* All but the other waiters. known_stop() cleans up after a failure. */
+static int open_stage(struct known *known)
 {
 	known->waiters = known->waiters ?: 1;
 	known->fd = open(KNOWN_DEVICE, O_RDWR | O_CLOEXEC);
 	if (known->fd < 0)
 		return -1;
-	known->threads = calloc(known->waiters + 1, sizeof(*known->threads));
-	if (!known->threads) {
+	known->others = calloc(known->waiters, sizeof(*known->others));
+	if (!known->others) {
 		close(known->fd);
 		return -1;
 	}
-	if (add_threads(known)) {
+	known->holder_tid =
+		add_thread(known, KNOWN_IOC_HOLD, known->holder_name ?: KNOWN_HOLDER_NAME);
+	known->waiter_tid =
+		add_thread(known, KNOWN_IOC_WAIT, known->waiter_name ?: KNOWN_WAITER_NAME);
+	return known->holder_tid < 0 || known->waiter_tid < 0 ? -1 : 0;
+}
+
+int known_start(struct known *known)
+{
+	int result = open_stage(known);
+
+	if (!result && known->waiters == 1)
+		result = known_pin_waiter(known, last_cpu(-1));
+	else if (!result)
+		result = add_others(known);
+	if (result)
 		known_stop(known);
-		return -1;
-	}
-	return 0;
+	return result;
+}
+
+static void join_other(struct known_other *other)
+{
+	while (__atomic_load_n(&other->alive, __ATOMIC_ACQUIRE))
+		syscall(SYS_futex, &other->alive, FUTEX_WAIT, true, NULL);
 }
 
 void known_stop(struct known *known)
 {
-	if (!known->threads)
+	if (!known->others)
 		return;
 	ioctl(known->fd, KNOWN_IOC_QUIT);
+	while (known->nr_others)
+		join_other(&known->others[--known->nr_others]);
 	while (known->nr_threads)
 		pthread_join(known->threads[--known->nr_threads], NULL);
 	close(known->fd);
-	free(known->threads);
-	known->threads = NULL;
+	free(known->others);
+	known->others = NULL;
 }
 
 static int start_round(struct known *known, unsigned long request, enum known_kind kind)
@@ -270,6 +330,17 @@ int known_run(struct known *known, enum known_kind kind, unsigned int rounds)
 		if (start_round(known, KNOWN_IOC_PLAY, kind) || known_end(known))
 			return -1;
 	return 0;
+}
+
+int known_start_in_burst(struct known *known, enum known_kind kind)
+{
+	if (open_stage(known) || start_round(known, KNOWN_IOC_PLAY, kind)) {
+		known_stop(known);
+		return -1;
+	}
+	/* A round that lacks a waiter can be ended only by killing the process. */
+	REQUIRE(!add_others(known));
+	return known_end(known);
 }
 
 static bool measures_agree(const struct known_measure *sum)

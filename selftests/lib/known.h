@@ -54,8 +54,10 @@ struct known_names {
  * @holder_cpu: where its holder is: elsewhere, if there are two CPUs
  * @measures: the module's account of the waits made so far, by kind
  * @fd: the device
- * @threads: the holder, then the waiters
+ * @threads: the holder and the first waiter
  * @nr_threads: how many of them run
+ * @others: the other waiters
+ * @nr_others: how many of them run
  * @open_kind: of the round in progress
  */
 struct known {
@@ -71,8 +73,10 @@ struct known {
 	struct known_measure measures[KNOWN_NR_KINDS];
 
 	int fd;
-	pthread_t *threads;
+	pthread_t threads[2];
 	unsigned int nr_threads;
+	struct known_other *others;
+	unsigned int nr_others;
 	enum known_kind open_kind;
 };
 
@@ -87,6 +91,8 @@ int known_start(struct known *known);
 /* Ends any open waits too. It does nothing to a zeroed or stopped @known. */
 void known_stop(struct known *known);
 int known_pin_waiter(struct known *known, int cpu);
+/* The thread id of a waiter, counted from 0. */
+pid_t known_waiter_tid(const struct known *known, unsigned int index);
 
 /* Each waiter waits @rounds times. */
 int known_run(struct known *known, enum known_kind kind, unsigned int rounds);
@@ -98,6 +104,9 @@ int known_run_timed(struct known *known, enum known_kind kind, unsigned int roun
 /* One round on a sleeping lock, whose waits are open from the first call until the second. */
 int known_begin(struct known *known, enum known_kind kind);
 int known_end(struct known *known);
+
+/* Like known_start() and one round, except that the waiters are born during it, and wait at once. */
+int known_start_in_burst(struct known *known, enum known_kind kind);
 
 /* Start, run and stop in one, with a single waiter. */
 int known_make(enum known_kind kind, unsigned int rounds);

@@ -15,7 +15,9 @@
 #include <linux/types.h>
 
 #define KNOWN_DEVICE "/dev/known_waits"
-#define KNOWN_MAX_WAITERS 4096
+#define KNOWN_MAX_WAITERS 32768
+#define KNOWN_MAX_FIELD_LOCKS 65536
+#define KNOWN_MAX_STACKS 256
 
 enum known_kind {
 	KNOWN_MUTEX,
@@ -114,6 +116,28 @@ struct known_addresses {
 	__u64 semaphore;
 };
 
+/**
+ * struct known_scatter - KNOWN_IOC_SCATTER
+ * @waits: how many to make
+ * @stacks: among how many different stacks each picks one; all end in the same caller
+ * @seed: of the choices
+ */
+struct known_scatter {
+	__u32 waits;
+	__u32 stacks;
+	__u32 seed;
+};
+
+/**
+ * struct known_field_lock - an element of KNOWN_IOC_FIELD_COUNTS
+ * @address: of the lock
+ * @waits: how many there have been for it
+ */
+struct known_field_lock {
+	__u64 address;
+	__u64 waits;
+};
+
 #define KNOWN_IOC_MAGIC 0xBC
 /* Hold, or wait, in every round until KNOWN_IOC_QUIT. */
 #define KNOWN_IOC_HOLD _IO(KNOWN_IOC_MAGIC, 0)
@@ -136,5 +160,11 @@ struct known_addresses {
 #define KNOWN_IOC_LINK_STEPS _IO(KNOWN_IOC_MAGIC, 17)
 /* The calling thread takes a mutex, naps and lets go. */
 #define KNOWN_IOC_HOLD_BRIEFLY _IO(KNOWN_IOC_MAGIC, 18)
+/* Give the file its field: as many taken semaphores as the argument says, each in a slab object. */
+#define KNOWN_IOC_FIELD _IO(KNOWN_IOC_MAGIC, 24)
+/* The calling thread times out at once on locks of the field, picked at random. */
+#define KNOWN_IOC_SCATTER _IOW(KNOWN_IOC_MAGIC, 25, struct known_scatter)
+/* Fills in an array with an element for each lock of the field. */
+#define KNOWN_IOC_FIELD_COUNTS _IO(KNOWN_IOC_MAGIC, 26)
 
 #endif

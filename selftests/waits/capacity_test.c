@@ -104,22 +104,27 @@ TEST(two_thousand_tasks_wait_at_once)
 	EXPECT_EQ(0, lost_waits(result));
 }
 
-TEST(waits_beyond_the_pool_are_counted_as_lost)
+TEST(waits_are_counted_as_lost_until_there_is_memory_for_slots)
 {
-	struct known crowd = { .waiters = 50 }, pair = {};
+	struct known crowd = {}, pair = {};
 	struct reader *reader;
 	json_object *result;
+	unsigned int slots;
 	int64_t lost;
+	int fd;
 
 	load_modules("standing=0 max_waiters=8");
-	ASSERT_EQ(0, known_start(&crowd));
-	ASSERT_EQ(0, known_start(&pair));
+	fd = device_open();
 	reader = reader_begin("-a --json -l -Y semaphore,rt-mutex -L " POOL_LOCKS);
+	module_load("starved_workers", "");
+	slots = device_info(fd).max_waiters;
+	crowd.waiters = slots + slots / 2 + 50;
+	ASSERT_EQ(0, known_start(&pair));
+	stay_on_this_cpu();
+	ASSERT_EQ(0, known_start(&crowd));
 	ASSERT_EQ(0, known_run(&crowd, KNOWN_SEMAPHORE, 2));
 	ASSERT_EQ(0, known_run(&pair, KNOWN_RT_MUTEX, 10));
 	result = capture_result(reader);
-	known_stop(&crowd);
-	known_stop(&pair);
 
 	lost = json_number(result, "losses/no_slot");
 	EXPECT_GT(lost, 0);
@@ -128,6 +133,18 @@ TEST(waits_beyond_the_pool_are_counted_as_lost)
 	/* Every slot came back. */
 	EXPECT_EQ(10, rows_waits(result, "symbol=known_rt_mutex"));
 	EXPECT_EQ(0, json_number(result, "open_waits"));
+
+	/* No task is born from here on, so the module must try again of its own accord. */
+	reader = reader_begin("-a --json -l -L known_semaphore -Y semaphore");
+	module_unload("starved_workers");
+	ASSERT_TRUE(EVENTUALLY(device_info(fd).max_waiters >= crowd.waiters));
+	ASSERT_EQ(0, known_run(&crowd, KNOWN_SEMAPHORE, 2));
+	result = capture_result(reader);
+	known_stop(&crowd);
+	known_stop(&pair);
+
+	EXPECT_EQ(2 * crowd.waiters, rows_waits(result, "symbol=known_semaphore"));
+	EXPECT_EQ(0, lost_waits(result));
 }
 
 TEST_HARNESS_MAIN

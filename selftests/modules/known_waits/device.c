@@ -3,14 +3,14 @@
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
+#include <linux/slab.h>
 #include <linux/uaccess.h>
-#include <linux/vmalloc.h>
 
 #include "internal.h"
 
 static int known_open(struct inode *inode, struct file *file)
 {
-	struct known_stage *stage = vzalloc(sizeof(*stage));
+	struct known_stage *stage = kzalloc(sizeof(*stage), GFP_KERNEL);
 
 	if (!stage)
 		return -ENOMEM;
@@ -21,8 +21,11 @@ static int known_open(struct inode *inode, struct file *file)
 
 static int known_close(struct inode *inode, struct file *file)
 {
-	known_stage_destroy(file->private_data);
-	vfree(file->private_data);
+	struct known_stage *stage = file->private_data;
+
+	known_field_destroy(stage->field);
+	known_stage_destroy(stage);
+	kfree(stage);
 	return 0;
 }
 
@@ -49,6 +52,15 @@ static int ioctl_link(struct known_stage *stage, const void __user *from)
 	struct known_link link;
 
 	return copy_from_user(&link, from, sizeof(link)) ? -EFAULT : known_link(stage, &link);
+}
+
+static int ioctl_scatter(struct known_stage *stage, const void __user *from)
+{
+	struct known_scatter scatter;
+
+	if (copy_from_user(&scatter, from, sizeof(scatter)))
+		return -EFAULT;
+	return known_scatter(stage, &scatter);
 }
 
 static int ioctl_addresses(void __user *to)
@@ -87,6 +99,12 @@ static long known_ioctl(struct file *file, unsigned int command, unsigned long a
 		return known_time_out(argument);
 	case KNOWN_IOC_TIME_OUT_DISTINCT:
 		return known_time_out_distinct(argument);
+	case KNOWN_IOC_FIELD:
+		return known_field_create(stage, argument);
+	case KNOWN_IOC_SCATTER:
+		return ioctl_scatter(stage, (void __user *)argument);
+	case KNOWN_IOC_FIELD_COUNTS:
+		return known_field_counts(stage, (void __user *)argument);
 	}
 	return -ENOTTY;
 }

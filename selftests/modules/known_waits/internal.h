@@ -10,6 +10,7 @@
 #include "../known_waits.h"
 #include "compat.h"
 
+struct known_field;
 struct known_stage;
 
 /**
@@ -60,6 +61,8 @@ struct known_waiter {
  * @link_steps: see KNOWN_IOC_LINK_STEPS
  * @arrivals: how many of @waiters are taken
  * @waiters: in order of arrival
+ * @room: for how many of them
+ * @field: see KNOWN_IOC_FIELD; NULL until then
  */
 struct known_stage {
 	struct known_round round;
@@ -75,7 +78,9 @@ struct known_stage {
 	struct known_measure measure;
 	atomic_t link_steps;
 	atomic_t arrivals;
-	struct known_waiter waiters[KNOWN_MAX_WAITERS];
+	struct known_waiter *waiters;
+	unsigned int room;
+	struct known_field *field;
 };
 
 /* Killing a test that is stuck must free its CPUs. */
@@ -130,6 +135,12 @@ void known_crowd(arch_spinlock_t *lock);
 void known_uncrowd(arch_spinlock_t *lock);
 void known_hold_crowded(raw_spinlock_t *lock);
 void known_release_crowded(raw_spinlock_t *lock);
+
+/* field.c */
+int known_field_create(struct known_stage *stage, unsigned long count);
+void known_field_destroy(struct known_field *field);
+int known_scatter(struct known_stage *stage, const struct known_scatter *scatter);
+int known_field_counts(struct known_stage *stage, struct known_field_lock __user *to);
 
 /* interrupts.c */
 extern const struct known_ops known_softirq_ops, known_hardirq_ops, known_nmi_ops;

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The parts that the holder, the waiters and the test play in a round. */
 #include <linux/delay.h>
+#include <linux/mm.h>
 #include <linux/sched/task.h>
+#include <linux/slab.h>
 
 #include "internal.h"
 
@@ -28,6 +30,7 @@ static void forget_waiters(struct known_stage *stage)
 void known_stage_destroy(struct known_stage *stage)
 {
 	forget_waiters(stage);
+	kvfree(stage->waiters);
 }
 
 /* The holder of a sleeping lock sleeps here from when its waiters are queued. */
@@ -160,6 +163,16 @@ int known_wait(struct known_stage *stage)
 	}
 }
 
+static int make_room(struct known_stage *stage, unsigned int count)
+{
+	if (count <= stage->room)
+		return 0;
+	kvfree(stage->waiters);
+	stage->waiters = kvcalloc(count, sizeof(*stage->waiters), GFP_KERNEL);
+	stage->room = stage->waiters ? count : 0;
+	return stage->waiters ? 0 : -ENOMEM;
+}
+
 int known_start(struct known_stage *stage, const struct known_round *round, bool stays_open)
 {
 	unsigned int max_waiters = round->kind < KNOWN_SPINLOCK ? KNOWN_MAX_WAITERS : 1;
@@ -174,6 +187,8 @@ int known_start(struct known_stage *stage, const struct known_round *round, bool
 		return -EINVAL;
 	if (stage->ops || stage->quit)
 		return -EBUSY;
+	if (make_room(stage, round->waiters))
+		return -ENOMEM;
 	stage->round = *round;
 	stage->ops = ops;
 	stage->stays_open = stays_open;
