@@ -4,6 +4,10 @@
 
 VIEWS=(-l -t '-o -v' -v --lock-cgroup '-l -M 4' '--by lock,caller,thread,cpu' '-I 0.2'
 	'-C 1,3' '--min-wait 10us' '-S schedule' '-G /')
+SWARM=selftests/torture/swarm
+# A round cannot end before its swarm does, so a short round has small ones.
+SMALLEST_SWARM=250
+SWARM_PER_SECOND=50
 
 nap() {
 	sleep "0.$((RANDOM % 10))"
@@ -59,6 +63,31 @@ send_nmis() {
 	insmod selftests/modules/nmi_storm.ko && nap && rmmod nmi_storm
 }
 
+# swarm_is_counted locks|threads N
+swarm_is_counted() {
+	local made counted
+
+	made=$(lockstat-read -Y semaphore -x , --output /tmp/swarm.csv -- "$SWARM" "$@" \
+		2>/tmp/swarm.log) &&
+		counted=$(awk '/^[0-9]/ { sum += $1 } END { print sum + 0 }' /tmp/swarm.csv) &&
+		((counted == made)) && return
+	echo "# ${counted-none} of ${made:-the} waits among $2 $1 were counted"
+	sed 's/^/# /' /tmp/swarm.log
+	return 1
+}
+
+# The module goes, and its locks are freed, while the tables still have their rows.
+visit_with_a_swarm() {
+	local size=$((SMALLEST_SWARM + RANDOM % (SWARM_PER_SECOND * duration)))
+
+	insmod selftests/modules/known_waits.ko || return
+	if ((RANDOM % 2)); then
+		swarm_is_counted locks $((4 * size))
+	else
+		swarm_is_counted threads "$size"
+	fi && rmmod known_waits
+}
+
 # repeat SEED UNTIL MISCHIEF
 repeat() {
 	RANDOM=$1
@@ -71,11 +100,12 @@ repeat() {
 
 # make_mischief SECONDS
 make_mischief() {
-	local kind seed pid pids=() status=0
+	local duration=$1 kind seed pid pids=() status=0
 
-	for kind in capture kill_a_reader control_the_standing_capture cycle_a_cpu send_nmis; do
+	for kind in capture kill_a_reader control_the_standing_capture cycle_a_cpu send_nmis \
+		visit_with_a_swarm; do
 		seed=$RANDOM
-		repeat "$seed" $((SECONDS + $1)) "$kind" &
+		repeat "$seed" $((SECONDS + duration)) "$kind" &
 		pids+=($!)
 	done
 	for pid in "${pids[@]}"; do
