@@ -138,6 +138,15 @@ TEST_F(top, a_row_keeps_its_name_when_its_address_changes_hands)
 	module_unload("other_tenant");
 }
 
+TEST_F(top, only_a_view_with_too_many_keys_is_folded)
+{
+	start_top("", "-l -Y semaphore -M 16");
+	press("a", "^by lock, sorted by total wait, all ");
+	ASSERT_EQ(0, known_time_out_distinct(100));
+	await("^the table was full, at 16 rows by lock\n.* -M 100 would hold them all$");
+	EXPECT_EQ(NULL, strstr(press("c", "^by caller(.*\n)+.* " KNOWN_TIMEOUT_CALLER), "(other)"));
+}
+
 TEST_F(top, keys_change_the_view)
 {
 	start_top("", self->scene.only);

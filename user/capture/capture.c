@@ -153,16 +153,21 @@ static u32 configure_tables(struct capture *capture, struct lockstat_config *con
 	const struct capture_request *request = capture->request;
 	u32 count = 1, of_all = 0;
 
-	while (count < LOCKSTAT_MAX_TABLES && request->more_keys[count - 1])
+	while (count < MAX_TABLES && request->more_keys[count - 1])
 		count++;
 	/* Backwards, to leave the first one selected. */
 	while (count--) {
+		struct lockstat_table_config *table =
+			count < LOCKSTAT_MAX_TABLES ?
+				&config->tables[count] :
+				&config->more_tables[count - LOCKSTAT_MAX_TABLES];
+
 		capture_select(capture, count);
 		of_all |= capture->keys;
 		if (config->flags & LOCKSTAT_CONFIG_STREAM)
 			continue;
-		config->tables[count].keys |= keys_in_module(capture->keys);
-		config->tables[count].max_rows = request->max_rows ?: DEFAULT_MAX_ROWS;
+		table->keys |= keys_in_module(capture->keys);
+		table->max_rows = request->max_rows ?: DEFAULT_MAX_ROWS;
 	}
 	return of_all;
 }

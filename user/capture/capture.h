@@ -20,7 +20,7 @@
 
 struct capture_request {
 	u32 keys; /* KEY_* */
-	u32 more_keys[LOCKSTAT_MAX_TABLES - 1]; /* of a private capture's further tables, or 0 */
+	u32 more_keys[MAX_TABLES - 1]; /* of a private capture's further tables, or 0 */
 	struct scope scope;
 	struct filter filter;
 	struct symbol_files symbol_files;

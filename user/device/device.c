@@ -213,7 +213,7 @@ struct lockstat_table_config status_table(const struct lockstat_status *status, 
 {
 	if (number < LOCKSTAT_MAX_TABLES)
 		return status->tables[number];
-	if (number < LOCKSTAT_MAX_TABLES + LOCKSTAT_MORE_TABLES)
+	if (number < MAX_TABLES)
 		return status->more_tables[number - LOCKSTAT_MAX_TABLES];
 	return (struct lockstat_table_config){};
 }

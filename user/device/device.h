@@ -5,6 +5,8 @@
 
 #include "device/records.h"
 
+#define MAX_TABLES (LOCKSTAT_MAX_TABLES + LOCKSTAT_MORE_TABLES)
+
 struct device {
 	int fd;
 	struct lockstat_info info;

@@ -86,7 +86,7 @@ void accrual_mark_shown(struct open_waits *open)
 
 void accrual_keep(const struct accrual *accrual)
 {
-	for (u32 table = 0; table < LOCKSTAT_MAX_TABLES; table++) {
+	for (u32 table = 0; table < MAX_TABLES; table++) {
 		for (size_t i = 0; i < accrual->nr_late[table]; i++)
 			row_keep(&accrual->late[table][i].row);
 	}
@@ -94,6 +94,6 @@ void accrual_keep(const struct accrual *accrual)
 
 void accrual_free(struct accrual *accrual)
 {
-	for (u32 table = 0; table < LOCKSTAT_MAX_TABLES; table++)
+	for (u32 table = 0; table < MAX_TABLES; table++)
 		free(accrual->late[table]);
 }

@@ -6,12 +6,12 @@
 #ifndef TOP_ACCRUAL_H
 #define TOP_ACCRUAL_H
 
-#include "capture/open_waits.h"
+#include "capture/capture.h"
 
 /* For each table, the waits that ended just after its rows were read, and so are in the next. */
 struct accrual {
-	struct open_wait *late[LOCKSTAT_MAX_TABLES];
-	size_t nr_late[LOCKSTAT_MAX_TABLES];
+	struct open_wait *late[MAX_TABLES];
+	size_t nr_late[MAX_TABLES];
 };
 
 /* Corrects the rows that @table has for the time since the last update of @open. */

@@ -110,7 +110,7 @@ static void draw_folding(const struct result *shown)
 	screen_line(STYLE_WARNING, "the table was full, at %s", folding_table_text(table));
 	screen_line(STYLE_WARNING, "rows are lower bounds; %s",
 		    folding_cure(table->max_rows, other->stats.count,
-				 LOCKSTAT_MAX_ROWS / LOCKSTAT_MAX_TABLES));
+				 LOCKSTAT_MAX_ROWS / MAX_TABLES));
 }
 
 static void draw_hangs(const struct hangs *hangs)

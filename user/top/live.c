@@ -1,17 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
 #include "capture/waiters.h"
 #include "top/live.h"
 
-#define CODE_KEYS (KEY_LOCK | KEY_CALLER)
-#define TASK_KEYS (KEY_THREAD | KEY_PROCESS | KEY_CGROUP)
-#define WIDE_TABLE (LOCKSTAT_MAX_TABLES - 1)
+#define WIDE_TABLE (MAX_TABLES - 1)
+
+/* In the order in which they are tried. */
+static const u32 table_keys[MAX_TABLES] = {
+	KEY_CALLER,
+	KEY_LOCK,
+	KEY_THREAD,
+	KEY_PROCESS,
+	KEY_CGROUP,
+	KEY_OWNER,
+	KEY_LOCK | KEY_CALLER,
+	[WIDE_TABLE] = KEY_LOCK | KEY_CALLER | KEY_THREAD | KEY_PROCESS | KEY_CGROUP | KEY_OWNER,
+};
 
 void live_start(struct live *live, struct capture_request *request)
 {
-	request->keys = CODE_KEYS;
-	request->more_keys[0] = TASK_KEYS;
-	request->more_keys[1] = KEY_OWNER;
-	request->more_keys[2] = CODE_KEYS | TASK_KEYS | KEY_OWNER;
+	request->keys = table_keys[0];
+	memcpy(request->more_keys, table_keys + 1, sizeof(request->more_keys));
 
 	*live = (struct live){};
 	capture_open(&live->capture, request);
@@ -65,15 +75,15 @@ void live_update(struct live *live)
 {
 	struct capture *capture = &live->capture;
 
-	for (u32 table = 0; table < LOCKSTAT_MAX_TABLES; table++)
+	for (u32 table = 0; table < MAX_TABLES; table++)
 		read_table(live, table);
 	open_waits_update(capture);
-	for (u32 table = 0; table < LOCKSTAT_MAX_TABLES; table++)
+	for (u32 table = 0; table < MAX_TABLES; table++)
 		accrual_apply(&live->accrual, table, &capture->open,
 			      &live->results[table][SPAN_LATEST]);
 	accrual_mark_shown(&capture->open);
 	open_waits_report(capture, &live->results[0][SPAN_LATEST]);
-	for (u32 table = 0; table < LOCKSTAT_MAX_TABLES; table++)
+	for (u32 table = 0; table < MAX_TABLES; table++)
 		add_to_whole(live, table);
 	waiters_free(&live->waiters);
 	live->waiters_error = waiters_read(capture, &live->waiters);
@@ -81,7 +91,7 @@ void live_update(struct live *live)
 
 void live_keep(const struct live *live)
 {
-	for (u32 table = 0; table < LOCKSTAT_MAX_TABLES; table++) {
+	for (u32 table = 0; table < MAX_TABLES; table++) {
 		for (int span = 0; span < NR_SPANS; span++)
 			result_keep(&live->results[table][span]);
 	}
@@ -92,7 +102,7 @@ void live_keep(const struct live *live)
 
 void live_end(struct live *live)
 {
-	for (u32 table = 0; table < LOCKSTAT_MAX_TABLES; table++) {
+	for (u32 table = 0; table < MAX_TABLES; table++) {
 		for (int span = 0; span < NR_SPANS; span++)
 			result_free(&live->results[table][span]);
 	}

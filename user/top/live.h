@@ -14,12 +14,12 @@ enum span {
 };
 
 /*
- * Each view is served by a narrow table, which seldom folds. The last table has all the keys, and
- * tells what lies behind a row of another.
+ * Each view has a table of its own, so that another's keys cannot fold it. The last two have more
+ * keys, and tell what lies behind a row of a view.
  */
 struct live {
 	struct capture capture;
-	struct result results[LOCKSTAT_MAX_TABLES][NR_SPANS];
+	struct result results[MAX_TABLES][NR_SPANS];
 	struct accrual accrual;
 	struct waiters waiters; /* of the whole machine, so that a chain can leave the scope */
 	int waiters_error; /* for which those are missing, or 0 */
