@@ -20,9 +20,9 @@ struct lockstat_entry {
 };
 
 /* Only a free entry has none. */
-static inline u32 lockstat_entry_count(const struct lockstat_entry *entry)
+static inline size_t lockstat_entry_count(const struct lockstat_entry *entry)
 {
-	return LOCKSTAT_ENTRY_WAITS - entry->room;
+	return (size_t)LOCKSTAT_ENTRY_WAITS - entry->room;
 }
 
 #endif

@@ -5,6 +5,7 @@
 
 #include <linux/bitops.h>
 #include <linux/kernel.h>
+#include <linux/string.h>
 #include <uapi/lockstat.h>
 
 /* The inverse of LOCKSTAT_BUCKET_START_NS(). */
@@ -29,29 +30,40 @@ struct lockstat_times {
 	u64 total_ns;
 	u64 min_ns;
 	u64 max_ns;
+	u32 min_bucket;
+	u32 max_bucket;
 };
 
-#define LOCKSTAT_NO_TIMES ((struct lockstat_times){ .min_ns = U64_MAX })
-
-/* The buckets that may be in use, by @times or a struct lockstat_stats. There must be a wait. */
-#define lockstat_for_each_bucket(bucket, last, times)                                           \
-	for (bucket = lockstat_bucket((times)->min_ns),                                         \
-	    last = (times)->max_ns == (times)->min_ns ? bucket : lockstat_bucket((times)->max_ns); \
-	     bucket <= last; bucket++)
-
-static __always_inline void lockstat_times_add(struct lockstat_times *times, u64 total_ns,
-					       u64 min_ns, u64 max_ns)
+static __always_inline struct lockstat_times lockstat_one_time(u64 ns, size_t bucket)
 {
-	times->total_ns += total_ns;
-	/* Without WRITE_ONCE(), the compiler would store them each time. */
-	if (unlikely(min_ns < times->min_ns))
-		WRITE_ONCE(times->min_ns, min_ns);
-	if (unlikely(max_ns > times->max_ns))
-		WRITE_ONCE(times->max_ns, max_ns);
+	return (struct lockstat_times){ ns, ns, ns, bucket, bucket };
+}
+
+/* Runs @statement with each @bucket that @times may have waits in. There must be a wait. */
+#define lockstat_each_bucket(bucket, times, statement)                           \
+	do {                                                                     \
+		size_t bucket = (times)->min_bucket, last = (times)->max_bucket; \
+		do                                                               \
+			statement;                                               \
+		while (unlikely(++bucket <= last));                              \
+	} while (0)
+
+static __always_inline void lockstat_times_add(struct lockstat_times *to,
+					       const struct lockstat_times *from)
+{
+	to->total_ns += from->total_ns;
+	if (unlikely(from->min_ns < to->min_ns)) {
+		to->min_ns = from->min_ns;
+		to->min_bucket = from->min_bucket;
+	}
+	if (unlikely(from->max_ns > to->max_ns)) {
+		to->max_ns = from->max_ns;
+		to->max_bucket = from->max_bucket;
+	}
 }
 
 /* Adds all but the histogram of @count waits, of which there is at least one. */
-static inline void lockstat_stats_add(struct lockstat_stats *stats, u64 count,
+static __always_inline void lockstat_stats_add(struct lockstat_stats *stats, u64 count,
 				      const struct lockstat_times *times)
 {
 	if (!stats->count || times->min_ns < stats->min_ns)
@@ -65,13 +77,13 @@ static inline void lockstat_stats_add(struct lockstat_stats *stats, u64 count,
 static inline void lockstat_stats_move(struct lockstat_stats *to, struct lockstat_stats *from)
 {
 	const struct lockstat_times times = { from->total_ns, from->min_ns, from->max_ns };
-	size_t bucket, last;
+	size_t bucket;
 
 	if (!from->count)
 		return;
 
 	lockstat_stats_add(to, from->count, &times);
-	lockstat_for_each_bucket(bucket, last, from)
+	for (bucket = 0; bucket < LOCKSTAT_NR_BUCKETS; bucket++)
 		to->histogram[bucket] += from->histogram[bucket];
 	memset(from, 0, sizeof(*from));
 }

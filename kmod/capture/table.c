@@ -1,18 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The bounded table to which the per-CPU tallies pass their entries. */
-#include <linux/atomic.h>
+/* Making and reading a table, and its rarely needed parts. */
 #include <linux/log2.h>
 #include <linux/sched.h>
 
 #include "capture/memory.h"
-#include "capture/table.h"
+#include "capture/rows.h"
 
 /* So that even in a small table, few entries of a tally want the same chain. */
 #define MIN_CHAIN_BITS 8
 #define SAMPLE_ROWS 8
 #define ROWS_PER_CARRIES 64
 #define MIN_CARRIES 16
-#define CHAIN_TAKEN ((struct lockstat_table_row *)1)
 
 static size_t nr_chains(const struct lockstat_table *table)
 {
@@ -65,166 +63,17 @@ size_t lockstat_table_bytes(const struct lockstat_table *table)
 	       nr_carries(table) * sizeof(*table->carries);
 }
 
-/* A chain in its owner's hands. */
-struct chain {
-	struct lockstat_table_row **head;
-	struct lockstat_table_row *first;
-};
-
-static __always_inline bool take_chain(struct chain *chain, struct lockstat_table_row **head)
+void lockstat_row_add_carries(const struct lockstat_table_row *row, struct lockstat_stats *stats)
 {
-	chain->head = head;
-	chain->first = xchg(head, CHAIN_TAKEN);
-	return chain->first != CHAIN_TAKEN;
+	lockstat_each_bucket(bucket, &row->times,
+			     stats->histogram[bucket] += (u64)row->carries->histogram[bucket] << 32);
 }
 
-static __always_inline void return_chain(const struct chain *chain)
+void lockstat_row_drop_carries(struct lockstat_table_row *row)
 {
-	/* Our use of its rows comes before the xchg() of its next owner. */
-	smp_store_release(chain->head, chain->first);
-}
-
-static __always_inline void unlink_row(struct chain *chain, const struct lockstat_table_row *row)
-{
-	struct lockstat_table_row *before = chain->first;
-
-	if (before == row) {
-		chain->first = row->next;
-		return;
-	}
-	while (before->next != row)
-		before = before->next;
-	before->next = row->next;
-}
-
-static __always_inline struct lockstat_table_row *row_at(const struct lockstat_table *table,
-							 size_t index)
-{
-	return table->rows + index * table->stride;
-}
-
-void lockstat_row_add_to(const struct lockstat_table_row *row, struct lockstat_stats *stats)
-{
-	size_t bucket, last;
-
-	lockstat_stats_add(stats, row->count, &row->times);
-	lockstat_for_each_bucket(bucket, last, &row->times) {
-		stats->histogram[bucket] += row->histogram[bucket];
-		if (unlikely(row->carries))
-			stats->histogram[bucket] += (u64)row->carries->histogram[bucket] << 32;
-	}
-}
-
-/* Leaves the histogram zeroed, which is all that a free row needs to be. */
-static __always_inline void empty_row(struct lockstat_table_row *row)
-{
-	size_t bucket, last;
-
-	lockstat_for_each_bucket(bucket, last, &row->times)
-		WRITE_ONCE(row->histogram[bucket], 0); /* too few to be worth a call to memset() */
-	if (unlikely(row->carries)) {
-		memset(row->carries->histogram, 0, sizeof(row->carries->histogram));
-		smp_store_release(&row->carries->taken, 0); /* see take_carries() */
-		row->carries = NULL;
-	}
-}
-
-/* Returns the index of a row that was free, or @max_rows. */
-static __always_inline size_t take_free_row(struct lockstat_table *table)
-{
-	unsigned long first, end;
-
-	do {
-		/* See lockstat_table_read(). It comes first, so that it is not past @end. */
-		first = smp_load_acquire(&table->first);
-		end = READ_ONCE(table->end);
-		if (end - first >= table->max_rows) {
-			smp_rmb(); /* the table was full only if @first has not moved since */
-			if (READ_ONCE(table->first) == first)
-				return table->max_rows;
-		} else if (cmpxchg(&table->end, end, end + 1) == end) {
-			return end % table->max_rows;
-		}
-	} while (true);
-}
-
-/* The rows of a sample lie far apart, since keys that came together are often heavy together. */
-static __always_inline size_t find_light_row(const struct lockstat_table *table,
-					     struct lockstat_folds *folds)
-{
-	size_t step = table->sample_step, lightest = folds->next_sample++ % step, index;
-	u64 lowest = READ_ONCE(table->scores[lightest]);
-
-	for (index = lightest + step; index < table->max_rows; index += step) {
-		u64 score = READ_ONCE(table->scores[index]);
-
-		if (score < lowest) {
-			lowest = score;
-			lightest = index;
-		}
-	}
-	return lightest;
-}
-
-/* Takes @row from its key, for one of the chain @ours. It keeps its score, to be built on. */
-static __always_inline bool fold_row(struct lockstat_table_row *row, struct chain *ours,
-				     struct lockstat_folds *folds)
-{
-	struct lockstat_table_row **head = READ_ONCE(row->chain);
-	struct chain theirs;
-	bool still_there;
-
-	if (head == ours->head) {
-		unlink_row(ours, row);
-	} else {
-		if (!head || !take_chain(&theirs, head))
-			return false;
-		still_there = READ_ONCE(row->chain) == head;
-		if (still_there) {
-			unlink_row(&theirs, row);
-			WRITE_ONCE(row->chain, ours->head);
-		}
-		return_chain(&theirs);
-		if (!still_there)
-			return false;
-	}
-
-	lockstat_row_add_to(row, &folds->other[row->key.type]);
-	empty_row(row);
-	return true;
-}
-
-/* Returns an empty row on @chain, for the key of @entry; or NULL, and says why. */
-static __always_inline struct lockstat_table_row *
-add_row(struct lockstat_table *table, struct chain *chain, const struct lockstat_entry *entry,
-	struct lockstat_folds *folds, bool is_reader, enum lockstat_outcome *why_not)
-{
-	/* Before we look whether it is full; see lockstat_table_freeze(). */
-	bool may_fold = is_reader || !smp_load_acquire(&table->frozen);
-	size_t index = take_free_row(table);
-	struct lockstat_table_row *row;
-
-	if (index < table->max_rows) {
-		row = row_at(table, index);
-		WRITE_ONCE(table->scores[index], 0);
-		WRITE_ONCE(row->chain, chain->head);
-	} else {
-		*why_not = may_fold ? LOCKSTAT_CHAIN_BUSY : LOCKSTAT_NO_ROW;
-		if (!may_fold)
-			return NULL;
-		index = find_light_row(table, folds);
-		row = row_at(table, index);
-		if (!fold_row(row, chain, folds))
-			return NULL;
-	}
-
-	row->index = index;
-	row->count = 0;
-	row->times = LOCKSTAT_NO_TIMES;
-	lockstat_packed_copy(&table->layout, &row->key, &entry->key);
-	row->next = chain->first;
-	chain->first = row;
-	return row;
+	memset(row->carries->histogram, 0, sizeof(row->carries->histogram));
+	smp_store_release(&row->carries->taken, 0); /* see take_carries() */
+	row->carries = NULL;
 }
 
 static struct lockstat_carries *take_carries(struct lockstat_table *table)
@@ -238,12 +87,12 @@ static struct lockstat_carries *take_carries(struct lockstat_table *table)
 }
 
 /* Readies @row for an entry that could overflow its histogram. Fails if the stock has run out. */
-static noinline bool carry(struct lockstat_table *table, struct lockstat_table_row *row,
+bool lockstat_row_carry(struct lockstat_table *table, struct lockstat_table_row *row,
 			   const struct lockstat_entry *entry)
 {
-	size_t bucket, last;
+	size_t bucket;
 
-	lockstat_for_each_bucket(bucket, last, &entry->times) {
+	for (bucket = entry->times.min_bucket; bucket <= entry->times.max_bucket; bucket++) {
 		if (entry->histogram[bucket] <= U32_MAX - row->histogram[bucket])
 			continue;
 		row->carries = row->carries ?: take_carries(table);
@@ -254,75 +103,14 @@ static noinline bool carry(struct lockstat_table *table, struct lockstat_table_r
 	return true;
 }
 
-static __always_inline void move_to_row(struct lockstat_table *table,
-					struct lockstat_table_row *row,
-					struct lockstat_entry *entry)
-{
-	const struct lockstat_times *times = &entry->times;
-	u64 count = lockstat_entry_count(entry), *score = &table->scores[row->index];
-	size_t bucket, last;
-
-	row->count += count;
-	WRITE_ONCE(*score, *score + times->total_ns + count);
-	lockstat_times_add(&row->times, times->total_ns, times->min_ns, times->max_ns);
-	lockstat_for_each_bucket(bucket, last, times) {
-		row->histogram[bucket] += entry->histogram[bucket];
-		entry->histogram[bucket] = 0;
-	}
-}
-
-/* Counts the waits of @entry among the other ones, and zeroes its histogram. */
-void lockstat_folds_absorb(struct lockstat_folds *folds, struct lockstat_entry *entry)
+/* Counts the waits of @entry among the other ones. */
+void lockstat_folds_absorb(struct lockstat_folds *folds, const struct lockstat_entry *entry)
 {
 	struct lockstat_stats *other = &folds->other[entry->key.type];
-	size_t bucket, last;
 
 	lockstat_stats_add(other, lockstat_entry_count(entry), &entry->times);
-	lockstat_for_each_bucket(bucket, last, &entry->times) {
-		other->histogram[bucket] += entry->histogram[bucket];
-		entry->histogram[bucket] = 0;
-	}
-}
-
-/**
- * lockstat_table_absorb() - add an entry's waits to its key's row; safe in any context
- * @table: the table
- * @entry: has a wait; its histogram is zeroed if it is absorbed
- * @folds: gets the waits of a row that makes way
- * @is_reader: the caller may fold a row although the table is frozen
- *
- * Return: whether it was absorbed. If not, nothing has changed.
- */
-enum lockstat_outcome lockstat_table_absorb(struct lockstat_table *table,
-					    struct lockstat_entry *entry,
-					    struct lockstat_folds *folds, bool is_reader)
-{
-	u64 hash = lockstat_packed_hash(&table->layout, &entry->key);
-	enum lockstat_outcome why_not;
-	struct lockstat_table_row *row;
-	struct chain chain;
-
-	if (unlikely(!take_chain(&chain, &table->chains[hash >> table->chain_shift])))
-		return LOCKSTAT_CHAIN_BUSY;
-
-	for (row = chain.first; row; row = row->next)
-		if (row->hash == (u32)hash && lockstat_packed_equal(&table->layout, &row->key, &entry->key))
-			break;
-	if (!row) {
-		row = add_row(table, &chain, entry, folds, is_reader, &why_not);
-		if (unlikely(!row)) {
-			return_chain(&chain);
-			return why_not;
-		}
-		row->hash = hash;
-	}
-
-	if (likely(row->count <= U32_MAX - LOCKSTAT_ENTRY_WAITS) || carry(table, row, entry))
-		move_to_row(table, row, entry);
-	else
-		lockstat_folds_absorb(folds, entry);
-	return_chain(&chain);
-	return LOCKSTAT_ABSORBED;
+	lockstat_each_bucket(bucket, &entry->times,
+			     other->histogram[bucket] += entry->histogram[bucket]);
 }
 
 /**

@@ -14,8 +14,7 @@ struct lockstat_table_row {
 	struct lockstat_table_row *next;
 	struct lockstat_table_row **chain; /* NULL while the row is free */
 	struct lockstat_carries *carries;
-	u32 hash;
-	u32 index;
+	u64 *score;
 	u64 count;
 	struct lockstat_times times;
 	u32 histogram[LOCKSTAT_NR_BUCKETS];
@@ -61,12 +60,6 @@ struct lockstat_folds {
 	struct lockstat_stats other[LOCKSTAT_NR_TYPES];
 };
 
-enum lockstat_outcome {
-	LOCKSTAT_ABSORBED,
-	LOCKSTAT_CHAIN_BUSY,
-	LOCKSTAT_NO_ROW, /* it is full, and frozen */
-};
-
 typedef void lockstat_row_visitor(const struct lockstat_table *table,
 				  const struct lockstat_table_row *row, void *arg);
 
@@ -74,13 +67,9 @@ struct lockstat_table *lockstat_table_alloc(const struct lockstat_table_config *
 					    u32 stack_depth);
 void lockstat_table_free(struct lockstat_table *table);
 size_t lockstat_table_bytes(const struct lockstat_table *table);
-enum lockstat_outcome lockstat_table_absorb(struct lockstat_table *table,
-					    struct lockstat_entry *entry,
-					    struct lockstat_folds *folds, bool is_reader);
-void lockstat_folds_absorb(struct lockstat_folds *folds, struct lockstat_entry *entry);
+void lockstat_folds_absorb(struct lockstat_folds *folds, const struct lockstat_entry *entry);
 void lockstat_table_read(struct lockstat_table *table, u32 count, bool clear,
 			 lockstat_row_visitor *visit, void *arg);
-void lockstat_row_add_to(const struct lockstat_table_row *row, struct lockstat_stats *stats);
 
 /* For the reader. Handlers may add more at any time. */
 static inline u32 lockstat_table_nr_rows(const struct lockstat_table *table)

@@ -3,14 +3,15 @@
 #include <linux/sched.h>
 
 #include "capture/memory.h"
+#include "capture/rows.h"
 #include "capture/tally.h"
 
-/* With fewer free entries than the first, the next begin makes it the second. */
+/* With fewer free entries than the first, the next begin tries to make it the second. */
 #define FEW_FREE 4
-#define ENOUGH_FREE 10
+#define ENOUGH_FREE 14
 /* Longer chains would cost more than the entries save. */
 #define MAX_ENTRIES (3 * LOCKSTAT_TALLY_CHAINS / 2)
-#define MIN_ENTRIES (2 * ENOUGH_FREE)
+#define MIN_ENTRIES 20
 
 DEFINE_PER_CPU(bool, lockstat_crowded);
 
@@ -71,6 +72,8 @@ static __always_inline struct lockstat_entry *advance_hand(struct lockstat_tally
 static void init_tally(struct lockstat_tally *tally, struct lockstat_table *table, size_t capacity)
 {
 	tally->table = table;
+	if ((table->layout.keys & ~LOCKSTAT_KEY_STACK) == LOCKSTAT_KEY_LOCK)
+		tally->first_words = table->layout.nr_words;
 	tally->capacity = capacity;
 	tally->stride = entry_stride(table);
 	tally->hand = (void *)tally->entries;
@@ -108,6 +111,10 @@ struct lockstat_tallies *lockstat_tallies_alloc(struct lockstat_table *const *ta
 		tallies->all[i] = tally;
 		*vacancy_for(tallies, tables[i]->layout.keys) = tally;
 	}
+	if (tallies->shaped[LOCKSTAT_BY_LOCK_AND_STACK]) {
+		tallies->shaped[LOCKSTAT_BY_LOCK_AND_STACK]->by_lock = tallies->shaped[LOCKSTAT_BY_LOCK];
+		tallies->shaped[LOCKSTAT_BY_LOCK] = NULL;
+	}
 	for (i = 0; i < LOCKSTAT_NR_SHAPES && !tallies->unshaped[0]; i++)
 		tallies->shapes |= tallies->shaped[i] ? BIT(i) : 0;
 	return tallies;
@@ -128,39 +135,117 @@ void lockstat_tally_unlink(struct lockstat_tally *tally, struct lockstat_entry *
 	unlink_entry(tally, entry);
 }
 
-/* Its waits are in the table, or among the other ones. */
-static __always_inline void free_entry(struct lockstat_tally *tally, struct lockstat_entry *entry)
+/* Returns an entry on @chain, which has yet to get its key and figures. There must be a free one. */
+static __always_inline struct lockstat_entry *take_entry(struct lockstat_tally *tally, size_t chain)
 {
-	tally->waits += lockstat_entry_count(entry);
+	struct lockstat_entry *entry = tally->free;
+
+	tally->free = entry->next;
+	if (unlikely(--tally->nr_free < FEW_FREE))
+		this_cpu_write(lockstat_crowded, true);
+
+	entry->next = tally->chains[chain];
+	tally->chains[chain] = entry;
+	entry->chain = chain;
+	return entry;
+}
+
+static void force_room(struct lockstat_tally *tally);
+
+/* Adds @from, of a tally by lock and stack, to @tally, which is by lock. */
+static noinline void keep_by_lock(struct lockstat_tally *tally, const struct lockstat_entry *from)
+{
+	size_t chain = lockstat_lock_chain(from->key.lock), count = lockstat_entry_count(from);
+	struct lockstat_entry *entry = tally->chains[chain];
+
+	while (entry && !(entry->room >= count &&
+			  lockstat_packed_equal(&entry->key, &from->key, LOCKSTAT_LOCK_WORDS)))
+		entry = entry->next;
+	if (entry) {
+		lockstat_times_add(&entry->times, &from->times);
+	} else {
+		if (!tally->nr_free)
+			force_room(tally);
+		entry = take_entry(tally, chain);
+		entry->times = from->times;
+		lockstat_packed_copy(&entry->key, &from->key, LOCKSTAT_LOCK_WORDS);
+	}
+
+	lockstat_each_bucket(bucket, &from->times, entry->histogram[bucket] += from->histogram[bucket]);
+	entry->room -= count;
+	if (!entry->room)
+		unlink_entry(tally, entry);
+}
+
+/* Its waits are in the tally's own table, or among the other ones. */
+static __always_inline void free_entry(struct lockstat_tally *tally, struct lockstat_entry *entry,
+				       bool is_reader)
+{
+	struct lockstat_tally *by_lock = tally->by_lock;
+	size_t count = lockstat_entry_count(entry);
+
+	tally->waits += count;
+	if (by_lock) {
+		if (likely(lockstat_table_absorb(by_lock->table, entry, &by_lock->folds,
+						 is_reader, LOCKSTAT_LOCK_WORDS) == LOCKSTAT_ABSORBED))
+			by_lock->waits += count;
+		else
+			keep_by_lock(by_lock, entry);
+	}
+
+	/* Too few to be worth a call to memset(). */
+	lockstat_each_bucket(bucket, &entry->times, WRITE_ONCE(entry->histogram[bucket], 0));
 	if (likely(entry->room))
 		unlink_entry(tally, entry);
 	add_free_entry(tally, entry);
 }
 
-static __always_inline enum lockstat_outcome pass_on(struct lockstat_tally *tally,
-						     struct lockstat_entry *entry, bool is_reader)
+static __always_inline enum lockstat_outcome pass_on_inline(struct lockstat_tally *tally,
+							    struct lockstat_entry *entry,
+							    bool is_reader, size_t nr_words)
 {
 	enum lockstat_outcome outcome =
-		lockstat_table_absorb(tally->table, entry, &tally->folds, is_reader);
+		lockstat_table_absorb(tally->table, entry, &tally->folds, is_reader, nr_words);
 
 	if (likely(outcome == LOCKSTAT_ABSORBED))
-		free_entry(tally, entry);
+		free_entry(tally, entry, is_reader);
 	return outcome;
+}
+
+static noinline enum lockstat_outcome pass_on(struct lockstat_tally *tally,
+					      struct lockstat_entry *entry, bool is_reader)
+{
+	return pass_on_inline(tally, entry, is_reader, tally->table->layout.nr_words);
+}
+
+static __always_inline void make_room(struct lockstat_tally *tally, size_t nr_words)
+{
+	unsigned int tries;
+
+	for (tries = ENOUGH_FREE - tally->nr_free; tries; tries--) {
+		struct lockstat_entry *entry = advance_hand(tally);
+
+		if (likely(lockstat_entry_count(entry)))
+			pass_on_inline(tally, entry, false, nr_words);
+	}
 }
 
 /* Spares the ends, which run with a lock held, from having to pass entries on. */
 void lockstat_tallies_make_room(struct lockstat_tallies *tallies)
 {
 	struct lockstat_tally **next, *tally;
-	unsigned int tries;
 
 	for (next = tallies->all; (tally = *next); next++) {
-		for (tries = MIN_ENTRIES; tally->nr_free < ENOUGH_FREE && tries; tries--) {
-			struct lockstat_entry *entry = advance_hand(tally);
+		size_t nr_words = tally->table->layout.nr_words;
 
-			if (lockstat_entry_count(entry))
-				pass_on(tally, entry, false);
-		}
+		if (tally->nr_free >= FEW_FREE)
+			continue;
+		if (nr_words == LOCKSTAT_LOCK_WORDS)
+			make_room(tally, LOCKSTAT_LOCK_WORDS);
+		else if (nr_words == LOCKSTAT_LOCK_AND_STACK_WORDS)
+			make_room(tally, LOCKSTAT_LOCK_AND_STACK_WORDS);
+		else
+			make_room(tally, nr_words);
 	}
 }
 
@@ -185,32 +270,50 @@ static noinline void force_room(struct lockstat_tally *tally)
 			lightest = entry;
 	}
 	lockstat_folds_absorb(&tally->folds, lightest);
-	free_entry(tally, lightest);
+	free_entry(tally, lightest, false);
+}
+
+/* Gives a wait an entry on @chain, which has yet to get its key. */
+static __always_inline struct lockstat_entry *add_entry(struct lockstat_tally *tally, size_t chain,
+							u64 ns, size_t bucket)
+{
+	struct lockstat_entry *entry = take_entry(tally, chain);
+
+	entry->room = LOCKSTAT_ENTRY_WAITS - 1;
+	entry->times = lockstat_one_time(ns, bucket);
+	entry->histogram[bucket] = 1;
+	return entry;
+}
+
+static noinline void count_new(struct lockstat_tally *tally, const struct lockstat_key *key, u64 ns,
+			       size_t bucket, size_t chain)
+{
+	struct lockstat_entry *entry;
+
+	if (!tally->nr_free)
+		force_room(tally);
+	entry = add_entry(tally, chain, ns, bucket);
+	entry->stack_serial = key->stack_serial;
+	lockstat_key_pack(&tally->table->layout, key, &entry->key);
 }
 
 /* Counts a wait whose key has no entry on @chain. */
 void lockstat_tally_count_new(struct lockstat_tally *tally, const struct lockstat_key *key, u64 ns,
-			      size_t chain)
+			      size_t bucket, size_t chain)
 {
+	const struct lockstat_packed_key *first_words = (const void *)key;
 	struct lockstat_entry *entry;
 
-	if (unlikely(tally->nr_free <= FEW_FREE)) {
-		this_cpu_write(lockstat_crowded, true);
-		if (!tally->nr_free)
-			force_room(tally);
+	if (likely(tally->nr_free) && tally->first_words == LOCKSTAT_LOCK_WORDS) {
+		entry = add_entry(tally, chain, ns, bucket);
+		lockstat_packed_copy(&entry->key, first_words, LOCKSTAT_LOCK_WORDS);
+	} else if (likely(tally->nr_free) && tally->first_words == LOCKSTAT_LOCK_AND_STACK_WORDS) {
+		entry = add_entry(tally, chain, ns, bucket);
+		entry->stack_serial = key->stack_serial;
+		lockstat_packed_copy(&entry->key, first_words, LOCKSTAT_LOCK_AND_STACK_WORDS);
+	} else {
+		count_new(tally, key, ns, bucket, chain);
 	}
-	entry = tally->free;
-	tally->free = entry->next;
-	tally->nr_free--;
-
-	entry->next = tally->chains[chain];
-	tally->chains[chain] = entry;
-	entry->chain = chain;
-	entry->stack_serial = key->stack_serial;
-	entry->room = LOCKSTAT_ENTRY_WAITS - 1;
-	entry->times = (struct lockstat_times){ ns, ns, ns };
-	entry->histogram[lockstat_bucket(ns)] = 1;
-	lockstat_key_pack(&tally->table->layout, key, &entry->key);
 }
 
 static void count_unshaped(struct lockstat_tally *tally, const struct lockstat_key *key, u64 ns,
@@ -225,7 +328,7 @@ static void count_unshaped(struct lockstat_tally *tally, const struct lockstat_k
 	if (entry)
 		lockstat_tally_add(tally, entry, ns, bucket);
 	else
-		lockstat_tally_count_new(tally, key, ns, chain);
+		count_new(tally, key, ns, bucket, chain);
 }
 
 /* Counts a wait in every tally. It never refuses one. */
@@ -263,6 +366,9 @@ u64 lockstat_tallies_flush(struct lockstat_tallies *tallies)
 	struct lockstat_tally **next;
 	u64 waits = 0;
 
+	/* First, since it may add to another. */
+	if (tallies->shaped[LOCKSTAT_BY_LOCK_AND_STACK])
+		flush_tally(tallies->shaped[LOCKSTAT_BY_LOCK_AND_STACK]);
 	for (next = tallies->all; *next; next++) {
 		flush_tally(*next);
 		waits = (*next)->waits;

@@ -17,16 +17,22 @@
  *
  * Whoever needs room passes an entry on to the table there and then. So no wait
  * depends on a worker's coming in time, and one table's keys never cost another's.
+ *
+ * A new lock is a new key by lock and stack too. To spare it a second entry, the
+ * entries of such a tally serve the capture's table by lock as well. That table's
+ * own tally then keeps only what found its row busy.
  */
 struct lockstat_tally {
 	struct lockstat_entry *chains[LOCKSTAT_TALLY_CHAINS];
 	struct lockstat_table *table;
+	struct lockstat_tally *by_lock; /* NULL, or it gets all that this one passes on */
 	struct lockstat_entry *free;
 	struct lockstat_entry *hand; /* the next to be passed on */
 	struct lockstat_entry *end;
 	u32 nr_free;
 	u32 capacity;
 	u32 stride;
+	u32 first_words; /* if its packed keys are the first words of a key, their @nr_words */
 	u64 waits; /* passed on since the last flush */
 	struct lockstat_folds folds;
 	u8 entries[] __aligned(8);
@@ -44,7 +50,7 @@ enum lockstat_shape {
 
 /* A tally for each table of a capture, in one piece of memory. The lists end with NULL. */
 struct lockstat_tallies {
-	struct lockstat_tally *shaped[LOCKSTAT_NR_SHAPES]; /* NULL for a shape that no table has */
+	struct lockstat_tally *shaped[LOCKSTAT_NR_SHAPES]; /* NULL if waits go to none such */
 	struct lockstat_tally *unshaped[LOCKSTAT_ALL_TABLES + 1];
 	struct lockstat_tally *all[LOCKSTAT_ALL_TABLES + 1];
 	u32 shapes; /* bit N: it has shape N; 0 if some tally has none */
@@ -61,23 +67,30 @@ u64 lockstat_tallies_flush(struct lockstat_tallies *tallies);
 void lockstat_tallies_count(struct lockstat_tallies *tallies, const struct lockstat_key *key,
 			    u64 ns);
 void lockstat_tally_count_new(struct lockstat_tally *tally, const struct lockstat_key *key, u64 ns,
-			      size_t chain);
+			      size_t bucket, size_t chain);
 void lockstat_tally_unlink(struct lockstat_tally *tally, struct lockstat_entry *entry);
 
 static __always_inline void lockstat_tally_add(struct lockstat_tally *tally,
 					       struct lockstat_entry *entry, u64 ns, size_t bucket)
 {
-	lockstat_times_add(&entry->times, ns, ns, ns);
+	const struct lockstat_times time = lockstat_one_time(ns, bucket);
+
+	lockstat_times_add(&entry->times, &time);
 	entry->histogram[bucket]++;
 	if (unlikely(!--entry->room))
 		lockstat_tally_unlink(tally, entry);
+}
+
+static __always_inline size_t lockstat_lock_chain(u64 lock)
+{
+	return lock * GOLDEN_RATIO_64 >> (64 - LOCKSTAT_TALLY_HASH_BITS);
 }
 
 /* Serial numbers and ids are spread well enough as they are. */
 static __always_inline size_t lockstat_shape_chain(enum lockstat_shape shape,
 						   const struct lockstat_key *key)
 {
-	size_t of_lock = key->lock * GOLDEN_RATIO_64 >> (64 - LOCKSTAT_TALLY_HASH_BITS);
+	size_t of_lock = lockstat_lock_chain(key->lock);
 
 	switch (shape) {
 	case LOCKSTAT_BY_LOCK:
@@ -130,7 +143,7 @@ static __always_inline void lockstat_shape_count(struct lockstat_tallies *tallie
 			return;
 		}
 	}
-	lockstat_tally_count_new(tally, key, ns, chain);
+	lockstat_tally_count_new(tally, key, ns, bucket, chain);
 }
 
 /* The same as lockstat_tallies_count(), but quicker for the commonest captures. */
@@ -146,8 +159,7 @@ static __always_inline void lockstat_tallies_count_inline(struct lockstat_tallie
 		lockstat_shape_count(tallies, LOCKSTAT_BY_LOCK, key, ns, bucket);
 	} else if (shapes == BIT(LOCKSTAT_BY_STACK)) {
 		lockstat_shape_count(tallies, LOCKSTAT_BY_STACK, key, ns, bucket);
-	} else if (shapes == BIT(LOCKSTAT_NR_SHAPES) - 1) {
-		lockstat_shape_count(tallies, LOCKSTAT_BY_LOCK, key, ns, bucket);
+	} else if (shapes == BIT(LOCKSTAT_NR_SHAPES) - 1 - BIT(LOCKSTAT_BY_LOCK)) {
 		lockstat_shape_count(tallies, LOCKSTAT_BY_STACK, key, ns, bucket);
 		lockstat_shape_count(tallies, LOCKSTAT_BY_LOCK_AND_STACK, key, ns, bucket);
 		lockstat_shape_count(tallies, LOCKSTAT_BY_THREAD, key, ns, bucket);

@@ -23,7 +23,7 @@ static const struct lockstat_config standing_config = {
 	},
 	/* Or a few locks with many stacks each would be folded. */
 	.more_tables = { { LOCKSTAT_KEY_LOCK, 16384 } },
-	.stack_depth = 14,
+	.stack_depth = LOCKSTAT_USUAL_DEPTH,
 };
 
 /* Guards changes to lockstat_running and the event sources. Taken before a capture's lock. */

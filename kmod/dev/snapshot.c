@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Copying a table into the records that user space maps. */
+#include "capture/rows.h"
 #include "dev/snapshot.h"
 #include "key/export.h"
 

@@ -19,13 +19,13 @@ struct lockstat_key {
 	u64 type;
 	u64 lock;
 	u64 site; /* tells the lock from others that have had its address */
+	u64 generation; /* of @frames */
+	lockstat_frame_t frames[LOCKSTAT_MAX_FRAMES];
 	u64 cpu;
 	u64 cgroup;
 	struct lockstat_task thread;
 	struct lockstat_task process;
 	struct lockstat_task owner;
-	u64 generation; /* of @frames */
-	lockstat_frame_t frames[LOCKSTAT_MAX_FRAMES];
 	u64 owner_generation;
 	u32 owner_state;
 	u32 owner_origin;
@@ -60,6 +60,8 @@ enum lockstat_form {
 
 #define LOCKSTAT_FIELDS(ROW) (							\
 	ROW(LOCK, site, ATTRIBUTE),						\
+	ROW(STACK, generation, ATTRIBUTE),					\
+	ROW(STACK, frames, STACK),						\
 	ROW(CPU, cpu, NUMBER),							\
 	LOCKSTAT_WAITER_FIELDS(ROW),						\
 	ROW(THREAD, thread, TASK),						\
@@ -67,8 +69,6 @@ enum lockstat_form {
 	ROW(OWNER, owner, TASK),						\
 	ROW(OWNER_STACK, owner_state, NUMBER),					\
 	ROW(OWNER_STACK, owner_origin, NUMBER),					\
-	ROW(STACK, generation, ATTRIBUTE),					\
-	ROW(STACK, frames, STACK),						\
 	ROW(OWNER_STACK, owner_generation, ATTRIBUTE),				\
 	ROW(OWNER_STACK, owner_frames, STACK),					\
 	ROW(CLASS, class_name, TEXT))

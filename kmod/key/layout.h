@@ -81,40 +81,59 @@ static __always_inline bool lockstat_key_equal(const struct lockstat_layout *lay
 	return false;
 }
 
+/*
+ * Most new keys are those of locks, alone or with a stack of the usual depth. They are
+ * the first words of a key as they lie, and are handled by code made for their length.
+ */
+#define LOCKSTAT_USUAL_DEPTH 14
+#define LOCKSTAT_LOCK_WORDS 1
+#define LOCKSTAT_LOCK_AND_STACK_WORDS \
+	(LOCKSTAT_LOCK_WORDS + 1 + LOCKSTAT_USUAL_DEPTH * sizeof(lockstat_frame_t) / sizeof(u64))
+
+/* Runs @statement with each @i below @count. A constant @count leaves no loop. */
+#define lockstat_each_word(i, count, statement)                                  \
+	do {                                                                     \
+		size_t i;                                                        \
+		if (__builtin_constant_p(count)) {                               \
+			_Pragma("GCC unroll 16") for (i = 0; i < (count); i++)   \
+				statement;                                       \
+		} else {                                                         \
+			for (i = 0; i < (count); i++)                            \
+				statement;                                       \
+		}                                                                \
+	} while (0)
+
 /* Of all the words, or a task that keeps renaming itself could put every row on one chain. */
-static __always_inline u64 lockstat_packed_hash(const struct lockstat_layout *layout,
-						const struct lockstat_packed_key *packed)
+static __always_inline u64 lockstat_packed_hash(const struct lockstat_packed_key *packed,
+						size_t nr_words)
 {
 	u64 hash = (packed->lock + packed->type) * GOLDEN_RATIO_64;
-	size_t i;
 
-	for (i = layout->nr_words; i; i--)
-		hash = (hash + packed->words[i - 1]) * GOLDEN_RATIO_64;
+	lockstat_each_word(i, nr_words, hash = (hash + packed->words[i]) * GOLDEN_RATIO_64);
 	return hash;
 }
 
-static __always_inline bool lockstat_packed_equal(const struct lockstat_layout *layout,
-						  const struct lockstat_packed_key *a,
-						  const struct lockstat_packed_key *b)
+static __always_inline bool lockstat_packed_equal(const struct lockstat_packed_key *a,
+						  const struct lockstat_packed_key *b,
+						  size_t nr_words)
 {
-	size_t i;
+	u64 difference;
 
-	for (i = layout->nr_words; i; i--)
-		if (unlikely(a->words[i - 1] != b->words[i - 1]))
-			return false;
-	return a->lock == b->lock && a->type == b->type;
+	if (a->lock != b->lock)
+		return false;
+	difference = a->type ^ b->type;
+	lockstat_each_word(i, nr_words, difference |= a->words[i] ^ b->words[i]);
+	return !difference;
 }
 
-static __always_inline void lockstat_packed_copy(const struct lockstat_layout *layout,
-						 struct lockstat_packed_key *to,
-						 const struct lockstat_packed_key *from)
+static __always_inline void lockstat_packed_copy(struct lockstat_packed_key *to,
+						 const struct lockstat_packed_key *from,
+						 size_t nr_words)
 {
-	size_t i;
-
 	to->type = from->type;
 	to->lock = from->lock;
-	for (i = layout->nr_words; i; i--)
-		WRITE_ONCE(to->words[i - 1], from->words[i - 1]); /* too few for memcpy() */
+	/* Too few to be worth a call to memcpy(). */
+	lockstat_each_word(i, nr_words, WRITE_ONCE(to->words[i], from->words[i]));
 }
 
 #endif

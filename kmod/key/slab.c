@@ -16,20 +16,21 @@
 
 #define KIND_BITS 10
 #define KIND_PROBES 32
-#define HINT_BITS 12
+#define HINT_BITS 10
 #define NOWHERE U32_MAX
 
 /* The first handler to meet a cache fills in its kind, which never changes after that. */
 struct kind {
 	enum { KIND_FREE, KIND_FILLING, KIND_READY } state;
+	u32 number;
 	bool merged;
 	bool mixed; /* its objects may be of several types */
 	u8 role;
-	u8 last_word; /* of @name */
-	struct lockstat_slub_sizes sizes;
+	union lockstat_slub_sizes sizes;
 	u32 left_pad;
 	u32 inode_offset; /* in each object, or NOWHERE */
 	u32 role_offset; /* likewise, of the lock that has @role */
+	size_t last_word; /* of @name */
 	unsigned long last_mask; /* the bytes of that word up to the name's end */
 	union {
 		char text[LOCKSTAT_CACHE_LEN];
@@ -40,7 +41,7 @@ struct kind {
 /* Number 0 stands for none, and stays free. */
 static struct kind kinds[1 << KIND_BITS];
 /* By the cache's address, which kind to try first. */
-static u16 hints[1 << HINT_BITS];
+static const struct kind *hints[1 << HINT_BITS];
 
 static struct lockstat_slub_offsets offsets __ro_after_init;
 static bool readable __ro_after_init;
@@ -74,11 +75,16 @@ static __always_inline bool has_name(const struct kind *kind, const char *name)
 {
 	size_t i;
 
-	for (i = 0; i < kind->last_word; i++)
-		if (load_unaligned_zeropad(name + i * sizeof(long)) != kind->name.words[i])
+	/* A word is read only if the one before it showed that the name goes on. */
+	for (i = 0;; i++) {
+		unsigned long difference =
+			load_unaligned_zeropad(name + i * sizeof(long)) ^ kind->name.words[i];
+
+		if (i == kind->last_word)
+			return !(difference & kind->last_mask);
+		if (difference)
 			return false;
-	return (load_unaligned_zeropad(name + i * sizeof(long)) & kind->last_mask) ==
-	       kind->name.words[i];
+	}
 }
 
 static __always_inline bool is_merged(const void *cache)
@@ -89,10 +95,9 @@ static __always_inline bool is_merged(const void *cache)
 static __always_inline bool describes(const struct kind *kind, const void *cache)
 {
 	const struct lockstat_slub_identity *identity = cache + offsets.identity;
+	const union lockstat_slub_sizes *sizes = cache + offsets.sizes;
 
-	/* See find_kind(). */
-	return smp_load_acquire(&kind->state) == KIND_READY &&
-	       !memcmp(&kind->sizes, cache + offsets.sizes, sizeof(kind->sizes)) &&
+	return kind->sizes.both == sizes->both &&
 	       kind->merged == is_merged(cache) && has_name(kind, identity->name);
 }
 
@@ -153,8 +158,8 @@ static void fill_kind(struct kind *kind, const void *cache, const void *lock, u3
 						kind->sizes.object_size);
 }
 
-/* Returns 0 if there is no room for another kind. */
-static noinline u32 find_kind(const void *cache, const void *lock, u32 offset_in_slab)
+/* Returns NULL if there is no room for another kind. */
+static const struct kind *find_kind(const void *cache, const void *lock, u32 offset_in_slab)
 {
 	const char *name = ((struct lockstat_slub_identity *)(cache + offsets.identity))->name;
 	u32 hash = jhash(name, name_length(name), 0), probe;
@@ -165,59 +170,76 @@ static noinline u32 find_kind(const void *cache, const void *lock, u32 offset_in
 
 		if (READ_ONCE(kind->state) == KIND_FREE &&
 		    cmpxchg(&kind->state, KIND_FREE, KIND_FILLING) == KIND_FREE) {
+			kind->number = number;
 			fill_kind(kind, cache, lock, offset_in_slab);
-			smp_store_release(&kind->state, KIND_READY); /* see describes() */
+			smp_store_release(&kind->state, KIND_READY); /* after all the rest */
 		}
-		if (describes(kind, cache))
-			return number;
+		/* Whoever sees it ready sees the rest. */
+		if (smp_load_acquire(&kind->state) == KIND_READY && describes(kind, cache))
+			return kind;
 	}
-	return 0;
+	return NULL;
 }
 
-/* Returns whether that has settled the role too. */
-static __always_inline bool describe_object(struct lockstat_key *key, void *lock)
+/* For a lock whose kind does not settle its role. A NULL mm or sighand does no harm here. */
+static __always_inline void find_own_role(struct lockstat_key *key, void *lock)
 {
-	struct page *page = virt_to_head_page(lock);
-	const struct kind *kind;
-	u32 number, offset;
-	void *cache;
-	u16 *hint;
+	if (unlikely(lock - offsetof(struct mm_struct, mmap_lock) == current->mm))
+		key->lock |= LOCKSTAT_ROLE_MMAP_LOCK;
+	if (unlikely(lock - offsetof(struct sighand_struct, siglock) ==
+		     rcu_access_pointer(current->sighand)))
+		key->lock |= LOCKSTAT_ROLE_SIGLOCK;
+}
 
-	/* KFENCE's pages pass for slabs, but have their object at either end. */
-	if (!readable || !PageSlab(page) || is_kfence_address(lock))
-		return false;
+static __always_inline void describe_by_kind(struct lockstat_key *key, void *lock,
+					     const struct kind *kind, u32 offset_in_slab)
+{
+	u32 offset = offset_in_object(kind, offset_in_slab);
 
-	cache = *(void **)((void *)page + offsets.cache);
-	offset = lock - page_address(page);
-	hint = &hints[hash_ptr(cache, HINT_BITS)];
-	number = READ_ONCE(*hint);
-	if (unlikely(!describes(&kinds[number], cache))) {
-		number = find_kind(cache, lock, offset);
-		if (!number)
-			return false;
-		WRITE_ONCE(*hint, number);
-	}
-
-	kind = &kinds[number];
-	offset = offset_in_object(kind, offset);
-	key->site = lockstat_slab_site(number, offset);
+	key->site = lockstat_slab_site(kind->number, offset);
 	if (unlikely(offset == kind->role_offset))
 		key->lock |= kind->role;
-	return !kind->merged;
+	else if (kind->merged)
+		find_own_role(key, lock);
+}
+
+static __always_inline const struct kind **hint_for(const void *cache)
+{
+	return &hints[hash_32((unsigned long)cache, HINT_BITS)];
+}
+
+/* @cache is NULL if the lock is in none. */
+static noinline void describe_without_hint(struct lockstat_key *key, void *lock, const void *cache,
+					   u32 offset_in_slab)
+{
+	const struct kind *kind = cache ? find_kind(cache, lock, offset_in_slab) : NULL;
+
+	if (kind) {
+		smp_store_release(hint_for(cache), kind); /* whoever follows it sees it filled in */
+		describe_by_kind(key, lock, kind, offset_in_slab);
+	} else {
+		key->site = 0;
+		find_own_role(key, lock);
+	}
 }
 
 /* Gives @key its site and role. @lock is being waited for, and is in the linear map. */
 void lockstat_slab_describe(struct lockstat_key *key, void *lock)
 {
-	key->site = 0;
-	if (describe_object(key, lock))
-		return;
+	struct page *page = virt_to_page(lock), *first = compound_head(page);
+	u32 offset = (page - first) * PAGE_SIZE + offset_in_page(lock);
+	const struct kind *kind = NULL;
+	const void *cache = NULL;
 
-	/* These only work out addresses, so a NULL mm or sighand does no harm. */
-	if (lock - offsetof(struct mm_struct, mmap_lock) == current->mm)
-		key->lock |= LOCKSTAT_ROLE_MMAP_LOCK;
-	if (lock - offsetof(struct sighand_struct, siglock) == rcu_access_pointer(current->sighand))
-		key->lock |= LOCKSTAT_ROLE_SIGLOCK;
+	/* KFENCE's pages pass for slabs, but have their object at either end. */
+	if (likely(readable && PageSlab(first) && !is_kfence_address(lock))) {
+		cache = *(void **)((void *)first + offsets.cache);
+		kind = READ_ONCE(*hint_for(cache));
+	}
+	if (likely(kind && describes(kind, cache)))
+		describe_by_kind(key, lock, kind, offset);
+	else
+		describe_without_hint(key, lock, cache, offset);
 }
 
 /* Returns NOWHERE if the lock is not in an inode. */

@@ -30,7 +30,7 @@ static bool is_known_identity(const void *at)
 
 static bool are_known_sizes(const void *at)
 {
-	struct lockstat_slub_sizes sizes;
+	union lockstat_slub_sizes sizes;
 
 	return peek(&sizes, at, sizeof(sizes)) &&
 	       sizes.object_size == sizeof(struct sighand_struct) &&

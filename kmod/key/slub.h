@@ -6,10 +6,13 @@
 #include <linux/types.h>
 
 /* Two runs of members that SLUB's struct kmem_cache has, wherever they may lie in it. */
-struct lockstat_slub_sizes {
-	u32 stride;
-	u32 object_size;
-};
+union lockstat_slub_sizes {
+	struct {
+		u32 stride;
+		u32 object_size;
+	};
+	u64 both;
+} __packed __aligned(4);
 
 struct lockstat_slub_identity {
 	void *constructor;

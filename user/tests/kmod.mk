@@ -2,7 +2,7 @@
 # table_test runs the module's own code, with tests/kernel.h in place of these headers.
 KMOD_OBJECTS := $(patsubst %,build/check/kmod/%.o,key/layout capture/table capture/tally)
 KERNEL_HEADERS := $(patsubst %,build/check/linux/%.h, \
-	atomic bitops hash kernel list log2 percpu sched)
+	atomic bitops hash kernel list log2 percpu sched string)
 KMOD_FLAGS := -include tests/kernel.h -Ibuild/check -I../include -iquote ../kmod -fno-strict-aliasing
 
 $(KERNEL_HEADERS):

@@ -2,6 +2,7 @@
 /* Properties of the module's tallies and tables, against sums made with the reader's arithmetic. */
 #include <pthread.h>
 
+#include "capture/rows.h"
 #include "capture/tally.h"
 #include "tests/random.h"
 
@@ -294,10 +295,11 @@ static void charge_many(struct lockstat_table *table, const struct lockstat_key 
 		zalloc(sizeof(*entry) + lockstat_packed_size(&table->layout));
 
 	entry->room = LOCKSTAT_ENTRY_WAITS - count;
-	entry->times = (struct lockstat_times){ count * ns, ns, ns };
+	entry->times = lockstat_one_time(ns, lockstat_bucket(ns));
+	entry->times.total_ns *= count;
 	entry->histogram[lockstat_bucket(ns)] = count;
 	lockstat_key_pack(&table->layout, key, &entry->key);
-	assert(lockstat_table_absorb(table, entry, &folds, false) == LOCKSTAT_ABSORBED);
+	assert(lockstat_table_absorb(table, entry, &folds, false, table->layout.nr_words) == LOCKSTAT_ABSORBED);
 	for (int type = 0; type < LOCKSTAT_NR_TYPES; type++)
 		lockstat_stats_move(&table->other[type], &folds.other[type]);
 	free(entry);

@@ -27,7 +27,7 @@ static bool memo_holds(const struct memo *memo, const struct walked_stack *stack
 	if (id->serial <= MEMO_CLAIMED || READ_ONCE(memo->stack.depth) != stack->depth)
 		return false;
 	/* The first walk of a stack learns its rules, and only the second its places. */
-	if (READ_ONCE(memo->stack.places[0]) == PLACE_UNKNOWN && stack->places[0] != PLACE_UNKNOWN)
+	if (READ_ONCE(memo->stack.next[0]) == PLACE_UNKNOWN && stack->next[0] != PLACE_UNKNOWN)
 		return false;
 	for (i = 0; i < stack->depth; i++)
 		if (READ_ONCE(memo->stack.frames[i]) != stack->frames[i])

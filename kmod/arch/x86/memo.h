@@ -17,13 +17,13 @@
  * new base. The place then says where that is, and the return address is beside it.
  */
 #define PLACE_NEW_BASE 0x8000
-#define PLACE_UNKNOWN 0xfffe
+#define PLACE_UNKNOWN 0xfffe /* only ever the first, and the others then mean nothing */
 #define PLACE_END 0xffff
 
 struct walked_stack {
 	u32 depth; /* that was asked for */
 	lockstat_frame_t frames[LOCKSTAT_MAX_FRAMES];
-	u16 places[LOCKSTAT_MAX_FRAMES + 1]; /* the last is always PLACE_END */
+	u16 next[LOCKSTAT_MAX_FRAMES]; /* the place of the frame after each; the last is PLACE_END */
 };
 
 /*

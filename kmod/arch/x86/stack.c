@@ -139,11 +139,12 @@ static unsigned int walk_by_rules(unsigned long *origin, struct walked_stack *st
 {
 	unsigned long base = (unsigned long)origin, sp = base + 2 * sizeof(long);
 	unsigned long end = known_stack_end(sp), saved_bp = base;
-	unsigned int count = 0, place = sizeof(long);
+	unsigned int count = 0;
 
 	while (sp <= end) {
 		lockstat_frame_t ip = stack_word(sp - sizeof(long));
 		union rule rule = { .word = READ_ONCE(rule_at(ip, 0)->word) };
+		u16 *next;
 
 		/* Even the last frame needs a rule: a tracer's trampoline never gets one. */
 		if (rule.ip != ip) {
@@ -152,20 +153,20 @@ static unsigned int walk_by_rules(unsigned long *origin, struct walked_stack *st
 				break;
 		}
 
-		stack->frames[count] = ip;
-		stack->places[count++] = place;
+		next = &stack->next[count];
+		stack->frames[count++] = ip;
 		if (count == stack->depth || rule.size == FRAME_LAST) {
-			stack->places[count] = PLACE_END;
+			*next = PLACE_END;
 			return count;
 		}
 
 		if (rule.size > 0) {
 			sp += rule.size;
-			place = sp - sizeof(long) - base;
+			*next = sp - sizeof(long) - base;
 			if (rule.saved_bp)
 				saved_bp = sp + rule.saved_bp;
 		} else {
-			place = PLACE_NEW_BASE | (saved_bp - base);
+			*next = PLACE_NEW_BASE | (saved_bp - base);
 			base = stack_word(saved_bp);
 			if (base < sp || base > end - 2 * sizeof(long))
 				break;
@@ -243,7 +244,7 @@ static unsigned int walk_by_unwinder(unsigned long *origin, struct walked_stack 
 	unsigned int count = 0;
 	unsigned long ip;
 
-	stack->places[0] = PLACE_UNKNOWN;
+	stack->next[0] = PLACE_UNKNOWN;
 	unwind_start(&state, current, NULL, origin);
 	while (count < stack->depth && (ip = unwind_get_return_address(&state))) {
 		stack->frames[count++] = ip;
@@ -260,7 +261,7 @@ static struct lockstat_stack_id walk(unsigned long *origin, lockstat_frame_t *fr
 	unsigned int count = 0, i;
 
 	stack.depth = depth;
-	stack.places[LOCKSTAT_MAX_FRAMES] = PLACE_END;
+	stack.next[LOCKSTAT_MAX_FRAMES - 1] = PLACE_END;
 	if (lockstat_stack_is_cached())
 		count = walk_by_rules(origin, &stack);
 	if (!count)
@@ -273,6 +274,10 @@ static struct lockstat_stack_id walk(unsigned long *origin, lockstat_frame_t *fr
 	return lockstat_memo_store(&stack, where);
 }
 
+/* A plain read takes an instruction less, but KASAN takes a stale place for a fault. */
+#define stack_frame(address) \
+	(IS_ENABLED(CONFIG_KASAN) ? stack_word(address) : *(const lockstat_frame_t *)(address))
+
 /*
  * Copies the stack to @frames as far as it agrees with @memo, and the first frame
  * that does not, whose number goes in @agreed. Each frame that agrees vouches for the
@@ -283,37 +288,35 @@ static __always_inline bool recognise(const struct memo *memo, unsigned long bas
 				      unsigned long last, lockstat_frame_t *frames, size_t depth,
 				      struct lockstat_stack_id *id, size_t *agreed)
 {
-	size_t room = last - base, i = 0;
+	size_t room = last - base, i = 0, place;
 
 	OPTIMIZER_HIDE_VAR(memo); /* or it is worked out from its index for each frame */
 	id->serial = smp_load_acquire(&memo->serial); /* see memo_write() */
 	if (unlikely(id->serial <= MEMO_CLAIMED || memo->stack.depth != depth))
 		return false;
 
-	for (;; i++) {
-		size_t place = memo->stack.places[i];
+	for (place = sizeof(long);; place = sizeof(long)) {
+		unsigned long saved_bp;
 
-		OPTIMIZER_HIDE_VAR(place); /* as READ_ONCE() would, in one instruction less */
-		if (unlikely(place > room)) {
-			unsigned long saved_bp;
-
-			if (place == PLACE_END)
-				break;
-			if (place - PLACE_NEW_BASE > room)
+		do {
+			frames[i] = stack_frame(base + place);
+			if (unlikely(frames[i] != memo->stack.frames[i])) {
+				*agreed = i;
 				return false;
-			saved_bp = stack_word(base + place - PLACE_NEW_BASE);
-			place = sizeof(long);
-			if (saved_bp <= base || saved_bp > last - place)
-				return false;
-			base = saved_bp;
-			room = last - base;
-		}
+			}
+			place = READ_ONCE(memo->stack.next[i++]);
+		} while (likely(place <= room));
 
-		frames[i] = stack_word(base + place);
-		if (unlikely(frames[i] != memo->stack.frames[i])) {
-			*agreed = i;
+		if (place == PLACE_END)
+			break;
+		if (unlikely(place - PLACE_NEW_BASE > room))
 			return false;
-		}
+		saved_bp = stack_word(base + place - PLACE_NEW_BASE);
+		/* Above the old base, and with room for a return address. */
+		if (unlikely(saved_bp <= base || saved_bp > last - sizeof(long)))
+			return false;
+		base = saved_bp;
+		room = last - base;
 	}
 	while (unlikely(i < depth))
 		WRITE_ONCE(frames[i++], 0); /* too few to be worth a call to memset() */
