@@ -22,7 +22,7 @@ u32 lockstat_frames_generation(const lockstat_frame_t *frames, unsigned int dept
 	u32 newest = 0;
 
 	while (depth--)
-		newest = max(newest,
-			     lockstat_generation(lockstat_frame_address(frames[depth]) - 1));
+		newest =
+			max(newest, lockstat_generation(lockstat_frame_address(frames[depth]) - 1));
 	return newest;
 }

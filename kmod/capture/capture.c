@@ -93,8 +93,8 @@ static int alloc_tables(struct lockstat_capture *capture, const struct lockstat_
 	unsigned int i;
 
 	for (i = 0; i < LOCKSTAT_ALL_TABLES && lockstat_table_config(config, i)->max_rows; i++) {
-		capture->tables[i] =
-			lockstat_table_alloc(lockstat_table_config(config, i), capture->stack_depth);
+		capture->tables[i] = lockstat_table_alloc(lockstat_table_config(config, i),
+							  capture->stack_depth);
 		if (!capture->tables[i])
 			return -ENOMEM;
 		capture->nr_tables++;
@@ -215,7 +215,8 @@ size_t lockstat_capture_bytes(const struct lockstat_capture *capture)
 
 int lockstat_captures_init(void)
 {
-	int ret = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, "lockstat:prepare", stock_cpu, NULL);
+	int ret =
+		cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, "lockstat:prepare", stock_cpu, NULL);
 
 	if (ret < 0)
 		return ret;

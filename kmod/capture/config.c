@@ -53,7 +53,8 @@ int lockstat_config_check(const struct lockstat_config *config,
 	for (i = 0; i < LOCKSTAT_ALL_TABLES; i++) {
 		const struct lockstat_table_config *table = lockstat_table_config(config, i);
 
-		if (table->max_rows ? i && !lockstat_table_config(config, i - 1)->max_rows : table->keys)
+		if (table->max_rows ? i && !lockstat_table_config(config, i - 1)->max_rows :
+				      table->keys)
 			return -EINVAL;
 		if (table->keys & LOCKSTAT_KEY_OWNER_STACK && !(table->keys & LOCKSTAT_KEY_OWNER))
 			return -EINVAL;

@@ -37,9 +37,9 @@ struct lockstat_capabilities {
 #define LOCKSTAT_ALL_TABLES (LOCKSTAT_MAX_TABLES + LOCKSTAT_MORE_TABLES)
 
 /* Of a struct lockstat_config or lockstat_status. */
-#define lockstat_table_config(request, index)                      \
+#define lockstat_table_config(request, index)                        \
 	((index) < LOCKSTAT_MAX_TABLES ? &(request)->tables[index] : \
-					 &(request)->more_tables[(index) - LOCKSTAT_MAX_TABLES])
+					 &(request)->more_tables[(index)-LOCKSTAT_MAX_TABLES])
 
 u32 lockstat_config_flags(const struct lockstat_capabilities *capabilities);
 u32 lockstat_config_keys(const struct lockstat_capabilities *capabilities);

@@ -86,6 +86,7 @@ void lockstat_holds_release(struct lockstat_holds *holds, u64 lock, unsigned lon
 	record_current(hold, lock, LOCKSTAT_ORIGIN_RELEASE);
 	if (depth)
 		hold->generation =
-			lockstat_stack_save(origin, hold->frames, depth, &hold->stack_guess).generation;
+			lockstat_stack_save(origin, hold->frames, depth, &hold->stack_guess)
+				.generation;
 	put_hold(hold);
 }

@@ -7,7 +7,7 @@
 
 #include "capture/table.h"
 
-#define CHAIN_TAKEN ((struct lockstat_table_row *)1)
+#define LOCKSTAT_CHAIN_TAKEN ((struct lockstat_table_row *)1)
 
 enum lockstat_outcome {
 	LOCKSTAT_ABSORBED,
@@ -21,25 +21,27 @@ void lockstat_row_add_carries(const struct lockstat_table_row *row, struct locks
 void lockstat_row_drop_carries(struct lockstat_table_row *row);
 
 /* A chain in its owner's hands. */
-struct chain {
+struct lockstat_chain {
 	struct lockstat_table_row **head;
 	struct lockstat_table_row *first;
 };
 
-static __always_inline bool take_chain(struct chain *chain, struct lockstat_table_row **head)
+static __always_inline bool lockstat_take_chain(struct lockstat_chain *chain,
+						struct lockstat_table_row **head)
 {
 	chain->head = head;
-	chain->first = xchg(head, CHAIN_TAKEN);
-	return chain->first != CHAIN_TAKEN;
+	chain->first = xchg(head, LOCKSTAT_CHAIN_TAKEN);
+	return chain->first != LOCKSTAT_CHAIN_TAKEN;
 }
 
-static __always_inline void return_chain(const struct chain *chain)
+static __always_inline void lockstat_return_chain(const struct lockstat_chain *chain)
 {
 	/* Our use of its rows comes before the xchg() of its next owner. */
 	smp_store_release(chain->head, chain->first);
 }
 
-static __always_inline void unlink_row(struct chain *chain, const struct lockstat_table_row *row)
+static __always_inline void lockstat_unlink_row(struct lockstat_chain *chain,
+						const struct lockstat_table_row *row)
 {
 	struct lockstat_table_row *before = chain->first;
 
@@ -52,23 +54,24 @@ static __always_inline void unlink_row(struct chain *chain, const struct locksta
 	before->next = row->next;
 }
 
-static __always_inline struct lockstat_table_row *row_at(const struct lockstat_table *table,
-							 size_t index)
+static __always_inline struct lockstat_table_row *
+lockstat_row_at(const struct lockstat_table *table, size_t index)
 {
 	return table->rows + index * table->stride;
 }
 
 static __always_inline void lockstat_row_add_to(const struct lockstat_table_row *row,
-				       struct lockstat_stats *stats)
+						struct lockstat_stats *stats)
 {
 	lockstat_stats_add(stats, row->count, &row->times);
-	lockstat_each_bucket(bucket, &row->times, stats->histogram[bucket] += row->histogram[bucket]);
+	lockstat_each_bucket(bucket, &row->times,
+			     stats->histogram[bucket] += row->histogram[bucket]);
 	if (unlikely(row->carries))
 		lockstat_row_add_carries(row, stats);
 }
 
 /* Leaves the histogram zeroed, which is all that a free row needs to be. */
-static __always_inline void empty_row(struct lockstat_table_row *row)
+static __always_inline void lockstat_empty_row(struct lockstat_table_row *row)
 {
 	/* Too few to be worth a call to memset(). */
 	lockstat_each_bucket(bucket, &row->times, WRITE_ONCE(row->histogram[bucket], 0));
@@ -77,7 +80,7 @@ static __always_inline void empty_row(struct lockstat_table_row *row)
 }
 
 /* Returns the index of a row that was free, or @max_rows. */
-static __always_inline size_t take_free_row(struct lockstat_table *table)
+static __always_inline size_t lockstat_take_free_row(struct lockstat_table *table)
 {
 	unsigned long first, end;
 
@@ -96,8 +99,8 @@ static __always_inline size_t take_free_row(struct lockstat_table *table)
 }
 
 /* The rows of a sample lie far apart, since keys that came together are often heavy together. */
-static __always_inline size_t find_light_row(const struct lockstat_table *table,
-					     struct lockstat_folds *folds)
+static __always_inline size_t lockstat_find_light_row(const struct lockstat_table *table,
+						      struct lockstat_folds *folds)
 {
 	const u64 *end = table->scores + table->max_rows, *lightest, *score;
 	size_t step = table->sample_step;
@@ -117,54 +120,57 @@ static __always_inline size_t find_light_row(const struct lockstat_table *table,
 }
 
 /* Takes @row from its key, for one of the chain @ours. It keeps its score, to be built on. */
-static __always_inline bool fold_row(struct lockstat_table_row *row, struct chain *ours,
-				     struct lockstat_folds *folds)
+static __always_inline bool lockstat_fold_row(struct lockstat_table_row *row,
+					      struct lockstat_chain *ours,
+					      struct lockstat_folds *folds)
 {
 	struct lockstat_table_row **head = READ_ONCE(row->chain);
-	struct chain theirs;
+	struct lockstat_chain theirs;
 	bool still_there;
 
 	if (head == ours->head) {
-		unlink_row(ours, row);
+		lockstat_unlink_row(ours, row);
 	} else {
-		if (!head || !take_chain(&theirs, head))
+		if (!head || !lockstat_take_chain(&theirs, head))
 			return false;
 		still_there = READ_ONCE(row->chain) == head;
 		if (still_there) {
-			unlink_row(&theirs, row);
+			lockstat_unlink_row(&theirs, row);
 			WRITE_ONCE(row->chain, ours->head);
 		}
-		return_chain(&theirs);
+		lockstat_return_chain(&theirs);
 		if (!still_there)
 			return false;
 	}
 
 	lockstat_row_add_to(row, &folds->other[row->key.type]);
-	empty_row(row);
+	lockstat_empty_row(row);
 	return true;
 }
 
 /* Returns a row on @chain, which has yet to get its key and figures; or NULL, and says why. */
-static __always_inline struct lockstat_table_row *
-add_row(struct lockstat_table *table, struct chain *chain, struct lockstat_folds *folds,
-	bool is_reader, enum lockstat_outcome *why_not)
+static __always_inline struct lockstat_table_row *lockstat_add_row(struct lockstat_table *table,
+								   struct lockstat_chain *chain,
+								   struct lockstat_folds *folds,
+								   bool is_reader,
+								   enum lockstat_outcome *why_not)
 {
 	/* Before we look whether it is full; see lockstat_table_freeze(). */
 	bool may_fold = is_reader || !smp_load_acquire(&table->frozen);
-	size_t index = take_free_row(table);
+	size_t index = lockstat_take_free_row(table);
 	struct lockstat_table_row *row;
 
 	if (index < table->max_rows) {
-		row = row_at(table, index);
+		row = lockstat_row_at(table, index);
 		WRITE_ONCE(table->scores[index], 0);
 		WRITE_ONCE(row->chain, chain->head);
 	} else {
 		*why_not = may_fold ? LOCKSTAT_CHAIN_BUSY : LOCKSTAT_NO_ROW;
 		if (!may_fold)
 			return NULL;
-		index = find_light_row(table, folds);
-		row = row_at(table, index);
-		if (!fold_row(row, chain, folds))
+		index = lockstat_find_light_row(table, folds);
+		row = lockstat_row_at(table, index);
+		if (!lockstat_fold_row(row, chain, folds))
 			return NULL;
 	}
 
@@ -184,31 +190,31 @@ add_row(struct lockstat_table *table, struct chain *chain, struct lockstat_folds
  *
  * Return: whether it was absorbed. If not, nothing has changed.
  */
-static __always_inline enum lockstat_outcome lockstat_table_absorb(struct lockstat_table *table,
-						    const struct lockstat_entry *entry,
-						    struct lockstat_folds *folds, bool is_reader,
-						    size_t nr_words)
+static __always_inline enum lockstat_outcome
+lockstat_table_absorb(struct lockstat_table *table, const struct lockstat_entry *entry,
+		      struct lockstat_folds *folds, bool is_reader, size_t nr_words)
 {
 	u64 hash = lockstat_packed_hash(&entry->key, nr_words);
 	enum lockstat_outcome outcome = LOCKSTAT_ABSORBED;
 	u64 count = lockstat_entry_count(entry);
 	struct lockstat_table_row *row;
-	struct chain chain;
+	struct lockstat_chain chain;
 
-	if (unlikely(!take_chain(&chain, &table->chains[hash >> table->chain_shift])))
+	if (unlikely(!lockstat_take_chain(&chain, &table->chains[hash >> table->chain_shift])))
 		return LOCKSTAT_CHAIN_BUSY;
 
 	row = chain.first;
 	while (row && !lockstat_packed_equal(&row->key, &entry->key, nr_words))
 		row = row->next;
 	if (!row) {
-		row = add_row(table, &chain, folds, is_reader, &outcome);
+		row = lockstat_add_row(table, &chain, folds, is_reader, &outcome);
 		if (unlikely(!row))
 			goto out;
 		lockstat_packed_copy(&row->key, &entry->key, nr_words);
 		row->count = count;
 		row->times = entry->times;
-	} else if (likely(row->count <= U32_MAX - LOCKSTAT_ENTRY_WAITS) || lockstat_row_carry(table, row, entry)) {
+	} else if (likely(row->count <= U32_MAX - LOCKSTAT_ENTRY_WAITS) ||
+		   lockstat_row_carry(table, row, entry)) {
 		row->count += count;
 		lockstat_times_add(&row->times, &entry->times);
 	} else {
@@ -216,11 +222,12 @@ static __always_inline enum lockstat_outcome lockstat_table_absorb(struct lockst
 		goto out;
 	}
 
-	lockstat_each_bucket(bucket, &entry->times, row->histogram[bucket] += entry->histogram[bucket]);
+	lockstat_each_bucket(bucket, &entry->times,
+			     row->histogram[bucket] += entry->histogram[bucket]);
 	WRITE_ONCE(*row->score, *row->score + entry->times.total_ns + count);
 	outcome = LOCKSTAT_ABSORBED;
 out:
-	return_chain(&chain);
+	lockstat_return_chain(&chain);
 	return outcome;
 }
 

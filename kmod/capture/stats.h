@@ -64,7 +64,7 @@ static __always_inline void lockstat_times_add(struct lockstat_times *to,
 
 /* Adds all but the histogram of @count waits, of which there is at least one. */
 static __always_inline void lockstat_stats_add(struct lockstat_stats *stats, u64 count,
-				      const struct lockstat_times *times)
+					       const struct lockstat_times *times)
 {
 	if (!stats->count || times->min_ns < stats->min_ns)
 		stats->min_ns = times->min_ns;
@@ -76,7 +76,11 @@ static __always_inline void lockstat_stats_add(struct lockstat_stats *stats, u64
 /* Leaves @from empty. */
 static inline void lockstat_stats_move(struct lockstat_stats *to, struct lockstat_stats *from)
 {
-	const struct lockstat_times times = { from->total_ns, from->min_ns, from->max_ns };
+	const struct lockstat_times times = {
+		.total_ns = from->total_ns,
+		.min_ns = from->min_ns,
+		.max_ns = from->max_ns,
+	};
 	size_t bucket;
 
 	if (!from->count)

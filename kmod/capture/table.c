@@ -66,7 +66,8 @@ size_t lockstat_table_bytes(const struct lockstat_table *table)
 void lockstat_row_add_carries(const struct lockstat_table_row *row, struct lockstat_stats *stats)
 {
 	lockstat_each_bucket(bucket, &row->times,
-			     stats->histogram[bucket] += (u64)row->carries->histogram[bucket] << 32);
+			     stats->histogram[bucket] += (u64)row->carries->histogram[bucket]
+							 << 32);
 }
 
 void lockstat_row_drop_carries(struct lockstat_table_row *row)
@@ -88,7 +89,7 @@ static struct lockstat_carries *take_carries(struct lockstat_table *table)
 
 /* Readies @row for an entry that could overflow its histogram. Fails if the stock has run out. */
 bool lockstat_row_carry(struct lockstat_table *table, struct lockstat_table_row *row,
-			   const struct lockstat_entry *entry)
+			const struct lockstat_entry *entry)
 {
 	size_t bucket;
 
@@ -127,21 +128,23 @@ void lockstat_table_read(struct lockstat_table *table, u32 count, bool clear,
 	unsigned long position, end = table->first + count;
 
 	for (position = table->first; position != end; position++) {
-		struct lockstat_table_row *row = row_at(table, position % table->max_rows);
-		struct chain chain;
+		struct lockstat_table_row *row = lockstat_row_at(table, position % table->max_rows);
+		struct lockstat_chain chain;
 
 		/* A handler may have only just taken the row. */
-		while (!READ_ONCE(row->chain) || !take_chain(&chain, READ_ONCE(row->chain)))
+		while (!READ_ONCE(row->chain) ||
+		       !lockstat_take_chain(&chain, READ_ONCE(row->chain)))
 			cpu_relax();
 		if (visit)
 			visit(table, row, arg);
 		if (clear) {
-			unlink_row(&chain, row);
-			empty_row(row);
+			lockstat_unlink_row(&chain, row);
+			lockstat_empty_row(row);
 			WRITE_ONCE(row->chain, NULL);
-			smp_store_release(&table->first, position + 1); /* see take_free_row() */
+			smp_store_release(&table->first,
+					  position + 1); /* see lockstat_take_free_row() */
 		}
-		return_chain(&chain);
+		lockstat_return_chain(&chain);
 		cond_resched();
 	}
 	if (clear)

@@ -112,7 +112,8 @@ struct lockstat_tallies *lockstat_tallies_alloc(struct lockstat_table *const *ta
 		*vacancy_for(tallies, tables[i]->layout.keys) = tally;
 	}
 	if (tallies->shaped[LOCKSTAT_BY_LOCK_AND_STACK]) {
-		tallies->shaped[LOCKSTAT_BY_LOCK_AND_STACK]->by_lock = tallies->shaped[LOCKSTAT_BY_LOCK];
+		tallies->shaped[LOCKSTAT_BY_LOCK_AND_STACK]->by_lock =
+			tallies->shaped[LOCKSTAT_BY_LOCK];
 		tallies->shaped[LOCKSTAT_BY_LOCK] = NULL;
 	}
 	for (i = 0; i < LOCKSTAT_NR_SHAPES && !tallies->unshaped[0]; i++)
@@ -171,7 +172,8 @@ static noinline void keep_by_lock(struct lockstat_tally *tally, const struct loc
 		lockstat_packed_copy(&entry->key, &from->key, LOCKSTAT_LOCK_WORDS);
 	}
 
-	lockstat_each_bucket(bucket, &from->times, entry->histogram[bucket] += from->histogram[bucket]);
+	lockstat_each_bucket(bucket, &from->times,
+			     entry->histogram[bucket] += from->histogram[bucket]);
 	entry->room -= count;
 	if (!entry->room)
 		unlink_entry(tally, entry);
@@ -186,8 +188,8 @@ static __always_inline void free_entry(struct lockstat_tally *tally, struct lock
 
 	tally->waits += count;
 	if (by_lock) {
-		if (likely(lockstat_table_absorb(by_lock->table, entry, &by_lock->folds,
-						 is_reader, LOCKSTAT_LOCK_WORDS) == LOCKSTAT_ABSORBED))
+		if (likely(lockstat_table_absorb(by_lock->table, entry, &by_lock->folds, is_reader,
+						 LOCKSTAT_LOCK_WORDS) == LOCKSTAT_ABSORBED))
 			by_lock->waits += count;
 		else
 			keep_by_lock(by_lock, entry);
@@ -332,7 +334,8 @@ static void count_unshaped(struct lockstat_tally *tally, const struct lockstat_k
 }
 
 /* Counts a wait in every tally. It never refuses one. */
-void lockstat_tallies_count(struct lockstat_tallies *tallies, const struct lockstat_key *key, u64 ns)
+void lockstat_tallies_count(struct lockstat_tallies *tallies, const struct lockstat_key *key,
+			    u64 ns)
 {
 	size_t bucket = lockstat_bucket(ns);
 	struct lockstat_tally **next;

@@ -102,9 +102,9 @@ static size_t room_bytes(const struct lockstat_capture *capture)
 	unsigned int i;
 
 	for (i = 0; i < capture->nr_tables; i++)
-		room = max(room, snapshot_max_bytes(&capture->tables[i]->layout,
-						    capture->tables[i]->max_rows,
-						    capture->attributes));
+		room = max(room,
+			   snapshot_max_bytes(&capture->tables[i]->layout,
+					      capture->tables[i]->max_rows, capture->attributes));
 	return PAGE_ALIGN(room);
 }
 

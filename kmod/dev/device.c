@@ -152,8 +152,8 @@ static int do_snapshot(struct client *client, union request *request)
 	struct lockstat_capture *capture = find_capture(client, snapshot->capture);
 	bool standing = snapshot->capture == LOCKSTAT_CAPTURE_STANDING;
 
-	if (snapshot->flags & ~(standing ? 0 : LOCKSTAT_SNAPSHOT_CLEAR) || snapshot->rows.reserved ||
-	    !attributes_are_valid(&snapshot->attributes))
+	if (snapshot->flags & ~(standing ? 0 : LOCKSTAT_SNAPSHOT_CLEAR) ||
+	    snapshot->rows.reserved || !attributes_are_valid(&snapshot->attributes))
 		return -EINVAL;
 	if (IS_ERR(capture))
 		return PTR_ERR(capture);

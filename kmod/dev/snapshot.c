@@ -4,7 +4,8 @@
 #include "dev/snapshot.h"
 #include "key/export.h"
 
-struct export {
+struct export
+{
 	const struct lockstat_snapshot *snapshot;
 	const struct lockstat_opener *opener;
 	void *next; /* record */

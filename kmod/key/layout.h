@@ -91,16 +91,15 @@ static __always_inline bool lockstat_key_equal(const struct lockstat_layout *lay
 	(LOCKSTAT_LOCK_WORDS + 1 + LOCKSTAT_USUAL_DEPTH * sizeof(lockstat_frame_t) / sizeof(u64))
 
 /* Runs @statement with each @i below @count. A constant @count leaves no loop. */
-#define lockstat_each_word(i, count, statement)                                  \
-	do {                                                                     \
-		size_t i;                                                        \
-		if (__builtin_constant_p(count)) {                               \
-			_Pragma("GCC unroll 16") for (i = 0; i < (count); i++)   \
-				statement;                                       \
-		} else {                                                         \
-			for (i = 0; i < (count); i++)                            \
-				statement;                                       \
-		}                                                                \
+#define lockstat_each_word(i, count, statement)                                           \
+	do {                                                                              \
+		size_t i;                                                                 \
+		if (__builtin_constant_p(count)) {                                        \
+			_Pragma("GCC unroll 16") for (i = 0; i < (count); i++) statement; \
+		} else {                                                                  \
+			for (i = 0; i < (count); i++)                                     \
+				statement;                                                \
+		}                                                                         \
 	} while (0)
 
 /* Of all the words, or a task that keeps renaming itself could put every row on one chain. */

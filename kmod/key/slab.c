@@ -21,7 +21,11 @@
 
 /* The first handler to meet a cache fills in its kind, which never changes after that. */
 struct kind {
-	enum { KIND_FREE, KIND_FILLING, KIND_READY } state;
+	enum {
+		KIND_FREE,
+		KIND_FILLING,
+		KIND_READY
+	} state;
 	u32 number;
 	bool merged;
 	bool mixed; /* its objects may be of several types */
@@ -97,8 +101,8 @@ static __always_inline bool describes(const struct kind *kind, const void *cache
 	const struct lockstat_slub_identity *identity = cache + offsets.identity;
 	const union lockstat_slub_sizes *sizes = cache + offsets.sizes;
 
-	return kind->sizes.both == sizes->both &&
-	       kind->merged == is_merged(cache) && has_name(kind, identity->name);
+	return kind->sizes.both == sizes->both && kind->merged == is_merged(cache) &&
+	       has_name(kind, identity->name);
 }
 
 static __always_inline u32 offset_in_object(const struct kind *kind, u32 offset_in_slab)

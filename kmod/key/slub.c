@@ -22,10 +22,9 @@ static bool is_known_identity(const void *at)
 	struct lockstat_slub_identity identity;
 	char name[sizeof(KNOWN_NAME) - 1];
 
-	return peek(&identity, at, sizeof(identity)) &&
-	       identity.constructor && identity.in_use >= sizeof(struct sighand_struct) &&
-	       is_power_of_2(identity.align) && peek(name, identity.name, sizeof(name)) &&
-	       !memcmp(name, KNOWN_NAME, sizeof(name));
+	return peek(&identity, at, sizeof(identity)) && identity.constructor &&
+	       identity.in_use >= sizeof(struct sighand_struct) && is_power_of_2(identity.align) &&
+	       peek(name, identity.name, sizeof(name)) && !memcmp(name, KNOWN_NAME, sizeof(name));
 }
 
 static bool are_known_sizes(const void *at)

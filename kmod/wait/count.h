@@ -21,7 +21,8 @@ void lockstat_count_finish(const struct lockstat_slot *slot, unsigned int index,
 
 static __always_inline void lockstat_fill_stack(struct lockstat_slot *slot, u32 depth)
 {
-	struct lockstat_stack_id id = lockstat_stack_save(slot->origin, slot->key.frames, depth, &slot->stack_guess);
+	struct lockstat_stack_id id =
+		lockstat_stack_save(slot->origin, slot->key.frames, depth, &slot->stack_guess);
 
 	slot->key.stack_serial = id.serial;
 	slot->key.generation = id.generation;

@@ -23,7 +23,8 @@ static unsigned int pool_size(const struct lockstat_pool *pool)
 
 static const struct lockstat_pool *pools_end(void)
 {
-	return lockstat_slots.pools + smp_load_acquire(&lockstat_slots.nr_pools); /* see add_pool() */
+	return lockstat_slots.pools +
+	       smp_load_acquire(&lockstat_slots.nr_pools); /* see add_pool() */
 }
 
 unsigned int lockstat_nr_slots(void)
@@ -63,8 +64,8 @@ int lockstat_slots_grow(unsigned int wanted)
 
 	/* Each pool adds at least a quarter, so that there are never many to search. */
 	while (!ret && (count = lockstat_slots.count) < wanted)
-		ret = add_pool(rounddown_pow_of_two(
-			max3(wanted - count, count / 2, (unsigned int)MIN_ADDED_SLOTS)));
+		ret = add_pool(rounddown_pow_of_two(max3(wanted - count, count / 2,
+							 (unsigned int)MIN_ADDED_SLOTS)));
 	return ret;
 }
 

@@ -91,7 +91,8 @@ static noinline void count_no_slot(void *lock, enum lockstat_type type)
 	for_each_set_bit(index, &indexes, LOCKSTAT_MAX_CAPTURES) {
 		struct lockstat_capture *capture = lockstat_running_at(index);
 
-		if (capture && lockstat_filter_match(&capture->filter, &key, current, smp_processor_id()))
+		if (capture &&
+		    lockstat_filter_match(&capture->filter, &key, current, smp_processor_id()))
 			atomic64_inc(&capture->losses[LOCKSTAT_LOSS_NO_SLOT]);
 	}
 }

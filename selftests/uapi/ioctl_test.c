@@ -7,9 +7,9 @@
 /* Above PID_MAX_LIMIT, and more CPUs than any kernel supports. */
 #define NO_SUCH_ID (1U << 23)
 
-#define REQUEST(name, type)                                     \
-	{                                                       \
-#name, LOCKSTAT_IOC_##name, sizeof(struct type) \
+#define REQUEST(name, type, first_size)                                     \
+	{                                                                   \
+#name, LOCKSTAT_IOC_##name, sizeof(struct type), first_size \
 	}
 
 /* In an order in which each one succeeds. */
@@ -17,12 +17,13 @@ static const struct request {
 	const char *name;
 	unsigned long number;
 	__u32 size;
+	__u32 first_size; /* in release-1/lockstat.h */
 } requests[] = {
-	REQUEST(INFO, lockstat_info),	      REQUEST(CONFIGURE, lockstat_config),
-	REQUEST(START, lockstat_control),     REQUEST(STOP, lockstat_control),
-	REQUEST(RESET, lockstat_control),     REQUEST(STATUS, lockstat_status),
-	REQUEST(SNAPSHOT, lockstat_snapshot), REQUEST(SYMBOL, lockstat_symbol),
-	REQUEST(WAITERS, lockstat_waiters),
+	REQUEST(INFO, lockstat_info, 88),	  REQUEST(CONFIGURE, lockstat_config, 168),
+	REQUEST(START, lockstat_control, 16),	  REQUEST(STOP, lockstat_control, 16),
+	REQUEST(RESET, lockstat_control, 16),	  REQUEST(STATUS, lockstat_status, 152),
+	REQUEST(SNAPSHOT, lockstat_snapshot, 48), REQUEST(SYMBOL, lockstat_symbol, 360),
+	REQUEST(WAITERS, lockstat_waiters, 32),
 };
 
 #define for_each_request(request)                                                                 \
@@ -111,7 +112,7 @@ TEST_F(ioctl, unknown_number)
 TEST_F(ioctl, short_struct)
 {
 	for_each_request(request) {
-		const __u32 sizes[] = { 0, sizeof(__u32), request->size - 1 };
+		const __u32 sizes[] = { 0, sizeof(__u32), request->first_size - 1 };
 		union argument argument = valid_argument(request);
 
 		for (size_t i = 0; i < ARRAY_SIZE(sizes); i++) {
@@ -190,7 +191,68 @@ TEST_F(ioctl, unknown_flags)
 	EXPECT_EQ(-EINVAL, TRY(RESET, lockstat_control, .flags = 1));
 	EXPECT_EQ(-EINVAL, TRY(SNAPSHOT, lockstat_snapshot, .flags = UNUSED_FLAG));
 	EXPECT_EQ(-EINVAL, TRY(SYMBOL, lockstat_symbol, .return_address = 2));
-	EXPECT_EQ(-EINVAL, TRY(WAITERS, lockstat_waiters, .flags = 1));
+	EXPECT_EQ(-EINVAL, TRY(WAITERS, lockstat_waiters, .flags = UNUSED_FLAG));
+}
+
+/* Those that always come cannot be asked for. */
+TEST_F(ioctl, unknown_attributes)
+{
+	const __u64 bits[] = { 1ULL << LOCKSTAT_ATTR_DROPS, 1ULL << LOCKSTAT_NR_ATTRS, 1ULL << 63 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(bits); i++) {
+		EXPECT_EQ(-EINVAL, CONFIGURE_WITH(config.attributes = bits[i]));
+		EXPECT_EQ(-EINVAL, TRY(SNAPSHOT, lockstat_snapshot, .attributes.wanted = bits[i]));
+		EXPECT_EQ(-EINVAL, TRY(WAITERS, lockstat_waiters, .attributes.wanted = bits[i]));
+	}
+}
+
+#define CONFIGURE_SLAB(...)                                                                      \
+	CONFIGURE_WITH(config.slabs =                                                            \
+			       DEVICE_LIST((range = (struct lockstat_slab_range){ __VA_ARGS__ }, \
+					    &range),                                             \
+					   1))
+
+TEST_F(ioctl, slab_ranges)
+{
+	struct lockstat_slab_range range;
+
+	EXPECT_EQ(0, CONFIGURE_SLAB("dentry", .length = 1));
+	EXPECT_EQ(0, CONFIGURE_SLAB("", .length = 1, .flags = LOCKSTAT_SLAB_INODE));
+	EXPECT_EQ(-EINVAL, CONFIGURE_SLAB("dentry", .length = 0));
+	EXPECT_EQ(-EINVAL, CONFIGURE_SLAB("", .length = 1));
+	EXPECT_EQ(-EINVAL, CONFIGURE_SLAB("dentry", .length = 1, .flags = LOCKSTAT_SLAB_INODE));
+	EXPECT_EQ(-EINVAL, CONFIGURE_SLAB("dentry", .length = 1, .flags = UNUSED_FLAG));
+	EXPECT_EQ(-ERANGE,
+		  CONFIGURE_WITH(config.slabs = DEVICE_LIST(&range, LOCKSTAT_MAX_SLAB_RANGES + 1)));
+
+	range = (struct lockstat_slab_range){ .length = 1 };
+	memset(range.cache, 'x', sizeof(range.cache));
+	EXPECT_EQ(-EINVAL, CONFIGURE_WITH(config.slabs = DEVICE_LIST(&range, 1)));
+}
+
+TEST_F(ioctl, range_of_all_modules)
+{
+	struct lockstat_range range = { .length = 1, .flags = LOCKSTAT_RANGE_MODULES };
+
+	self->config.locks = DEVICE_LIST(&range, 1);
+	EXPECT_EQ(0, CONFIGURE_WITH());
+	EXPECT_EQ(-EINVAL, CONFIGURE_WITH(range.start = 1));
+	EXPECT_EQ(-EINVAL, CONFIGURE_WITH(range.start = 0, range.length = 2));
+	EXPECT_EQ(-EINVAL, CONFIGURE_WITH(range.length = 1, range.flags |= LOCKSTAT_RANGE_PERCPU));
+}
+
+TEST_F(ioctl, more_tables_follow_the_first_ones)
+{
+	const struct lockstat_table_config table = { LOCKSTAT_KEY_CPU, 4 };
+
+	self->config.more_tables[0] = table;
+	EXPECT_EQ(-EINVAL, CONFIGURE_WITH());
+	for (int i = 1; i < LOCKSTAT_MAX_TABLES; i++)
+		self->config.tables[i] = table;
+	ASSERT_EQ(0, CONFIGURE_WITH());
+	EXPECT_EQ(4, device_status(self->fd, LOCKSTAT_CAPTURE_PRIVATE).more_tables[0].max_rows);
+	EXPECT_EQ(0, TRY(SNAPSHOT, lockstat_snapshot, .table = LOCKSTAT_MAX_TABLES));
+	EXPECT_EQ(-EINVAL, TRY(SNAPSHOT, lockstat_snapshot, .table = LOCKSTAT_MAX_TABLES + 1));
 }
 
 TEST_F(ioctl, reserved_fields)
@@ -202,6 +264,9 @@ TEST_F(ioctl, reserved_fields)
 	EXPECT_EQ(-EINVAL, CONFIGURE_WITH(config.cgroups.reserved = 1));
 	EXPECT_EQ(-EINVAL, CONFIGURE_WITH(config.locks.reserved = 1));
 	EXPECT_EQ(-EINVAL, CONFIGURE_WITH(config.functions.reserved = 1));
+	EXPECT_EQ(-EINVAL, CONFIGURE_WITH(config.slabs.reserved = 1));
+	EXPECT_EQ(-EINVAL, TRY(SNAPSHOT, lockstat_snapshot, .attributes.reserved = 1));
+	EXPECT_EQ(-EINVAL, TRY(WAITERS, lockstat_waiters, .attributes.reserved = 1));
 	EXPECT_EQ(-EINVAL, TRY(START, lockstat_control, .reserved = 1));
 	EXPECT_EQ(-EINVAL, TRY(STOP, lockstat_control, .reserved = 1));
 	EXPECT_EQ(-EINVAL, TRY(RESET, lockstat_control, .reserved = 1));

@@ -318,7 +318,7 @@ TEST_F(memory, mapped_snapshots_count_until_their_last_page_goes)
 TEST_F(memory, snapshots_leave_less_for_captures)
 {
 	struct measurement some = measure(SOME_ROWS);
-	struct snapshot snapshots[8];
+	struct snapshot snapshots[7];
 	int fd = device_open();
 
 	text_write(DEVICE_MEMORY_LIMIT, "%llu",

@@ -167,6 +167,8 @@ TEST_F(padding, info)
 	struct lockstat_info from_zeros = device_info(self->fd);
 
 	EXPECT_TRUE(IS_PADDED(info.version));
+	EXPECT_LT(info.watched_ns, from_zeros.watched_ns);
+	info.watched_ns = from_zeros.watched_ns;
 	EXPECT_EQ(0, memcmp(&from_zeros, &info, sizeof(info)));
 }
 
@@ -210,7 +212,7 @@ TEST_F(padding, controls_come_back_as_they_went)
 static struct lockstat_symbol check_symbol(FIXTURE_DATA(padding) * self, __u64 address)
 {
 	struct lockstat_symbol symbol = ANSWER(SYMBOL, lockstat_symbol, in.address = address,
-					       in.return_address = in.reserved = 0);
+					       in.generation = in.return_address = in.reserved = 0);
 	struct lockstat_symbol from_zeros = device_symbol(self->fd, address);
 
 	REQUIRE(IS_PADDED(symbol.name) && IS_PADDED(symbol.module) && !symbol.reserved);

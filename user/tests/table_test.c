@@ -152,8 +152,8 @@ static void clear(struct lockstat_table *table)
 static void replay(struct workload *load, struct lockstat_table *table)
 {
 	const struct lockstat_table_config crowded = { random_table_keys(), 1 };
-	struct lockstat_table *tables[] = { must(lockstat_table_alloc(&crowded, load->depth)), table,
-					    NULL };
+	struct lockstat_table *tables[] = { must(lockstat_table_alloc(&crowded, load->depth)),
+					    table, NULL };
 	struct lockstat_tallies *cpus[NR_CPUS];
 	u64 waits = 0;
 
@@ -299,7 +299,8 @@ static void charge_many(struct lockstat_table *table, const struct lockstat_key 
 	entry->times.total_ns *= count;
 	entry->histogram[lockstat_bucket(ns)] = count;
 	lockstat_key_pack(&table->layout, key, &entry->key);
-	assert(lockstat_table_absorb(table, entry, &folds, false, table->layout.nr_words) == LOCKSTAT_ABSORBED);
+	assert(lockstat_table_absorb(table, entry, &folds, false, table->layout.nr_words) ==
+	       LOCKSTAT_ABSORBED);
 	for (int type = 0; type < LOCKSTAT_NR_TYPES; type++)
 		lockstat_stats_move(&table->other[type], &folds.other[type]);
 	free(entry);
@@ -440,6 +441,36 @@ TEST(a_rows_narrow_counts_do_not_wrap)
 		clear(table);
 	}
 	lockstat_table_free(table);
+}
+
+/* As if a CPU stood still in the lock's row, while another meets the lock under many stacks. */
+TEST(a_busy_row_by_lock_costs_no_wait)
+{
+	const struct lockstat_table_config pairs = { LOCKSTAT_KEY_LOCK | LOCKSTAT_KEY_STACK, 50 };
+	struct lockstat_table *tables[] = {
+		new_lock_table(1), must(lockstat_table_alloc(&pairs, LOCKSTAT_USUAL_DEPTH)), NULL
+	};
+	struct lockstat_tallies *tallies = must(lockstat_tallies_alloc(tables, 0, 0));
+	const size_t nr_chains = BIT(64 - tables[0]->chain_shift);
+	struct lockstat_stats expected = {};
+	struct lockstat_key key = { .lock = 4 };
+
+	for (size_t i = 0; i < nr_chains; i++)
+		tables[0]->chains[i] = LOCKSTAT_CHAIN_TAKEN;
+	for (int i = 1; i <= 200000; i++) {
+		u64 ns = random_wait_ns();
+
+		key.stack_serial = key.frames[0] = i;
+		lockstat_tallies_count(tallies, &key, ns);
+		add_waits(&expected, 1, ns);
+	}
+	memset(tables[0]->chains, 0, nr_chains * sizeof(*tables[0]->chains));
+
+	ASSERT_EQ(expected.count, lockstat_tallies_flush(tallies));
+	ASSERT_SAME_STATS(expected, stats_of_lock(tables[0], key.lock));
+	free(tallies);
+	lockstat_table_free(tables[0]);
+	lockstat_table_free(tables[1]);
 }
 
 #define RACE_LOCKS 500
