@@ -10,8 +10,8 @@
 #include "capture/stream.h"
 #include "compat/compat.h"
 
-/* For the entries on each shelf. With them a capture stays under 512 KiB a CPU. */
-static const size_t entry_bytes[LOCKSTAT_NR_SHELVES] = { 240 * SZ_1K };
+/* For the entries on each shelf; 0 gives the fewest. The standing capture has 512 KiB a CPU. */
+static const size_t entry_bytes[LOCKSTAT_NR_SHELVES] = { 240 * SZ_1K, 0, 0 };
 
 static enum cpuhp_state hotplug_state;
 

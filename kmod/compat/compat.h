@@ -9,6 +9,7 @@
 #include <linux/irq_work.h>
 #include <linux/mm.h>
 #include <linux/module.h>
+#include <asm/word-at-a-time.h> /* load_unaligned_zeropad() has no neutral header */
 
 #include "features.h"
 #include "linux4.h"

@@ -8,7 +8,6 @@
 #include <linux/jhash.h>
 #include <linux/mm.h>
 #include <linux/sched/signal.h>
-#include <asm/word-at-a-time.h>
 
 #include "compat/compat.h"
 #include "key/slab.h"
