@@ -15,7 +15,7 @@
 
 #define KIND_BITS 10
 #define KIND_PROBES 32
-#define HINT_BITS 10
+#define HINT_BITS 12
 #define NOWHERE U32_MAX
 
 /* The first handler to meet a cache fills in its kind, which never changes after that. */
@@ -28,6 +28,7 @@ struct kind {
 	u32 number;
 	bool merged;
 	bool mixed; /* its objects may be of several types */
+	bool may_hide_mm; /* mm_struct's cache could have been merged into it */
 	u8 role;
 	union lockstat_slub_sizes sizes;
 	u32 left_pad;
@@ -130,6 +131,7 @@ static bool is_called(const struct kind *kind, const char *name)
 static void find_role(struct kind *kind)
 {
 	kind->role_offset = NOWHERE;
+	kind->may_hide_mm = kind->merged && kind->sizes.object_size >= sizeof(struct mm_struct);
 	if (!kind->merged && is_called(kind, "mm_struct")) {
 		kind->role = LOCKSTAT_ROLE_MMAP_LOCK;
 		kind->role_offset = offsetof(struct mm_struct, mmap_lock);
@@ -202,7 +204,7 @@ static __always_inline void describe_by_kind(struct lockstat_key *key, void *loc
 	key->site = lockstat_slab_site(kind->number, offset);
 	if (unlikely(offset == kind->role_offset))
 		key->lock |= kind->role;
-	else if (kind->merged)
+	else if (unlikely(kind->may_hide_mm))
 		find_own_role(key, lock);
 }
 

@@ -289,8 +289,10 @@ static __always_inline bool recognise(const struct memo *memo, unsigned long bas
 				      struct lockstat_stack_id *id, size_t *agreed)
 {
 	size_t room = last - base, i = 0, place;
+	const u16 *next;
 
 	OPTIMIZER_HIDE_VAR(memo); /* or it is worked out from its index for each frame */
+	next = memo->stack.next;
 	id->serial = smp_load_acquire(&memo->serial); /* see memo_write() */
 	if (unlikely(id->serial <= MEMO_CLAIMED || memo->stack.depth != depth))
 		return false;
@@ -304,7 +306,9 @@ static __always_inline bool recognise(const struct memo *memo, unsigned long bas
 				*agreed = i;
 				return false;
 			}
-			place = READ_ONCE(memo->stack.next[i++]);
+			i++;
+			place = READ_ONCE(*next);
+			next++;
 		} while (likely(place <= room));
 
 		if (place == PLACE_END)
