@@ -189,8 +189,8 @@ TEST_F(top, frozen_filesystem_shows_in_the_rates)
 	frozen_start(&self->frozen);
 	frozen_freeze(&self->frozen);
 	start_top("", "-t -Y pcpu-sem:R");
-	await("waited/s (2\\.9|3\\.0)[0-9] s , 3 open.*\n.*\nstuck: 3 tasks on .*pcpu-sem:R(.*\n)+"
-	      " +0.0 +(9[0-9.]+ ms|1.0[0-9] s ) .* " FROZEN_WRITER_NAME "$");
+	await("waited/s (2\\.9|3\\.0)[0-9] s , 3 open.*\n.*\nstuck: 3 tasks on .*pcpu-sem:R");
+	await("^ +0.0 +(9[0-9.]+ ms|1.0[0-9] s ) .* " FROZEN_WRITER_NAME "$");
 }
 
 TEST_F(top, foot_keeps_the_root_of_a_chain)

@@ -61,8 +61,8 @@ static void start_keeper(struct frozen *frozen)
 void frozen_start(struct frozen *frozen)
 {
 	mount_privately("tmpfs", DIRECTORY, "tmpfs", NULL);
-	REQUIRE(!system("mkdir " ROOT " && mkfs.ext4 -q -O ^has_journal " IMAGE " 2M >/dev/null && "
-			"modprobe loop && mount -t ext4 -o loop " IMAGE " " ROOT));
+	REQUIRE(!system("mkdir " ROOT " && mkfs.ext4 -q -O ^has_journal " IMAGE " 2M >/dev/null"));
+	REQUIRE(!system("modprobe loop && mount -t ext4 -o loop " IMAGE " " ROOT));
 	frozen->root = open(ROOT, O_RDONLY | O_CLOEXEC);
 	REQUIRE(frozen->root >= 0);
 	for (int i = 0; i < FROZEN_WRITERS; i++) {

@@ -25,7 +25,6 @@ void capture_open(struct capture *capture, const struct capture_request *request
 
 void capture_close(struct capture *capture)
 {
-	open_waits_free(&capture->open);
 	names_free(&capture->names);
 	device_close(&capture->device);
 }
@@ -36,7 +35,6 @@ void capture_tidy(struct capture *capture, void (*keep)(const void *holder), con
 		return;
 	names_keep_some(&capture->names);
 	cgroups_keep_recent();
-	open_waits_keep(&capture->open);
 	if (keep)
 		keep(holder);
 	transients_sweep();
@@ -202,33 +200,4 @@ void capture_start(struct capture *capture)
 	device_control(&capture->device, LOCKSTAT_IOC_START, capture->id);
 	/* The probes learn only as they attach which slow paths a live patch holds. */
 	device_refresh_info(&capture->device);
-}
-
-static void stop_at_end(struct run *run)
-{
-	struct capture *capture = run->measurement;
-	struct lockstat_status status;
-
-	open_waits_stop(capture);
-	device_status(&capture->device, capture->id, &status);
-	run->measured_ns = max_u64(run->measured_ns, status.duration_ns);
-}
-
-static u64 follow_open_waits(struct run *run)
-{
-	return open_waits_follow(run->measurement);
-}
-
-void capture_run(struct capture *capture, struct run *run)
-{
-	run->stop = stop_at_end;
-	run->tend = follow_open_waits;
-	run->measurement = capture;
-	capture_start(capture);
-	/* The search for older waits is part of -d, but a command might end those waits. */
-	if (!run->scope->command)
-		run_release(run);
-	open_waits_begin(capture);
-	if (run->scope->command)
-		run_release(run);
 }

@@ -5,7 +5,6 @@
 
 #include <sys/types.h>
 
-#include "capture/open_waits.h"
 #include "device/device.h"
 #include "model/filter.h"
 #include "symbols/cgroups.h"
@@ -39,7 +38,6 @@ struct capture {
 	u32 keys; /* the request's, and those that @late_filter needs */
 	u64 losses_read[LOCKSTAT_NR_LOSSES]; /* by capture_read_interval() */
 	struct filter late_filter; /* what the module does not settle, and capture_read() does */
-	struct open_waits open;
 	bool defer_heap_names; /* the caller uses capture_name_heap_locks() on what it shows */
 };
 
@@ -58,8 +56,6 @@ void capture_configure(struct capture *capture, pid_t command,
 /* Chooses the table of a private capture that is read from now on. At first it is table 0. */
 void capture_select(struct capture *capture, u32 table);
 void capture_start(struct capture *capture);
-/* Starts the capture and releases @run, which follows its open waits and stops it in the end. */
-void capture_run(struct capture *capture, struct run *run);
 
 /* Fills a new result, filtered and not yet regrouped. @flags are LOCKSTAT_SNAPSHOT_* bits. */
 void capture_read(struct capture *capture, u32 flags, struct result *result);

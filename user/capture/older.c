@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "capture/blocked.h"
-#include "capture/capture.h"
 #include "capture/older.h"
+#include "model/hang_filter.h"
 #include "util/proc.h"
 #include "util/transient.h"
 
@@ -200,8 +200,7 @@ static void judge(struct older_waits *older, const struct capture *capture)
 			continue;
 		wait->row = blocked_row(&blocked[i], &wait->sleeper);
 		row_limit_stacks(&wait->row, request->max_stack ?: DEFAULT_MAX_STACK);
-		if (!hang_may_match(&(struct hang){ .row = wait->row }, WAITER_KEYS,
-				    &request->filter))
+		if (!filter_may_match(&request->filter, &wait->row, WAITER_KEYS))
 			wait->verdict = NOT_BLOCKED;
 	}
 	drop_if(older, is_of_no_concern);

@@ -6,10 +6,10 @@
 #ifndef CAPTURE_OLDER_H
 #define CAPTURE_OLDER_H
 
+#include "capture/capture.h"
 #include "capture/sleepers.h"
 #include "model/waiters.h"
 
-struct capture;
 struct older_wait;
 
 struct older_waits {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "capture/capture.h"
+#include "capture/open_waits.h"
 #include "util/transient.h"
 
 /* A wait that began earlier and has ended is worth a remark from this age, if not stuck sooner. */
@@ -41,45 +41,45 @@ static u32 keys_of_waits(const struct capture *capture)
 	return (keys | filter_missing_keys(&capture->late_filter, keys)) & ~KEY_OWNER_STACK;
 }
 
-static struct look take_look(struct capture *capture)
+static struct look take_look(struct open_waits *open)
 {
-	u32 flags = is_private(capture) ? LOCKSTAT_WAITERS_FILTERED : 0;
+	u32 flags = is_private(open->capture) ? LOCKSTAT_WAITERS_FILTERED : 0;
 	u64 began_ns = monotonic_ns();
 	struct look look = {};
 
-	older_check(&capture->open.older, capture);
+	older_check(&open->older, open->capture);
 	look.began_ns = monotonic_ns();
-	look.error = device_waiters(&capture->device, flags, &look.records);
+	look.error = device_waiters(&open->capture->device, flags, &look.records);
 	look.time_ns = monotonic_ns();
-	capture->open.cost_ns = look.time_ns - began_ns;
+	open->cost_ns = look.time_ns - began_ns;
 	return look;
 }
 
 /* Returns whether it passes the late filter. */
-static bool name_record(struct capture *capture, struct look *look, size_t index, struct row *row)
+static bool name_record(struct open_waits *open, struct look *look, size_t index, struct row *row)
 {
 	const struct lockstat_waiter *record = records_at(&look->records, index);
 	struct wait_record wait = records_wait(&look->records, index, &record->wait);
-	u32 keys = keys_of_waits(capture);
+	u32 keys = keys_of_waits(open->capture);
 
 	if (keys & KEY_CGROUP && !look->has_scanned_cgroups && record->wait.cgroup &&
 	    *cgroup_path(record->wait.cgroup) != '/') {
 		cgroups_scan();
 		look->has_scanned_cgroups = true;
 	}
-	capture_name_wait(capture, keys, &wait, row);
-	return filter_matches(&capture->late_filter, row);
+	capture_name_wait(open->capture, keys, &wait, row);
+	return filter_matches(&open->capture->late_filter, row);
 }
 
 /* Naming may load the kernel's types, so it is done only if the filter needs it. */
-static bool young_wait_matches(struct capture *capture, struct look *look, size_t index)
+static bool young_wait_matches(struct open_waits *open, struct look *look, size_t index)
 {
 	const struct lockstat_waiter *record = records_at(&look->records, index);
-	const struct filter *filter = &capture->late_filter;
+	const struct filter *filter = &open->capture->late_filter;
 	struct row row = { .type = record->wait.type };
 
 	if (filter->nr_locks || filter->functions.count)
-		return name_record(capture, look, index, &row);
+		return name_record(open, look, index, &row);
 	return filter_matches(filter, &row);
 }
 
@@ -97,10 +97,9 @@ static int by_thread_oldest_first(const void *left, const void *right)
 }
 
 /* Returns an allocated array of the waits that are old enough, and counts the rest. */
-static struct sighting *sight_waits(struct capture *capture, struct look *look,
+static struct sighting *sight_waits(struct open_waits *open, struct look *look,
 				    const struct waiters *older, size_t *count)
 {
-	struct open_waits *open = &capture->open;
 	struct sighting *all = NULL;
 
 	*count = 0;
@@ -111,7 +110,7 @@ static struct sighting *sight_waits(struct capture *capture, struct look *look,
 			APPEND(all, *count,
 			       (struct sighting){ record->wait.thread.id, record->wait.lock,
 						  record->age_ns, i });
-		} else if (young_wait_matches(capture, look, i)) {
+		} else if (young_wait_matches(open, look, i)) {
 			open->nr_young++;
 			open->early_wait_is_open |= record->age_ns > look->time_ns - open->start_ns;
 		}
@@ -135,27 +134,25 @@ static int match(const struct open_wait *wait, const struct sighting *seen, u64 
 }
 
 /* Returns false if it does not pass the late filter. */
-static bool describe(struct capture *capture, struct look *look, const struct waiters *older,
+static bool describe(struct open_waits *open, struct look *look, const struct waiters *older,
 		     const struct sighting *seen, struct open_wait *wait)
 {
 	*wait = (struct open_wait){
 		.thread = seen->tid,
-		.began_earlier =
-			!seen->lock || seen->age_ns > look->time_ns - capture->open.start_ns,
+		.began_earlier = !seen->lock || seen->age_ns > look->time_ns - open->start_ns,
 	};
 	if (!seen->lock) {
 		wait->row = older->all[seen->index].row;
 		return true;
 	}
-	return name_record(capture, look, seen->index, &wait->row);
+	return name_record(open, look, seen->index, &wait->row);
 }
 
 /* Both lists are in one order, so a pass over them tells which waits go on, end and begin. */
-static void merge(struct capture *capture, struct look *look, const struct waiters *older)
+static void merge(struct open_waits *open, struct look *look, const struct waiters *older)
 {
-	struct open_waits *open = &capture->open;
 	size_t nr_before = open->count, nr_seen, i = 0, j = 0;
-	struct sighting *seen = sight_waits(capture, look, older, &nr_seen);
+	struct sighting *seen = sight_waits(open, look, older, &nr_seen);
 	struct open_wait *before = open->all, wait;
 
 	open->all = NULL;
@@ -170,7 +167,7 @@ static void merge(struct capture *capture, struct look *look, const struct waite
 		}
 		if (!order)
 			wait = before[i++];
-		if (!order || describe(capture, look, older, &seen[j], &wait)) {
+		if (!order || describe(open, look, older, &seen[j], &wait)) {
 			wait.age_ns = seen[j].age_ns;
 			wait.waited_ns = min_u64(wait.age_ns, look->time_ns - open->start_ns);
 			open->early_wait_is_open |= wait.began_earlier;
@@ -182,61 +179,58 @@ static void merge(struct capture *capture, struct look *look, const struct waite
 	free(seen);
 }
 
-static void take_in(struct capture *capture, struct look *look)
+static void take_in(struct open_waits *open, struct look *look)
 {
-	struct open_waits *open = &capture->open;
 	struct waiters older = {};
 
 	open->error = look->error;
 	if (look->error)
 		return;
-	older_list(&open->older, capture, &older);
+	older_list(&open->older, open->capture, &older);
 	open->nr_young = 0;
 	open->early_wait_is_open = false;
-	merge(capture, look, &older);
+	merge(open, look, &older);
 	open->seen_ns = look->time_ns;
 	records_unmap(&look->records);
 	waiters_free(&older);
 }
 
-void open_waits_update(struct capture *capture)
+void open_waits_update(struct open_waits *open)
 {
 	struct look look;
 
-	if (capture->open.is_final)
+	if (open->is_final)
 		return;
-	look = take_look(capture);
-	take_in(capture, &look);
+	look = take_look(open);
+	take_in(open, &look);
 }
 
-void open_waits_begin(struct capture *capture)
+void open_waits_begin(struct open_waits *open, struct capture *capture)
 {
-	struct open_waits *open = &capture->open;
 	u64 now = monotonic_ns();
 	struct lockstat_status status;
 
 	device_status(&capture->device, capture->id, &status);
-	open->start_ns = now - min_u64(status.duration_ns, now);
+	*open = (struct open_waits){ capture, .start_ns = now - min_u64(status.duration_ns, now) };
 	if (scope_is_command(&capture->request->scope))
 		return;
 
 	/* This comes first, since the search takes long enough for a wait to end unseen. */
 	if (is_private(capture))
-		open_waits_update(capture);
+		open_waits_update(open);
 	device_refresh_info(&capture->device);
 	older_search(&open->older, capture);
 	open->early_wait_is_open |= open->older.count;
 }
 
-u64 open_waits_follow(struct capture *capture)
+u64 open_waits_follow(struct open_waits *open)
 {
-	struct open_waits *open = &capture->open;
 	/* The module lists no wait before it has lasted this long. */
-	u64 listed_ns = open->start_ns + capture->request->filter.min_wait_ns;
+	u64 listed_ns = open->start_ns + open->capture->request->filter.min_wait_ns;
 	u64 now = monotonic_ns();
 
 	if (open->early_wait_is_open || (open->seen_ns < listed_ns && now >= listed_ns))
-		open_waits_update(capture);
+		open_waits_update(open);
 	now = monotonic_ns();
 	if (!open->early_wait_is_open)
 		return now < listed_ns ? listed_ns : RUN_NO_TICK;
@@ -245,46 +239,46 @@ u64 open_waits_follow(struct capture *capture)
 }
 
 /* Names take time to find, and that must not lengthen the capture. */
-void open_waits_stop(struct capture *capture)
+void open_waits_stop(struct open_waits *open)
 {
-	struct look look = take_look(capture);
+	struct look look = take_look(open);
 
-	device_control(&capture->device, LOCKSTAT_IOC_STOP, capture->id);
-	take_in(capture, &look);
-	capture->open.is_final = true;
+	device_control(&open->capture->device, LOCKSTAT_IOC_STOP, open->capture->id);
+	take_in(open, &look);
+	open->is_final = true;
 }
 
-static void add_hang(const struct capture *capture, struct hang_list *list,
+static void add_hang(const struct open_waits *open, struct hang_list *list,
 		     const struct open_wait *wait)
 {
 	struct hang hang = { wait->row, 1, wait->age_ns, wait->waited_ns };
 
-	row_limit_stacks(&hang.row, capture->request->max_stack ?: DEFAULT_MAX_STACK);
+	row_limit_stacks(&hang.row, open->capture->request->max_stack ?: DEFAULT_MAX_STACK);
 	hang_list_add(list, &hang);
 }
 
-void open_waits_report(struct capture *capture, struct result *result)
+void open_waits_report(struct open_waits *open, struct result *result)
 {
 	/* The last interval may be far shorter than the others. */
-	u64 stuck_ns = stuck_age_ns(capture->request->scope.interval_ns ?: result->duration_ns);
+	u64 stuck_ns =
+		stuck_age_ns(open->capture->request->scope.interval_ns ?: result->duration_ns);
 	struct hang_list *lists = result->hangs.lists;
-	struct open_waits *open = &capture->open;
 
 	for (size_t i = 0; !open->error && i < open->count; i++) {
 		const struct open_wait *wait = &open->all[i];
 		bool is_stuck = wait->age_ns >= stuck_ns || !wait->row.address;
 
-		add_hang(capture, &lists[is_stuck ? HANG_STUCK : HANG_WAITING], wait);
+		add_hang(open, &lists[is_stuck ? HANG_STUCK : HANG_WAITING], wait);
 	}
 	for (size_t i = 0; i < open->nr_ended; i++) {
 		const struct open_wait *wait = &open->ended[i];
 
 		if (wait->began_earlier && wait->age_ns >= min_u64(stuck_ns, ENDED_MIN_AGE_NS))
-			add_hang(capture, &lists[HANG_ENDED], wait);
+			add_hang(open, &lists[HANG_ENDED], wait);
 	}
 	open->nr_ended = 0;
 	for (int state = 0; state < NR_HANG_STATES; state++) {
-		lists[state].keys = keys_of_waits(capture);
+		lists[state].keys = keys_of_waits(open->capture);
 		hang_list_regroup(&lists[state], lists[state].keys);
 	}
 
@@ -300,14 +294,16 @@ void open_waits_report(struct capture *capture, struct result *result)
 		max_u64(open->count + open->nr_young, result->stopped ? result->open_waits : 0);
 }
 
-void open_waits_add(struct capture *capture, struct result *result)
+void open_waits_add(struct open_waits *open, struct result *result)
 {
-	open_waits_update(capture);
-	open_waits_report(capture, result);
+	open_waits_update(open);
+	open_waits_report(open, result);
 }
 
-void open_waits_keep(const struct open_waits *open)
+void open_waits_keep(const void *open_waits)
 {
+	const struct open_waits *open = open_waits;
+
 	for (size_t i = 0; i < open->count; i++)
 		row_keep(&open->all[i].row);
 	for (size_t i = 0; i < open->nr_ended; i++)

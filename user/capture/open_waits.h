@@ -20,6 +20,7 @@ struct open_wait {
 };
 
 struct open_waits {
+	struct capture *capture;
 	struct open_wait *all;
 	size_t count;
 	struct open_wait *ended; /* since the last result */
@@ -35,24 +36,24 @@ struct open_waits {
 };
 
 /* Once @capture has started, or before the standing one is read. It may search /proc. */
-void open_waits_begin(struct capture *capture);
+void open_waits_begin(struct open_waits *open, struct capture *capture);
 /*
  * A wait that began earlier leaves no trace when it ends, so to tell how long it lasted takes a look
  * now and then. Returns when to call this again, as monotonic_ns(), or RUN_NO_TICK.
  */
-u64 open_waits_follow(struct capture *capture);
+u64 open_waits_follow(struct open_waits *open);
 /* Takes the last look, and stops the capture: with none left, the module forgets its waits. */
-void open_waits_stop(struct capture *capture);
+void open_waits_stop(struct open_waits *open);
 
 /* Looks again, unless the capture has stopped. Call it just after reading the rows. */
-void open_waits_update(struct capture *capture);
+void open_waits_update(struct open_waits *open);
 /* Sets the hangs and the open waits of @result, and forgets the waits that have ended. */
-void open_waits_report(struct capture *capture, struct result *result);
+void open_waits_report(struct open_waits *open, struct result *result);
 /* Both of those. */
-void open_waits_add(struct capture *capture, struct result *result);
+void open_waits_add(struct open_waits *open, struct result *result);
 
-/* Does row_keep() for each. */
-void open_waits_keep(const struct open_waits *open);
+/* Does row_keep() for each. It is for capture_tidy(). */
+void open_waits_keep(const void *open_waits);
 void open_waits_free(struct open_waits *open);
 
 #endif /* CAPTURE_OPEN_WAITS_H */

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "capture/capture.h"
+#include "capture/open_waits.h"
 #include "util/transient.h"
 
 static struct task name_task(const struct lockstat_task *task)
@@ -155,12 +155,14 @@ void capture_read_interval(struct capture *capture, struct result *result)
 void capture_read_standing(u32 keys, struct result *result)
 {
 	const struct capture_request request = { .keys = keys };
+	struct open_waits open;
 	struct capture capture;
 
 	capture_open(&capture, &request);
 	capture_use_standing(&capture);
-	open_waits_begin(&capture);
+	open_waits_begin(&open, &capture);
 	capture_read(&capture, 0, result);
-	open_waits_add(&capture, result);
+	open_waits_add(&open, result);
+	open_waits_free(&open);
 	capture_close(&capture);
 }

@@ -49,14 +49,14 @@ static void settle(struct waiters *waiters, struct waiters *first)
 	waiters_free(first);
 }
 
-int waiters_read(struct capture *capture, struct waiters *waiters)
+int waiters_read(const struct open_waits *open, struct waiters *waiters)
 {
 	struct waiters first;
-	int error = read_confirmed(capture, waiters, &first);
+	int error = read_confirmed(open->capture, waiters, &first);
 
-	for (size_t i = 0; i < capture->open.count; i++) {
-		if (!capture->open.all[i].row.address)
-			waiters_add(waiters, &capture->open.all[i].row, LOCKSTAT_AGE_UNKNOWN);
+	for (size_t i = 0; i < open->count; i++) {
+		if (!open->all[i].row.address)
+			waiters_add(waiters, &open->all[i].row, LOCKSTAT_AGE_UNKNOWN);
 	}
 	settle(waiters, &first);
 	return error;

@@ -3,16 +3,16 @@
 #ifndef CAPTURE_WAITERS_H
 #define CAPTURE_WAITERS_H
 
-#include "capture/capture.h"
+#include "capture/open_waits.h"
 #include "model/waiters.h"
 
 /*
  * These fill a new list, linked, with whole stacks. @capture need only be open, and lends its
  * device and its names. The first is cheap: it gives the waits that the module knows, and the older
- * ones that @capture follows. It returns an errno if the former are missing. The second looks
+ * ones that @open follows. It returns an errno if the former are missing. The second looks
  * through all of /proc for older ones, and tells on standard error where it could not.
  */
-int waiters_read(struct capture *capture, struct waiters *waiters);
+int waiters_read(const struct open_waits *open, struct waiters *waiters);
 void waiters_read_all(struct capture *capture, struct waiters *waiters);
 
 #endif /* CAPTURE_WAITERS_H */

@@ -2,10 +2,12 @@
 /* The default subcommand: waits, from the standing capture or from a private one. */
 #include <stdlib.h>
 
+#include "capture/running.h"
 #include "cli/display.h"
 #include "cli/status_line.h"
 #include "cmd/commands.h"
 #include "formats/saved.h"
+#include "model/hang_filter.h"
 #include "util/output.h"
 #include "util/run.h"
 
@@ -76,9 +78,10 @@ static void show_interval(struct result *result, const struct view *view, struct
 	result_free(result);
 }
 
-static void measure_intervals(struct capture *capture, struct run *run, const struct view *view,
+static void measure_intervals(struct open_waits *open, struct run *run, const struct view *view,
 			      struct output *output)
 {
+	struct capture *capture = open->capture;
 	FILE *out = output_begin_records(output);
 	u64 number = 0, start_ns = 0;
 	struct result result;
@@ -88,7 +91,7 @@ static void measure_intervals(struct capture *capture, struct run *run, const st
 		bool last = status_line_wait(run, tick_ns, capture, view->quiet) == RUN_OVER;
 
 		capture_read_interval(capture, &result);
-		open_waits_add(capture, &result);
+		open_waits_add(open, &result);
 		arrange(capture, view, &result);
 		result.interval = ++number;
 		result.start_ns = start_ns;
@@ -96,41 +99,53 @@ static void measure_intervals(struct capture *capture, struct run *run, const st
 		if (last)
 			break;
 		show_interval(&result, view, output);
-		capture_tidy(capture, NULL, NULL);
+		capture_tidy(capture, open_waits_keep, open);
 	}
 	take_remarks(&result, run);
 	show(&result, view, output, out);
 }
 
 /* @run is NULL for the standing capture. */
-static void show_capture(struct capture *capture, struct run *run, const struct view *view,
+static void show_capture(struct open_waits *open, struct run *run, const struct view *view,
 			 struct output *output)
 {
 	struct result result;
 
-	capture_read(capture, 0, &result);
-	open_waits_add(capture, &result);
+	capture_read(open->capture, 0, &result);
+	open_waits_add(open, &result);
 	if (run)
 		take_remarks(&result, run);
-	arrange(capture, view, &result);
+	arrange(open->capture, view, &result);
 	show(&result, view, output, output_begin(output));
 }
 
 static int measure(struct capture *capture, const struct options *options, struct output *output)
 {
 	const struct view *view = &options->view;
+	struct open_waits open;
 	struct run run;
 
 	options_prepare_run(options, output, &run);
 	capture_configure(capture, run.command.pid, NULL);
-	capture_run(capture, &run);
+	capture_run(capture, &open, &run);
 	if (run.scope->interval_ns) {
-		measure_intervals(capture, &run, view, output);
+		measure_intervals(&open, &run, view, output);
 	} else {
 		status_line_wait(&run, RUN_NO_TICK, capture, view->quiet);
-		show_capture(capture, &run, view, output);
+		show_capture(&open, &run, view, output);
 	}
+	open_waits_free(&open);
 	return run_finish(&run);
+}
+
+static void show_standing(struct capture *capture, const struct view *view, struct output *output)
+{
+	struct open_waits open;
+
+	capture_use_standing(capture);
+	open_waits_begin(&open, capture);
+	show_capture(&open, NULL, view, output);
+	open_waits_free(&open);
 }
 
 static void show_saved(struct options *options, struct output *output)
@@ -167,13 +182,10 @@ int cmd_contention(int argc, char **argv, const char *subcommands)
 
 	capture_open(&capture, &options.request);
 	capture.defer_heap_names = true;
-	if (scope_is_set(&options.request.scope)) {
+	if (scope_is_set(&options.request.scope))
 		status = measure(&capture, &options, &output);
-	} else {
-		capture_use_standing(&capture);
-		open_waits_begin(&capture);
-		show_capture(&capture, NULL, &options.view, &output);
-	}
+	else
+		show_standing(&capture, &options.view, &output);
 	capture_close(&capture);
 	return status;
 }

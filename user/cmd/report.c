@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* report: acquisitions, waits and hold times, from lockdep. */
 #include "capture/lockdep.h"
+#include "capture/running.h"
 #include "cli/options.h"
 #include "cmd/commands.h"
 #include "render/usage.h"
@@ -66,14 +67,14 @@ static void parse_arguments(struct report_options *options, int argc, char **arg
 	options->shared.request.keys = options->view == USAGE_BY_THREAD ? KEY_THREAD : 0;
 }
 
-static void show(struct capture *capture, const struct report_options *options,
+static void show(struct open_waits *open, const struct report_options *options,
 		 struct output *output)
 {
 	const char *why_off = lockdep_why_off();
 	struct usage usage;
 
-	lockdep_read(capture, options->view, &usage);
-	open_waits_add(capture, &usage.summary);
+	lockdep_read(open->capture, options->view, &usage);
+	open_waits_add(open, &usage.summary);
 	usage_arrange(&usage, options->sort_by);
 	render_usage(output_begin(output), &usage, &options->shared.view);
 	output_commit(output);
@@ -87,6 +88,7 @@ static void show(struct capture *capture, const struct report_options *options,
 int cmd_report(int argc, char **argv)
 {
 	struct report_options options = { .sort_by = USAGE_ACQUIRED };
+	struct open_waits open;
 	struct capture capture;
 	struct output output;
 	struct run run;
@@ -98,10 +100,11 @@ int cmd_report(int argc, char **argv)
 	options_prepare_run(&options.shared, &output, &run);
 
 	lockdep_configure(&capture, run.command.pid, options.view);
-	capture_run(&capture, &run);
+	capture_run(&capture, &open, &run);
 	run_wait(&run, RUN_NO_TICK, NULL, 0);
 
-	show(&capture, &options, &output);
+	show(&open, &options, &output);
+	open_waits_free(&open);
 	capture_close(&capture);
 	return run_finish(&run);
 }

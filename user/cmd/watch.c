@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* watch: each slow wait, as it ends. */
+#include "capture/running.h"
 #include "capture/stream.h"
 #include "cli/options.h"
 #include "cmd/commands.h"
@@ -20,6 +21,7 @@ struct watch {
 	struct options options;
 	u32 rate;
 	struct capture capture;
+	struct open_waits open;
 	struct stream stream;
 	struct output output;
 	u64 delivered;
@@ -91,7 +93,7 @@ static void show_events(struct watch *watch, u64 limit)
 			output_flush(&watch->output);
 	}
 	output_flush(&watch->output);
-	capture_tidy(&watch->capture, NULL, NULL);
+	capture_tidy(&watch->capture, open_waits_keep, &watch->open);
 }
 
 static void note_removed_cgroups(struct watch *watch)
@@ -133,7 +135,7 @@ static void note_totals(struct watch *watch)
 	     status.stream_drops ? "; raise --min-wait or --rate, or read faster" : "");
 	result_from_status(&summary, &watch->capture.device, &status);
 	summary.types = watch->options.request.filter.types ?: ALL_TYPES;
-	open_waits_add(&watch->capture, &summary);
+	open_waits_add(&watch->open, &summary);
 	render_notes(&summary);
 	result_free(&summary);
 }
@@ -150,11 +152,12 @@ int cmd_watch(int argc, char **argv)
 	stream_open(&watch.stream, &watch.capture, run.command.pid, watch.rate);
 	output_begin_records(&watch.output);
 
-	capture_run(&watch.capture, &run);
+	capture_run(&watch.capture, &watch.open, &run);
 	follow(&watch, &run);
 
 	output_commit(&watch.output);
 	note_totals(&watch);
+	open_waits_free(&watch.open);
 	stream_close(&watch.stream);
 	capture_close(&watch.capture);
 	return run_finish(&run);

@@ -111,3 +111,11 @@ void line_add_names(struct line *line, const struct row *row, u32 keys)
 {
 	add_keys(line, row, keys, true);
 }
+
+void json_add_keys(struct json_object *object, u32 keys)
+{
+	struct json_object *names = json_add_array(object, "keys");
+
+	for_each_key(key, keys & ~STACK_KEYS)
+		json_append(names, json_text(key->name));
+}

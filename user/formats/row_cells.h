@@ -13,5 +13,7 @@ void line_add_field(struct line *line, const struct field *field, u64 value);
 void line_add_keys(struct line *line, const struct row *row, u32 keys);
 /* The same without addresses and task ids, for a row that has only its stable names. */
 void line_add_names(struct line *line, const struct row *row, u32 keys);
+/* The member "keys", which says what the cells of a row are. */
+void json_add_keys(struct json_object *object, u32 keys);
 
 #endif /* FORMATS_ROW_CELLS_H */

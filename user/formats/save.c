@@ -67,14 +67,6 @@ struct json_object *json_from_summary(const struct result *result)
 	return object;
 }
 
-void json_add_keys(struct json_object *object, u32 keys)
-{
-	struct json_object *names = json_add_array(object, "keys");
-
-	for_each_key(key, keys & ~STACK_KEYS)
-		json_append(names, json_text(key->name));
-}
-
 static void add_table(struct json_object *head, const struct lockstat_table_config *table)
 {
 	struct json_object *object = json_add_object(head, "table");

@@ -8,7 +8,6 @@
 
 /* A new object with what a result says of its machine and capture: all but keys and rows. */
 struct json_object *json_from_summary(const struct result *result);
-void json_add_keys(struct json_object *object, u32 keys);
 /* With its first @nr_rows rows. */
 void result_save(FILE *out, const struct result *result, size_t nr_rows);
 

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "formats/row_cells.h"
-#include "formats/save.h"
 #include "formats/save_hangs.h"
 
 /* Of a group, apart from its keys: itself, and its figures. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "model/comparison.h"
+#include "model/hang_filter.h"
 #include "model/stable.h"
 
 double comparison_value(const struct comparison *comparison, const struct change *change,
@@ -78,7 +79,7 @@ static void add_hangs_to_rows(struct result *result, u32 keys, const struct filt
 			struct row row = hang_as_row(&list->all[i], result->duration_ns);
 
 			if (is_stuck(result, state, &list->all[i]) &&
-			    hang_may_match(&list->all[i], list->keys, filter))
+			    filter_may_match(filter, &row, list->keys))
 				result_add(result, &row);
 		}
 	}

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "model/filter.h"
 #include "model/hangs.h"
 #include "util/transient.h"
 
@@ -37,17 +36,6 @@ struct row hang_as_row(const struct hang *hang, u64 duration_ns)
 									 hang->waited_ns,
 	};
 	return row;
-}
-
-bool hang_may_match(const struct hang *hang, u32 keys, const struct filter *filter)
-{
-	struct filter known = *filter;
-
-	if (!hang_has_lock(hang))
-		known.nr_locks = 0;
-	if (!(keys & KEY_STACK))
-		known.functions.count = 0;
-	return filter_matches(&known, &hang->row);
 }
 
 void hang_list_add(struct hang_list *list, const struct hang *hang)
@@ -208,20 +196,6 @@ u64 hang_list_age_ns(const struct hang_list *list)
 	for (size_t i = 0; i < list->count; i++)
 		age_ns = max_u64(age_ns, list->all[i].age_ns);
 	return age_ns;
-}
-
-void hangs_filter(struct hangs *hangs, const struct filter *filter)
-{
-	for (int state = 0; state < NR_HANG_STATES; state++) {
-		struct hang_list *list = &hangs->lists[state];
-		size_t kept = 0;
-
-		for (size_t i = 0; i < list->count; i++) {
-			if (hang_may_match(&list->all[i], list->keys, filter))
-				list->all[kept++] = list->all[i];
-		}
-		list->count = kept;
-	}
 }
 
 /* What is open is as of the end, but a wait that has ended is told only once. */

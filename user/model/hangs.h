@@ -42,8 +42,6 @@ struct hangs {
 	struct hang_list lists[NR_HANG_STATES];
 };
 
-struct filter;
-
 /* The members of a saved result. */
 extern const char *const hang_state_names[NR_HANG_STATES];
 
@@ -56,8 +54,6 @@ static inline bool hang_has_lock(const struct hang *hang)
 u64 stuck_age_ns(u64 span_ns);
 /* A row of no finished wait, which brings the hang's time into a result of @duration_ns. */
 struct row hang_as_row(const struct hang *hang, u64 duration_ns);
-/* Whether it passes @filter, or may: a part that is not among @keys, or not known, is no bar. */
-bool hang_may_match(const struct hang *hang, u32 keys, const struct filter *filter);
 
 void hang_list_add(struct hang_list *list, const struct hang *hang);
 void hang_list_copy(struct hang_list *copy, const struct hang_list *list);
@@ -74,7 +70,6 @@ u64 hang_list_tasks(const struct hang_list *list);
 u64 hang_list_locks(const struct hang_list *list);
 u64 hang_list_age_ns(const struct hang_list *list);
 
-void hangs_filter(struct hangs *hangs, const struct filter *filter);
 /* Extends @hangs by the time that follows. */
 void hangs_append(struct hangs *hangs, const struct hangs *next);
 void hangs_copy(struct hangs *copy, const struct hangs *hangs);

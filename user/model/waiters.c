@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/hang_filter.h"
 #include "model/waiters.h"
 
 void waiters_add(struct waiters *waiters, const struct row *row, u64 age_ns)
@@ -121,7 +122,7 @@ size_t waiters_choose(const struct waiters *waiters, const struct filter *filter
 	for (size_t i = 0; i < waiters->count && count < most; i++) {
 		const struct waiter *waiter = &waiters->all[i];
 
-		if (!hang_may_match(&(struct hang){ .row = waiter->row }, WAITER_KEYS, filter))
+		if (!filter_may_match(filter, &waiter->row, WAITER_KEYS))
 			continue;
 		count = choose(chosen, count, root_of(waiter, waiters->count));
 		if (count < most)

@@ -59,12 +59,10 @@ TEST_F(files, remarks_name_each_lock_once)
 	add_row(&result, 1, 1, row_named("f"));
 	save("a", &result);
 	EXPECT_STREQ(
-		"lockstat-read: stuck: 1 task on some rwsem:W, for at least 7.00 s, in old\\x1b+0x2; "
-		"the module was not yet counting\n"
+		"lockstat-read: stuck: 1 task on some rwsem:W, for at least 7.00 s, in old\\x1b+0x2; the module was not yet counting\n"
 		"lockstat-read: stuck: 3 tasks on big (rwsem:W), the longest for 5.00 s, in first+0x1\n"
 		"lockstat-read: still waiting: 1 task on young (rwsem:W), for 20.00 ms, in young\n"
-		"lockstat-read: waited during the capture: 1 task on gone (rwsem:W), for at least "
-		"2.00 s, in gone; in no row, having begun before the capture\n",
+		"lockstat-read: waited during the capture: 1 task on gone (rwsem:W), for at least 2.00 s, in gone; in no row, having begun before the capture\n",
 		remarks_of("-i a -x ,"));
 	EXPECT_STREQ("", remarks_of("-i a -q"));
 }

@@ -2,7 +2,6 @@
 /* Following open waits, and top's accounts of them, with this file's ioctl() for the module. */
 #include <sys/mman.h>
 
-#include "capture/capture.h"
 #include "tests/helpers.h"
 #include "top/accrual.h"
 
@@ -13,6 +12,7 @@
 static struct capture_request request = { .keys = KEY_THREAD,
 					  .scope.command = (char *[]){ "true", NULL } };
 static struct capture capture;
+static struct open_waits followed;
 static struct lockstat_waiter *waits;
 static size_t nr_waits;
 static int failure;
@@ -49,8 +49,8 @@ static void simulate(void)
 	waits = mmap(NULL, MAX_WAITS * sizeof(*waits), PROT_WRITE, MAP_SHARED, capture.device.fd,
 		     0);
 	names_init(&capture.names, &capture.device, &request.symbol_files);
-	open_waits_begin(&capture);
-	capture.open.start_ns -= MS(10000);
+	open_waits_begin(&followed, &capture);
+	followed.start_ns -= MS(10000);
 }
 
 static void add_wait(int tid, u64 lock, u64 age_ns)
@@ -64,7 +64,7 @@ static struct result next_result(void)
 {
 	struct result result = { .duration_ns = MS(10000), .open_waits = 99 };
 
-	open_waits_add(&capture, &result);
+	open_waits_add(&followed, &result);
 	return result;
 }
 
@@ -82,7 +82,7 @@ TEST(waits_are_told_by_age_and_listed_before_the_stop)
 	add_wait(2, 0x10, MS(999));
 	add_wait(3, 0x10, MS(1000));
 	add_wait(4, 0x20, MS(60000));
-	open_waits_stop(&capture);
+	open_waits_stop(&followed);
 	result = next_result();
 	EXPECT_EQ(4, result.open_waits);
 	EXPECT_EQ(1, tasks_in(result, HANG_WAITING));
@@ -153,10 +153,10 @@ static u64 shown_ns(struct accrual *accrual, u64 ended_ns, int owner)
 	if (ended_ns)
 		add_row(&result, 1, ended_ns,
 			(struct row){ .type = LOCKSTAT_TYPE_MUTEX, .owner = { owner, "" } });
-	open_waits_update(&capture);
-	accrual_apply(accrual, 0, &capture.open, &result);
-	accrual_mark_shown(&capture.open);
-	open_waits_report(&capture, &result);
+	open_waits_update(&followed);
+	accrual_apply(accrual, 0, &followed, &result);
+	accrual_mark_shown(&followed);
+	open_waits_report(&followed, &result);
 	sum = rows_sum(result.rows, result.nr_rows);
 	return stats_field(&sum, FIELD_WAIT_TOTAL);
 }

@@ -6,7 +6,7 @@
 #ifndef TOP_ACCRUAL_H
 #define TOP_ACCRUAL_H
 
-#include "capture/capture.h"
+#include "capture/open_waits.h"
 
 /* For each table, the waits that ended just after its rows were read, and so are in the next. */
 struct accrual {

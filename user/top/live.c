@@ -27,7 +27,7 @@ void live_start(struct live *live, struct capture_request *request)
 	capture_open(&live->capture, request);
 	capture_configure(&live->capture, 0, NULL);
 	capture_start(&live->capture);
-	open_waits_begin(&live->capture);
+	open_waits_begin(&live->open, &live->capture);
 	live_update(live);
 }
 
@@ -73,20 +73,19 @@ static void add_to_whole(struct live *live, u32 table)
 
 void live_update(struct live *live)
 {
-	struct capture *capture = &live->capture;
+	struct open_waits *open = &live->open;
 
 	for (u32 table = 0; table < MAX_TABLES; table++)
 		read_table(live, table);
-	open_waits_update(capture);
+	open_waits_update(open);
 	for (u32 table = 0; table < MAX_TABLES; table++)
-		accrual_apply(&live->accrual, table, &capture->open,
-			      &live->results[table][SPAN_LATEST]);
-	accrual_mark_shown(&capture->open);
-	open_waits_report(capture, &live->results[0][SPAN_LATEST]);
+		accrual_apply(&live->accrual, table, open, &live->results[table][SPAN_LATEST]);
+	accrual_mark_shown(open);
+	open_waits_report(open, &live->results[0][SPAN_LATEST]);
 	for (u32 table = 0; table < MAX_TABLES; table++)
 		add_to_whole(live, table);
 	waiters_free(&live->waiters);
-	live->waiters_error = waiters_read(capture, &live->waiters);
+	live->waiters_error = waiters_read(open, &live->waiters);
 }
 
 void live_keep(const struct live *live)
@@ -97,6 +96,7 @@ void live_keep(const struct live *live)
 	}
 	for (size_t i = 0; i < live->waiters.count; i++)
 		row_keep(&live->waiters.all[i].row);
+	open_waits_keep(&live->open);
 	accrual_keep(&live->accrual);
 }
 
@@ -106,6 +106,7 @@ void live_end(struct live *live)
 		for (int span = 0; span < NR_SPANS; span++)
 			result_free(&live->results[table][span]);
 	}
+	open_waits_free(&live->open);
 	accrual_free(&live->accrual);
 	waiters_free(&live->waiters);
 	capture_close(&live->capture);

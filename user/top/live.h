@@ -20,6 +20,7 @@ enum span {
 struct live {
 	struct capture capture;
 	struct result results[MAX_TABLES][NR_SPANS];
+	struct open_waits open;
 	struct accrual accrual;
 	struct waiters waiters; /* of the whole machine, so that a chain can leave the scope */
 	int waiters_error; /* for which those are missing, or 0 */

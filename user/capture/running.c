@@ -1,0 +1,31 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture/running.h"
+
+static void stop_at_end(struct run *run)
+{
+	struct open_waits *open = run->measurement;
+	struct lockstat_status status;
+
+	open_waits_stop(open);
+	device_status(&open->capture->device, open->capture->id, &status);
+	run->measured_ns = max_u64(run->measured_ns, status.duration_ns);
+}
+
+static u64 follow_open_waits(struct run *run)
+{
+	return open_waits_follow(run->measurement);
+}
+
+void capture_run(struct capture *capture, struct open_waits *open, struct run *run)
+{
+	capture_start(capture);
+	/* The search for older waits is part of -d, but a command might end those waits. */
+	if (!run->scope->command)
+		run_release(run);
+	open_waits_begin(open, capture);
+	run->stop = stop_at_end;
+	run->tend = follow_open_waits;
+	run->measurement = open;
+	if (run->scope->command)
+		run_release(run);
+}
