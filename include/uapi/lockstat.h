@@ -104,7 +104,7 @@ enum lockstat_coverage {
 
 /* Why a wait is in no row. */
 enum lockstat_loss {
-	LOCKSTAT_LOSS_NO_SLOT, /* there was no memory for one more waiting task */
+	LOCKSTAT_LOSS_NO_SLOT, /* slots for waiting tasks could not be added in time */
 	LOCKSTAT_LOSS_NO_END, /* its end was never seen */
 	LOCKSTAT_LOSS_REENTERED, /* it interrupted too many handlers */
 	LOCKSTAT_LOSS_MISSED_PROBE,
@@ -141,8 +141,9 @@ struct lockstat_table_config {
  * @coverage: an enum lockstat_coverage for each enum lockstat_type
  * @version: the module's release
  * @attributes: bit N: attribute N can be asked for on this kernel
- * @watched_ns: how long some capture or other has been running; 0 if none is. A
- *	wait that LOCKSTAT_IOC_WAITERS does not list began longer ago than this.
+ * @watched_ns: how long some capture or other has been running, and every wait has
+ *	had a slot; 0 if none is running. A wait that LOCKSTAT_IOC_WAITERS does not list
+ *	began longer ago than this.
  *
  * With LOCKSTAT_INFO_ADDRESSES_HIDDEN every kernel address that passes through
  * this file, either way, is an opaque id that is good until the module unloads.

@@ -15,6 +15,12 @@ enum lockstat_outcome {
 	LOCKSTAT_NO_ROW, /* it is full, and frozen */
 };
 
+typedef void lockstat_row_visitor(const struct lockstat_table *table,
+				  const struct lockstat_table_row *row, void *arg);
+
+void lockstat_folds_absorb(struct lockstat_folds *folds, const struct lockstat_entry *entry);
+void lockstat_table_read(struct lockstat_table *table, u32 count, bool clear,
+			 lockstat_row_visitor *visit, void *arg);
 bool lockstat_row_carry(struct lockstat_table *table, struct lockstat_table_row *row,
 			const struct lockstat_entry *entry);
 void lockstat_row_add_carries(const struct lockstat_table_row *row, struct lockstat_stats *stats);
@@ -194,7 +200,7 @@ static __always_inline enum lockstat_outcome
 lockstat_table_absorb(struct lockstat_table *table, const struct lockstat_entry *entry,
 		      struct lockstat_folds *folds, bool is_reader, size_t nr_words)
 {
-	u64 hash = lockstat_packed_hash(&entry->key, nr_words);
+	u64 hash = lockstat_packed_hash(&entry->key, nr_words, table->hash_factor);
 	enum lockstat_outcome outcome = LOCKSTAT_ABSORBED;
 	u64 count = lockstat_entry_count(entry);
 	struct lockstat_table_row *row;

@@ -43,9 +43,9 @@ static __always_inline struct lockstat_times lockstat_one_time(u64 ns, size_t bu
 #define lockstat_each_bucket(bucket, times, statement)                           \
 	do {                                                                     \
 		size_t bucket = (times)->min_bucket, last = (times)->max_bucket; \
-		do                                                               \
+		do {                                                             \
 			statement;                                               \
-		while (unlikely(++bucket <= last));                              \
+		} while (unlikely(++bucket <= last));                            \
 	} while (0)
 
 static __always_inline void lockstat_times_add(struct lockstat_times *to,

@@ -35,10 +35,12 @@ struct lockstat_table_row {
  */
 struct lockstat_table {
 	struct lockstat_layout layout;
+	u64 hash_factor;
 	u32 max_rows;
 	u32 stride;
 	u32 chain_shift;
 	u32 sample_step;
+	u32 nr_carries;
 	bool frozen; /* the reader is copying it, so handlers must not fold a row */
 	void *rows;
 	u64 *scores; /* of each row; apart from them, so that a sample touches less memory */
@@ -60,16 +62,10 @@ struct lockstat_folds {
 	struct lockstat_stats other[LOCKSTAT_NR_TYPES];
 };
 
-typedef void lockstat_row_visitor(const struct lockstat_table *table,
-				  const struct lockstat_table_row *row, void *arg);
-
 struct lockstat_table *lockstat_table_alloc(const struct lockstat_table_config *config,
 					    u32 stack_depth);
 void lockstat_table_free(struct lockstat_table *table);
 size_t lockstat_table_bytes(const struct lockstat_table *table);
-void lockstat_folds_absorb(struct lockstat_folds *folds, const struct lockstat_entry *entry);
-void lockstat_table_read(struct lockstat_table *table, u32 count, bool clear,
-			 lockstat_row_visitor *visit, void *arg);
 
 /* For the reader. Handlers may add more at any time. */
 static inline u32 lockstat_table_nr_rows(const struct lockstat_table *table)

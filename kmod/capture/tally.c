@@ -130,12 +130,6 @@ static __always_inline void unlink_entry(struct lockstat_tally *tally, struct lo
 	*link = entry->next;
 }
 
-/* For an entry that is full. No more waits find it, but it is passed on like any other. */
-void lockstat_tally_unlink(struct lockstat_tally *tally, struct lockstat_entry *entry)
-{
-	unlink_entry(tally, entry);
-}
-
 /* Returns an entry on @chain, which has yet to get its key and figures. There must be a free one. */
 static __always_inline struct lockstat_entry *take_entry(struct lockstat_tally *tally, size_t chain)
 {
@@ -218,6 +212,13 @@ static noinline enum lockstat_outcome pass_on(struct lockstat_tally *tally,
 					      struct lockstat_entry *entry, bool is_reader)
 {
 	return pass_on_inline(tally, entry, is_reader, tally->table->layout.nr_words);
+}
+
+/* No more waits find it. If the table cannot take it now, it is passed on like any other. */
+void lockstat_tally_retire(struct lockstat_tally *tally, struct lockstat_entry *full)
+{
+	unlink_entry(tally, full);
+	pass_on(tally, full, false);
 }
 
 static __always_inline void make_room(struct lockstat_tally *tally, size_t nr_words)

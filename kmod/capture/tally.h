@@ -68,7 +68,7 @@ void lockstat_tallies_count(struct lockstat_tallies *tallies, const struct locks
 			    u64 ns);
 void lockstat_tally_count_new(struct lockstat_tally *tally, const struct lockstat_key *key, u64 ns,
 			      size_t bucket, size_t chain);
-void lockstat_tally_unlink(struct lockstat_tally *tally, struct lockstat_entry *entry);
+void lockstat_tally_retire(struct lockstat_tally *tally, struct lockstat_entry *full);
 
 static __always_inline void lockstat_tally_add(struct lockstat_tally *tally,
 					       struct lockstat_entry *entry, u64 ns, size_t bucket)
@@ -78,7 +78,7 @@ static __always_inline void lockstat_tally_add(struct lockstat_tally *tally,
 	lockstat_times_add(&entry->times, &time);
 	entry->histogram[bucket]++;
 	if (unlikely(!--entry->room))
-		lockstat_tally_unlink(tally, entry);
+		lockstat_tally_retire(tally, entry);
 }
 
 static __always_inline size_t lockstat_lock_chain(u64 lock)

@@ -2,6 +2,7 @@
 /* Starting, stopping and resetting captures, and the standing one. */
 #include <linux/pid_namespace.h>
 
+#include "capture/rows.h"
 #include "capture/running.h"
 #include "capture/stream.h"
 #include "compat/compat.h"

@@ -4,8 +4,7 @@
 #include "dev/snapshot.h"
 #include "key/export.h"
 
-struct export
-{
+struct draft {
 	const struct lockstat_snapshot *snapshot;
 	const struct lockstat_opener *opener;
 	void *next; /* record */
@@ -15,31 +14,31 @@ struct export
 static void export_row(const struct lockstat_table *table, const struct lockstat_table_row *from,
 		       void *arg)
 {
-	struct export *export = arg;
-	const struct lockstat_attributes *attributes = &export->snapshot->attributes;
-	struct lockstat_row *row = export->next;
+	struct draft *draft = arg;
+	const struct lockstat_attributes *attributes = &draft->snapshot->attributes;
+	struct lockstat_row *row = draft->next;
 
 	lockstat_row_add_to(from, &row->stats);
-	lockstat_key_unpack(&table->layout, &from->key, &export->key);
-	lockstat_key_export(&row->wait, export->next + sizeof(*row), &export->key, export->opener);
-	lockstat_key_export_attributes(export->next + attributes->offset, &export->key,
+	lockstat_key_unpack(&table->layout, &from->key, &draft->key);
+	lockstat_key_export(&row->wait, draft->next + sizeof(*row), &draft->key, draft->opener);
+	lockstat_key_export_attributes(draft->next + attributes->offset, &draft->key,
 				       attributes->wanted);
-	export->next += export->snapshot->rows.stride;
+	draft->next += draft->snapshot->rows.stride;
 }
 
-static void export_other_rows(const struct lockstat_table *table, struct export *export)
+static void export_other_rows(const struct lockstat_table *table, struct draft *draft)
 {
 	unsigned int type;
 
 	for (type = 0; type < LOCKSTAT_NR_TYPES; type++) {
-		struct lockstat_row *row = export->next;
+		struct lockstat_row *row = draft->next;
 
 		if (!table->other[type].count)
 			continue;
 		row->flags = LOCKSTAT_ROW_OTHER;
 		row->wait.type = type;
 		row->stats = table->other[type];
-		export->next += export->snapshot->rows.stride;
+		draft->next += draft->snapshot->rows.stride;
 	}
 }
 
@@ -62,19 +61,19 @@ static void lay_out(struct lockstat_snapshot *snapshot, const struct lockstat_ta
 static int copy_table(struct lockstat_table *table, struct lockstat_snapshot *snapshot,
 		      const struct lockstat_opener *opener, struct lockstat_outbox *outbox)
 {
-	struct export export = { .snapshot = snapshot, .opener = opener };
+	struct draft draft = { .snapshot = snapshot, .opener = opener };
 	u32 nr_rows = lockstat_table_nr_rows(table);
 
 	lay_out(snapshot, table, nr_rows);
 	if (!snapshot->rows.count)
 		return 0;
 
-	export.next = lockstat_outbox_prepare(outbox, snapshot->rows.length);
-	if (IS_ERR(export.next))
-		return PTR_ERR(export.next);
-	export_other_rows(table, &export);
+	draft.next = lockstat_outbox_prepare(outbox, snapshot->rows.length);
+	if (IS_ERR(draft.next))
+		return PTR_ERR(draft.next);
+	export_other_rows(table, &draft);
 	lockstat_table_read(table, nr_rows, snapshot->flags & LOCKSTAT_SNAPSHOT_CLEAR, export_row,
-			    &export);
+			    &draft);
 	return 0;
 }
 

@@ -90,25 +90,19 @@ static __always_inline bool lockstat_key_equal(const struct lockstat_layout *lay
 #define LOCKSTAT_LOCK_AND_STACK_WORDS \
 	(LOCKSTAT_LOCK_WORDS + 1 + LOCKSTAT_USUAL_DEPTH * sizeof(lockstat_frame_t) / sizeof(u64))
 
-/* Runs @statement with each @i below @count. A constant @count leaves no loop. */
-#define lockstat_each_word(i, count, statement)                                           \
-	do {                                                                              \
-		size_t i;                                                                 \
-		if (__builtin_constant_p(count)) {                                        \
-			_Pragma("GCC unroll 16") for (i = 0; i < (count); i++) statement; \
-		} else {                                                                  \
-			for (i = 0; i < (count); i++)                                     \
-				statement;                                                \
-		}                                                                         \
-	} while (0)
+/* Unrolls the loop that follows, of which nothing is left if its count is a constant. */
+#define LOCKSTAT_UNROLL _Pragma("GCC unroll 16")
 
 /* Of all the words, or a task that keeps renaming itself could put every row on one chain. */
 static __always_inline u64 lockstat_packed_hash(const struct lockstat_packed_key *packed,
-						size_t nr_words)
+						size_t nr_words, u64 odd_factor)
 {
-	u64 hash = (packed->lock + packed->type) * GOLDEN_RATIO_64;
+	u64 hash = (packed->lock + packed->type) * odd_factor;
+	size_t i;
 
-	lockstat_each_word(i, nr_words, hash = (hash + packed->words[i]) * GOLDEN_RATIO_64);
+	LOCKSTAT_UNROLL
+	for (i = 0; i < nr_words; i++)
+		hash = (hash + packed->words[i]) * odd_factor;
 	return hash;
 }
 
@@ -117,11 +111,14 @@ static __always_inline bool lockstat_packed_equal(const struct lockstat_packed_k
 						  size_t nr_words)
 {
 	u64 difference;
+	size_t i;
 
 	if (a->lock != b->lock)
 		return false;
 	difference = a->type ^ b->type;
-	lockstat_each_word(i, nr_words, difference |= a->words[i] ^ b->words[i]);
+	LOCKSTAT_UNROLL
+	for (i = 0; i < nr_words; i++)
+		difference |= a->words[i] ^ b->words[i];
 	return !difference;
 }
 
@@ -129,10 +126,14 @@ static __always_inline void lockstat_packed_copy(struct lockstat_packed_key *to,
 						 const struct lockstat_packed_key *from,
 						 size_t nr_words)
 {
+	size_t i;
+
 	to->type = from->type;
 	to->lock = from->lock;
 	/* Too few to be worth a call to memcpy(). */
-	lockstat_each_word(i, nr_words, WRITE_ONCE(to->words[i], from->words[i]));
+	LOCKSTAT_UNROLL
+	for (i = 0; i < nr_words; i++)
+		WRITE_ONCE(to->words[i], from->words[i]);
 }
 
 #endif

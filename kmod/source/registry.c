@@ -103,7 +103,10 @@ void lockstat_sources_describe(struct lockstat_info *info)
 	u64 since_ns = READ_ONCE(watched_since_ns);
 	unsigned int type;
 
-	info->watched_ns = since_ns ? ktime_get_ns() - since_ns : 0;
+	if (since_ns) {
+		since_ns = max(since_ns, READ_ONCE(lockstat_slots.last_refusal_ns));
+		info->watched_ns = max_t(s64, ktime_get_ns() - since_ns, 1);
+	}
 	info->source = lockstat_contention_source.id;
 	for (type = 0; type < LOCKSTAT_NR_TYPES; type++)
 		info->coverage[type] = coverage(type);

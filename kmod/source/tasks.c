@@ -23,7 +23,6 @@ static void on_new_task(void *unused, struct task_struct *child, u64 clone_flags
 static void on_task_free(void *unused, struct task_struct *task)
 {
 	lockstat_wait_forget(task);
-	lockstat_census_death();
 }
 
 static int count_tasks(void)

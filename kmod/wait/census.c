@@ -7,68 +7,75 @@
 #include "wait/census.h"
 #include "wait/slots.h"
 
-/* For those that are born while the worker is on its way, and for the count's being rough. */
+/* For those that are born while the worker is on its way. */
 #define SPARE_TASKS 512
+#define MIN_BIRTHS_BETWEEN 128
 #define RETRY_DELAY HZ
 
-static void grow_later(struct work_struct *work);
-static void queue_growth(struct irq_work *kick);
+static void take_census_later(struct work_struct *work);
+static void queue_census(struct irq_work *kick);
 
-static atomic_t nr_tasks;
-static DEFINE_MUTEX(growth_lock);
-static DECLARE_DELAYED_WORK(grower, grow_later);
+/*
+ * Deaths are not counted, but found by the next census. The kernel tells of one long
+ * after the task has left its lists, so a count that went both ways would drift.
+ */
+static atomic_long_t births;
+static long next_census; /* at this many births */
+
+static DEFINE_MUTEX(census_lock);
+static DECLARE_DELAYED_WORK(census, take_census_later);
 /* PREEMPT_RT leaves other kinds to a thread, which stops before its CPU does. */
-static struct irq_work kick = IRQ_WORK_INIT_HARD(queue_growth);
+static struct irq_work kick = IRQ_WORK_INIT_HARD(queue_census);
 
-/* See lockstat_slot_take_away() for the fraction. */
-static unsigned int slots_for(int tasks)
-{
-	return (max(tasks, 0) + SPARE_TASKS) / 3 * 4;
-}
-
-static void grow(void)
-{
-	mutex_lock(&growth_lock);
-	/* While this is pending, further births do not bring it forward. */
-	if (lockstat_slots_grow(slots_for(atomic_read(&nr_tasks))))
-		queue_delayed_work(lockstat_workqueue, &grower, RETRY_DELAY);
-	mutex_unlock(&growth_lock);
-}
-
-static void grow_later(struct work_struct *work)
-{
-	grow();
-}
-
-static void queue_growth(struct irq_work *kick)
-{
-	queue_delayed_work(lockstat_workqueue, &grower, 0);
-}
-
-/* Births and deaths are being reported already. If memory is short, waits are counted as lost. */
-void lockstat_census_take(void)
+static unsigned int count_tasks(void)
 {
 	struct task_struct *process;
-	int count = 0;
+	unsigned int count = 0;
 
-	atomic_set(&nr_tasks, 0);
 	rcu_read_lock();
 	for_each_process(process)
 		count += get_nr_threads(process);
 	rcu_read_unlock();
-	atomic_add(count, &nr_tasks);
-	grow();
+	return count;
 }
 
+/* Births are being reported already. If memory is short, waits are counted as lost. */
+void lockstat_census_take(void)
+{
+	unsigned int tasks, wanted;
+	long born;
+
+	mutex_lock(&census_lock);
+	born = atomic_long_read(&births);
+	tasks = count_tasks() + SPARE_TASKS;
+	/* The more tasks there are to count, the rarer a census. */
+	wanted = tasks + max_t(unsigned int, tasks / 16, MIN_BIRTHS_BETWEEN);
+
+	/* A quarter of the slots stay free; see lockstat_slot_take_away(). */
+	if (!lockstat_slots_grow(DIV_ROUND_UP(wanted, 3) * 4)) {
+		WRITE_ONCE(next_census, born + lockstat_nr_slots() / 4 * 3 - tasks);
+	} else {
+		/* While this is pending, further births do not bring it forward. */
+		queue_delayed_work(lockstat_workqueue, &census, RETRY_DELAY);
+	}
+	mutex_unlock(&census_lock);
+}
+
+static void take_census_later(struct work_struct *work)
+{
+	lockstat_census_take();
+}
+
+static void queue_census(struct irq_work *kick)
+{
+	queue_delayed_work(lockstat_workqueue, &census, 0);
+}
+
+/* For a handler. */
 void lockstat_census_birth(void)
 {
-	if (unlikely(slots_for(atomic_inc_return(&nr_tasks)) > lockstat_nr_slots()))
+	if (unlikely(atomic_long_inc_return(&births) >= READ_ONCE(next_census)))
 		irq_work_queue(&kick);
-}
-
-void lockstat_census_death(void)
-{
-	atomic_dec(&nr_tasks);
 }
 
 /* No handler may be running. */
@@ -76,5 +83,5 @@ void lockstat_census_exit(void)
 {
 	/* In this order, because a kick that is still on its way queues the work. */
 	irq_work_sync(&kick);
-	cancel_delayed_work_sync(&grower);
+	cancel_delayed_work_sync(&census);
 }

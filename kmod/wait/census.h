@@ -4,10 +4,7 @@
 #define LOCKSTAT_WAIT_CENSUS_H
 
 void lockstat_census_take(void);
-void lockstat_census_exit(void);
-
-/* These two are for handlers. */
 void lockstat_census_birth(void);
-void lockstat_census_death(void);
+void lockstat_census_exit(void);
 
 #endif

@@ -152,6 +152,7 @@ struct lockstat_slot *lockstat_slot_take_away(struct lockstat_slot *first_home)
 			return slot;
 		}
 	}
+	WRITE_ONCE(lockstat_slots.last_refusal_ns, ktime_get_mono_fast_ns());
 	return NULL;
 }
 

@@ -61,6 +61,7 @@ struct lockstat_slots {
 	unsigned int count; /* in all pools */
 	unsigned int nr_pools;
 	struct lockstat_pool pools[LOCKSTAT_MAX_POOLS];
+	u64 last_refusal_ns; /* when a wait last found no slot */
 };
 
 extern struct lockstat_slots lockstat_slots;

@@ -39,18 +39,20 @@ struct task_struct;
 #define cpu_relax() sched_yield()
 #define READ_ONCE(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
 #define WRITE_ONCE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELAXED)
-#define smp_load_acquire(pointer) __atomic_load_n(pointer, __ATOMIC_ACQUIRE)
-#define smp_store_release(pointer, value) __atomic_store_n(pointer, value, __ATOMIC_RELEASE)
-#define smp_rmb() __atomic_thread_fence(__ATOMIC_ACQUIRE)
+#define smp_load_acquire(pointer) __atomic_load_n(pointer, __ATOMIC_ACQUIRE) /* as in C11 */
+#define smp_store_release(pointer, value) \
+	__atomic_store_n(pointer, value, __ATOMIC_RELEASE) /* ditto */
+#define smp_rmb() __atomic_thread_fence(__ATOMIC_ACQUIRE) /* ditto */
 #define xchg(pointer, value) __atomic_exchange_n(pointer, value, __ATOMIC_SEQ_CST)
 #define cmpxchg(pointer, old, value) __sync_val_compare_and_swap(pointer, old, value)
-#define DECLARE_PER_CPU(type, name) extern __thread type name
-#define DEFINE_PER_CPU(type, name) __thread type name
-#define this_cpu_write(variable, value) ((variable) = (value))
+#define DECLARE_PER_CPU(type, name) extern typeof(type)(name)
+#define DEFINE_PER_CPU(type, name) typeof(type)(name)
+#define this_cpu_write(variable, value) WRITE_ONCE(variable, value)
 
 #define min(a, b) min_u64(a, b)
 #define max(a, b) max_u64(a, b)
 #define clamp_t(type, value, low, high) min(max(value, low), high)
+#define get_random_u64() ((u64)random() << 33 ^ random())
 #define __fls(bits) (63 - __builtin_clzll(bits))
 #define order_base_2(n) ((n) > 1 ? __fls((n)-1) + 1 : 0)
 

@@ -9,7 +9,7 @@
 #define NR_CASES 60
 #define NR_KEYS 100
 #define NR_WAITS 1500
-#define NR_CPUS 3
+#define NR_WRITERS 3
 /* Those that row_key() knows. */
 #define ALL_KEYS (2 * LOCKSTAT_KEY_CLASS - 1)
 
@@ -154,16 +154,16 @@ static void replay(struct workload *load, struct lockstat_table *table)
 	const struct lockstat_table_config crowded = { random_table_keys(), 1 };
 	struct lockstat_table *tables[] = { must(lockstat_table_alloc(&crowded, load->depth)),
 					    table, NULL };
-	struct lockstat_tallies *cpus[NR_CPUS];
+	struct lockstat_tallies *cpus[NR_WRITERS];
 	u64 waits = 0;
 
-	for (int cpu = 0; cpu < NR_CPUS; cpu++)
+	for (int cpu = 0; cpu < NR_WRITERS; cpu++)
 		cpus[cpu] = must(lockstat_tallies_alloc(tables, random_skewed(100000), 0));
 	clear(table);
 
 	SHUFFLE(load->waits, NR_WAITS);
 	for (const struct wait *wait = load->waits; wait < load->waits + NR_WAITS; wait++) {
-		struct lockstat_tallies *tallies = cpus[random_below(NR_CPUS)];
+		struct lockstat_tallies *tallies = cpus[random_below(NR_WRITERS)];
 
 		if (!random_below(30))
 			lockstat_tallies_make_room(tallies);
@@ -171,7 +171,7 @@ static void replay(struct workload *load, struct lockstat_table *table)
 		if (!random_below(300))
 			waits += lockstat_tallies_flush(tallies);
 	}
-	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+	for (int cpu = 0; cpu < NR_WRITERS; cpu++) {
 		waits += lockstat_tallies_flush(cpus[cpu]);
 		free(cpus[cpu]);
 	}
@@ -511,7 +511,7 @@ static bool take_interval(struct lockstat_table *table, struct racer *racers, st
 	bool is_last = true;
 
 	lockstat_table_freeze(table, true);
-	for (struct racer *racer = racers; racer < racers + NR_CPUS; racer++) {
+	for (struct racer *racer = racers; racer < racers + NR_WRITERS; racer++) {
 		is_last &= smp_load_acquire(&racer->is_done); /* see make_waits() */
 		for (size_t shelf = 0; shelf < ARRAY_SIZE(racer->shelves); shelf++) {
 			struct lockstat_tallies *tallies;
@@ -534,17 +534,17 @@ TEST(intervals_taken_while_cpus_count_add_up)
 	for (u32 max_rows = RACE_LOCKS; max_rows >= 20; max_rows /= 5) {
 		struct lockstat_table *tables[] = { new_lock_table(max_rows), NULL };
 		struct lockstat_stats other = {}, expected = {};
-		struct racer racers[NR_CPUS] = {};
+		struct racer racers[NR_WRITERS] = {};
 		struct sum rows = {};
 
-		for (struct racer *racer = racers; racer < racers + NR_CPUS; racer++) {
+		for (struct racer *racer = racers; racer < racers + NR_WRITERS; racer++) {
 			racer->shelves[0] = must(lockstat_tallies_alloc(tables, 0, 0));
 			racer->shelves[1] = must(lockstat_tallies_alloc(tables, 0, 0));
 			ASSERT_EQ(0, pthread_create(&racer->thread, NULL, make_waits, racer));
 		}
 		while (!take_interval(tables[0], racers, &rows, &other))
 			;
-		for (struct racer *racer = racers; racer < racers + NR_CPUS; racer++) {
+		for (struct racer *racer = racers; racer < racers + NR_WRITERS; racer++) {
 			pthread_join(racer->thread, NULL);
 			free(racer->shelves[0]);
 			free(racer->shelves[1]);
@@ -552,7 +552,7 @@ TEST(intervals_taken_while_cpus_count_add_up)
 
 		ASSERT_EQ(max_rows == RACE_LOCKS, other.count == 0);
 		add_full(&rows.stats, &other);
-		add_waits(&expected, NR_CPUS * RACE_WAITS, 1000);
+		add_waits(&expected, NR_WRITERS * RACE_WAITS, 1000);
 		ASSERT_SAME_STATS(expected, rows.stats);
 		lockstat_table_free(tables[0]);
 	}

@@ -57,7 +57,9 @@ struct lockstat_stack_id lockstat_memo_store(const struct walked_stack *stack, u
 	unsigned int index = first_index(stack);
 	struct lockstat_stack_id id;
 
-	if (!memo_holds(&all[index], stack, &id) && !memo_holds(&all[index ^= 1], stack, &id)) {
+	if (memo_holds(&all[index ^ 1], stack, &id)) {
+		index ^= 1;
+	} else if (!memo_holds(&all[index], stack, &id)) {
 		if (READ_ONCE(all[index ^ 1].serial) < READ_ONCE(all[index].serial))
 			index ^= 1;
 		id.serial = atomic64_inc_return(&last_serial);

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading the rows of a table, and what a row rarely needs. */
+#include <linux/sched.h>
+
+#include "capture/rows.h"
+
+void lockstat_row_add_carries(const struct lockstat_table_row *row, struct lockstat_stats *stats)
+{
+	lockstat_each_bucket(bucket, &row->times,
+			     stats->histogram[bucket] += (u64)row->carries->histogram[bucket]
+							 << 32);
+}
+
+void lockstat_row_drop_carries(struct lockstat_table_row *row)
+{
+	memset(row->carries->histogram, 0, sizeof(row->carries->histogram));
+	smp_store_release(&row->carries->taken, 0); /* see take_carries() */
+	row->carries = NULL;
+}
+
+static struct lockstat_carries *take_carries(struct lockstat_table *table)
+{
+	struct lockstat_carries *carries;
+
+	for (carries = table->carries; carries < table->carries + table->nr_carries; carries++)
+		if (!READ_ONCE(carries->taken) && !xchg(&carries->taken, 1))
+			return carries;
+	return NULL;
+}
+
+/* Readies @row for an entry that could overflow its histogram. Fails if the stock has run out. */
+bool lockstat_row_carry(struct lockstat_table *table, struct lockstat_table_row *row,
+			const struct lockstat_entry *entry)
+{
+	size_t bucket;
+
+	for (bucket = entry->times.min_bucket; bucket <= entry->times.max_bucket; bucket++) {
+		if (entry->histogram[bucket] <= U32_MAX - row->histogram[bucket])
+			continue;
+		row->carries = row->carries ?: take_carries(table);
+		if (!row->carries)
+			return false;
+		row->carries->histogram[bucket]++;
+	}
+	return true;
+}
+
+/* Counts the waits of @entry among the other ones. */
+void lockstat_folds_absorb(struct lockstat_folds *folds, const struct lockstat_entry *entry)
+{
+	struct lockstat_stats *other = &folds->other[entry->key.type];
+
+	lockstat_stats_add(other, lockstat_entry_count(entry), &entry->times);
+	lockstat_each_bucket(bucket, &entry->times,
+			     other->histogram[bucket] += entry->histogram[bucket]);
+}
+
+/**
+ * lockstat_table_read() - go through the oldest rows of a frozen table
+ * @table: the table
+ * @count: how many; at most lockstat_table_nr_rows()
+ * @clear: free each one in the same step, and forget the other waits
+ * @visit: NULL, or called for each while no handler can change it
+ * @arg: for @visit
+ */
+void lockstat_table_read(struct lockstat_table *table, u32 count, bool clear,
+			 lockstat_row_visitor *visit, void *arg)
+{
+	unsigned long position, end = table->first + count;
+
+	for (position = table->first; position != end; position++) {
+		struct lockstat_table_row *row = lockstat_row_at(table, position % table->max_rows);
+		struct lockstat_chain chain;
+
+		/* A handler may have only just taken the row. */
+		while (!READ_ONCE(row->chain) ||
+		       !lockstat_take_chain(&chain, READ_ONCE(row->chain)))
+			cpu_relax();
+		if (visit)
+			visit(table, row, arg);
+		if (clear) {
+			lockstat_unlink_row(&chain, row);
+			lockstat_empty_row(row);
+			WRITE_ONCE(row->chain, NULL);
+			/* See lockstat_take_free_row(). */
+			smp_store_release(&table->first, position + 1);
+		}
+		lockstat_return_chain(&chain);
+		cond_resched();
+	}
+	if (clear)
+		memset(table->other, 0, sizeof(table->other));
+}
