@@ -63,7 +63,7 @@ static const struct description coverages[] = {
 };
 
 static const struct description losses[LOCKSTAT_NR_LOSSES] = {
-	[LOCKSTAT_LOSS_NO_SLOT] = { "no_slot", "too many tasks were waiting at once" },
+	[LOCKSTAT_LOSS_NO_SLOT] = { "no_slot", "no memory came in time for so many waiters" },
 	[LOCKSTAT_LOSS_NO_END] = { "no_end", "the kernel reported no end" },
 	[LOCKSTAT_LOSS_REENTERED] = { "reentered", "interrupts nested too deeply" },
 	[LOCKSTAT_LOSS_MISSED_PROBE] = { "missed_probe", "a probe did not fire" },
