@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/filter.h"
+#include "model/usage.h"
 #include "tests/helpers.h"
 
 static const struct frame via_read[] = { { 0x10, "fault+0x10" }, { 0x20, "sys_read+0x8" } };
@@ -180,6 +181,28 @@ TEST(percentiles_of_equal_waits_are_exact)
 	add_packed_waits(&stats, 1000, 12345);
 	EXPECT_EQ(12345, stats_percentile(&stats, 50));
 	EXPECT_EQ(12345, stats_percentile(&stats, 99));
+}
+
+TEST(rows_of_one_class_keep_their_extremes)
+{
+	static const u64 waits_ns[] = { 30, 10, 20 };
+	const struct usage_row row = { .name = "class" };
+	struct usage usage = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(waits_ns); i++) {
+		struct lockstat_stats stats = {};
+
+		add_waits(&stats, 1, waits_ns[i]);
+		usage_add(&usage, row, LOCKSTAT_TYPE_LOCKDEP_HOLD, &stats);
+		usage_add(&usage, row, LOCKSTAT_TYPE_MUTEX, &stats);
+	}
+	usage_arrange(&usage, USAGE_ACQUIRED);
+	ASSERT_EQ(1, usage.nr_rows);
+	EXPECT_EQ(60, usage.rows->figures[USAGE_WAIT_TOTAL]);
+	EXPECT_EQ(10, usage.rows->figures[USAGE_WAIT_MIN]);
+	EXPECT_EQ(30, usage.rows->figures[USAGE_WAIT_MAX]);
+	EXPECT_EQ(30, usage.rows->figures[USAGE_HOLD_MAX]);
+	usage_free(&usage);
 }
 
 TEST_HARNESS_MAIN
