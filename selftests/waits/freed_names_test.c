@@ -267,11 +267,13 @@ static void map_a_page(int unused)
 	REQUIRE(!munmap(mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1));
 }
 
+/* The debug kernel has no smaps_rollup, and the newest reads maps without the lock. */
 static void read_rollup(int pid)
 {
 	char path[64];
 
-	snprintf(path, sizeof(path), "/proc/%d/smaps_rollup", pid);
+	snprintf(path, sizeof(path), "/proc/%d/%s", pid,
+		 access("/proc/self/smaps_rollup", F_OK) ? "maps" : "smaps_rollup");
 	REQUIRE(*parameter_text(path));
 }
 
