@@ -45,7 +45,7 @@ struct task_struct;
 #define smp_rmb() __atomic_thread_fence(__ATOMIC_ACQUIRE) /* ditto */
 #define xchg(pointer, value) __atomic_exchange_n(pointer, value, __ATOMIC_SEQ_CST)
 #define cmpxchg(pointer, old, value) __sync_val_compare_and_swap(pointer, old, value)
-#define DECLARE_PER_CPU(type, name) extern typeof(type)(name)
+#define DECLARE_PER_CPU(type, name) extern DEFINE_PER_CPU(type, name)
 #define DEFINE_PER_CPU(type, name) typeof(type)(name)
 #define this_cpu_write(variable, value) WRITE_ONCE(variable, value)
 

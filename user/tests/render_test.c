@@ -165,7 +165,7 @@ TEST(notes_tell_what_rows_leave_out)
 	EXPECT_REFUSAL(0, "3 waits are still open", render_notes(&result));
 	result = clean;
 	result.losses[LOCKSTAT_LOSS_NO_SLOT] = 1;
-	EXPECT_REFUSAL(0, "lost 1 wait: too many tasks", render_notes(&result));
+	EXPECT_REFUSAL(0, "lost 1 wait: no memory came in time", render_notes(&result));
 	result = clean;
 	result.coverage[LOCKSTAT_TYPE_SPINLOCK] = LOCKSTAT_HIDDEN_BY_HYPERVISOR;
 	EXPECT_REFUSAL(0, "spinlock waits are unavailable", render_notes(&result));
