@@ -2,8 +2,9 @@
 # shellcheck shell=bash
 # What is done to the module while it counts. Each kind of mischief repeats in its own process.
 
+CPUS=$(nproc)
 VIEWS=(-l -t '-o -v' -v --lock-cgroup '-l -M 4' '--by lock,caller,thread,cpu' '-I 0.2'
-	'-C 1,3' '--min-wait 10us' '-S schedule' '-G /')
+	"-C 1,$((CPUS - 1))" '--min-wait 10us' '-S schedule' '-G /')
 SWARM=selftests/torture/swarm
 # A round cannot end before its swarm does, so a short round has small ones.
 SMALLEST_SWARM=250
@@ -53,7 +54,7 @@ control_the_standing_capture() {
 }
 
 cycle_a_cpu() {
-	local switch=/sys/devices/system/cpu/cpu$((RANDOM % 3 + 1))/online
+	local switch=/sys/devices/system/cpu/cpu$((RANDOM % (CPUS - 1) + 1))/online
 
 	echo 0 >"$switch" && nap && echo 1 >"$switch" && nap
 }
