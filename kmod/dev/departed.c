@@ -19,7 +19,8 @@
 
 struct past_symbol {
 	u32 offset; /* from the record's start */
-	u32 name; /* where it is among the names */
+	u32 name : 31; /* where it is among the names */
+	u32 empty : 1;
 };
 
 struct record {
@@ -54,9 +55,6 @@ static const char *symbol_in(const struct mod_kallsyms *table, unsigned int inde
 
 	if (symbol->st_shndx == SHN_UNDEF || symbol->st_value - region->start >= region->size)
 		return NULL;
-	/* Without lockdep a lock's class key is empty, and has the address of the next object. */
-	if (!strncmp(name, "__key.", 6))
-		return NULL;
 	/* The assembler's own labels begin so. */
 	return *name && *name != '$' && strncmp(name, ".L", 2) ? name : NULL;
 }
@@ -87,8 +85,11 @@ static struct record *make_record(const struct mod_kallsyms *table,
 		name = symbol_in(table, i, region);
 		if (!name)
 			continue;
-		record->symbols[count].offset = table->symtab[i].st_value - region->start;
-		record->symbols[count++].name = used;
+		record->symbols[count++] = (struct past_symbol){
+			.offset = table->symtab[i].st_value - region->start,
+			.name = used,
+			.empty = !table->symtab[i].st_size,
+		};
 		memcpy(names_of(record) + used, name, strlen(name) + 1);
 		used += strlen(name) + 1;
 	}
@@ -140,13 +141,19 @@ static int on_module_change(struct notifier_block *block, unsigned long state, v
 
 static struct notifier_block module_notifier = { .notifier_call = on_module_change };
 
+/* A linker's mark, or a class key without lockdep, is empty and has the next object's address. */
+static bool is_closer(const struct past_symbol *a, const struct past_symbol *b)
+{
+	return a->offset == b->offset ? b->empty && !a->empty : a->offset > b->offset;
+}
+
 static void name_from(struct record *record, unsigned long address, struct lockstat_symbol *symbol)
 {
 	const struct past_symbol *past, *best = NULL;
 	size_t offset = address - record->start;
 
 	for (past = record->symbols; past < record->symbols + record->nr_symbols; past++)
-		if (past->offset <= offset && (!best || past->offset > best->offset))
+		if (past->offset <= offset && (!best || is_closer(past, best)))
 			best = past;
 	if (!best)
 		return;

@@ -28,7 +28,7 @@ struct kernel_symbols {
 	struct symtab from_file;
 	struct symtab zero_based; /* read when a lock first needs it */
 	bool have_zero_based;
-	void *aliases; /* a tree of what is behind the class keys of the kernel itself */
+	void *aliases; /* a tree of what is behind the empty symbols of the kernel itself */
 
 	struct symtab all;
 	void *modules; /* a tree of those that were loaded before @all was read */
@@ -147,14 +147,16 @@ static void name_zero_based(struct kernel_symbols *kernel, struct kernel_name *n
 		rename_to(symtab_at(&kernel->zero_based, name->offset), name->offset, name);
 }
 
-static bool is_class_key(const char *name)
+/* A lock class key without lockdep, or a mark that the linker leaves before a module's data. */
+static bool is_empty(const char *name)
 {
-	return !strncmp(name, "__key.", strlen("__key."));
+	return !strncmp(name, "__key.", strlen("__key.")) || !strcmp(name, "__start_alloc_tags") ||
+	       !strcmp(name, "__stop_alloc_tags");
 }
 
-static enum symbol_verdict keep_alias_of_key(const struct symbol *symbol, const void *address)
+static enum symbol_verdict keep_alias(const struct symbol *symbol, const void *address)
 {
-	bool is_alias = symbol->address == *(const u64 *)address && !is_class_key(symbol->name);
+	bool is_alias = symbol->address == *(const u64 *)address && !is_empty(symbol->name);
 
 	return is_alias ? SYMBOL_KEEP : SYMBOL_SKIP;
 }
@@ -195,7 +197,7 @@ static struct symbol read_alias(u64 start)
 	struct symbol alias = { .address = start };
 	struct symtab aliases;
 
-	symtab_read_kallsyms(&aliases, PROC_KALLSYMS, keep_alias_of_key, &start);
+	symtab_read_kallsyms(&aliases, PROC_KALLSYMS, keep_alias, &start);
 	if (aliases.count)
 		alias = aliases.symbols[aliases.count - 1];
 	symtab_free(&aliases);
@@ -203,11 +205,11 @@ static struct symbol read_alias(u64 start)
 }
 
 /*
- * Without lockdep a lock class key is empty, and so has the address of the next object. The kernel
- * tells only one name for an address; kallsyms has them all, unless it hides addresses.
+ * An empty symbol has the address of the next object. The kernel tells only one name for an
+ * address; kallsyms has them all, unless it hides addresses.
  */
-static void name_behind_key(struct kernel_symbols *kernel, u64 address, u32 generation,
-			    struct kernel_name *name)
+static void name_behind(struct kernel_symbols *kernel, u64 address, u32 generation,
+			struct kernel_name *name)
 {
 	u64 start = address - name->offset;
 	const struct symbol *known = tree_find(&kernel->aliases, &start, compare_leading_u64);
@@ -234,8 +236,8 @@ struct kernel_name kernel_name_during(struct kernel_symbols *kernel, u64 address
 		name_zero_based(kernel, &name);
 	else
 		name_from_file(kernel, address, generation, &name);
-	if (name.symbol && is_class_key(name.symbol))
-		name_behind_key(kernel, address, generation, &name);
+	if (name.symbol && is_empty(name.symbol))
+		name_behind(kernel, address, generation, &name);
 	return name;
 }
 
