@@ -35,15 +35,18 @@ static bool within_rate(struct lockstat_stream *stream)
 
 static struct lockstat_event *take_event(struct lockstat_stream *stream)
 {
-	struct lockstat_event *event;
+	u32 next;
 
 	if (!READ_ONCE(stream->port) || !within_rate(stream))
 		return NULL;
 
-	event = &stream->events[(u32)atomic_fetch_inc(&stream->next) % LOCKSTAT_STREAM_EVENTS];
-	if (cmpxchg(&event->state, LOCKSTAT_EVENT_FREE, LOCKSTAT_EVENT_FILLING))
-		return NULL;
-	return event;
+	do {
+		next = READ_ONCE(stream->next);
+		/* See send_events(). It is signed, since the worker may have passed our @next. */
+		if ((s32)(next - smp_load_acquire(&stream->oldest)) >= LOCKSTAT_STREAM_EVENTS)
+			return NULL;
+	} while (cmpxchg(&stream->next, next, next + 1) != next);
+	return &stream->events[next % LOCKSTAT_STREAM_EVENTS];
 }
 
 /* Safe in any context. */
@@ -59,7 +62,7 @@ void lockstat_stream_add(struct lockstat_stream *stream, const struct lockstat_k
 	event->time_ns = ktime_get_real_fast_ns();
 	event->wait_ns = ns;
 	lockstat_key_copy(&stream->layout, key, &event->key);
-	smp_store_release(&event->state, LOCKSTAT_EVENT_READY); /* see send_events() */
+	smp_store_release(&event->ready, true); /* see send_events() */
 	irq_work_queue(&stream->kick);
 }
 
@@ -115,23 +118,24 @@ static bool send_event(struct lockstat_stream *stream, const struct lockstat_eve
 	return !genlmsg_unicast(stream->net, message, port);
 }
 
+/* The handler of any event that this leaves has yet to queue it again, or has done so since. */
 static void send_events(struct work_struct *work)
 {
 	struct lockstat_stream *stream = container_of(work, struct lockstat_stream, send_work);
-	u32 oldest = atomic_read(&stream->next);
 	unsigned int i;
 
 	for (i = 0; i < LOCKSTAT_STREAM_EVENTS; i++) {
 		struct lockstat_event *event =
-			&stream->events[(oldest + i) % LOCKSTAT_STREAM_EVENTS];
+			&stream->events[stream->oldest % LOCKSTAT_STREAM_EVENTS];
 
 		/* The handler's filling comes before our reading. */
-		if (smp_load_acquire(&event->state) != LOCKSTAT_EVENT_READY)
-			continue;
+		if (!smp_load_acquire(&event->ready))
+			break;
 		if (!send_event(stream, event))
 			atomic64_inc(&stream->drops);
-		/* And our reading comes before the cmpxchg() of the next handler. */
-		smp_store_release(&event->state, LOCKSTAT_EVENT_FREE);
+		WRITE_ONCE(event->ready, false);
+		/* And all of that comes before the next handler's filling. */
+		smp_store_release(&stream->oldest, stream->oldest + 1);
 		cond_resched();
 	}
 }

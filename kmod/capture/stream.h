@@ -14,20 +14,16 @@
 	(lockstat_known_keys() & ~(LOCKSTAT_KEY_OWNER_STACK | LOCKSTAT_KEY_CLASS))
 
 struct lockstat_event {
-	enum {
-		LOCKSTAT_EVENT_FREE,
-		LOCKSTAT_EVENT_FILLING,
-		LOCKSTAT_EVENT_READY
-	} state;
+	bool ready;
 	u64 time_ns;
 	u64 wait_ns;
 	struct lockstat_key key;
 };
 
 /*
- * Single waits on their way to a netlink port. Handlers take @events in turn,
- * and a worker sends and frees them. A wait that finds its event still in use,
- * exceeds the rate or does not fit in the socket is counted in @drops.
+ * Single waits on their way to a netlink port. @events is a ring, in which handlers
+ * take the position @next, and a worker sends from @oldest on. A wait that finds it
+ * full, exceeds the rate or does not fit in the socket is counted in @drops.
  */
 struct lockstat_stream {
 	struct net *net;
@@ -40,7 +36,8 @@ struct lockstat_stream {
 
 	unsigned long second; /* since boot */
 	atomic_t sent_this_second;
-	atomic_t next;
+	u32 oldest;
+	u32 next;
 	atomic64_t drops;
 	struct irq_work kick;
 	struct work_struct send_work;
