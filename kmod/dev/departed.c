@@ -55,6 +55,9 @@ static const char *symbol_in(const struct mod_kallsyms *table, unsigned int inde
 
 	if (symbol->st_shndx == SHN_UNDEF || symbol->st_value - region->start >= region->size)
 		return NULL;
+	/* Without lockdep a lock's class key is only a second name for the next object. */
+	if (!strncmp(name, "__key.", 6))
+		return NULL;
 	/* The assembler's own labels begin so. */
 	return *name && *name != '$' && strncmp(name, ".L", 2) ? name : NULL;
 }
@@ -141,7 +144,7 @@ static int on_module_change(struct notifier_block *block, unsigned long state, v
 
 static struct notifier_block module_notifier = { .notifier_call = on_module_change };
 
-/* A linker's mark, or a class key without lockdep, is empty and has the next object's address. */
+/* A mark that the linker has left is empty, and has the address of the next object. */
 static bool is_closer(const struct past_symbol *a, const struct past_symbol *b)
 {
 	return a->offset == b->offset ? b->empty && !a->empty : a->offset > b->offset;
