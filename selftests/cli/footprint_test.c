@@ -12,6 +12,7 @@
 #include "lib/mount.h"
 
 #define SAVED "/tmp/saved"
+#define KERNEL_TYPES "/sys/kernel/btf/vmlinux"
 #define NR_ROWS 4000
 #define BATCH 200
 #define NAMES_TO_SETTLE 4000
@@ -185,8 +186,8 @@ static long growth_kb(const char *line)
 	module_load("lockstat", "");
 	module_load("known_waits", "");
 	/* Else any open wait for a lock on the heap has top load the kernel's types, at any time. */
-	if (!access("/proc/kcore", F_OK))
-		mount_privately("/dev/null", "/proc/kcore", NULL, NULL);
+	if (!access(KERNEL_TYPES, F_OK))
+		mount_privately("/dev/null", KERNEL_TYPES, NULL, NULL);
 	terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
 	REQUIRE(!unlockpt(terminal) && open(ptsname(terminal), O_RDWR | O_NOCTTY | O_CLOEXEC) >= 0);
 	REQUIRE(!pthread_create(&drain, NULL, drain_terminal, NULL));

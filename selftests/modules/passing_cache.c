@@ -33,7 +33,7 @@ static void construct(void *memory)
 {
 	struct object *object = memory;
 
-	object->lock = (struct semaphore)__SEMAPHORE_INITIALIZER(object->lock, 0);
+	sema_init(&object->lock, 0);
 }
 
 static struct kmem_cache *create_cache(const char *name)
