@@ -33,7 +33,7 @@ static void construct(void *memory)
 {
 	struct object *object = memory;
 
-	sema_init(&object->lock, 0);
+	sema_init(&object->lock, 1);
 }
 
 static struct kmem_cache *create_cache(const char *name)
@@ -69,7 +69,8 @@ static int visit(const char *name, const struct kernel_param *parameter)
 	for (i = 0; !error && i < PASSING_OBJECTS; i++) {
 		struct object *object = add_object(cache, &objects);
 
-		if (!object || down_timeout(&object->lock, 0) != -ETIME)
+		if (!object || down_trylock(&object->lock) ||
+		    down_timeout(&object->lock, 0) != -ETIME)
 			error = -EIO;
 		else
 			addresses[i] = (unsigned long)&object->lock;
