@@ -98,7 +98,8 @@ TEST_F(owner, preempted_by_its_waiter)
 	EXPECT_STREQ("preempted", json_text(row, "owner_state"));
 	EXPECT_STREQ("sleep", json_text(row, "owner_origin"));
 	/* With full preemption it may be inside what the loop calls. */
-	EXPECT_NE(NULL, strstr(json_text(row, "owner_stack"), "known_link_runs+"));
+	EXPECT_NE(NULL, strstr(json_text(row, "owner_stack"), "known_link_runs+"))
+	TH_LOG("%s", json_text(row, "owner_stack"));
 	EXPECT_EQ(NULL, strstr(json_text(row, "owner_stack"), "schedule"));
 	EXPECT_EQ(NULL, strstr(json_text(row, "owner_stack"), "sysvec"));
 }

@@ -57,8 +57,10 @@ static noinline __noclone void known_link_sleeps(void)
 	}
 }
 
-static noinline __noclone void known_link_runs(void)
+/* The step is counted in here, or the task could be preempted on its way. */
+static noinline __noclone void known_link_runs(struct known_stage *stage)
 {
+	atomic_inc(&stage->link_steps);
 	while (!fatal_signal_pending(current))
 		cond_resched();
 }
@@ -72,11 +74,12 @@ static void stay(struct known_stage *stage, const struct known_link *link)
 	}
 	if (known_link_takes(link->wants))
 		return;
-	atomic_inc(&stage->link_steps);
-	if (link->runs)
-		known_link_runs();
-	else
+	if (link->runs) {
+		known_link_runs(stage);
+	} else {
+		atomic_inc(&stage->link_steps);
 		known_link_sleeps();
+	}
 	known_link_drops(link->wants);
 }
 
