@@ -29,8 +29,9 @@ static void record_current(struct lockstat_hold *hold, u64 lock, enum lockstat_o
 		lockstat_describe_nobody(&hold->task, LOCKSTAT_TASK_INTERRUPT);
 }
 
-/* Whether @hold tells more of the owner than a wait of @ns, just ended, found at its begin. */
-static bool tells_more(const struct lockstat_hold *hold, const struct lockstat_key *key, u64 ns)
+/* Whether @hold tells more of the owner than a wait, just ended, found when it @began. */
+static bool tells_more(const struct lockstat_hold *hold, const struct lockstat_key *key,
+		       const struct lockstat_stamp *began)
 {
 	bool same_task = hold->task.id == key->owner.id;
 
@@ -39,14 +40,15 @@ static bool tells_more(const struct lockstat_hold *hold, const struct lockstat_k
 
 	/* A release from before the wait was of some earlier hold. */
 	return (same_task || key->owner.id == LOCKSTAT_TASK_UNKNOWN) &&
-	       lockstat_stamp_age_ns(&hold->when) < ns;
+	       lockstat_stamp_is_after(&hold->when, began);
 }
 
 /*
  * Completes the owner in @key, and notes the waiter as the next one. The caller
  * holds rcu_read_lock().
  */
-void lockstat_holds_end_wait(struct lockstat_holds *holds, struct lockstat_key *key, u64 ns)
+void lockstat_holds_end_wait(struct lockstat_holds *holds, struct lockstat_key *key,
+			     const struct lockstat_stamp *began)
 {
 	u64 lock = lockstat_lock_address(key->lock);
 	struct lockstat_hold *hold = try_get_hold(holds, lock);
@@ -54,7 +56,7 @@ void lockstat_holds_end_wait(struct lockstat_holds *holds, struct lockstat_key *
 	if (!hold)
 		return;
 
-	if (hold->lock == lock && tells_more(hold, key, ns)) {
+	if (hold->lock == lock && tells_more(hold, key, began)) {
 		key->owner = hold->task;
 		key->owner_origin = hold->origin;
 		key->owner_generation = hold->generation;

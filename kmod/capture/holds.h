@@ -28,7 +28,8 @@ struct lockstat_holds {
 	struct lockstat_hold holds[1 << LOCKSTAT_HOLDS_BITS];
 };
 
-void lockstat_holds_end_wait(struct lockstat_holds *holds, struct lockstat_key *key, u64 ns);
+void lockstat_holds_end_wait(struct lockstat_holds *holds, struct lockstat_key *key,
+			     const struct lockstat_stamp *began);
 void lockstat_holds_release(struct lockstat_holds *holds, u64 lock, unsigned long *origin,
 			    unsigned int depth);
 

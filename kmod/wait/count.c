@@ -127,7 +127,7 @@ static noinline void count_under_own_key(struct lockstat_capture *capture,
 
 	rcu_read_lock();
 	if (capture->holds)
-		lockstat_holds_end_wait(capture->holds, &key, ns);
+		lockstat_holds_end_wait(capture->holds, &key, &slot->began);
 	if (capture->pid_ns) {
 		if (key.owner.id != slot->key.owner.id)
 			owner = lockstat_local_id(key.owner.id, capture->pid_ns);
