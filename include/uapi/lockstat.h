@@ -37,6 +37,7 @@
 #define LOCKSTAT_MAX_CGROUPS 64
 #define LOCKSTAT_MAX_SLAB_RANGES 256
 #define LOCKSTAT_MAX_RATE 1000000
+#define LOCKSTAT_MAX_SHARES 8 /* in a netlink message */
 
 enum lockstat_type {
 	LOCKSTAT_TYPE_SPINLOCK,
@@ -238,6 +239,8 @@ struct lockstat_slab_range {
 #define LOCKSTAT_CONFIG_LOCKDEP (1U << 2)
 /* Send each wait to @stream_port. Such a capture needs no table. */
 #define LOCKSTAT_CONFIG_STREAM (1U << 3)
+/* Let the unlock that wakes a waiter name the holder of any sleeping lock. */
+#define LOCKSTAT_CONFIG_WAKERS (1U << 4)
 
 /**
  * struct lockstat_config - a private capture (LOCKSTAT_IOC_CONFIGURE)
@@ -374,6 +377,19 @@ enum lockstat_owner_origin {
 	LOCKSTAT_ORIGIN_ACQUIRE, /* where it took the lock */
 };
 
+/* What is known of a task that is given as a holder. */
+enum lockstat_basis {
+	LOCKSTAT_BASIS_HELD, /* it was seen to take the lock, or the lock named it */
+	LOCKSTAT_BASIS_RELEASED, /* it was only seen to release it */
+	LOCKSTAT_BASIS_LAST_READER, /* of the readers that held it, it was the last to leave */
+	/*
+	 * Only of an open wait: readers hold the lock. The owner, unless it is unknown, is a
+	 * guess: the last reader to enter, which may have left. A program that does not ask
+	 * for the basis gets no guess.
+	 */
+	LOCKSTAT_BASIS_READERS,
+};
+
 #define LOCKSTAT_CLASS_LEN 48
 
 /**
@@ -382,7 +398,9 @@ enum lockstat_owner_origin {
  * @cgroup: the waiter's cgroup v2 id; 0 in an interrupt
  * @thread: the waiter
  * @process: its process
- * @owner: the holder when the wait began
+ * @owner: of the tasks that held the lock during the wait, the one that held it for
+ *	longest. (Release 0.1.0 gave the holder at the wait's begin.) It is unknown if more
+ *	of the wait than that had no known holder.
  * @cpu: where the wait began
  * @type: enum lockstat_type
  * @role: enum lockstat_role; waits for one lock may differ in it
@@ -437,6 +455,36 @@ struct lockstat_stats {
 	__aligned_u64 histogram[LOCKSTAT_NR_BUCKETS];
 };
 
+/**
+ * struct lockstat_blame - a holder's part in some waits
+ * @blame_ns: how much of them passed while it held the lock
+ * @hold_max_ns: the longest of those holds, from when somebody waited; 0 if it is unknown
+ *
+ * A wait's count, length and histogram are in its owner's row alone, but each of its
+ * holders is blamed. So a program that asks for the blame also gets rows whose count is 0.
+ * Time with no known holder is blamed on LOCKSTAT_TASK_UNKNOWN, and the blame of a table
+ * adds up to its @total_ns. Only in the standing capture, and while a long queue lasts, can
+ * it include time of waits that are still open.
+ */
+struct lockstat_blame {
+	__aligned_u64 blame_ns;
+	__aligned_u64 hold_max_ns;
+};
+
+/**
+ * struct lockstat_share - a holder's part in one wait
+ * @holder: the task, or LOCKSTAT_TASK_UNKNOWN
+ * @blame: its part
+ * @basis: enum lockstat_basis
+ * @reserved: zero
+ */
+struct lockstat_share {
+	struct lockstat_task holder;
+	struct lockstat_blame blame;
+	__u32 basis;
+	__u32 reserved;
+};
+
 /*
  * The waits of this type that have no row of their own. Only the type is set.
  * If there is such a row, the other rows of its type are lower bounds.
@@ -450,7 +498,7 @@ struct lockstat_stats {
  * @wait: what its waits have in common
  * @stats: how long they took
  *
- * Where an address has changed hands, two rows may differ only in their attributes.
+ * Two rows may differ only in their attributes, as where an address has changed hands.
  */
 struct lockstat_row {
 	__u32 flags;
@@ -624,6 +672,15 @@ enum lockstat_genl_attribute {
 	/* These come only when asked for. */
 	LOCKSTAT_ATTR_GENERATION, /* u32: for LOCKSTAT_IOC_SYMBOL; only if a module may be involved */
 	LOCKSTAT_ATTR_SLAB, /* struct lockstat_slab */
+	LOCKSTAT_ATTR_BASIS, /* u32: the owner's enum lockstat_basis, unless that is 0 */
+	LOCKSTAT_ATTR_BLAME, /* struct lockstat_blame; of every row of a table by owner */
+	/* Of a message: struct lockstat_share, largest first. Any more than fit are left out. */
+	LOCKSTAT_ATTR_SHARES,
+	/*
+	 * u64, of a row or a message: the part of the time waited that was spent on a CPU.
+	 * It is a lower bound for rwsems and the RT types, and with the probes for mutexes.
+	 */
+	LOCKSTAT_ATTR_SPIN_NS,
 	LOCKSTAT_NR_ATTRS,
 };
 
