@@ -4,17 +4,39 @@
 
 #include "device/records.h"
 
+#define COPY(member, attribute) nla_memcpy(&(member), attribute, sizeof(member))
+
+static void set_attribute(struct wait_record *record, const struct nlattr *attribute)
+{
+	switch (nla_type(attribute)) {
+	case LOCKSTAT_ATTR_GENERATION:
+		COPY(record->generation, attribute);
+		break;
+	case LOCKSTAT_ATTR_SLAB:
+		COPY(record->slab, attribute);
+		break;
+	case LOCKSTAT_ATTR_BASIS:
+		COPY(record->basis, attribute);
+		break;
+	case LOCKSTAT_ATTR_BLAME:
+		COPY(record->blame, attribute);
+		break;
+	case LOCKSTAT_ATTR_SHARES:
+		record->nr_shares = COPY(record->shares, attribute) / sizeof(*record->shares);
+		break;
+	case LOCKSTAT_ATTR_SPIN_NS:
+		COPY(record->spin_ns, attribute);
+		break;
+	}
+}
+
 void record_set_attributes(struct wait_record *record, const void *attributes, size_t size)
 {
 	const struct nlattr *attribute;
 	int left;
 
-	nla_for_each_attr(attribute, attributes, size, left) {
-		if (nla_type(attribute) == LOCKSTAT_ATTR_GENERATION)
-			nla_memcpy(&record->generation, attribute, sizeof(record->generation));
-		else if (nla_type(attribute) == LOCKSTAT_ATTR_SLAB)
-			nla_memcpy(&record->slab, attribute, sizeof(record->slab));
-	}
+	nla_for_each_attr(attribute, attributes, size, left)
+		set_attribute(record, attribute);
 }
 
 struct wait_record records_wait(const struct records *records, size_t index,

@@ -8,7 +8,9 @@
 #include "util/util.h"
 
 /* Those that struct wait_record has room for. */
-#define RECORD_ATTRIBUTES (BIT(LOCKSTAT_ATTR_GENERATION) | BIT(LOCKSTAT_ATTR_SLAB))
+#define RECORD_ATTRIBUTES                                                                     \
+	(BIT(LOCKSTAT_ATTR_GENERATION) | BIT(LOCKSTAT_ATTR_SLAB) | BIT(LOCKSTAT_ATTR_BASIS) | \
+	 BIT(LOCKSTAT_ATTR_BLAME) | BIT(LOCKSTAT_ATTR_SHARES) | BIT(LOCKSTAT_ATTR_SPIN_NS))
 
 /* The rows of a snapshot, or the open waits, mapped. */
 struct records {
@@ -23,6 +25,11 @@ struct wait_record {
 	const u64 *frames;
 	u32 generation;
 	struct lockstat_slab slab;
+	u32 basis; /* enum lockstat_basis, of the owner */
+	struct lockstat_blame blame;
+	struct lockstat_share shares[LOCKSTAT_MAX_SHARES];
+	size_t nr_shares;
+	u64 spin_ns;
 };
 
 static inline const void *records_at(const struct records *records, size_t index)
