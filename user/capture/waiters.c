@@ -4,25 +4,40 @@
 #include <unistd.h>
 
 #include "capture/blocked.h"
+#include "capture/guesses.h"
 #include "capture/waiters.h"
 #include "util/proc.h"
 
 #define CONFIRM_DELAY_US 20000
 
+static void add_record(struct capture *capture, const struct records *records, size_t index,
+		       struct waiters *waiters)
+{
+	const struct lockstat_waiter *record = records_at(records, index);
+	struct wait_record wait = records_wait(records, index, &record->wait);
+	bool read_held = wait.basis == LOCKSTAT_BASIS_READERS;
+	struct row row;
+
+	/* A guess is named as an owner is, and then taken out of the row. */
+	if (read_held)
+		wait.basis = LOCKSTAT_BASIS_HELD;
+	capture_name_wait(capture, WAITER_KEYS, &wait, &row);
+	if (read_held)
+		waiters_add_read_held(waiters, &row, record->age_ns);
+	else
+		waiters_add(waiters, &row, record->age_ns);
+}
+
 /* Returns the errno of a listing that failed, or 0. */
-static int read_once(struct capture *capture, struct waiters *waiters)
+static int read_once(struct capture *capture, bool with_guesses, struct waiters *waiters)
 {
 	struct records records;
 	int error = device_waiters(&capture->device, 0, &records);
-	struct row row;
 
 	*waiters = (struct waiters){};
 	for (size_t i = 0; i < records.layout.count; i++) {
-		const struct lockstat_waiter *record = records_at(&records, i);
-		struct wait_record wait = records_wait(&records, i, &record->wait);
-
-		capture_name_wait(capture, WAITER_KEYS, &wait, &row);
-		waiters_add(waiters, &row, record->age_ns);
+		add_record(capture, &records, i, waiters);
+		waiters->all[i].has_guess &= with_guesses;
 	}
 	records_unmap(&records);
 	waiters_link(waiters);
@@ -30,16 +45,17 @@ static int read_once(struct capture *capture, struct waiters *waiters)
 }
 
 /* The module reads one wait after another, so a cycle may be of waits that never overlapped. */
-static int read_confirmed(struct capture *capture, struct waiters *waiters, struct waiters *first)
+static int read_confirmed(struct capture *capture, bool with_guesses, struct waiters *waiters,
+			  struct waiters *first)
 {
-	int error = read_once(capture, waiters);
+	int error = read_once(capture, with_guesses, waiters);
 
 	*first = (struct waiters){};
 	if (!waiters_have_deadlock(waiters))
 		return error;
 	*first = *waiters;
 	usleep(CONFIRM_DELAY_US);
-	return read_once(capture, waiters);
+	return read_once(capture, with_guesses, waiters);
 }
 
 static void settle(struct waiters *waiters, struct waiters *first)
@@ -52,7 +68,7 @@ static void settle(struct waiters *waiters, struct waiters *first)
 int waiters_read(const struct open_waits *open, struct waiters *waiters)
 {
 	struct waiters first;
-	int error = read_confirmed(open->capture, waiters, &first);
+	int error = read_confirmed(open->capture, false, waiters, &first);
 
 	for (size_t i = 0; i < open->count; i++) {
 		if (!open->all[i].row.address)
@@ -98,9 +114,10 @@ void waiters_read_all(struct capture *capture, struct waiters *waiters)
 	sleepers_read(&sleepers, &(struct sleeper_choice){});
 	note_unread(&sleepers);
 	blocked = blocked_find(&capture->device, &sleepers);
-	error = read_confirmed(capture, waiters, &first);
+	error = read_confirmed(capture, true, waiters, &first);
 	if (error)
 		die("cannot list the open waits: %s", device_waiters_failure(error));
+	guesses_drop_wrong(waiters);
 	known = sorted_threads(waiters);
 	for (size_t i = 0; i < sleepers.count; i++) {
 		const struct sleeper *sleeper = &sleepers.all[i];

@@ -10,7 +10,8 @@
  * These fill a new list, linked, with whole stacks. @capture need only be open, and lends its
  * device and its names. The first is cheap: it gives the waits that the module knows, and the older
  * ones that @open follows. It returns an errno if the former are missing. The second looks
- * through all of /proc for older ones, and tells on standard error where it could not.
+ * through all of /proc for older ones, and tells on standard error where it could not. Only the
+ * second makes guesses.
  */
 int waiters_read(const struct open_waits *open, struct waiters *waiters);
 void waiters_read_all(struct capture *capture, struct waiters *waiters);

@@ -40,8 +40,7 @@ int cmd_waiters(int argc, char **argv)
 	output_prepare(&output, options.output);
 	capture_open(&capture, &options.request);
 	waiters_read_all(&capture, &waiters);
-	for (size_t i = 0; i < waiters.count; i++)
-		row_limit_stacks(&waiters.all[i].row, options.view.max_stack);
+	waiters_limit_stacks(&waiters, options.view.max_stack);
 	result_from_status(&summary, &capture.device, &(struct lockstat_status){});
 
 	if (options.view.format == &format_json)

@@ -6,9 +6,50 @@
 #include "model/hang_filter.h"
 #include "model/waiters.h"
 
+const struct task *waiter_task_ahead(const struct waiter *waiter)
+{
+	switch (waiter->ahead) {
+	case AHEAD_OWNER:
+		return &waiter->row.owner;
+	case AHEAD_QUEUED_WRITER:
+		return &waiter->blocker->row.thread;
+	case AHEAD_GUESSED_READER:
+		return &waiter->guess.task;
+	default:
+		return NULL;
+	}
+}
+
 void waiters_add(struct waiters *waiters, const struct row *row, u64 age_ns)
 {
 	APPEND(waiters->all, waiters->count, (struct waiter){ .row = *row, .age_ns = age_ns });
+}
+
+void waiters_add_read_held(struct waiters *waiters, const struct row *row, u64 age_ns)
+{
+	struct waiter waiter = {
+		.row = *row,
+		.age_ns = age_ns,
+		.read_held = true,
+		.has_guess = row->owner.id != LOCKSTAT_TASK_UNKNOWN,
+		.guess = { row->owner, row->owner_stack, row->owner_state },
+	};
+
+	waiter.row.owner = (struct task){ LOCKSTAT_TASK_UNKNOWN, UNKNOWN_LABEL };
+	waiter.row.owner_stack.depth = 0;
+	waiter.row.owner_state = LOCKSTAT_OWNER_STATE_UNKNOWN;
+	waiter.row.owner_origin = LOCKSTAT_ORIGIN_NONE;
+	APPEND(waiters->all, waiters->count, waiter);
+}
+
+void waiters_limit_stacks(struct waiters *waiters, size_t depth)
+{
+	for (size_t i = 0; i < waiters->count; i++) {
+		struct waiter *waiter = &waiters->all[i];
+
+		row_limit_stacks(&waiter->row, depth);
+		waiter->guess.stack.depth = min_u64(waiter->guess.stack.depth, depth);
+	}
 }
 
 void waiters_free(struct waiters *waiters)
@@ -32,10 +73,59 @@ static int oldest_first(const void *left, const void *right)
 	return compare_u64(b->age_ns, a->age_ns) ?: by_thread(a, b);
 }
 
+static int by_lock(const void *left, const void *right)
+{
+	const struct waiter *a = left, *b = right;
+
+	return compare_u64(a->row.address, b->row.address);
+}
+
+static struct waiter *wait_of(void *const *threads, const struct task *task)
+{
+	return tree_find(threads, &(struct waiter){ .row.thread = *task }, by_thread);
+}
+
+static void link_to_owner(struct waiter *waiter, void *const *threads)
+{
+	waiter->ahead = waiter->row.owner.id == LOCKSTAT_TASK_UNKNOWN ? AHEAD_UNKNOWN : AHEAD_OWNER;
+	waiter->blocker = wait_of(threads, &waiter->row.owner);
+}
+
+/* A reader that has left and come back looks just like one that asks for a lock that it holds. */
+static void link_to_guess(struct waiter *waiter, void *const *threads)
+{
+	struct waiter *own_wait = waiter->has_guess ? wait_of(threads, &waiter->guess.task) : NULL;
+
+	if (own_wait && !by_lock(own_wait, waiter))
+		waiter->has_guess = false;
+	waiter->ahead = waiter->has_guess ? AHEAD_GUESSED_READER : AHEAD_UNKNOWN;
+	waiter->blocker = waiter->has_guess ? own_wait : NULL;
+}
+
+/* @writers has the first writer in each queue, of the waits that are older than this one. */
+static void link_read_held(struct waiter *waiter, void *const *threads, void **writers)
+{
+	struct waiter *writer = NULL;
+
+	if (waiter->row.type == LOCKSTAT_TYPE_RWSEM_READ)
+		writer = tree_find(writers, waiter, by_lock);
+	else
+		must(tsearch(waiter, writers, by_lock));
+	if (!writer) {
+		link_to_guess(waiter, threads);
+		return;
+	}
+	waiter->ahead = AHEAD_QUEUED_WRITER;
+	waiter->blocker = writer;
+	/* The two were read at different moments, and must not tell of different readers. */
+	waiter->has_guess = writer->has_guess;
+	waiter->guess = writer->guess;
+}
+
 static void find_blockers(struct waiters *waiters)
 {
-	struct waiter *end = waiters->all + waiters->count, *waiter, **found, owner;
-	void *threads = NULL;
+	struct waiter *end = waiters->all + waiters->count, *waiter;
+	void *threads = NULL, *writers = NULL;
 
 	for (waiter = waiters->all; waiter < end; waiter++) {
 		waiter->blocks_others = false;
@@ -44,26 +134,51 @@ static void find_blockers(struct waiters *waiters)
 			must(tsearch(waiter, &threads, by_thread));
 	}
 	for (waiter = waiters->all; waiter < end; waiter++) {
-		owner.row.thread = waiter->row.owner;
-		found = tfind(&owner, &threads, by_thread);
-		waiter->blocker = found ? *found : NULL;
-		if (found)
+		if (waiter->read_held)
+			link_read_held(waiter, &threads, &writers);
+		else
+			link_to_owner(waiter, &threads);
+		if (waiter->blocker)
 			waiter->blocker->blocks_others = true;
 	}
 	tree_forget(threads);
+	tree_forget(writers);
+}
+
+/* A queued writer cannot go on before the readers do, whether it sleeps or spins. */
+static bool task_ahead_sleeps(const struct waiter *waiter)
+{
+	return waiter->ahead == AHEAD_QUEUED_WRITER ||
+	       (waiter->read_held ? waiter->guess.state : waiter->row.owner_state) ==
+		       LOCKSTAT_OWNER_ASLEEP;
 }
 
 /* A lock is handed to a waiter before it runs again, and so for a moment it waits for itself. */
-static bool is_in_sleeping_cycle(const struct waiter *start, size_t limit)
+static enum deadlock find_deadlock(const struct waiter *start, size_t limit)
 {
 	const struct waiter *waiter = start;
+	bool guessed = false;
 
-	while (limit-- && waiter && waiter->row.owner_state == LOCKSTAT_OWNER_ASLEEP) {
+	while (limit-- && waiter && task_ahead_sleeps(waiter)) {
+		guessed |= waiter->ahead == AHEAD_GUESSED_READER;
 		waiter = waiter->blocker;
 		if (waiter == start)
-			return true;
+			return guessed ? DEADLOCK_POSSIBLE : DEADLOCK_CERTAIN;
 	}
-	return false;
+	return DEADLOCK_NONE;
+}
+
+/* The stack taken as a wait began is whole, even where a return probe is on it. */
+static void take_stack_of_blocker(struct waiter *waiter)
+{
+	if (!waiter->blocker || !waiter_has_age(waiter->blocker))
+		return;
+	if (waiter->row.owner_origin == LOCKSTAT_ORIGIN_SLEEP)
+		waiter->row.owner_stack = waiter->blocker->row.stack;
+	else if (waiter->ahead == AHEAD_GUESSED_READER && waiter->guess.stack.depth)
+		waiter->guess.stack = waiter->blocker->row.stack;
+	else if (waiter->ahead == AHEAD_QUEUED_WRITER)
+		waiter->guess.stack = waiter->blocker->guess.stack;
 }
 
 void waiters_link(struct waiters *waiters)
@@ -75,12 +190,9 @@ void waiters_link(struct waiters *waiters)
 	for (size_t i = 0; i < waiters->count; i++) {
 		struct waiter *waiter = &waiters->all[i];
 
-		waiter->deadlocked =
-			waiter->blocks_others && is_in_sleeping_cycle(waiter, waiters->count);
-		/* The stack taken as a wait began is whole, even where a return probe is on it. */
-		if (waiter->blocker && waiter_has_age(waiter->blocker) &&
-		    waiter->row.owner_origin == LOCKSTAT_ORIGIN_SLEEP)
-			waiter->row.owner_stack = waiter->blocker->row.stack;
+		waiter->deadlocked = waiter->blocks_others ? find_deadlock(waiter, waiters->count) :
+							     DEADLOCK_NONE;
+		take_stack_of_blocker(waiter);
 	}
 }
 
@@ -145,7 +257,8 @@ static bool was_deadlocked(const struct waiter *waiter, const struct waiters *ea
 	const struct waiter *before = waiters_find(earlier, waiter->row.thread.id);
 
 	return before && before->deadlocked && before->age_ns <= waiter->age_ns &&
-	       !row_compare(&before->row, &waiter->row, KEY_LOCK | KEY_OWNER);
+	       !row_compare(&before->row, &waiter->row, KEY_LOCK | KEY_OWNER) &&
+	       waiter_task_ahead(before)->id == waiter_task_ahead(waiter)->id;
 }
 
 void waiters_confirm_deadlocks(struct waiters *waiters, const struct waiters *earlier)
@@ -156,6 +269,6 @@ void waiters_confirm_deadlocks(struct waiters *waiters, const struct waiters *ea
 		if (!waiter->deadlocked || was_deadlocked(waiter, earlier))
 			continue;
 		for (; waiter->deadlocked; waiter = waiter->blocker)
-			waiter->deadlocked = false;
+			waiter->deadlocked = DEADLOCK_NONE;
 	}
 }

@@ -13,13 +13,31 @@ struct listing {
 	u32 keys;
 };
 
+/* Of the lock's owner, or of the reader that is guessed to hold it. */
 static const char *state_text(const struct waiter *waiter)
 {
+	u8 state;
+
+	if (waiter->ahead == AHEAD_QUEUED_WRITER)
+		waiter = waiter->blocker;
 	if (waiter->deadlocked)
-		return "deadlocked";
+		return waiter->deadlocked == DEADLOCK_CERTAIN ? "deadlocked" : "perhaps deadlocked";
 	if (waiter->blocker)
 		return "waiting";
-	return waiter->row.owner_state ? word_at(owner_states, waiter->row.owner_state) : NOT_KNOWN;
+	state = waiter->has_guess ? waiter->guess.state : waiter->row.owner_state;
+	return state ? word_at(owner_states, state) : NOT_KNOWN;
+}
+
+static const char *owner_text(struct line *line, const struct waiter *waiter)
+{
+	const char *guess;
+
+	if (!waiter->read_held)
+		return line_own(line, task_label(&waiter->row.owner));
+	if (!waiter->has_guess)
+		return "readers";
+	guess = line_own(line, task_label(&waiter->guess.task));
+	return line_own(line, format_string("readers; a guess: %s", guess));
 }
 
 static void fill_table(struct line *line, const void *record, const void *context)
@@ -34,8 +52,17 @@ static void fill_table(struct line *line, const void *record, const void *contex
 	ADD_CELL(line, "type", TEXT(type_name(row->type)));
 	ADD_CELL(line, "lock", TEXT(line_own(line, lock_label(row))));
 	ADD_CELL(line, "caller", TEXT(row->caller));
-	ADD_CELL(line, "owner", TEXT(line_own(line, task_label(&row->owner))));
+	ADD_CELL(line, "owner", TEXT(owner_text(line, waiter)));
 	ADD_CELL(line, "owner is", TEXT(state_text(waiter)));
+}
+
+static void print_guess_stack(FILE *out, const struct guess *guess)
+{
+	if (!guess->stack.depth)
+		return;
+	fprintf(out, "\t\t\twhere the guessed reader %s:\n",
+		guess->state == LOCKSTAT_OWNER_PREEMPTED ? "was preempted" : "slept");
+	render_stacks(out, &(struct row){ .stack = guess->stack }, KEY_STACK);
 }
 
 static void print_under_waiter(FILE *out, const void *record, const void *context)
@@ -44,56 +71,63 @@ static void print_under_waiter(FILE *out, const void *record, const void *contex
 	const struct waiter *waiter = record;
 
 	render_stacks(out, &waiter->row, listing->keys);
+	if (waiter->has_guess && listing->keys & KEY_OWNER_STACK)
+		print_guess_stack(out, &waiter->guess);
 }
 
-/* How many owners there are from @waiter on, until one does not wait or would come again. */
+/* How many waits there are from @waiter on, until one has no blocker or would come again. */
 static size_t chain_length(const struct waiters *waiters, const struct waiter *waiter)
 {
 	bool *seen = zalloc(waiters->count);
 	size_t length = 0;
 
-	for (; waiter && !seen[waiter - waiters->all]; waiter = waiter->blocker) {
+	for (; waiter && !seen[waiter - waiters->all]; waiter = waiter->blocker, length++)
 		seen[waiter - waiters->all] = true;
-		length += waiter->row.owner.id != LOCKSTAT_TASK_UNKNOWN;
-	}
 	free(seen);
 	return length;
 }
 
-/* What holds up the last owner of a chain, who is that of @waiter's lock. */
-static void print_root_cause(FILE *out, const struct waiter *waiter)
+static void print_link(FILE *out, const char *before, const struct waiter *waiter)
 {
-	const struct waiter *last = waiter->blocker;
+	static const char *const introductions[] = {
+		[AHEAD_OWNER] = " behind ",
+		[AHEAD_QUEUED_WRITER] = " behind the queued writer ",
+		[AHEAD_GUESSED_READER] = " behind its readers,\n    among them, at a guess, ",
+	};
+	const struct row *row = &waiter->row;
 
-	if (last && last->row.owner.id == LOCKSTAT_TASK_UNKNOWN) {
-		print_label(out, ",\n    who waits for ",
-			    last->row.address ?
-				    lock_label(&last->row) :
-				    format_string("some %s", type_kind_name(last->row.type)));
+	print_label(out, before,
+		    row->address ? lock_label(row) :
+				   format_string("some %s", type_kind_name(row->type)));
+	if (waiter->ahead != AHEAD_UNKNOWN)
+		print_label(out, introductions[waiter->ahead],
+			    task_label(waiter_task_ahead(waiter)));
+	else if (waiter->read_held)
+		fputs(" behind its readers,\n    who are unknown", out);
+	else
 		fputs(",\n    whose owner is unknown", out);
-	} else if (last || waiter->row.owner_state) {
-		fprintf(out, ",\n    who is %s", state_text(waiter));
-	}
 }
 
-static void print_chain(FILE *out, const struct waiters *waiters, const struct waiter *waiter,
+static void print_chain(FILE *out, const struct waiters *waiters, const struct waiter *first,
 			size_t companions)
 {
-	size_t length = chain_length(waiters, waiter);
+	static const char *const headings[] = {
+		[DEADLOCK_NONE] = "\nchain: ",
+		[DEADLOCK_POSSIBLE] = "\npossible deadlock, if the guess is right: ",
+		[DEADLOCK_CERTAIN] = "\ndeadlock: ",
+	};
+	const struct waiter *waiter = first;
 
-	print_label(out, waiter->deadlocked ? "\ndeadlock: " : "\nchain: ",
-		    task_label(&waiter->row.thread));
+	print_label(out, headings[first->deadlocked], task_label(&first->row.thread));
 	if (companions)
 		fprintf(out, ", like %zu more,", companions);
-	for (size_t i = 0; i < length; i++) {
-		if (i)
-			waiter = waiter->blocker;
-		print_label(out, i ? ",\n    who waits for " : "\n    waits for ",
-			    lock_label(&waiter->row));
-		print_label(out, " behind ", task_label(&waiter->row.owner));
+	print_link(out, "\n    waits for ", first);
+	for (size_t left = chain_length(waiters, first) - 1; left; left--) {
+		waiter = waiter->blocker;
+		print_link(out, ",\n    who waits for ", waiter);
 	}
-	if (!waiter->deadlocked)
-		print_root_cause(out, waiter);
+	if (!first->deadlocked && strcmp(state_text(waiter), NOT_KNOWN) != 0)
+		fprintf(out, ",\n    who is %s", state_text(waiter));
 	fputc('\n', out);
 }
 
@@ -114,7 +148,7 @@ static bool begins_chain(const struct waiter *waiter)
 	return waiter->blocker && !waiter->blocks_others;
 }
 
-/* All who queue behind one owner share a chain, which is told from the oldest of them. */
+/* All who queue behind one task share a chain, which is told from the oldest of them. */
 static void print_chains(FILE *out, const struct waiters *waiters)
 {
 	const struct waiter *end = waiters->all + waiters->count, *waiter;
@@ -159,9 +193,50 @@ void render_waiters(FILE *out, const struct waiters *waiters, bool with_stacks)
 		print_chains(out, waiters);
 }
 
+static void add_guess(struct line *line, const struct guess *guess, bool with_stack)
+{
+	ADD_CELL(line, .name = "guess_tid", INTEGER(guess->task.id));
+	ADD_CELL(line, .name = "guess_comm", TEXT(guess->task.comm));
+	ADD_CELL(line, .name = "guess_state", TEXT(word_at(owner_states, guess->state)));
+	if (with_stack)
+		ADD_CELL(line, .name = "guess_stack", .type = CELL_STACK, .stack = &guess->stack);
+}
+
+/* "chain" has only owners, so that a program may take each of them as certain. */
+static void add_chains(struct line *line, const struct waiters *waiters,
+		       const struct waiter *waiter)
+{
+	static const char *const roles[] = {
+		[AHEAD_OWNER] = "owner",
+		[AHEAD_QUEUED_WRITER] = "queued_writer",
+		[AHEAD_GUESSED_READER] = "guessed_reader",
+	};
+	struct json_object *owners = must(json_object_new_array());
+	struct json_object *behind = must(json_object_new_array());
+	bool only_owners = true;
+
+	for (size_t left = chain_length(waiters, waiter); left && waiter->ahead != AHEAD_UNKNOWN;
+	     left--, waiter = waiter->blocker) {
+		struct json_object *link = json_append(behind, json_object_new_object());
+		int tid = waiter_task_ahead(waiter)->id;
+
+		json_add(link, "tid", json_object_new_int(tid));
+		json_add_text(link, "role", roles[waiter->ahead]);
+		only_owners &= waiter->ahead == AHEAD_OWNER;
+		if (only_owners)
+			json_append(owners, json_object_new_int(tid));
+	}
+	ADD_CELL(line, .name = "chain", JSON(owners));
+	ADD_CELL(line, .name = "behind", JSON(behind));
+}
+
+static void add_flag(struct line *line, const char *name, bool value)
+{
+	ADD_CELL(line, .name = name, JSON(json_object_new_boolean(value)));
+}
+
 static void fill_json(struct line *line, const void *record, const void *context)
 {
-	struct json_object *chain = must(json_object_new_array());
 	const struct listing *listing = context;
 	const struct waiter *waiter = record;
 
@@ -171,11 +246,12 @@ static void fill_json(struct line *line, const void *record, const void *context
 	if (!(listing->keys & KEY_OWNER_STACK))
 		ADD_CELL(line, .name = "owner_state",
 			 TEXT(word_at(owner_states, waiter->row.owner_state)));
-	ADD_CELL(line, .name = "deadlock", JSON(json_object_new_boolean(waiter->deadlocked)));
-	for (size_t left = chain_length(listing->waiters, waiter); left;
-	     left--, waiter = waiter->blocker)
-		json_append(chain, json_object_new_int(waiter->row.owner.id));
-	ADD_CELL(line, .name = "chain", JSON(chain));
+	add_flag(line, "read_held", waiter->read_held);
+	if (waiter->has_guess)
+		add_guess(line, &waiter->guess, listing->keys & KEY_OWNER_STACK);
+	add_flag(line, "deadlock", waiter->deadlocked == DEADLOCK_CERTAIN);
+	add_flag(line, "possible_deadlock", waiter->deadlocked == DEADLOCK_POSSIBLE);
+	add_chains(line, listing->waiters, waiter);
 }
 
 void render_waiters_json(FILE *out, const struct waiters *waiters, const struct result *summary,
