@@ -52,16 +52,12 @@ static __always_inline u64 lockstat_stamp_age_ns(const struct lockstat_stamp *st
 	return lockstat_stamp_age_ns_slow(stamp);
 }
 
-/* Between two clocks, a delay of ours can only turn the answer to no. */
-static inline bool lockstat_stamp_is_after(const struct lockstat_stamp *a,
-					   const struct lockstat_stamp *b)
+/* On the stamp's own clock, so only those with the same @in_cycles can be compared. */
+static __always_inline u64 lockstat_stamp_ns(const struct lockstat_stamp *stamp)
 {
-	u64 age_of_b;
-
-	if (a->in_cycles == b->in_cycles)
-		return (s64)(a->ticks - b->ticks) > 0;
-	age_of_b = lockstat_stamp_age_ns(b);
-	return lockstat_stamp_age_ns(a) < age_of_b;
+	if (likely(stamp->in_cycles))
+		return mul_u64_u64_shr(stamp->ticks, lockstat_cycle_scale, 32);
+	return stamp->ticks;
 }
 
 #endif

@@ -5,10 +5,10 @@
 #include <linux/sizes.h>
 
 #include "capture/capture.h"
-#include "capture/holds.h"
 #include "capture/memory.h"
 #include "capture/stream.h"
 #include "compat/compat.h"
+#include "hold/shares.h"
 
 /* For the entries on each shelf; 0 gives the fewest. The standing capture has 512 KiB a CPU. */
 static const size_t entry_bytes[LOCKSTAT_NR_SHELVES] = { 240 * SZ_1K, 0, 0 };
@@ -102,28 +102,62 @@ static int alloc_tables(struct lockstat_capture *capture, const struct lockstat_
 	return 0;
 }
 
-static int alloc_extras(struct lockstat_capture *capture, const struct lockstat_config *config,
-			const struct lockstat_terms *terms, const struct lockstat_opener *opener)
+static int alloc_stream(struct lockstat_capture *capture, const struct lockstat_config *config,
+			const struct lockstat_opener *opener)
 {
 	struct lockstat_stream *stream;
 
-	if (capture->needs & LOCKSTAT_KEY_OWNER_STACK || terms->needs_holds) {
-		capture->holds = lockstat_alloc(sizeof(*capture->holds));
-		if (!capture->holds)
+	if (!(config->flags & LOCKSTAT_CONFIG_STREAM))
+		return 0;
+	stream = lockstat_stream_create(config, opener, capture->stack_depth);
+	if (IS_ERR(stream))
+		return PTR_ERR(stream);
+	capture->stream = stream;
+	capture->needs |= LOCKSTAT_STREAM_KEYS;
+	return 0;
+}
+
+static int alloc_histories(struct lockstat_capture *capture)
+{
+	struct lockstat_histories *histories = lockstat_alloc(sizeof(*histories));
+	unsigned int i;
+
+	if (!histories)
+		return -ENOMEM;
+	capture->histories = histories;
+	histories->pid_ns = capture->pid_ns;
+
+	for (i = 0; i < ARRAY_SIZE(histories->shares); i++) {
+		histories->shares[i] = lockstat_alloc_percpu(sizeof(struct lockstat_shares),
+							     __alignof__(struct lockstat_shares));
+		if (!histories->shares[i])
 			return -ENOMEM;
 	}
-	/* A waiter's stack is where it took the lock, once it has become the owner. */
-	if (capture->needs & LOCKSTAT_KEY_OWNER_STACK)
-		capture->needs |= LOCKSTAT_KEY_STACK;
-
-	if (config->flags & LOCKSTAT_CONFIG_STREAM) {
-		stream = lockstat_stream_create(config, opener, capture->stack_depth);
-		if (IS_ERR(stream))
-			return PTR_ERR(stream);
-		capture->stream = stream;
-		capture->needs |= LOCKSTAT_STREAM_KEYS;
+	if (capture->needs & LOCKSTAT_KEY_OWNER_STACK) {
+		histories->stacks = lockstat_alloc(sizeof(*histories->stacks));
+		if (!histories->stacks)
+			return -ENOMEM;
+		histories->stacks->depth = capture->stack_depth;
 	}
 	return 0;
+}
+
+static void free_histories(struct lockstat_histories *histories)
+{
+	unsigned int i;
+
+	if (!histories)
+		return;
+	lockstat_free(histories->stacks);
+	for (i = 0; i < ARRAY_SIZE(histories->shares); i++)
+		free_percpu(histories->shares[i]);
+	lockstat_free(histories);
+}
+
+static size_t histories_bytes(const struct lockstat_histories *histories)
+{
+	return sizeof(*histories) + (histories->stacks ? sizeof(*histories->stacks) : 0) +
+	       num_possible_cpus() * ARRAY_SIZE(histories->shares) * sizeof(struct lockstat_shares);
 }
 
 /* The lists in @config are in the current task's memory. The capture is stopped. */
@@ -158,7 +192,12 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 	ret = lockstat_filter_init(&capture->filter, config, opener);
 	if (ret)
 		goto err_destroy;
-	ret = alloc_extras(capture, config, &capabilities->terms, opener);
+	ret = alloc_stream(capture, config, opener);
+	if (ret)
+		goto err_destroy;
+	/* The standing capture makes do with the ledgers. */
+	if (capture->needs & LOCKSTAT_KEY_OWNER && !capabilities->is_standing)
+		ret = alloc_histories(capture);
 	if (ret)
 		goto err_destroy;
 	ret = alloc_tables(capture, config);
@@ -168,8 +207,8 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 	if (ret)
 		goto err_destroy;
 
-	capture->counts_as_is =
-		!capture->min_wait_ns && !capture->pid_ns && !capture->holds && !capture->stream;
+	capture->counts_as_is = !capture->min_wait_ns && !capture->pid_ns && !capture->histories &&
+				!capture->stream;
 	capture->plain = capture->counts_as_is && !capture->filter.selective &&
 			 !capture->filter.functions.count;
 	return capture;
@@ -187,7 +226,7 @@ void lockstat_capture_destroy(struct lockstat_capture *capture)
 		lockstat_table_free(capture->tables[--capture->nr_tables]);
 	if (capture->stream)
 		lockstat_stream_destroy(capture->stream);
-	lockstat_free(capture->holds);
+	free_histories(capture->histories);
 	lockstat_filter_free(&capture->filter);
 	if (capture->pid_ns)
 		put_pid_ns(capture->pid_ns);
@@ -200,8 +239,8 @@ size_t lockstat_capture_bytes(const struct lockstat_capture *capture)
 	size_t bytes = sizeof(*capture) + lockstat_filter_bytes(&capture->filter);
 	unsigned int cpu, i;
 
-	if (capture->holds)
-		bytes += sizeof(*capture->holds);
+	if (capture->histories)
+		bytes += histories_bytes(capture->histories);
 	if (capture->stream)
 		bytes += sizeof(*capture->stream);
 	for (i = 0; i < capture->nr_tables; i++)

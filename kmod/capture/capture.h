@@ -36,7 +36,7 @@ struct lockstat_capture {
 	bool counts_as_is; /* it has none of the next four */
 	u64 min_wait_ns;
 	struct pid_namespace *pid_ns; /* NULL for the first one */
-	struct lockstat_holds *holds;
+	struct lockstat_histories *histories; /* if it is private, and wants owners */
 	struct lockstat_stream *stream;
 	u64 attributes; /* that its snapshots have room for */
 	struct lockstat_filter filter;
@@ -62,6 +62,19 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 void lockstat_capture_destroy(struct lockstat_capture *capture);
 size_t lockstat_capture_bytes(const struct lockstat_capture *capture);
 void lockstat_capture_flush(struct lockstat_capture *capture);
+
+/* Returns a set for the caller's use alone, and its @shelf; or NULL if all of this CPU's are taken. */
+static __always_inline struct lockstat_tallies *
+lockstat_take_tallies(struct lockstat_capture *capture, struct lockstat_tallies ***shelf)
+{
+	struct lockstat_tallies *tallies;
+	unsigned int left = LOCKSTAT_NR_SHELVES;
+
+	*shelf = this_cpu_ptr(capture->cpus)->shelves;
+	while (unlikely(!(tallies = xchg(*shelf, NULL))) && --left)
+		++*shelf;
+	return tallies;
+}
 
 static __always_inline void lockstat_shelve(struct lockstat_tallies **shelf,
 					    struct lockstat_tallies *tallies)

@@ -10,14 +10,12 @@
  * @refused_flags: LOCKSTAT_CONFIG_* bits that do not go with it
  * @refuses_types: its events have no lock type to filter by
  * @replaces_contention: the capture counts its events, and no contention events
- * @needs_holds: it writes to the capture's struct lockstat_holds
  */
 struct lockstat_terms {
 	u32 refused_keys;
 	u32 refused_flags;
 	bool refuses_types;
 	bool replaces_contention;
-	bool needs_holds;
 };
 
 /**
@@ -26,12 +24,14 @@ struct lockstat_terms {
  * @missing_flags: those whose source this kernel lacks
  * @missing_keys: the keys that only such a source could fill in
  * @terms: of the sources that it asks for, together; the keys of the others are refused
+ * @is_standing: the configuration is that of the standing capture
  */
 struct lockstat_capabilities {
 	u32 source_flags;
 	u32 missing_flags;
 	u32 missing_keys;
 	struct lockstat_terms terms;
+	bool is_standing;
 };
 
 #define LOCKSTAT_ALL_TABLES (LOCKSTAT_MAX_TABLES + LOCKSTAT_MORE_TABLES)

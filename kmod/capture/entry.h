@@ -13,13 +13,14 @@ struct lockstat_entry {
 	struct lockstat_entry *next; /* in its chain, or among the free ones */
 	u16 room; /* for more waits */
 	u16 chain;
+	bool is_used;
 	u64 stack_serial;
 	struct lockstat_times times;
 	u16 histogram[LOCKSTAT_NR_BUCKETS];
-	struct lockstat_packed_key key; /* must be last */
+	struct lockstat_packed_key key; /* must be last; its blame may follow */
 };
 
-/* Only a free entry has none. */
+/* It may have none, and only blame. */
 static inline size_t lockstat_entry_count(const struct lockstat_entry *entry)
 {
 	return (size_t)LOCKSTAT_ENTRY_WAITS - entry->room;

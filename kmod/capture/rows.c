@@ -46,13 +46,18 @@ bool lockstat_row_carry(struct lockstat_table *table, struct lockstat_table_row 
 }
 
 /* Counts the waits of @entry among the other ones. */
-void lockstat_folds_absorb(struct lockstat_folds *folds, const struct lockstat_entry *entry)
+void lockstat_folds_absorb(struct lockstat_folds *folds, const struct lockstat_layout *layout,
+			   const struct lockstat_entry *entry)
 {
-	struct lockstat_stats *other = &folds->other[entry->key.type];
+	struct lockstat_sums *other = &folds->other[entry->key.type];
 
-	lockstat_stats_add(other, lockstat_entry_count(entry), &entry->times);
+	lockstat_stats_add(&other->stats, lockstat_entry_count(entry), &entry->times);
 	lockstat_each_bucket(bucket, &entry->times,
-			     other->histogram[bucket] += entry->histogram[bucket]);
+			     other->stats.histogram[bucket] += entry->histogram[bucket]);
+	other->spin_ns += entry->times.spin_ns;
+	if (lockstat_has_blame(layout))
+		lockstat_blame_add(&other->blame,
+				   lockstat_blame_behind(&entry->key, layout->nr_words));
 }
 
 /**

@@ -18,7 +18,8 @@ enum lockstat_outcome {
 typedef void lockstat_row_visitor(const struct lockstat_table *table,
 				  const struct lockstat_table_row *row, void *arg);
 
-void lockstat_folds_absorb(struct lockstat_folds *folds, const struct lockstat_entry *entry);
+void lockstat_folds_absorb(struct lockstat_folds *folds, const struct lockstat_layout *layout,
+			   const struct lockstat_entry *entry);
 void lockstat_table_read(struct lockstat_table *table, u32 count, bool clear,
 			 lockstat_row_visitor *visit, void *arg);
 bool lockstat_row_carry(struct lockstat_table *table, struct lockstat_table_row *row,
@@ -126,12 +127,14 @@ static __always_inline size_t lockstat_find_light_row(const struct lockstat_tabl
 }
 
 /* Takes @row from its key, for one of the chain @ours. It keeps its score, to be built on. */
-static __always_inline bool lockstat_fold_row(struct lockstat_table_row *row,
+static __always_inline bool lockstat_fold_row(const struct lockstat_layout *layout,
+					      struct lockstat_table_row *row,
 					      struct lockstat_chain *ours,
 					      struct lockstat_folds *folds)
 {
 	struct lockstat_table_row **head = READ_ONCE(row->chain);
 	struct lockstat_chain theirs;
+	struct lockstat_sums *other;
 	bool still_there;
 
 	if (head == ours->head) {
@@ -149,7 +152,12 @@ static __always_inline bool lockstat_fold_row(struct lockstat_table_row *row,
 			return false;
 	}
 
-	lockstat_row_add_to(row, &folds->other[row->key.type]);
+	other = &folds->other[row->key.type];
+	lockstat_row_add_to(row, &other->stats);
+	other->spin_ns += row->times.spin_ns;
+	if (lockstat_has_blame(layout))
+		lockstat_blame_add(&other->blame,
+				   lockstat_blame_behind(&row->key, layout->nr_words));
 	lockstat_empty_row(row);
 	return true;
 }
@@ -176,7 +184,7 @@ static __always_inline struct lockstat_table_row *lockstat_add_row(struct lockst
 			return NULL;
 		index = lockstat_find_light_row(table, folds);
 		row = lockstat_row_at(table, index);
-		if (!lockstat_fold_row(row, chain, folds))
+		if (!lockstat_fold_row(&table->layout, row, chain, folds))
 			return NULL;
 	}
 
@@ -202,7 +210,10 @@ lockstat_table_absorb(struct lockstat_table *table, const struct lockstat_entry 
 {
 	u64 hash = lockstat_packed_hash(&entry->key, nr_words, table->hash_factor);
 	enum lockstat_outcome outcome = LOCKSTAT_ABSORBED;
-	u64 count = lockstat_entry_count(entry);
+	u64 count = lockstat_entry_count(entry), score = entry->times.total_ns + count;
+	/* A constant that is too small for an owner spares the test. */
+	bool has_blame = nr_words >= sizeof(struct lockstat_task) / sizeof(u64) &&
+			 lockstat_has_blame(&table->layout);
 	struct lockstat_table_row *row;
 	struct lockstat_chain chain;
 
@@ -219,18 +230,26 @@ lockstat_table_absorb(struct lockstat_table *table, const struct lockstat_entry 
 		lockstat_packed_copy(&row->key, &entry->key, nr_words);
 		row->count = count;
 		row->times = entry->times;
+		if (has_blame)
+			*lockstat_blame_behind(&row->key, nr_words) = (struct lockstat_blame){};
 	} else if (likely(row->count <= U32_MAX - LOCKSTAT_ENTRY_WAITS) ||
 		   lockstat_row_carry(table, row, entry)) {
 		row->count += count;
 		lockstat_times_add(&row->times, &entry->times);
 	} else {
-		lockstat_folds_absorb(folds, entry);
+		lockstat_folds_absorb(folds, &table->layout, entry);
 		goto out;
 	}
 
 	lockstat_each_bucket(bucket, &entry->times,
 			     row->histogram[bucket] += entry->histogram[bucket]);
-	WRITE_ONCE(*row->score, *row->score + entry->times.total_ns + count);
+	if (has_blame) {
+		const struct lockstat_blame *blame = lockstat_blame_behind(&entry->key, nr_words);
+
+		lockstat_blame_add(lockstat_blame_behind(&row->key, nr_words), blame);
+		score += blame->blame_ns;
+	}
+	WRITE_ONCE(*row->score, *row->score + score);
 	outcome = LOCKSTAT_ABSORBED;
 out:
 	lockstat_return_chain(&chain);

@@ -22,7 +22,7 @@ int lockstat_running_free_index(void)
 /* NULL takes a capture out. Handlers may use it until a grace period has passed. */
 void lockstat_running_set(unsigned int index, struct lockstat_capture *capture)
 {
-	unsigned long plain = 0, choosy = 0;
+	unsigned long plain = 0, choosy = 0, with_histories = 0;
 	u32 plain_needs = 0, depth = 1; /* a handler may see a stopped capture's needs with it */
 
 	rcu_assign_pointer(lockstat_running.captures[index], capture);
@@ -33,6 +33,8 @@ void lockstat_running_set(unsigned int index, struct lockstat_capture *capture)
 		if (!capture || !capture->counts_contention)
 			continue;
 		__set_bit(index, capture->plain ? &plain : &choosy);
+		if (capture->histories)
+			__set_bit(index, &with_histories);
 		if (capture->plain)
 			plain_needs |= capture->needs;
 		if (capture->needs & LOCKSTAT_KEY_STACK)
@@ -43,12 +45,13 @@ void lockstat_running_set(unsigned int index, struct lockstat_capture *capture)
 	WRITE_ONCE(lockstat_running.plain_needs, plain_needs & ~LOCKSTAT_KEY_LOCK);
 	WRITE_ONCE(lockstat_running.plain, plain);
 	WRITE_ONCE(lockstat_running.choosy, choosy);
+	WRITE_ONCE(lockstat_running.with_histories, with_histories);
 }
 
 /* From here on, waits that begin are counted by @capture, which is in the set. */
 void lockstat_running_begin_run(struct lockstat_capture *capture)
 {
-	unsigned long epoch = lockstat_running.epoch + 1;
+	unsigned long epoch = lockstat_running_next_epoch();
 
 	WRITE_ONCE(capture->first_epoch, epoch);
 	/* A handler that sees the new epoch sees what the capture needs. */

@@ -21,6 +21,7 @@ struct lockstat_running {
 	/* Bit N: @captures[N] is set, counts contention events, and is plain or not. */
 	unsigned long plain;
 	unsigned long choosy;
+	unsigned long with_histories; /* some of the choosy ones */
 	u32 plain_needs; /* of all the plain ones */
 	u32 stack_depth; /* the deepest that any asks for */
 };
@@ -35,6 +36,12 @@ static __always_inline struct lockstat_capture *lockstat_running_at(unsigned lon
 static __always_inline unsigned long lockstat_running_epoch(void)
 {
 	return smp_load_acquire(&lockstat_running.epoch); /* see lockstat_running_begin_run() */
+}
+
+/* For whoever changes the set: the epoch of the next run to begin. */
+static inline unsigned long lockstat_running_next_epoch(void)
+{
+	return lockstat_running.epoch + 1;
 }
 
 unsigned int lockstat_nr_running(void);

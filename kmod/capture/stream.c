@@ -49,30 +49,44 @@ static struct lockstat_event *take_event(struct lockstat_stream *stream)
 	return &stream->events[next % LOCKSTAT_STREAM_EVENTS];
 }
 
-/* Safe in any context. */
-void lockstat_stream_add(struct lockstat_stream *stream, const struct lockstat_key *key, u64 ns)
+/* Returns an event that must get its shares and be committed; or NULL. Safe in any context. */
+struct lockstat_event *lockstat_stream_prepare(struct lockstat_stream *stream,
+					       const struct lockstat_key *key,
+					       const struct lockstat_cost *cost)
 {
 	struct lockstat_event *event = take_event(stream);
 
 	if (!event) {
 		atomic64_inc(&stream->drops);
-		return;
+		return NULL;
 	}
 
 	event->time_ns = ktime_get_real_fast_ns();
-	event->wait_ns = ns;
+	event->wait_ns = cost->ns;
+	event->spin_ns = cost->spin_ns;
 	lockstat_key_copy(&stream->layout, key, &event->key);
+	return event;
+}
+
+void lockstat_stream_commit(struct lockstat_stream *stream, struct lockstat_event *event)
+{
 	smp_store_release(&event->ready, true); /* see send_events() */
 	irq_work_queue(&stream->kick);
 }
 
 /* The message has room for them. They are laid out as netlink's already. */
-static void put_attributes(struct sk_buff *message, const struct lockstat_key *key, u64 wanted)
+static void put_attributes(struct sk_buff *message, const struct lockstat_event *event, u64 wanted)
 {
+	const struct lockstat_figures figures = {
+		.total_ns = event->wait_ns,
+		.spin_ns = event->spin_ns,
+		.shares = event->shares,
+		.nr_shares = event->nr_shares,
+	};
 	unsigned int length = message->len;
 	void *room = skb_put_zero(message, lockstat_attributes_size(wanted));
 
-	skb_trim(message, length + lockstat_key_export_attributes(room, key, wanted));
+	skb_trim(message, length + lockstat_export_attributes(room, &event->key, &figures, wanted));
 }
 
 static int put_event(struct sk_buff *message, struct lockstat_stream *stream,
@@ -111,7 +125,7 @@ static bool send_event(struct lockstat_stream *stream, const struct lockstat_eve
 		nlmsg_free(message);
 		return false;
 	}
-	put_attributes(message, &event->key, stream->attributes);
+	put_attributes(message, event, stream->attributes);
 	genlmsg_end(message, header);
 
 	/* This never waits for the reader, and frees the message either way. */
@@ -197,7 +211,7 @@ struct lockstat_stream *lockstat_stream_create(const struct lockstat_config *con
 	stream->net = current->nsproxy->net_ns;
 	stream->port = config->stream_port;
 	stream->rate = config->stream_rate;
-	stream->attributes = config->attributes;
+	stream->attributes = config->attributes & LOCKSTAT_MESSAGE_ATTRIBUTES;
 	stream->opener.addresses_hidden = opener->addresses_hidden;
 	stream->socket_notifier.notifier_call = forget_closed_port;
 	lockstat_layout_init(&stream->layout, LOCKSTAT_STREAM_KEYS, stack_depth);

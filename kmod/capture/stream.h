@@ -6,6 +6,7 @@
 #include <linux/notifier.h>
 #include <linux/workqueue.h>
 
+#include "capture/stats.h"
 #include "key/address.h"
 #include "key/layout.h"
 
@@ -17,6 +18,9 @@ struct lockstat_event {
 	bool ready;
 	u64 time_ns;
 	u64 wait_ns;
+	u64 spin_ns;
+	unsigned int nr_shares;
+	struct lockstat_share shares[LOCKSTAT_MAX_SHARES]; /* each has its basis in @holder */
 	struct lockstat_key key;
 };
 
@@ -50,7 +54,10 @@ struct lockstat_stream *lockstat_stream_create(const struct lockstat_config *con
 					       const struct lockstat_opener *opener,
 					       u32 stack_depth);
 void lockstat_stream_destroy(struct lockstat_stream *stream);
-void lockstat_stream_add(struct lockstat_stream *stream, const struct lockstat_key *key, u64 ns);
+struct lockstat_event *lockstat_stream_prepare(struct lockstat_stream *stream,
+					       const struct lockstat_key *key,
+					       const struct lockstat_cost *cost);
+void lockstat_stream_commit(struct lockstat_stream *stream, struct lockstat_event *event);
 void lockstat_stream_flush(struct lockstat_stream *stream);
 
 #endif

@@ -18,7 +18,7 @@ struct lockstat_table_row {
 	u64 count;
 	struct lockstat_times times;
 	u32 histogram[LOCKSTAT_NR_BUCKETS];
-	struct lockstat_packed_key key; /* must be last */
+	struct lockstat_packed_key key; /* must be last; its blame may follow */
 };
 
 /*
@@ -30,7 +30,7 @@ struct lockstat_table_row {
  *
  * When the table is full, a new key takes over the row with the lowest score in a
  * sample, whose waits are folded into the other waits of their type. The score is
- * the time waited, plus the score that the row had when it was taken over (as in
+ * its time and blame, plus the score that the row had when it was taken over (as in
  * the Space-Saving algorithm). So newcomers overtake rows that have gone quiet.
  */
 struct lockstat_table {
@@ -53,13 +53,13 @@ struct lockstat_table {
 
 	/* The reader's own. */
 	u64 emptied_ns; /* the capture's duration when the table was last empty */
-	struct lockstat_stats other[LOCKSTAT_NR_TYPES];
+	struct lockstat_sums other[LOCKSTAT_NR_TYPES];
 };
 
 /* What one writer has folded. Each has its own, or all CPUs would write one cache line. */
 struct lockstat_folds {
 	u32 next_sample;
-	struct lockstat_stats other[LOCKSTAT_NR_TYPES];
+	struct lockstat_sums other[LOCKSTAT_NR_TYPES];
 };
 
 struct lockstat_table *lockstat_table_alloc(const struct lockstat_table_config *config,

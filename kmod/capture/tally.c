@@ -54,6 +54,7 @@ static __always_inline void add_free_entry(struct lockstat_tally *tally,
 					   struct lockstat_entry *entry)
 {
 	entry->room = LOCKSTAT_ENTRY_WAITS;
+	entry->is_used = false;
 	entry->next = tally->free;
 	tally->free = entry;
 	tally->nr_free++;
@@ -142,6 +143,7 @@ static __always_inline struct lockstat_entry *take_entry(struct lockstat_tally *
 	entry->next = tally->chains[chain];
 	tally->chains[chain] = entry;
 	entry->chain = chain;
+	entry->is_used = true;
 	return entry;
 }
 
@@ -228,7 +230,7 @@ static __always_inline void make_room(struct lockstat_tally *tally, size_t nr_wo
 	for (tries = ENOUGH_FREE - tally->nr_free; tries; tries--) {
 		struct lockstat_entry *entry = advance_hand(tally);
 
-		if (likely(lockstat_entry_count(entry)))
+		if (likely(entry->is_used))
 			pass_on_inline(tally, entry, false, nr_words);
 	}
 }
@@ -252,6 +254,22 @@ void lockstat_tallies_make_room(struct lockstat_tallies *tallies)
 	}
 }
 
+static struct lockstat_blame *blame_of(const struct lockstat_tally *tally,
+				       struct lockstat_entry *entry)
+{
+	const struct lockstat_layout *layout = &tally->table->layout;
+
+	return lockstat_has_blame(layout) ? lockstat_blame_behind(&entry->key, layout->nr_words) :
+					    NULL;
+}
+
+static u64 weight(const struct lockstat_tally *tally, struct lockstat_entry *entry)
+{
+	const struct lockstat_blame *blame = blame_of(tally, entry);
+
+	return entry->times.total_ns + (blame ? blame->blame_ns : 0);
+}
+
 /*
  * For a tally with no free entry. If the table is full and being read, a light
  * entry is folded. A table with room takes one unless each finds its chain taken,
@@ -269,58 +287,89 @@ static noinline void force_room(struct lockstat_tally *tally)
 		if (outcome == LOCKSTAT_ABSORBED)
 			return;
 		refusals += outcome == LOCKSTAT_NO_ROW;
-		if (entry->times.total_ns < lightest->times.total_ns)
+		if (weight(tally, entry) < weight(tally, lightest))
 			lightest = entry;
 	}
-	lockstat_folds_absorb(&tally->folds, lightest);
+	lockstat_folds_absorb(&tally->folds, &tally->table->layout, lightest);
 	free_entry(tally, lightest, false);
 }
 
-/* Gives a wait an entry on @chain, which has yet to get its key. */
-static __always_inline struct lockstat_entry *add_entry(struct lockstat_tally *tally, size_t chain,
-							u64 ns, size_t bucket)
-{
-	struct lockstat_entry *entry = take_entry(tally, chain);
-
-	entry->room = LOCKSTAT_ENTRY_WAITS - 1;
-	entry->times = lockstat_one_time(ns, bucket);
-	entry->histogram[bucket] = 1;
-	return entry;
-}
-
-static noinline void count_new(struct lockstat_tally *tally, const struct lockstat_key *key, u64 ns,
-			       size_t bucket, size_t chain)
+/* Returns an entry on @chain with no wait and no blame, which has yet to get its key. */
+static struct lockstat_entry *add_empty_entry(struct lockstat_tally *tally, size_t chain)
 {
 	struct lockstat_entry *entry;
 
 	if (!tally->nr_free)
 		force_room(tally);
-	entry = add_entry(tally, chain, ns, bucket);
-	entry->stack_serial = key->stack_serial;
-	lockstat_key_pack(&tally->table->layout, key, &entry->key);
+	entry = take_entry(tally, chain);
+	entry->times = LOCKSTAT_NO_TIMES;
+	if (blame_of(tally, entry))
+		*blame_of(tally, entry) = (struct lockstat_blame){};
+	return entry;
 }
 
-/* Counts a wait whose key has no entry on @chain. */
-void lockstat_tally_count_new(struct lockstat_tally *tally, const struct lockstat_key *key, u64 ns,
-			      size_t bucket, size_t chain)
+static noinline struct lockstat_entry *add_key(struct lockstat_tally *tally,
+					       const struct lockstat_key *key, size_t chain)
+{
+	struct lockstat_entry *entry = add_empty_entry(tally, chain);
+
+	entry->stack_serial = key->stack_serial;
+	lockstat_key_pack(&tally->table->layout, key, &entry->key);
+	return entry;
+}
+
+/* For a task that has no entry in a tally of the shape LOCKSTAT_BY_OWNER. */
+struct lockstat_entry *lockstat_tally_add_task(struct lockstat_tally *tally,
+					       enum lockstat_type type,
+					       const struct lockstat_task *task)
+{
+	struct lockstat_entry *entry = add_empty_entry(tally, lockstat_task_chain(task));
+
+	entry->key.type = type;
+	entry->key.lock = 0;
+	memcpy(entry->key.words, task, sizeof(*task));
+	return entry;
+}
+
+static __always_inline struct lockstat_entry *count_first(struct lockstat_entry *entry, u64 ns,
+							  size_t bucket)
+{
+	entry->room = LOCKSTAT_ENTRY_WAITS - 1;
+	entry->times = lockstat_one_time(ns, 0, bucket);
+	entry->histogram[bucket] = 1;
+	return entry;
+}
+
+static noinline struct lockstat_entry *count_new(struct lockstat_tally *tally,
+						 const struct lockstat_key *key, u64 ns,
+						 size_t bucket, size_t chain)
+{
+	return count_first(add_key(tally, key, chain), ns, bucket);
+}
+
+/* Counts a wait whose key has no entry on @chain. Leaves its spinning and blame to the caller. */
+struct lockstat_entry *lockstat_tally_count_new(struct lockstat_tally *tally,
+						const struct lockstat_key *key, u64 ns,
+						size_t bucket, size_t chain)
 {
 	const struct lockstat_packed_key *first_words = (const void *)key;
 	struct lockstat_entry *entry;
 
 	if (likely(tally->nr_free) && tally->first_words == LOCKSTAT_LOCK_WORDS) {
-		entry = add_entry(tally, chain, ns, bucket);
+		entry = count_first(take_entry(tally, chain), ns, bucket);
 		lockstat_packed_copy(&entry->key, first_words, LOCKSTAT_LOCK_WORDS);
 	} else if (likely(tally->nr_free) && tally->first_words == LOCKSTAT_LOCK_AND_STACK_WORDS) {
-		entry = add_entry(tally, chain, ns, bucket);
+		entry = count_first(take_entry(tally, chain), ns, bucket);
 		entry->stack_serial = key->stack_serial;
 		lockstat_packed_copy(&entry->key, first_words, LOCKSTAT_LOCK_AND_STACK_WORDS);
 	} else {
-		count_new(tally, key, ns, bucket, chain);
+		return count_new(tally, key, ns, bucket, chain);
 	}
+	return entry;
 }
 
-static void count_unshaped(struct lockstat_tally *tally, const struct lockstat_key *key, u64 ns,
-			   size_t bucket)
+static struct lockstat_entry *unshaped_entry(struct lockstat_tally *tally,
+					     const struct lockstat_key *key)
 {
 	const struct lockstat_layout *layout = &tally->table->layout;
 	size_t chain = lockstat_key_hash(layout, key) >> (32 - LOCKSTAT_TALLY_HASH_BITS);
@@ -328,25 +377,41 @@ static void count_unshaped(struct lockstat_tally *tally, const struct lockstat_k
 
 	while (entry && !lockstat_key_equal(layout, key, &entry->key))
 		entry = entry->next;
-	if (entry)
-		lockstat_tally_add(tally, entry, ns, bucket);
-	else
-		count_new(tally, key, ns, bucket, chain);
+	return entry ?: add_key(tally, key, chain);
 }
 
 /* Counts a wait in every tally. It never refuses one. */
 void lockstat_tallies_count(struct lockstat_tallies *tallies, const struct lockstat_key *key,
-			    u64 ns)
+			    const struct lockstat_cost *cost)
 {
-	size_t bucket = lockstat_bucket(ns);
+	size_t bucket = lockstat_bucket(cost->ns);
 	struct lockstat_tally **next;
 	unsigned int shape;
 
 	for (shape = 0; shape < LOCKSTAT_NR_SHAPES; shape++)
 		if (tallies->shaped[shape])
-			lockstat_shape_count(tallies, shape, key, ns, bucket);
+			lockstat_shape_count(tallies, shape, key, *cost, bucket);
+	for (next = tallies->unshaped; *next; next++) {
+		struct lockstat_entry *entry = unshaped_entry(*next, key);
+
+		if (blame_of(*next, entry))
+			lockstat_blame_add(blame_of(*next, entry), &cost->blame);
+		lockstat_tally_add(*next, entry, cost->ns, cost->spin_ns, bucket);
+	}
+}
+
+/* For a holder that is not the wait's owner, but stands in @key as if it were. */
+void lockstat_tallies_blame(struct lockstat_tallies *tallies, const struct lockstat_key *key,
+			    const struct lockstat_blame *blame)
+{
+	struct lockstat_tally **next;
+
+	if (tallies->shaped[LOCKSTAT_BY_OWNER])
+		lockstat_tally_blame_task(tallies->shaped[LOCKSTAT_BY_OWNER], key->type,
+					  &key->owner, *blame);
 	for (next = tallies->unshaped; *next; next++)
-		count_unshaped(*next, key, ns, bucket);
+		if (lockstat_has_blame(&(*next)->table->layout))
+			lockstat_blame_add(blame_of(*next, unshaped_entry(*next, key)), blame);
 }
 
 static void flush_tally(struct lockstat_tally *tally)
@@ -357,11 +422,11 @@ static void flush_tally(struct lockstat_tally *tally)
 	while (tally->nr_free < tally->capacity) {
 		struct lockstat_entry *entry = advance_hand(tally);
 
-		if (lockstat_entry_count(entry) && pass_on(tally, entry, true) != LOCKSTAT_ABSORBED)
+		if (entry->is_used && pass_on(tally, entry, true) != LOCKSTAT_ABSORBED)
 			cpu_relax();
 	}
-	for (type = 0; tally->waits && type < LOCKSTAT_NR_TYPES; type++)
-		lockstat_stats_move(&tally->table->other[type], &tally->folds.other[type]);
+	for (type = 0; type < LOCKSTAT_NR_TYPES; type++)
+		lockstat_sums_move(&tally->table->other[type], &tally->folds.other[type]);
 }
 
 /* For the tables' reader. Returns how many waits have reached each since the last time. */

@@ -65,20 +65,33 @@ struct lockstat_tallies *lockstat_tallies_alloc(struct lockstat_table *const *ta
 void lockstat_tallies_make_room(struct lockstat_tallies *tallies);
 u64 lockstat_tallies_flush(struct lockstat_tallies *tallies);
 void lockstat_tallies_count(struct lockstat_tallies *tallies, const struct lockstat_key *key,
-			    u64 ns);
-void lockstat_tally_count_new(struct lockstat_tally *tally, const struct lockstat_key *key, u64 ns,
-			      size_t bucket, size_t chain);
+			    const struct lockstat_cost *cost);
+void lockstat_tallies_blame(struct lockstat_tallies *tallies, const struct lockstat_key *key,
+			    const struct lockstat_blame *blame);
+struct lockstat_entry *lockstat_tally_count_new(struct lockstat_tally *tally,
+						const struct lockstat_key *key, u64 ns,
+						size_t bucket, size_t chain);
+struct lockstat_entry *lockstat_tally_add_task(struct lockstat_tally *tally,
+					       enum lockstat_type type,
+					       const struct lockstat_task *task);
 void lockstat_tally_retire(struct lockstat_tally *tally, struct lockstat_entry *full);
 
+/* It may free the entry, so any blame is added first. */
 static __always_inline void lockstat_tally_add(struct lockstat_tally *tally,
-					       struct lockstat_entry *entry, u64 ns, size_t bucket)
+					       struct lockstat_entry *entry, u64 ns, u64 spin_ns,
+					       size_t bucket)
 {
-	const struct lockstat_times time = lockstat_one_time(ns, bucket);
+	const struct lockstat_times time = lockstat_one_time(ns, spin_ns, bucket);
 
 	lockstat_times_add(&entry->times, &time);
 	entry->histogram[bucket]++;
 	if (unlikely(!--entry->room))
 		lockstat_tally_retire(tally, entry);
+}
+
+static __always_inline size_t lockstat_task_chain(const struct lockstat_task *task)
+{
+	return (u32)task->id % LOCKSTAT_TALLY_CHAINS;
 }
 
 static __always_inline size_t lockstat_lock_chain(u64 lock)
@@ -100,18 +113,29 @@ static __always_inline size_t lockstat_shape_chain(enum lockstat_shape shape,
 	case LOCKSTAT_BY_LOCK_AND_STACK:
 		return (of_lock + key->stack_serial) % LOCKSTAT_TALLY_CHAINS;
 	case LOCKSTAT_BY_THREAD:
-		return (u32)key->thread.id % LOCKSTAT_TALLY_CHAINS;
+		return lockstat_task_chain(&key->thread);
 	default:
-		return (u32)key->owner.id % LOCKSTAT_TALLY_CHAINS;
+		return lockstat_task_chain(&key->owner);
 	}
 }
 
-/* A task is packed as it is, and a site comes first. */
+#define LOCKSTAT_TASK_WORDS (sizeof(struct lockstat_task) / sizeof(u64))
+
+/* A task is packed as it is. */
+static __always_inline bool lockstat_is_of_task(const struct lockstat_entry *entry,
+						const struct lockstat_task *task)
+{
+	const u64 *ours = entry->key.words, *theirs = (const u64 *)task;
+
+	return likely(ours[0] == theirs[0] && ours[1] == theirs[1] && ours[2] == theirs[2]);
+}
+
+/* A site is the first word of a packed key. */
 static __always_inline bool lockstat_shape_equal(enum lockstat_shape shape,
 						 const struct lockstat_key *key,
 						 const struct lockstat_entry *entry)
 {
-	const u64 *task = (const u64 *)(shape == LOCKSTAT_BY_THREAD ? &key->thread : &key->owner);
+	const struct lockstat_task *task = shape == LOCKSTAT_BY_THREAD ? &key->thread : &key->owner;
 	const struct lockstat_packed_key *packed = &entry->key;
 	bool by_both = shape == LOCKSTAT_BY_LOCK_AND_STACK;
 
@@ -122,16 +146,21 @@ static __always_inline bool lockstat_shape_equal(enum lockstat_shape shape,
 	    unlikely(entry->stack_serial != key->stack_serial))
 		return false;
 	if ((shape == LOCKSTAT_BY_THREAD || shape == LOCKSTAT_BY_OWNER) &&
-	    unlikely(packed->words[0] != task[0] || packed->words[1] != task[1] ||
-		     packed->words[2] != task[2]))
+	    !lockstat_is_of_task(entry, task))
 		return false;
 	return likely(packed->type == key->type);
 }
 
+static __always_inline void lockstat_blame_task_entry(struct lockstat_entry *entry,
+						      const struct lockstat_blame *blame)
+{
+	lockstat_blame_add(lockstat_blame_behind(&entry->key, LOCKSTAT_TASK_WORDS), blame);
+}
+
 static __always_inline void lockstat_shape_count(struct lockstat_tallies *tallies,
 						 enum lockstat_shape shape,
-						 const struct lockstat_key *key, u64 ns,
-						 size_t bucket)
+						 const struct lockstat_key *key,
+						 struct lockstat_cost cost, size_t bucket)
 {
 	struct lockstat_tally *tally = tallies->shaped[shape];
 	struct lockstat_entry *entry;
@@ -139,34 +168,66 @@ static __always_inline void lockstat_shape_count(struct lockstat_tallies *tallie
 
 	for (entry = tally->chains[chain]; likely(entry); entry = entry->next) {
 		if (lockstat_shape_equal(shape, key, entry)) {
-			lockstat_tally_add(tally, entry, ns, bucket);
+			if (shape == LOCKSTAT_BY_OWNER)
+				lockstat_blame_task_entry(entry, &cost.blame);
+			lockstat_tally_add(tally, entry, cost.ns, cost.spin_ns, bucket);
 			return;
 		}
 	}
-	lockstat_tally_count_new(tally, key, ns, bucket, chain);
+	entry = lockstat_tally_count_new(tally, key, cost.ns, bucket, chain);
+	entry->times.spin_ns += cost.spin_ns;
+	if (shape == LOCKSTAT_BY_OWNER)
+		lockstat_blame_task_entry(entry, &cost.blame);
 }
 
-/* The same as lockstat_tallies_count(), but quicker for the commonest captures. */
-static __always_inline void lockstat_tallies_count_inline(struct lockstat_tallies *tallies,
-							  const struct lockstat_key *key, u64 ns)
+/* For a tally of the shape LOCKSTAT_BY_OWNER. */
+static __always_inline void lockstat_tally_blame_task(struct lockstat_tally *tally,
+						      enum lockstat_type type,
+						      const struct lockstat_task *task,
+						      struct lockstat_blame blame)
 {
+	struct lockstat_entry *entry = tally->chains[lockstat_task_chain(task)];
+
+	while (likely(entry) &&
+	       unlikely(!lockstat_is_of_task(entry, task) || entry->key.type != type))
+		entry = entry->next;
+	if (unlikely(!entry))
+		entry = lockstat_tally_add_task(tally, type, task);
+	lockstat_blame_task_entry(entry, &blame);
+}
+
+/* For tallies with every shape. Those by lock and stack serve the table by lock too. */
+static __always_inline void lockstat_tallies_count_standing(struct lockstat_tallies *tallies,
+							    const struct lockstat_key *key,
+							    struct lockstat_cost cost,
+							    size_t bucket)
+{
+	lockstat_shape_count(tallies, LOCKSTAT_BY_STACK, key, cost, bucket);
+	lockstat_shape_count(tallies, LOCKSTAT_BY_LOCK_AND_STACK, key, cost, bucket);
+	lockstat_shape_count(tallies, LOCKSTAT_BY_THREAD, key, cost, bucket);
+	lockstat_shape_count(tallies, LOCKSTAT_BY_OWNER, key, cost, bucket);
+}
+
+/* A quicker lockstat_tallies_count() for the commonest captures, and a wait with no known holder. */
+static __always_inline void lockstat_tallies_count_inline(struct lockstat_tallies *tallies,
+							  const struct lockstat_key *key, u64 ns,
+							  u64 spin_ns)
+{
+	const struct lockstat_cost cost = { ns, spin_ns, { ns } };
 	size_t bucket = lockstat_bucket(ns);
 	u32 shapes = tallies->shapes;
 
-	if (shapes == BIT(LOCKSTAT_BY_THREAD)) {
-		lockstat_shape_count(tallies, LOCKSTAT_BY_THREAD, key, ns, bucket);
-	} else if (shapes == BIT(LOCKSTAT_BY_LOCK)) {
-		lockstat_shape_count(tallies, LOCKSTAT_BY_LOCK, key, ns, bucket);
-	} else if (shapes == BIT(LOCKSTAT_BY_STACK)) {
-		lockstat_shape_count(tallies, LOCKSTAT_BY_STACK, key, ns, bucket);
-	} else if (shapes == BIT(LOCKSTAT_NR_SHAPES) - 1 - BIT(LOCKSTAT_BY_LOCK)) {
-		lockstat_shape_count(tallies, LOCKSTAT_BY_STACK, key, ns, bucket);
-		lockstat_shape_count(tallies, LOCKSTAT_BY_LOCK_AND_STACK, key, ns, bucket);
-		lockstat_shape_count(tallies, LOCKSTAT_BY_THREAD, key, ns, bucket);
-		lockstat_shape_count(tallies, LOCKSTAT_BY_OWNER, key, ns, bucket);
-	} else {
-		lockstat_tallies_count(tallies, key, ns);
-	}
+	if (shapes == BIT(LOCKSTAT_BY_THREAD))
+		lockstat_shape_count(tallies, LOCKSTAT_BY_THREAD, key, cost, bucket);
+	else if (shapes == BIT(LOCKSTAT_BY_LOCK))
+		lockstat_shape_count(tallies, LOCKSTAT_BY_LOCK, key, cost, bucket);
+	else if (shapes == BIT(LOCKSTAT_BY_STACK))
+		lockstat_shape_count(tallies, LOCKSTAT_BY_STACK, key, cost, bucket);
+	else if (shapes == BIT(LOCKSTAT_NR_SHAPES) - 1 - BIT(LOCKSTAT_BY_LOCK))
+		lockstat_tallies_count_standing(tallies, key, cost, bucket);
+	else
+		lockstat_tallies_count(tallies, key,
+				       &(struct lockstat_cost){ ns, spin_ns, { ns } });
 }
 
 #endif

@@ -14,6 +14,31 @@
 #include "features.h"
 #include "linux4.h"
 
+/*
+ * How long a task has been ready to run but kept from it, and how often it has left the CPU for
+ * a time that this does not cover. Without CONFIG_SCHEDSTATS, not every kernel keeps the former.
+ */
+#ifdef CONFIG_SCHEDSTATS
+#define task_run_delay(task) ((task)->sched_info.run_delay)
+#define task_untimed_switches(task) ((task)->nvcsw)
+#else
+#define task_run_delay(task) 0
+#define task_untimed_switches(task) ((task)->nvcsw + (task)->nivcsw)
+#endif
+
+/* 5.10 can do this without a call. @from must be a kernel address. */
+static __always_inline bool read_word_nofault(unsigned long *to, const void *from)
+{
+#ifdef __get_kernel_nofault
+	__get_kernel_nofault(to, from, unsigned long, fault);
+	return true;
+fault:
+	return false;
+#else
+	return !copy_from_kernel_nofault(to, from, sizeof(*to));
+#endif
+}
+
 /* 5.11 */
 #ifndef IRQ_WORK_INIT_HARD
 #define IRQ_WORK_INIT_HARD(function) ((struct irq_work){ .func = (function) })

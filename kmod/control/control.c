@@ -7,6 +7,7 @@
 #include "capture/stream.h"
 #include "compat/compat.h"
 #include "control/control.h"
+#include "hold/history.h"
 #include "source/registry.h"
 #include "wait/count.h"
 
@@ -58,6 +59,8 @@ static int start(struct lockstat_capture *capture)
 	capture->running_index = index;
 	capture->started_ns = ktime_get_ns();
 	lockstat_sources_begin_run(capture);
+	if (capture->histories)
+		lockstat_histories_clear(capture->histories, lockstat_running_next_epoch());
 	set_running(index, capture);
 	lockstat_running_begin_run(capture);
 	mutex_unlock(&capture->lock);
@@ -197,9 +200,10 @@ struct lockstat_capture *lockstat_standing(void)
 static int create_standing(void)
 {
 	const struct lockstat_opener opener = { .pid_ns = &init_pid_ns };
-	const struct lockstat_capabilities capabilities = lockstat_sources_offer(0);
+	struct lockstat_capabilities capabilities = lockstat_sources_offer(0);
 	struct lockstat_capture *capture;
 
+	capabilities.is_standing = true;
 	capture = lockstat_capture_create(&standing_config, &capabilities, &opener);
 	if (IS_ERR(capture))
 		return PTR_ERR(capture);

@@ -70,7 +70,7 @@ static int do_info(struct client *client, union request *request)
 		.nr_captures = lockstat_nr_running(),
 		.memory_bytes = lockstat_slots_bytes() + lockstat_stack_bytes() +
 				lockstat_slabs_bytes() + lockstat_departed_bytes() +
-				lockstat_sources_bytes(),
+				lockstat_sources_bytes() + sizeof(lockstat_ledgers),
 		/* THIS_MODULE->version is NULL if the loader had no memory to copy it. */
 		.version = LOCKSTAT_VERSION,
 		.attributes = lockstat_attributes_offered(),

@@ -5,70 +5,102 @@
 #include "key/export.h"
 
 struct draft {
-	const struct lockstat_snapshot *snapshot;
+	struct lockstat_snapshot *snapshot;
 	const struct lockstat_opener *opener;
+	u64 attributes;
 	void *next; /* record */
 	struct lockstat_key key;
 };
 
+/* A row with only blame would mean nothing to a program that did not ask for that. */
+static bool is_wanted(const struct draft *draft, u64 count, const struct lockstat_blame *blame)
+{
+	return count || (draft->attributes & BIT_ULL(LOCKSTAT_ATTR_BLAME) && blame->blame_ns);
+}
+
+static void finish_row(struct draft *draft, const struct lockstat_key *key, u64 spin_ns,
+		       const struct lockstat_blame *blame)
+{
+	struct lockstat_records *rows = &draft->snapshot->rows;
+	struct lockstat_row *row = draft->next;
+	const struct lockstat_figures figures = { row->stats.total_ns, spin_ns, blame };
+
+	if (!row->stats.count)
+		row->stats.min_ns = 0;
+	lockstat_export_attributes(draft->next + draft->snapshot->attributes.offset, key, &figures,
+				   draft->attributes);
+	draft->next += rows->stride;
+	rows->length += rows->stride;
+	rows->count++;
+}
+
 static void export_row(const struct lockstat_table *table, const struct lockstat_table_row *from,
 		       void *arg)
 {
+	const struct lockstat_blame *blame =
+		lockstat_blame_behind(&from->key, table->layout.nr_words);
 	struct draft *draft = arg;
-	const struct lockstat_attributes *attributes = &draft->snapshot->attributes;
 	struct lockstat_row *row = draft->next;
 
+	if (!is_wanted(draft, from->count, blame))
+		return;
 	lockstat_row_add_to(from, &row->stats);
 	lockstat_key_unpack(&table->layout, &from->key, &draft->key);
 	lockstat_key_export(&row->wait, draft->next + sizeof(*row), &draft->key, draft->opener);
-	lockstat_key_export_attributes(draft->next + attributes->offset, &draft->key,
-				       attributes->wanted);
-	draft->next += draft->snapshot->rows.stride;
+	finish_row(draft, &draft->key, from->times.spin_ns, blame);
 }
 
+/* First, while the draft's key is still empty. */
 static void export_other_rows(const struct lockstat_table *table, struct draft *draft)
 {
 	unsigned int type;
 
 	for (type = 0; type < LOCKSTAT_NR_TYPES; type++) {
+		const struct lockstat_sums *other = &table->other[type];
 		struct lockstat_row *row = draft->next;
 
-		if (!table->other[type].count)
+		if (!is_wanted(draft, other->stats.count, &other->blame))
 			continue;
 		row->flags = LOCKSTAT_ROW_OTHER;
 		row->wait.type = type;
-		row->stats = table->other[type];
-		draft->next += draft->snapshot->rows.stride;
+		row->stats = other->stats;
+		draft->key.type = type;
+		finish_row(draft, &draft->key, other->spin_ns, &other->blame);
 	}
 }
 
-static void lay_out(struct lockstat_snapshot *snapshot, const struct lockstat_table *table,
-		    u32 nr_rows)
+/* Returns the most rows that it can come to have. */
+static size_t lay_out(struct lockstat_snapshot *snapshot, const struct lockstat_table *table,
+		      size_t nr_rows)
 {
-	struct lockstat_records *rows = &snapshot->rows;
 	unsigned int type;
 
-	rows->count = nr_rows;
-	for (type = 0; type < LOCKSTAT_NR_TYPES; type++)
-		rows->count += !!table->other[type].count;
-	rows->stride = lockstat_row_stride(&table->layout, snapshot->attributes.wanted);
-	rows->frames_offset = sizeof(struct lockstat_row);
-	rows->length = (u64)rows->count * rows->stride;
+	snapshot->rows = (struct lockstat_records){
+		.stride = lockstat_row_stride(&table->layout, snapshot->attributes.wanted),
+		.frames_offset = sizeof(struct lockstat_row),
+	};
 	snapshot->attributes.offset = lockstat_row_stride(&table->layout, 0);
+	for (type = 0; type < LOCKSTAT_NR_TYPES; type++)
+		nr_rows += !lockstat_sums_are_empty(&table->other[type]);
+	return nr_rows;
 }
 
 /* The table is frozen. Rows that handlers add meanwhile hold only waits that ended since. */
 static int copy_table(struct lockstat_table *table, struct lockstat_snapshot *snapshot,
 		      const struct lockstat_opener *opener, struct lockstat_outbox *outbox)
 {
-	struct draft draft = { .snapshot = snapshot, .opener = opener };
+	struct draft draft = {
+		.snapshot = snapshot,
+		.opener = opener,
+		.attributes = snapshot->attributes.wanted & lockstat_row_attributes(&table->layout),
+	};
 	u32 nr_rows = lockstat_table_nr_rows(table);
+	size_t room = lay_out(snapshot, table, nr_rows);
 
-	lay_out(snapshot, table, nr_rows);
-	if (!snapshot->rows.count)
+	if (!room)
 		return 0;
 
-	draft.next = lockstat_outbox_prepare(outbox, snapshot->rows.length);
+	draft.next = lockstat_outbox_prepare(outbox, room * snapshot->rows.stride);
 	if (IS_ERR(draft.next))
 		return PTR_ERR(draft.next);
 	export_other_rows(table, &draft);

@@ -78,12 +78,21 @@ static bool describe_waiter(struct lockstat_key *key, const struct lockstat_slot
 	return true;
 }
 
-static void describe_owner(struct lockstat_key *key, void *lock, struct pid_namespace *ns)
+static void describe_owner(struct lockstat_key *key, void *lock,
+			   const struct collection *collection)
 {
-	struct task_struct *owner = lockstat_owner(lock, key->type);
+	bool guesses = collection->attributes & BIT_ULL(LOCKSTAT_ATTR_BASIS) &&
+		       lockstat_is_read_held(lock, key->type);
+	struct task_struct *owner =
+		guesses ? lockstat_last_reader(lock, key->type) : lockstat_owner(lock, key->type);
 
-	lockstat_describe_owner(key, owner);
-	make_id_local(&key->owner, ns);
+	if (owner)
+		lockstat_describe_task(&key->owner, owner->pid, owner);
+	else
+		lockstat_describe_nobody(&key->owner, LOCKSTAT_TASK_UNKNOWN);
+	make_id_local(&key->owner, collection->opener->pid_ns);
+	if (guesses)
+		lockstat_set_basis(&key->owner, LOCKSTAT_BASIS_READERS);
 	lockstat_owner_observe(key, owner);
 }
 
@@ -94,7 +103,7 @@ static void add_record(struct collection *collection, const struct lockstat_key 
 
 	record->waiter.age_ns = age_ns;
 	lockstat_key_export(&record->waiter.wait, record->frames, key, collection->opener);
-	lockstat_key_export_attributes(record + 1, key, collection->attributes);
+	lockstat_export_attributes(record + 1, key, NULL, collection->attributes);
 }
 
 static void collect(struct lockstat_slot *slot, enum lockstat_context context, void *arg)
@@ -119,7 +128,7 @@ static void collect(struct lockstat_slot *slot, enum lockstat_context context, v
 	rcu_read_lock();
 	wanted = describe_waiter(&key, slot, context, collection);
 	if (wanted)
-		describe_owner(&key, lock, collection->opener->pid_ns);
+		describe_owner(&key, lock, collection);
 	rcu_read_unlock();
 	age_ns = lockstat_stamp_age_ns(&began);
 	if (collection->capture && age_ns < collection->capture->min_wait_ns)
@@ -141,12 +150,12 @@ static void count_one(struct lockstat_slot *slot, enum lockstat_context context,
 int lockstat_waiters_take(struct lockstat_waiters *request, const struct lockstat_capture *capture,
 			  const struct lockstat_opener *opener, struct lockstat_outbox *outbox)
 {
+	u64 attributes = request->attributes.wanted & LOCKSTAT_WAITER_ATTRIBUTES;
 	struct collection collection = {
 		.capture = capture,
 		.opener = opener,
-		.attributes = request->attributes.wanted,
-		.stride = sizeof(struct waiter_record) +
-			  lockstat_attributes_size(request->attributes.wanted),
+		.attributes = attributes,
+		.stride = sizeof(struct waiter_record) + lockstat_attributes_size(attributes),
 	};
 	unsigned int open = 0;
 

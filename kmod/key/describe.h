@@ -18,7 +18,7 @@
 static __always_inline void lockstat_describe_lock(struct lockstat_key *key, void *lock)
 {
 	key->lock = (unsigned long)lock;
-	if (lock < high_memory && (unsigned long)lock >= PAGE_OFFSET)
+	if (lockstat_in_linear_map(lock))
 		lockstat_slab_describe(key, lock);
 	else
 		key->site = lockstat_generation((unsigned long)lock);
@@ -52,27 +52,23 @@ static inline void lockstat_set_local_id(struct lockstat_task *task, s32 id)
 	task->id = id;
 }
 
-/* The caller holds rcu_read_lock(), unless @owner is NULL. */
-static __always_inline void lockstat_describe_owner(struct lockstat_key *key,
-						    struct task_struct *owner)
+/* @held_by is from lockstat_held_by(). The caller has interrupts off, so no task is freed. */
+static __always_inline void lockstat_describe_holder(struct lockstat_task *to,
+						     unsigned long held_by)
 {
-	if (owner)
-		lockstat_describe_task(&key->owner, owner->pid, owner);
-	else
-		lockstat_describe_nobody(&key->owner, LOCKSTAT_TASK_UNKNOWN);
-}
+	struct task_struct *task = (struct task_struct *)held_by;
 
-static __always_inline void lockstat_describe_present_owner(struct lockstat_key *key)
-{
-	if (!lockstat_type_is(key->type, LOCKSTAT_RECORDS_OWNER)) {
-		lockstat_describe_owner(key, NULL);
-		return;
+	if (task != current && unlikely(!lockstat_task_is_listed(task))) {
+		rcu_read_lock();
+		task = held_by > LOCKSTAT_HELD_BY_READERS ? lockstat_task_if_alive(task) : NULL;
+		rcu_read_unlock();
 	}
-
-	rcu_read_lock();
-	lockstat_describe_owner(key, lockstat_owner((void *)lockstat_lock_address(key->lock),
-						    key->type));
-	rcu_read_unlock();
+	if (likely(task)) {
+		lockstat_describe_task(to, task->pid, task);
+		lockstat_set_basis(to, LOCKSTAT_BASIS_HELD);
+	} else {
+		lockstat_describe_nobody(to, LOCKSTAT_TASK_UNKNOWN);
+	}
 }
 
 static __always_inline void lockstat_describe_waiter(struct lockstat_key *key,
@@ -103,14 +99,14 @@ static __always_inline void lockstat_describe_interrupt(struct lockstat_key *key
 #undef CLEAR
 }
 
-/* Runs in the waiter, whose @key has its type and lock. Leaves the stacks to the caller. */
+/* Runs in the waiter, whose @key has its type and lock. Leaves stacks and holders to others. */
 static __always_inline void lockstat_describe(struct lockstat_key *key, u32 parts,
 					      enum lockstat_context context)
 {
 	if (parts & LOCKSTAT_KEY_CPU)
 		key->cpu = smp_processor_id();
 	if (parts & LOCKSTAT_KEY_OWNER)
-		lockstat_describe_present_owner(key);
+		lockstat_describe_nobody(&key->owner, LOCKSTAT_TASK_UNKNOWN);
 	if (context == LOCKSTAT_IN_TASK)
 		lockstat_describe_waiter(key, current, parts);
 	else

@@ -3,6 +3,7 @@
 
 #include "key/export.h"
 #include "key/slab.h"
+#include "key/types.h"
 
 static void export_task(struct lockstat_task *to, const struct lockstat_task *from)
 {
@@ -50,6 +51,10 @@ u64 lockstat_attributes_offered(void)
 static const u16 value_sizes[LOCKSTAT_NR_ATTRS] = {
 	[LOCKSTAT_ATTR_GENERATION] = sizeof(u32),
 	[LOCKSTAT_ATTR_SLAB] = sizeof(struct lockstat_slab),
+	[LOCKSTAT_ATTR_BASIS] = sizeof(u32),
+	[LOCKSTAT_ATTR_BLAME] = sizeof(struct lockstat_blame),
+	[LOCKSTAT_ATTR_SHARES] = LOCKSTAT_MAX_SHARES * sizeof(struct lockstat_share),
+	[LOCKSTAT_ATTR_SPIN_NS] = sizeof(u64),
 };
 
 static size_t attribute_size(unsigned int type)
@@ -68,19 +73,57 @@ size_t lockstat_attributes_size(u64 wanted)
 	return ALIGN(size, sizeof(u64));
 }
 
-/* Returns where the value goes. */
-static void *add_attribute(void **next, unsigned int type)
+/* Returns where the value goes, which is aligned to only four bytes. */
+static void *add_attribute_of_size(void **next, unsigned int type, size_t size)
 {
 	struct lockstat_attribute *head = *next;
 
-	head->length = sizeof(*head) + value_sizes[type];
+	head->length = sizeof(*head) + size;
 	head->type = type;
-	*next += attribute_size(type);
+	*next += ALIGN(head->length, sizeof(u32));
 	return head + 1;
 }
 
-/* @to starts out zeroed, as do the fields of @key that are not in use. Returns the length. */
-size_t lockstat_key_export_attributes(void *to, const struct lockstat_key *key, u64 wanted)
+static void *add_attribute(void **next, unsigned int type)
+{
+	return add_attribute_of_size(next, type, value_sizes[type]);
+}
+
+static void add_shares(void **next, const struct lockstat_share *shares, unsigned int count)
+{
+	void *to = add_attribute_of_size(next, LOCKSTAT_ATTR_SHARES, count * sizeof(*shares));
+
+	for (; count--; shares++, to += sizeof(*shares)) {
+		struct lockstat_share share = {
+			.blame = shares->blame,
+			.basis = lockstat_basis(&shares->holder),
+		};
+
+		export_task(&share.holder, &shares->holder);
+		memcpy(to, &share, sizeof(share));
+	}
+}
+
+static void add_figures(void **next, enum lockstat_type type,
+			const struct lockstat_figures *figures, u64 wanted)
+{
+	u64 spin_ns = lockstat_type_is(type, LOCKSTAT_SPINS) ? figures->total_ns : figures->spin_ns;
+
+	if (wanted & BIT_ULL(LOCKSTAT_ATTR_BLAME))
+		memcpy(add_attribute(next, LOCKSTAT_ATTR_BLAME), figures->blame,
+		       sizeof(*figures->blame));
+	if (wanted & BIT_ULL(LOCKSTAT_ATTR_SHARES))
+		add_shares(next, figures->shares, figures->nr_shares);
+	if (wanted & BIT_ULL(LOCKSTAT_ATTR_SPIN_NS) && type < LOCKSTAT_NR_LOCK_TYPES)
+		memcpy(add_attribute(next, LOCKSTAT_ATTR_SPIN_NS), &spin_ns, sizeof(spin_ns));
+}
+
+/*
+ * @to starts out zeroed, as do the fields of @key that are not in use. An open wait has no
+ * @figures. Returns the length.
+ */
+size_t lockstat_export_attributes(void *to, const struct lockstat_key *key,
+				  const struct lockstat_figures *figures, u64 wanted)
 {
 	u32 generation = max3((u64)lockstat_site_generation(key->site), key->generation,
 			      key->owner_generation);
@@ -90,5 +133,9 @@ size_t lockstat_key_export_attributes(void *to, const struct lockstat_key *key, 
 		*(u32 *)add_attribute(&next, LOCKSTAT_ATTR_GENERATION) = generation;
 	if (wanted & BIT_ULL(LOCKSTAT_ATTR_SLAB) && lockstat_site_kind(key->site))
 		lockstat_slab_export(add_attribute(&next, LOCKSTAT_ATTR_SLAB), key->site);
+	if (wanted & BIT_ULL(LOCKSTAT_ATTR_BASIS) && lockstat_basis(&key->owner))
+		*(u32 *)add_attribute(&next, LOCKSTAT_ATTR_BASIS) = lockstat_basis(&key->owner);
+	if (figures)
+		add_figures(&next, key->type, figures, wanted);
 	return next - to;
 }

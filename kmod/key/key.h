@@ -106,6 +106,25 @@ static __always_inline u32 lockstat_keys_of_form(enum lockstat_form wanted)
 	return keys;
 }
 
+/* An owner's basis is kept beside its id, where comparing the tasks compares it too. */
+static inline enum lockstat_basis lockstat_basis(const struct lockstat_task *owner)
+{
+	return owner->reserved;
+}
+
+static inline void lockstat_set_basis(struct lockstat_task *owner, enum lockstat_basis basis)
+{
+	owner->reserved = basis;
+}
+
+static __always_inline void lockstat_blame_add(struct lockstat_blame *to,
+					       const struct lockstat_blame *from)
+{
+	to->blame_ns += from->blame_ns;
+	if (unlikely(from->hold_max_ns > to->hold_max_ns))
+		to->hold_max_ns = from->hold_max_ns;
+}
+
 /* The lock's address without its role. */
 static inline u64 lockstat_lock_address(u64 lock)
 {

@@ -32,9 +32,19 @@ void lockstat_key_copy(const struct lockstat_layout *layout, const struct lockst
 void lockstat_key_unpack(const struct lockstat_layout *layout,
 			 const struct lockstat_packed_key *packed, struct lockstat_key *key);
 
+/* Only rows by owner have blame, so it is kept behind their key. */
+static __always_inline bool lockstat_has_blame(const struct lockstat_layout *layout)
+{
+	return layout->keys & LOCKSTAT_KEY_OWNER;
+}
+
+#define lockstat_blame_behind(packed, nr_words) \
+	((struct lockstat_blame *)&(packed)->words[nr_words])
+
 static inline size_t lockstat_packed_size(const struct lockstat_layout *layout)
 {
-	return sizeof(struct lockstat_packed_key) + layout->nr_words * sizeof(u64);
+	return sizeof(struct lockstat_packed_key) + layout->nr_words * sizeof(u64) +
+	       lockstat_has_blame(layout) * sizeof(struct lockstat_blame);
 }
 
 static __always_inline void lockstat_key_pack(const struct lockstat_layout *layout,

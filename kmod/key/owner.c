@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Who holds a lock. */
 #include <linux/mm.h>
 #include <linux/pid_namespace.h>
 #include <linux/uaccess.h>
@@ -9,20 +8,8 @@
 #include "key/owner.h"
 #include "key/types.h"
 
-/* See LOCKSTAT_RECORDS_OWNER and LOCKSTAT_MARKS_READERS. */
-#define OWNER_FLAGS 7UL
-#define READER_OWNED 1UL
-
-/* For a type that records its holder. */
-static size_t owner_offset(enum lockstat_type type)
-{
-	size_t offset = 0;
-
-#define PICK(name, traits, at) (offset = (at) && type == LOCKSTAT_TYPE_##name ? (at) : offset)
-	LOCKSTAT_TYPES(PICK);
-#undef PICK
-	return offset;
-}
+/* Where an rwsem's count keeps the number of its readers, on kernels with a release event. */
+#define READERS_SHIFT 8
 
 /* For a pointer that may be to freed memory: returns it only if the pid table agrees. */
 struct task_struct *lockstat_task_if_alive(struct task_struct *task)
@@ -36,25 +23,69 @@ struct task_struct *lockstat_task_if_alive(struct task_struct *task)
 	return pid_task(find_pid_ns(pid, &init_pid_ns), PIDTYPE_PID) == task ? task : NULL;
 }
 
-/**
- * lockstat_owner() - find the task that holds a lock
- * @lock: the lock; unless the caller is waiting for it, it may have been freed
- * @type: how it is being waited for
- *
- * Return: the holder, valid until the caller's rcu_read_unlock(), or NULL.
- */
-struct task_struct *lockstat_owner(void *lock, enum lockstat_type type)
+/* Returns 0 if there is none. */
+static unsigned long read_owner_field(void *lock, enum lockstat_type type)
 {
 	unsigned long owner;
 
 	if (!lockstat_type_is(type, LOCKSTAT_RECORDS_OWNER) ||
-	    copy_from_kernel_nofault(&owner, lock + owner_offset(type), sizeof(owner)))
-		return NULL;
-	/* Readers leave only a hint of who was there once. */
-	if (lockstat_type_is(type, LOCKSTAT_MARKS_READERS) && owner & READER_OWNED)
-		return NULL;
-	/* A task can exit and leave its lock for another to release. */
-	return lockstat_task_if_alive((struct task_struct *)(owner & ~OWNER_FLAGS));
+	    copy_from_kernel_nofault(&owner, lockstat_owner_field(lock, type), sizeof(owner)))
+		return 0;
+	return owner;
+}
+
+static bool marks_readers(unsigned long owner, enum lockstat_type type)
+{
+	return lockstat_type_is(type, LOCKSTAT_MARKS_READERS) && owner & LOCKSTAT_HELD_BY_READERS;
+}
+
+/* A task can exit and leave its lock for another to release. */
+static struct task_struct *task_of(unsigned long owner)
+{
+	return lockstat_task_if_alive((struct task_struct *)(owner & ~LOCKSTAT_OWNER_FLAGS));
+}
+
+/* Returns NULL unless one task holds the lock. @type is how that is waited for. */
+struct task_struct *lockstat_owner(void *lock, enum lockstat_type type)
+{
+	unsigned long owner = read_owner_field(lock, type);
+
+	return marks_readers(owner, type) ? NULL : task_of(owner);
+}
+
+/* The last to enter a lock that readers hold. It may have left since. */
+struct task_struct *lockstat_last_reader(void *lock, enum lockstat_type type)
+{
+	unsigned long owner = read_owner_field(lock, type);
+
+	return marks_readers(owner, type) ? task_of(owner) : NULL;
+}
+
+s32 lockstat_owner_pid(void *lock, enum lockstat_type type)
+{
+	struct task_struct *owner;
+	s32 pid;
+
+	rcu_read_lock();
+	owner = lockstat_owner(lock, type);
+	pid = owner ? owner->pid : LOCKSTAT_TASK_UNKNOWN;
+	rcu_read_unlock();
+	return pid;
+}
+
+/* Or was, if nobody has taken it since. */
+bool lockstat_is_read_held(void *lock, enum lockstat_type type)
+{
+	return marks_readers(read_owner_field(lock, type), type);
+}
+
+/* A reader that is just being turned away counts too. */
+bool lockstat_has_readers(void *lock, enum lockstat_type type)
+{
+	unsigned long count;
+
+	return lockstat_type_is(type, LOCKSTAT_MARKS_READERS) &&
+	       !copy_from_kernel_nofault(&count, lock, sizeof(count)) && count >> READERS_SHIFT;
 }
 
 /* Fills in what @owner is doing and, if it is off the CPU, where. */
@@ -77,7 +108,8 @@ void lockstat_owner_observe(struct lockstat_key *key, struct task_struct *owner)
 		return;
 
 	/* It may have let go of the lock and gone to sleep since we found it. */
-	if (lockstat_owner((void *)lockstat_lock_address(key->lock), key->type) != owner) {
+	if (task_of(read_owner_field((void *)lockstat_lock_address(key->lock), key->type)) !=
+	    owner) {
 		memset(key->owner_frames, 0, sizeof(key->owner_frames));
 		return;
 	}

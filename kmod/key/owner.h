@@ -1,13 +1,69 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Reading from a lock who holds it. */
 #ifndef LOCKSTAT_KEY_OWNER_H
 #define LOCKSTAT_KEY_OWNER_H
 
 #include <linux/sched.h>
 
+#include "compat/compat.h"
 #include "key/key.h"
+#include "key/types.h"
 
+/* See LOCKSTAT_RECORDS_OWNER and LOCKSTAT_MARKS_READERS. */
+#define LOCKSTAT_OWNER_FLAGS 7UL
+#define LOCKSTAT_HELD_BY_READERS 1UL
+
+/* For these, the lock may have been freed. Tasks are valid until the caller's rcu_read_unlock(). */
 struct task_struct *lockstat_owner(void *lock, enum lockstat_type type);
+struct task_struct *lockstat_last_reader(void *lock, enum lockstat_type type);
+s32 lockstat_owner_pid(void *lock, enum lockstat_type type);
+bool lockstat_is_read_held(void *lock, enum lockstat_type type);
+bool lockstat_has_readers(void *lock, enum lockstat_type type);
 void lockstat_owner_observe(struct lockstat_key *key, struct task_struct *owner);
 struct task_struct *lockstat_task_if_alive(struct task_struct *task);
+
+/* For a type that records its holder. */
+static __always_inline unsigned long *lockstat_owner_field(void *lock, enum lockstat_type type)
+{
+	size_t offset = 0;
+
+#define PICK(name, traits, at) (offset = (at) && type == LOCKSTAT_TYPE_##name ? (at) : offset)
+	LOCKSTAT_TYPES(PICK);
+#undef PICK
+	return lock + offset;
+}
+
+/*
+ * For a waiter of a lock that records its holder. Returns the address of that task, which
+ * may be gone; or LOCKSTAT_HELD_BY_READERS; or 0 between two holders.
+ */
+static __always_inline unsigned long lockstat_held_by(void *lock, enum lockstat_type type)
+{
+	unsigned long owner = READ_ONCE(*lockstat_owner_field(lock, type));
+
+	if (lockstat_type_is(type, LOCKSTAT_MARKS_READERS) && owner & LOCKSTAT_HELD_BY_READERS)
+		return LOCKSTAT_HELD_BY_READERS;
+	return owner & ~LOCKSTAT_OWNER_FLAGS;
+}
+
+static __always_inline bool lockstat_in_linear_map(const void *address)
+{
+	return address < high_memory && (unsigned long)address >= PAGE_OFFSET;
+}
+
+/*
+ * A quicker lockstat_task_if_alive(), for memory that a task has had. Until it is released, a
+ * task is on its process's list of threads. That list may be changing, so a no is not certain.
+ */
+static __always_inline bool lockstat_task_is_listed(struct task_struct *task)
+{
+	unsigned long before, back;
+
+	return lockstat_in_linear_map(task) &&
+	       read_word_nofault(&before, &task->thread_node.prev) &&
+	       lockstat_in_linear_map((void *)before) &&
+	       read_word_nofault(&back, &((struct list_head *)before)->next) &&
+	       back == (unsigned long)&task->thread_node;
+}
 
 #endif

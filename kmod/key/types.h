@@ -18,6 +18,8 @@
 #define LOCKSTAT_RECORDS_OWNER BIT(1)
 /* The lowest of those flags says that readers hold it, and the pointer is only a hint. */
 #define LOCKSTAT_MARKS_READERS BIT(2)
+/* Its waiter will share the lock with others. */
+#define LOCKSTAT_SHARES BIT(3)
 
 /*
  * The types of lock that this kernel has. The rows are macros so that a wait
@@ -29,7 +31,7 @@
 #define LOCKSTAT_TYPES(ROW) (								\
 	ROW(SPINLOCK, LOCKSTAT_SPINS, 0),						\
 	ROW(RT_MUTEX, LOCKSTAT_RECORDS_OWNER, offsetof(struct rt_mutex_base, owner)),	\
-	ROW(PERCPU_RWSEM_READ, 0, 0),							\
+	ROW(PERCPU_RWSEM_READ, LOCKSTAT_SHARES, 0),					\
 	ROW(PERCPU_RWSEM_WRITE, 0, 0),							\
 	ROW(SEMAPHORE, 0, 0),								\
 	LOCKSTAT_CONFIGURED_TYPES(ROW))
@@ -37,14 +39,14 @@
 #ifdef CONFIG_PREEMPT_RT
 /* A writer holds the rt-mutex. It waits as RWLOCK_RT_WRITE only for readers. */
 #define LOCKSTAT_CONFIGURED_TYPES(ROW) (						\
-	ROW(RWLOCK_RT_READ, LOCKSTAT_RECORDS_OWNER,					\
+	ROW(RWLOCK_RT_READ, LOCKSTAT_RECORDS_OWNER | LOCKSTAT_SHARES,			\
 	    offsetof(struct rwbase_rt, rtmutex.owner)),					\
 	ROW(RWLOCK_RT_WRITE, 0, 0))
 #else
 #define LOCKSTAT_CONFIGURED_TYPES(ROW) (						\
-	ROW(RWLOCK_READ, LOCKSTAT_SPINS, 0),						\
+	ROW(RWLOCK_READ, LOCKSTAT_SPINS | LOCKSTAT_SHARES, 0),				\
 	ROW(RWLOCK_WRITE, LOCKSTAT_SPINS, 0),						\
-	ROW(RWSEM_READ, LOCKSTAT_RECORDS_OWNER | LOCKSTAT_MARKS_READERS,		\
+	ROW(RWSEM_READ, LOCKSTAT_RECORDS_OWNER | LOCKSTAT_MARKS_READERS | LOCKSTAT_SHARES,	\
 	    offsetof(struct rw_semaphore, owner)),					\
 	ROW(RWSEM_WRITE, LOCKSTAT_RECORDS_OWNER | LOCKSTAT_MARKS_READERS,		\
 	    offsetof(struct rw_semaphore, owner)),					\
@@ -62,6 +64,16 @@ static __always_inline bool lockstat_type_is(enum lockstat_type type, unsigned l
 #undef ADD
 	/* For the first few types, such as those that spin, a comparison is shorter still. */
 	return is_power_of_2(types + 1) ? type < ilog2(types + 1) : types & BIT(type);
+}
+
+/* A reader of a PREEMPT_RT lock waits for the rt-mutex inside it, as its writers do. */
+static __always_inline void *lockstat_awaited_part(void *lock, enum lockstat_type type)
+{
+#ifdef CONFIG_PREEMPT_RT
+	if (type == LOCKSTAT_TYPE_RWLOCK_RT_READ)
+		return &((struct rwbase_rt *)lock)->rtmutex;
+#endif
+	return lock;
 }
 
 static inline bool lockstat_type_in_kernel(enum lockstat_type type)

@@ -49,7 +49,7 @@ static void count(struct lockstat_slot *slot, enum lockstat_context context, u64
 			continue;
 
 		if (lockstat_count_prepare_if_wanted(slot, index, capture, context))
-			lockstat_count_finish(slot, index, capture, ns);
+			lockstat_count_finish(slot, index, capture, ns, 0);
 	}
 }
 
@@ -139,7 +139,8 @@ const struct lockstat_event_source lockstat_lockdep_source = {
 	.flag = LOCKSTAT_CONFIG_LOCKDEP,
 	.keys = LOCKSTAT_KEY_CLASS,
 	.terms.refused_keys = LOCKSTAT_KEY_OWNER,
-	.terms.refused_flags = LOCKSTAT_CONFIG_RELEASES | LOCKSTAT_CONFIG_STREAM,
+	.terms.refused_flags =
+		LOCKSTAT_CONFIG_RELEASES | LOCKSTAT_CONFIG_WAKERS | LOCKSTAT_CONFIG_STREAM,
 	.terms.refuses_types = true,
 	.terms.replaces_contention = true,
 	.hooks = hooks,

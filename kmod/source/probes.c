@@ -28,35 +28,37 @@ struct probe {
 	bool optional;
 };
 
-#define PROBE_SIDES(writer, reader, ...)                                                   \
-	{                                                                                  \
-		{ .type = LOCKSTAT_TYPE_##writer, .reader_type = LOCKSTAT_TYPE_##reader }, \
-			__VA_ARGS__                                                        \
+#define PROBE_SIDES(writer, reader, returns, ...)          \
+	{                                                  \
+		{ .type = LOCKSTAT_TYPE_##writer,          \
+		  .reader_type = LOCKSTAT_TYPE_##reader,   \
+		  .outcome = LOCKSTAT_RETURNS_##returns }, \
+			__VA_ARGS__                        \
 	}
 #define PROBE(type, ...) PROBE_SIDES(type, type, __VA_ARGS__)
 
 static struct probe probes[] = {
-	PROBE(SPINLOCK, "native_queued_spin_lock_slowpath", "queued_spin_lock_slowpath"),
-	PROBE(SPINLOCK, "__pv_queued_spin_lock_slowpath",
+	PROBE(SPINLOCK, NOTHING, "native_queued_spin_lock_slowpath", "queued_spin_lock_slowpath"),
+	PROBE(SPINLOCK, NOTHING, "__pv_queued_spin_lock_slowpath",
 	      .optional = !IS_ENABLED(CONFIG_PARAVIRT_SPINLOCKS)),
-	PROBE(RWLOCK_READ, "queued_read_lock_slowpath"),
-	PROBE(RWLOCK_WRITE, "queued_write_lock_slowpath"),
-	PROBE(MUTEX, "__mutex_lock_slowpath"),
-	PROBE(MUTEX, "__mutex_lock_killable_slowpath"),
-	PROBE(MUTEX, "__mutex_lock_interruptible_slowpath"),
-	PROBE(MUTEX, "__ww_mutex_lock_slowpath"),
-	PROBE(MUTEX, "__ww_mutex_lock_interruptible_slowpath"),
-	PROBE(RWSEM_READ, "rwsem_down_read_slowpath", "rwsem_down_read_failed"),
-	PROBE(RWSEM_READ, "rwsem_down_read_failed_killable", .optional = true),
-	PROBE(RWSEM_WRITE, "rwsem_down_write_slowpath", "rwsem_down_write_failed"),
-	PROBE(RWSEM_WRITE, "rwsem_down_write_failed_killable", .optional = true),
+	PROBE(RWLOCK_READ, NOTHING, "queued_read_lock_slowpath"),
+	PROBE(RWLOCK_WRITE, NOTHING, "queued_write_lock_slowpath"),
+	PROBE(MUTEX, NOTHING, "__mutex_lock_slowpath"),
+	PROBE(MUTEX, ERRNO, "__mutex_lock_killable_slowpath"),
+	PROBE(MUTEX, ERRNO, "__mutex_lock_interruptible_slowpath"),
+	PROBE(MUTEX, ERRNO, "__ww_mutex_lock_slowpath"),
+	PROBE(MUTEX, ERRNO, "__ww_mutex_lock_interruptible_slowpath"),
+	PROBE(RWSEM_READ, POINTER, "rwsem_down_read_slowpath", "rwsem_down_read_failed"),
+	PROBE(RWSEM_READ, POINTER, "rwsem_down_read_failed_killable", .optional = true),
+	PROBE(RWSEM_WRITE, POINTER, "rwsem_down_write_slowpath", "rwsem_down_write_failed"),
+	PROBE(RWSEM_WRITE, POINTER, "rwsem_down_write_failed_killable", .optional = true),
 	/* That clone lacks only constant arguments, and the lock is not one. */
-	PROBE(RT_MUTEX, "rt_mutex_slowlock", "rt_mutex_slowlock.constprop.0"),
-	PROBE(SEMAPHORE, "__down"),
-	PROBE(SEMAPHORE, "__down_killable"),
-	PROBE(SEMAPHORE, "__down_interruptible"),
-	PROBE(SEMAPHORE, "__down_timeout"),
-	PROBE_SIDES(PERCPU_RWSEM_WRITE, PERCPU_RWSEM_READ, "percpu_rwsem_wait"),
+	PROBE(RT_MUTEX, ERRNO, "rt_mutex_slowlock", "rt_mutex_slowlock.constprop.0"),
+	PROBE(SEMAPHORE, NOTHING, "__down"),
+	PROBE(SEMAPHORE, ERRNO, "__down_killable"),
+	PROBE(SEMAPHORE, ERRNO, "__down_interruptible"),
+	PROBE(SEMAPHORE, ERRNO, "__down_timeout"),
+	PROBE_SIDES(PERCPU_RWSEM_WRITE, PERCPU_RWSEM_READ, NOTHING, "percpu_rwsem_wait"),
 };
 
 #define for_each_probe(probe) for (probe = probes; probe < probes + ARRAY_SIZE(probes); probe++)

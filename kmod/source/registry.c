@@ -12,10 +12,8 @@
 
 /* Attached in this order and detached in reverse, so that no waiter's death goes unseen. */
 static const struct lockstat_event_source *const sources[] = {
-	&lockstat_task_source,
-	&lockstat_contention_source,
-	&lockstat_release_source,
-	&lockstat_lockdep_source,
+	&lockstat_task_source,	&lockstat_contention_source, &lockstat_release_source,
+	&lockstat_waker_source, &lockstat_lockdep_source,
 };
 
 #define NR_SOURCES ARRAY_SIZE(sources)
@@ -63,7 +61,6 @@ static void add_terms(struct lockstat_terms *sum, const struct lockstat_terms *t
 	sum->refused_flags |= terms->refused_flags;
 	sum->refuses_types |= terms->refuses_types;
 	sum->replaces_contention |= terms->replaces_contention;
-	sum->needs_holds |= terms->needs_holds;
 }
 
 /* To a configuration with these LOCKSTAT_CONFIG_* bits. */

@@ -1,35 +1,175 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The source that names a holder as it releases a lock that has waiters. It opens no wait. */
-#include "capture/holds.h"
+/*
+ * The two sources that name a holder as it lets go of a lock that has waiters. Few kernels
+ * have an event for that. But on all of them, the unlock of a sleeping lock wakes a waiter,
+ * and the scheduler's event for that is raised in the waker. Neither source opens a wait.
+ */
 #include "capture/running.h"
+#include "hold/handover.h"
 #include "source/source.h"
+#include "source/unlocks.h"
+#include "wait/slots.h"
 
+static DEFINE_PER_CPU(u16, stack_guess);
+
+/* A release in the making. Its stack is walked only if some capture follows the lock. */
+struct suspect {
+	struct lockstat_release release;
+	unsigned long *origin;
+	bool is_examined;
+	bool is_holder;
+	lockstat_frame_t frames[LOCKSTAT_MAX_FRAMES];
+};
+
+/* Whoever completes an I/O or a timeout for another has kept nobody waiting. */
+static bool may_have_held(enum lockstat_type type)
+{
+	if (!in_task() || (type == LOCKSTAT_TYPE_SEMAPHORE && current->flags & PF_WQ_WORKER))
+		return false;
+	/* In the middle of a wait of its own, it only passes a wake-up on. */
+	return !lockstat_slot_find(lockstat_slot_home(current), current);
+}
+
+static bool examine(struct suspect *suspect)
+{
+	struct lockstat_release *release = &suspect->release;
+	const struct lockstat_sighting *sighting = &release->sighting;
+	bool spins = lockstat_type_is(sighting->type, LOCKSTAT_SPINS);
+	enum lockstat_unlocker unlocker = LOCKSTAT_SOLE_HOLDER;
+	unsigned int first = 0;
+
+	if (!spins && !may_have_held(sighting->type))
+		return false;
+	lockstat_stack_save(suspect->origin, suspect->frames, LOCKSTAT_MAX_FRAMES,
+			    this_cpu_ptr(&stack_guess));
+	if (!spins)
+		unlocker = lockstat_find_unlock(suspect->frames, LOCKSTAT_MAX_FRAMES,
+						sighting->type, &first);
+	release->frames = suspect->frames + first;
+	release->nr_frames = LOCKSTAT_MAX_FRAMES - first;
+
+	/* A reader wakes only a writer, and leaves its mark in the lock. */
+	if (unlocker == LOCKSTAT_READER_OR_WRITER)
+		release->by_reader = sighting->type == LOCKSTAT_TYPE_RWSEM_WRITE &&
+				     lockstat_is_read_held(sighting->lock, sighting->type);
+	else
+		release->by_reader = unlocker == LOCKSTAT_READER;
+
+	/* Each reader of an rwsem raises the release event, and only the last counts. */
+	if (release->by_reader && !release->woken &&
+	    lockstat_has_readers(sighting->lock, sighting->type))
+		return false;
+	return unlocker != LOCKSTAT_NO_UNLOCKER;
+}
+
+/* Without a waiter to tell it, the lock's type is that of its first wait. */
+static void tell_capture(struct lockstat_histories *histories, unsigned long name,
+			 struct suspect *suspect)
+{
+	struct lockstat_history *history = lockstat_history_visit(histories, name);
+
+	if (!history)
+		return;
+	if (!suspect->is_examined) {
+		if (!suspect->release.woken)
+			suspect->release.sighting.type = READ_ONCE(history->type);
+		suspect->is_holder = examine(suspect);
+		suspect->is_examined = true;
+	}
+	if (suspect->is_holder)
+		lockstat_history_release(histories, history, &suspect->release);
+	lockstat_history_leave(history);
+}
+
+static noinline void tell_captures(u32 flag, unsigned long name, struct lockstat_sighting sighting,
+				   pid_t woken, unsigned long *origin)
+{
+	unsigned long indexes = READ_ONCE(lockstat_running.with_histories);
+	struct suspect suspect;
+
+	suspect.release = (struct lockstat_release){ .sighting = sighting, .woken = woken };
+	suspect.origin = origin;
+	suspect.is_examined = false;
+	for (; indexes; indexes &= indexes - 1) {
+		struct lockstat_capture *capture = lockstat_running_at(__ffs(indexes));
+
+		if (capture && capture->histories && capture->flags & flag)
+			tell_capture(capture->histories, name, &suspect);
+	}
+}
+
+static void release_as(void *lock, bool spins, unsigned long *origin)
+{
+	struct lockstat_stamp now;
+
+	lockstat_stamp_set(&now, spins);
+	tell_captures(LOCKSTAT_CONFIG_RELEASES, lockstat_queue_name(lock, spins, now.in_cycles),
+		      (struct lockstat_sighting){ lock, .now_ns = lockstat_stamp_ns(&now) }, 0,
+		      origin);
+}
+
+/* The event does not say what kind of lock it is. */
 static void on_release(void *unused, void *lock)
 {
 	unsigned long flags;
-	unsigned int index;
 
 	local_irq_save(flags);
-	for (index = 0; index < LOCKSTAT_MAX_CAPTURES; index++) {
-		struct lockstat_capture *capture = lockstat_running_at(index);
-		u32 depth;
-
-		if (!capture || !(capture->flags & LOCKSTAT_CONFIG_RELEASES))
-			continue;
-		depth = capture->needs & LOCKSTAT_KEY_OWNER_STACK ? capture->stack_depth : 0;
-		lockstat_holds_release(capture->holds, (unsigned long)lock,
-				       __builtin_frame_address(0), depth);
-	}
+	release_as(lock, true, __builtin_frame_address(0));
+	release_as(lock, false, __builtin_frame_address(0));
 	local_irq_restore(flags);
 }
 
-static const struct lockstat_hook hooks[] = {
+/* The wait may end under us if something else has woken the task already. */
+static noinline void on_waiter_waking(struct task_struct *task, struct lockstat_slot *slot)
+{
+	struct lockstat_stamp began;
+	enum lockstat_type type;
+	unsigned long flags;
+	void *lock;
+
+	if (!smp_load_acquire(&slot->described)) /* see prepare_counts() */
+		return;
+	began = slot->began;
+	type = READ_ONCE(slot->key.type);
+	lock = READ_ONCE(slot->lock);
+	smp_rmb(); /* all of that was read while the slot still held this wait */
+	if (!lock || READ_ONCE(slot->task) != task || READ_ONCE(slot->began.ticks) != began.ticks)
+		return;
+
+	local_irq_save(flags);
+	tell_captures(LOCKSTAT_CONFIG_WAKERS, lockstat_queue_of_wait(lock, type, &began),
+		      lockstat_sighting(lock, type,
+					lockstat_stamp_ns(&began) + lockstat_stamp_age_ns(&began)),
+		      task->pid, __builtin_frame_address(0));
+	local_irq_restore(flags);
+}
+
+/* This runs for every wake-up on the machine. */
+static void on_waking(void *unused, struct task_struct *task)
+{
+	struct lockstat_slot *slot = lockstat_slot_find(lockstat_slot_home(task), task);
+
+	if (unlikely(slot))
+		on_waiter_waking(task, slot);
+}
+
+static const struct lockstat_hook release_hooks[] = {
 	{ "contended_release", on_release },
+	{},
+};
+
+static const struct lockstat_hook waker_hooks[] = {
+	{ "sched_waking", on_waking },
 	{},
 };
 
 const struct lockstat_event_source lockstat_release_source = {
 	.flag = LOCKSTAT_CONFIG_RELEASES,
-	.terms.needs_holds = true,
-	.hooks = hooks,
+	.hooks = release_hooks,
+};
+
+const struct lockstat_event_source lockstat_waker_source = {
+	.flag = LOCKSTAT_CONFIG_WAKERS,
+	.hooks = waker_hooks,
+	.bytes = lockstat_unlocks_bytes,
 };

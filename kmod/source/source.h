@@ -50,6 +50,7 @@ extern const struct lockstat_event_source lockstat_task_source;
 /* In tracepoints.c if the kernel has those, and otherwise in probes.c. */
 extern const struct lockstat_event_source lockstat_contention_source;
 extern const struct lockstat_event_source lockstat_release_source;
+extern const struct lockstat_event_source lockstat_waker_source;
 extern const struct lockstat_event_source lockstat_lockdep_source;
 
 #endif

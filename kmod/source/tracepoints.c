@@ -36,11 +36,9 @@ static const u8 type_of_flags[MUTEX] = {
  * goes between sleeping and spinning, which only the first in its queue does. The
  * later ones must not start a wait whose real begin we missed or had no slot for.
  */
-static bool mutex_wait_begins(struct mutex *lock, unsigned int flags)
+static bool mutex_spin_begins_wait(struct mutex *lock)
 {
-	/* With lockdep there is no fast path. Free mutexes come this way, and may yet be lost. */
-	if (!(flags & SPIN))
-		return IS_ENABLED(CONFIG_DEBUG_LOCK_ALLOC);
+	/* With lockdep there is no fast path. So free mutexes come this way too. */
 	if (IS_ENABLED(CONFIG_DEBUG_LOCK_ALLOC) && !mutex_is_locked(lock))
 		return false;
 
@@ -50,15 +48,24 @@ static bool mutex_wait_begins(struct mutex *lock, unsigned int flags)
 
 static void on_contention_begin(void *unused, void *lock, unsigned int flags)
 {
-	if (flags < MUTEX)
+	if (flags < MUTEX) {
 		lockstat_wait_begin(lock, type_of_flags[flags]);
-	else if (flags & MUTEX && mutex_wait_begins(lock, flags))
-		lockstat_wait_begin(lock, LOCKSTAT_TYPE_MUTEX);
+	} else if (flags == (MUTEX | SPIN)) {
+		if (mutex_spin_begins_wait(lock))
+			lockstat_wait_begin(lock, LOCKSTAT_TYPE_MUTEX);
+		else
+			lockstat_wait_spins(lock, true);
+	} else if (flags == MUTEX) {
+		/* With lockdep, a mutex that was free may yet be lost. */
+		if (IS_ENABLED(CONFIG_DEBUG_LOCK_ALLOC))
+			lockstat_wait_begin(lock, LOCKSTAT_TYPE_MUTEX);
+		lockstat_wait_spins(lock, false);
+	}
 }
 
 static void on_contention_end(void *unused, void *lock, int result)
 {
-	lockstat_wait_end(lock);
+	lockstat_wait_end(lock, result);
 }
 
 /* The end is attached first and detached last, so that no begin goes without it. */

@@ -34,6 +34,13 @@ static atomic_long_t missed;
 /* A waiter can leave on another CPU, so only the sum means anything. */
 static DEFINE_PER_CPU(long, in_flight);
 
+static __always_inline int result_of(const struct lockstat_slow_path *path, long returned)
+{
+	if (path->outcome == LOCKSTAT_RETURNS_POINTER)
+		return IS_ERR_VALUE(returned);
+	return path->outcome == LOCKSTAT_RETURNS_ERRNO ? returned : 0;
+}
+
 /* The name shows in the stack of every task that sleeps on a lock. */
 static long lockstat_timed_wait(void *lock, long second, long third, long fourth,
 				const struct lockstat_slow_path *path)
@@ -52,7 +59,7 @@ static long lockstat_timed_wait(void *lock, long second, long third, long fourth
 
 	rcu_read_lock_sched_notrace();
 	if (likely(READ_ONCE(enabled)))
-		lockstat_wait_end(lock);
+		lockstat_wait_end(lock, result_of(path, ret));
 	rcu_read_unlock_sched_notrace();
 
 	this_cpu_dec(in_flight);

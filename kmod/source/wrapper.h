@@ -5,17 +5,25 @@
 #include <linux/list.h>
 #include <uapi/lockstat.h>
 
+enum lockstat_path_outcome {
+	LOCKSTAT_RETURNS_NOTHING, /* it never fails */
+	LOCKSTAT_RETURNS_ERRNO,
+	LOCKSTAT_RETURNS_POINTER,
+};
+
 /**
  * struct lockstat_slow_path - a kernel function that waits for the lock in its first argument
  * @address: where it starts; it may take up to four arguments
  * @type: the type of its waits
  * @reader_type: their type instead if its second argument, a bool, is true
+ * @outcome: what it returns
  * @node: private to the wrapper
  */
 struct lockstat_slow_path {
 	unsigned long address;
 	enum lockstat_type type;
 	enum lockstat_type reader_type;
+	enum lockstat_path_outcome outcome;
 	struct hlist_node node;
 };
 

@@ -17,7 +17,7 @@ bool lockstat_count_prepare_if_wanted(struct lockstat_slot *slot, unsigned int i
 				      enum lockstat_context context);
 void lockstat_count_make_room(void);
 void lockstat_count_finish(const struct lockstat_slot *slot, unsigned int index,
-			   struct lockstat_capture *capture, u64 ns);
+			   struct lockstat_capture *capture, u64 ns, u64 spin_ns);
 
 static __always_inline void lockstat_fill_stack(struct lockstat_slot *slot, u32 depth)
 {
@@ -39,7 +39,8 @@ static __always_inline bool lockstat_began_in_run(const struct lockstat_slot *sl
 
 /* The same as lockstat_count_finish(), for the usual case. Returns false if it is another. */
 static __always_inline bool lockstat_count_quickly(const struct lockstat_slot *slot,
-						   struct lockstat_capture *capture, u64 ns)
+						   struct lockstat_capture *capture, u64 ns,
+						   u64 spin_ns)
 {
 	struct lockstat_tallies **shelf = this_cpu_ptr(capture->cpus)->shelves;
 	struct lockstat_tallies *tallies = capture->counts_as_is ? xchg(shelf, NULL) : NULL;
@@ -47,7 +48,7 @@ static __always_inline bool lockstat_count_quickly(const struct lockstat_slot *s
 	if (unlikely(!tallies))
 		return false;
 	if (likely(lockstat_began_in_run(slot, capture)))
-		lockstat_tallies_count_inline(tallies, &slot->key, ns);
+		lockstat_tallies_count_inline(tallies, &slot->key, ns, spin_ns);
 	lockstat_shelve(shelf, tallies);
 	return true;
 }

@@ -8,12 +8,14 @@
 #include <linux/sched.h>
 
 #include "arch/clock.h"
+#include "hold/ledger.h"
 #include "key/context.h"
 #include "key/key.h"
+#include "wait/spin.h"
 
 /* Ids in a capture's pid namespace. */
 struct lockstat_local_ids {
-	s32 thread, process, owner;
+	s32 thread, process;
 };
 
 /*
@@ -34,12 +36,18 @@ struct lockstat_slot {
 	void *lock; /* NULL if no wait is open */
 	unsigned long *origin; /* how deep in the stack the wait began */
 	unsigned long captures; /* bit N: the running capture N wants it */
+/* Among those, so that one test covers both: its end has to do with holders or spinning. */
+#define LOCKSTAT_SLOT_INVOLVED BIT(BITS_PER_LONG - 1)
 	unsigned long epoch;
 	struct lockstat_stamp began;
 	u32 described; /* the parts of @key that are filled in */
 	u32 stack_depth; /* how many of its frames are */
 	struct lockstat_key key;
 	struct lockstat_local_ids local_ids[LOCKSTAT_MAX_CAPTURES];
+	struct lockstat_spin spin; /* if its lock records an owner */
+	struct lockstat_stake stake;
+	u16 histories[LOCKSTAT_MAX_CAPTURES];
+	u8 joined; /* bit N: it has joined that history of the running capture N */
 	u16 stack_guess; /* outlasts the wait, since its task tends to come the same way again */
 
 	/* While its task is away. */

@@ -3,7 +3,7 @@
  * The hot path: from the begin of a wait to its entry in each capture's tally.
  *
  * The begin does the work, since the task is about to wait anyway: filters,
- * stack, owner, and making room in the tallies. The end runs with the lock held,
+ * stack, and making room in the tallies. The end runs with the lock held,
  * and so delays every other waiter; it reads the clock and adds to this CPU's tallies.
  *
  * Both run with interrupts off. That keeps them on one CPU and makes them RCU
@@ -13,6 +13,8 @@
 #include "key/describe.h"
 #include "key/types.h"
 #include "wait/count.h"
+#include "wait/owners.h"
+#include "wait/standing.h"
 #include "wait/wait.h"
 
 /* Two begins in one function can differ in depth by arguments that are yet to be popped. */
@@ -33,6 +35,10 @@ static noinline void prepare_for_choosy(struct lockstat_slot *slot, enum locksta
 {
 	unsigned long indexes;
 
+	/* Even a wait that no capture wants hands the lock over. */
+	if (READ_ONCE(lockstat_running.with_histories))
+		WRITE_ONCE(slot->captures, slot->captures | LOCKSTAT_SLOT_INVOLVED);
+
 	for (indexes = READ_ONCE(lockstat_running.choosy); indexes; indexes &= indexes - 1) {
 		unsigned long index = __ffs(indexes);
 		struct lockstat_capture *capture = lockstat_running_at(index);
@@ -40,6 +46,17 @@ static noinline void prepare_for_choosy(struct lockstat_slot *slot, enum locksta
 		if (capture && lockstat_count_prepare_if_wanted(slot, index, capture, context))
 			WRITE_ONCE(slot->captures, slot->captures | BIT(index));
 	}
+}
+
+/* Those are also the sleeping locks whose waiters spin for as long as the owner runs. */
+static __always_inline void prepare_for_owned_lock(struct lockstat_slot *slot, void *lock,
+						   enum lockstat_type type)
+{
+	slot->spin.total_ns = 0;
+	lockstat_spin_start(&slot->spin, 0);
+	WRITE_ONCE(slot->captures, slot->captures | LOCKSTAT_SLOT_INVOLVED);
+	if (slot->captures & BIT(LOCKSTAT_STANDING_INDEX))
+		lockstat_standing_begin(slot, lock, type);
 }
 
 static __always_inline void prepare_counts(struct lockstat_slot *slot, void *lock,
@@ -61,13 +78,15 @@ static __always_inline void prepare_counts(struct lockstat_slot *slot, void *loc
 	}
 	WRITE_ONCE(slot->captures, READ_ONCE(lockstat_running.plain));
 
+	if (context == LOCKSTAT_IN_TASK && lockstat_type_is(type, LOCKSTAT_RECORDS_OWNER))
+		prepare_for_owned_lock(slot, lock, type);
 	if (unlikely(READ_ONCE(lockstat_running.choosy)))
 		prepare_for_choosy(slot, context);
 	if (unlikely(__this_cpu_read(lockstat_crowded)))
 		lockstat_count_make_room();
 }
 
-static noinline void count_missed_end(const struct lockstat_slot *slot)
+static noinline void count_missed_end(struct lockstat_slot *slot)
 {
 	unsigned long index;
 
@@ -77,6 +96,9 @@ static noinline void count_missed_end(const struct lockstat_slot *slot)
 		if (capture && lockstat_began_in_run(slot, capture))
 			atomic64_inc(&capture->losses[LOCKSTAT_LOSS_NO_END]);
 	}
+	if (slot->stake.ledger)
+		lockstat_ledger_leave(&slot->stake);
+	lockstat_owners_leave(slot);
 }
 
 /* Without a slot there is no stack and no length, so only the other filters apply. */
@@ -210,27 +232,79 @@ noinline void lockstat_wait_begin(void *lock, enum lockstat_type type)
 	local_irq_restore(flags);
 }
 
-static __always_inline void count_wait(const struct lockstat_slot *slot)
+void lockstat_wait_spins(void *lock, bool spins)
 {
-	unsigned long indexes = slot->captures;
+	struct lockstat_slot *slot = lockstat_slot_find_own(lockstat_slot_home(current));
 	u64 ns;
 
-	if (!indexes)
+	/* No other context touches a task's spinning. */
+	if (unlikely(!slot || slot->lock != lock || slot->spin.is_on == spins))
 		return;
-
 	ns = lockstat_stamp_age_ns(&slot->began);
+	if (spins)
+		lockstat_spin_start(&slot->spin, ns);
+	else
+		lockstat_spin_stop(&slot->spin, ns);
+}
+
+static __always_inline void count_in(const struct lockstat_slot *slot, unsigned long indexes,
+				     u64 ns, u64 spin_ns)
+{
 	do {
 		unsigned long index = __ffs(indexes);
 		struct lockstat_capture *capture = lockstat_running_at(index);
 
-		if (likely(capture) && unlikely(!lockstat_count_quickly(slot, capture, ns)))
-			lockstat_count_finish(slot, index, capture, ns);
+		if (likely(capture) &&
+		    unlikely(!lockstat_count_quickly(slot, capture, ns, spin_ns)))
+			lockstat_count_finish(slot, index, capture, ns, spin_ns);
 		indexes &= indexes - 1;
 	} while (unlikely(indexes));
 }
 
-/* An end that matches no open wait is of a nested one, or of one begun before we attached. */
-void lockstat_wait_end(void *lock)
+static noinline void count_in_private(struct lockstat_slot *slot, unsigned long indexes, u64 ns,
+				      u64 spin_ns, int result)
+{
+	if (READ_ONCE(lockstat_running.with_histories))
+		lockstat_owners_note_end(slot, slot->lock, result, ns, __builtin_frame_address(0));
+	if (indexes)
+		count_in(slot, indexes, ns, spin_ns);
+	if (slot->joined)
+		lockstat_owners_leave(slot);
+}
+
+static noinline void count_involved(struct lockstat_slot *slot, int result)
+{
+	unsigned long indexes = slot->captures & ~LOCKSTAT_SLOT_INVOLVED;
+	u64 ns = lockstat_stamp_age_ns(&slot->began), spin_ns = 0;
+
+	if (likely(lockstat_type_is(slot->key.type, LOCKSTAT_RECORDS_OWNER))) {
+		spin_ns = lockstat_spin_total(&slot->spin, ns);
+		if (likely(indexes & BIT(LOCKSTAT_STANDING_INDEX)))
+			lockstat_standing_end(slot, ns, spin_ns);
+		indexes &= ~BIT(LOCKSTAT_STANDING_INDEX);
+	}
+	if (indexes || slot->joined || READ_ONCE(lockstat_running.with_histories))
+		count_in_private(slot, indexes, ns, spin_ns, result);
+}
+
+static __always_inline void count_wait(struct lockstat_slot *slot, int result)
+{
+	long indexes = slot->captures;
+
+	if (likely(indexes > 0))
+		count_in(slot, indexes, lockstat_stamp_age_ns(&slot->began), 0);
+	else if (indexes)
+		count_involved(slot, result);
+}
+
+/* It is of a nested wait, or of one begun before we attached. */
+static noinline void end_without_slot(void *lock, int result)
+{
+	if (READ_ONCE(lockstat_running.with_histories))
+		lockstat_owners_note_end(NULL, lock, result, 0, NULL);
+}
+
+void lockstat_wait_end(void *lock, int result)
 {
 	struct lockstat_slot *slot, *home = NULL;
 	enum lockstat_context context;
@@ -244,11 +318,13 @@ void lockstat_wait_end(void *lock)
 			goto out;
 		home = lockstat_slot_home(current);
 		slot = lockstat_slot_find_own(home);
-		if (unlikely(!slot || slot->lock != lock))
+		if (unlikely(!slot || slot->lock != lock)) {
+			end_without_slot(lock, result);
 			goto out;
+		}
 	}
 
-	count_wait(slot);
+	count_wait(slot, result);
 	if (likely(home))
 		lockstat_slot_free(home, slot);
 	else
@@ -262,12 +338,13 @@ void lockstat_wait_forget(struct task_struct *task)
 {
 	struct lockstat_slot *home = lockstat_slot_home(task);
 	struct lockstat_slot *slot = lockstat_slot_find(home, task);
+	unsigned long flags;
 
 	if (likely(!slot))
 		return;
 
-	rcu_read_lock_sched();
+	local_irq_save(flags);
 	count_missed_end(slot);
-	rcu_read_unlock_sched();
+	local_irq_restore(flags);
 	lockstat_slot_free(home, slot);
 }

@@ -13,6 +13,8 @@
 /* Those that row_key() knows. */
 #define ALL_KEYS (2 * LOCKSTAT_KEY_CLASS - 1)
 
+#define COST(length) ((struct lockstat_cost){ .ns = (length) })
+
 struct wait {
 	unsigned int key;
 	u64 ns;
@@ -167,7 +169,7 @@ static void replay(struct workload *load, struct lockstat_table *table)
 
 		if (!random_below(30))
 			lockstat_tallies_make_room(tallies);
-		lockstat_tallies_count(tallies, &load->keys[wait->key], wait->ns);
+		lockstat_tallies_count(tallies, &load->keys[wait->key], &COST(wait->ns));
 		if (!random_below(300))
 			waits += lockstat_tallies_flush(tallies);
 	}
@@ -253,7 +255,7 @@ TEST(with_room_any_order_gives_the_same_exact_rows)
 			for (size_t i = 0; i < load->nr_rows; i++)
 				ASSERT_SAME_STATS(load->rows[i], rows[i]);
 			for (int type = 0; type < LOCKSTAT_NR_TYPES; type++)
-				ASSERT_EQ(0, table->other[type].count);
+				ASSERT_EQ(0, table->other[type].stats.count);
 		}
 		lockstat_table_free(table);
 	}
@@ -276,14 +278,70 @@ TEST(without_room_rows_are_lower_bounds_and_other_holds_the_rest)
 			for (int type = 0; type < LOCKSTAT_NR_TYPES; type++) {
 				struct lockstat_stats sum = sum_of_type(load, rows, type);
 
-				add_full(&sum, &table->other[type]);
+				add_full(&sum, &table->other[type].stats);
 				ASSERT_SAME_STATS(sum_of_type(load, load->rows, type), sum);
-				folded += table->other[type].count;
+				folded += table->other[type].stats.count;
 			}
 		}
 		lockstat_table_free(table);
 	}
 	EXPECT_GT(folded, 0);
+}
+
+static void add_sums_of_row(const struct lockstat_table *table,
+			    const struct lockstat_table_row *row, void *argument)
+{
+	struct lockstat_sums *sums = argument;
+
+	lockstat_row_add_to(row, &sums->stats);
+	sums->spin_ns += row->times.spin_ns;
+	lockstat_blame_add(&sums->blame, lockstat_blame_behind(&row->key, table->layout.nr_words));
+}
+
+/* A third of the keys get only blame, and so make entries and rows that have no wait. */
+TEST(blame_and_spinning_add_up_with_and_without_room)
+{
+	for_each_case(NR_CASES) {
+		struct workload *load = random_workload();
+		struct lockstat_sums expected = {}, sums = {};
+		struct lockstat_table *tables[2] = {};
+		struct lockstat_tallies *tallies;
+
+		load->table_keys = LOCKSTAT_KEY_OWNER | (random_below(2) ? load->table_keys : 0);
+		tables[0] = new_table(load, 1 + random_below(2 * NR_KEYS));
+		tallies = must(lockstat_tallies_alloc(tables, 0, 0));
+		for (const struct wait *wait = load->waits; wait < load->waits + NR_WAITS; wait++) {
+			struct lockstat_cost cost = { wait->ns,
+						      wait->ns / 3,
+						      { 1 + random(), random() } };
+
+			expected.blame.blame_ns += cost.blame.blame_ns;
+			expected.blame.hold_max_ns =
+				max_u64(expected.blame.hold_max_ns, cost.blame.hold_max_ns);
+			if (wait->key % 3 && random_below(2)) {
+				lockstat_tallies_count(tallies, &load->keys[wait->key], &cost);
+				add_waits(&expected.stats, 1, cost.ns);
+				expected.spin_ns += cost.spin_ns;
+			} else {
+				lockstat_tallies_blame(tallies, &load->keys[wait->key],
+						       &cost.blame);
+			}
+			if (!random_below(300))
+				lockstat_tallies_flush(tallies);
+		}
+		lockstat_tallies_flush(tallies);
+
+		lockstat_table_read(tables[0], lockstat_table_nr_rows(tables[0]), false,
+				    add_sums_of_row, &sums);
+		for (int type = 0; type < LOCKSTAT_NR_TYPES; type++)
+			lockstat_sums_move(&sums, &tables[0]->other[type]);
+		ASSERT_SAME_STATS(expected.stats, sums.stats);
+		ASSERT_EQ(expected.spin_ns, sums.spin_ns);
+		ASSERT_EQ(expected.blame.blame_ns, sums.blame.blame_ns);
+		ASSERT_EQ(expected.blame.hold_max_ns, sums.blame.hold_max_ns);
+		free(tallies);
+		lockstat_table_free(tables[0]);
+	}
 }
 
 /* As @count waits of @ns each. */
@@ -295,14 +353,14 @@ static void charge_many(struct lockstat_table *table, const struct lockstat_key 
 		zalloc(sizeof(*entry) + lockstat_packed_size(&table->layout));
 
 	entry->room = LOCKSTAT_ENTRY_WAITS - count;
-	entry->times = lockstat_one_time(ns, lockstat_bucket(ns));
+	entry->times = lockstat_one_time(ns, 0, lockstat_bucket(ns));
 	entry->times.total_ns *= count;
 	entry->histogram[lockstat_bucket(ns)] = count;
 	lockstat_key_pack(&table->layout, key, &entry->key);
 	assert(lockstat_table_absorb(table, entry, &folds, false, table->layout.nr_words) ==
 	       LOCKSTAT_ABSORBED);
 	for (int type = 0; type < LOCKSTAT_NR_TYPES; type++)
-		lockstat_stats_move(&table->other[type], &folds.other[type]);
+		lockstat_sums_move(&table->other[type], &folds.other[type]);
 	free(entry);
 }
 
@@ -408,7 +466,7 @@ TEST(a_tallys_narrow_counts_do_not_wrap)
 		struct lockstat_stats expected = {};
 
 		for (u64 i = 0; i < count; i++)
-			lockstat_tallies_count_inline(tallies, load->keys, ns);
+			lockstat_tallies_count_inline(tallies, load->keys, ns, 0);
 		ASSERT_EQ(count, lockstat_tallies_flush(tallies));
 		add_waits(&expected, count, ns);
 		ASSERT_SAME_STATS(expected, stats_of_lock(tables[0], 0));
@@ -434,9 +492,9 @@ TEST(a_rows_narrow_counts_do_not_wrap)
 				charge_many(table, &key, U16_MAX, 1000);
 		}
 		ASSERT_SAME_STATS(one, stats_of_lock(table, 1));
-		ASSERT_GT(table->other[0].count, 0);
+		ASSERT_GT(table->other[0].stats.count, 0);
 		sum = stats_of_lock(table, 0);
-		add_full(&sum, &table->other[0]);
+		add_full(&sum, &table->other[0].stats);
 		ASSERT_SAME_STATS(all, sum);
 		clear(table);
 	}
@@ -461,7 +519,7 @@ TEST(a_busy_row_by_lock_costs_no_wait)
 		u64 ns = random_wait_ns();
 
 		key.stack_serial = key.frames[0] = i;
-		lockstat_tallies_count(tallies, &key, ns);
+		lockstat_tallies_count(tallies, &key, &COST(ns));
 		add_waits(&expected, 1, ns);
 	}
 	memset(tables[0]->chains, 0, nr_chains * sizeof(*tables[0]->chains));
@@ -497,7 +555,7 @@ static void *make_waits(void *argument)
 		key.lock = 1 + i * 7 % RACE_LOCKS;
 		if (i % 5 == 0)
 			lockstat_tallies_make_room(tallies);
-		lockstat_tallies_count_inline(tallies, &key, 1000);
+		lockstat_tallies_count_inline(tallies, &key, 1000, 0);
 		smp_store_release(&racer->shelves[shelf], tallies); /* for the reader's xchg() */
 	}
 	smp_store_release(&racer->is_done, true); /* after all its waits */
@@ -522,7 +580,7 @@ static bool take_interval(struct lockstat_table *table, struct racer *racers, st
 			smp_store_release(&racer->shelves[shelf], tallies); /* for the racer's */
 		}
 	}
-	add_full(other, &table->other[0]);
+	add_full(other, &table->other[0].stats);
 	lockstat_table_read(table, lockstat_table_nr_rows(table), true, add_to_sum, rows);
 	lockstat_table_freeze(table, false);
 	return is_last;

@@ -1,0 +1,258 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Blame for the standing capture, at a cost that does not grow with the queue.
+ *
+ * It need not know which waiter suffered from which holder. So at each hand-over the
+ * holder runs up one debt: the length of its hold, times the number of tasks that
+ * waited. Each wait that ends then has its length charged to the oldest debts. The
+ * blame thus adds up to the time waited, and is exact once the queue has drained.
+ * A long queue has more debts than fit, and the oldest are charged in advance.
+ *
+ * A wait's owner is found among a few rivals, whose holds are summed as they come.
+ * It is exact unless more tasks than that held the lock, and then the heavy ones stay.
+ *
+ * All hand-overs are read from the lock's owner field, so this is only for such locks.
+ */
+#ifndef LOCKSTAT_HOLD_LEDGER_H
+#define LOCKSTAT_HOLD_LEDGER_H
+
+#include "hold/queue.h"
+#include "key/describe.h"
+#include "key/layout.h"
+
+#define LOCKSTAT_NR_LEDGERS 256
+#define LOCKSTAT_LEDGER_WAYS 8
+#define LOCKSTAT_NR_DEBTS 8
+/* A begin has no tally to charge, so an end leaves room for the hand-overs that begins see. */
+#define LOCKSTAT_KEPT_DEBTS 6
+#define LOCKSTAT_NR_RIVALS 4
+#define LOCKSTAT_TAKES_BITS 12
+
+struct lockstat_debt {
+	struct lockstat_task holder;
+	struct lockstat_blame blame; /* that has yet to be charged */
+};
+
+struct lockstat_rival {
+	struct lockstat_task task;
+	u64 held_ns; /* by all who have had this place; it never falls */
+	u64 entered_at; /* what that was when @task got the place */
+	u64 weight; /* about its share of the longest recent wait */
+};
+
+struct lockstat_ledger {
+	struct lockstat_queue queue;
+	atomic64_t late_ns; /* how long after @booked_ns its waiters began, in all */
+	u64 booked_ns; /* up to when debts have been run up */
+	u64 taken_ns; /* when the present hold began */
+	u64 advanced_ns; /* charged for waits that are still open */
+	unsigned long held_by; /* as lockstat_held_by() last gave it */
+	unsigned int holder; /* among @rivals */
+	unsigned int first_debt, end_debt; /* @debts is a ring */
+	struct lockstat_rival rivals[LOCKSTAT_NR_RIVALS];
+	struct lockstat_debt debts[LOCKSTAT_NR_DEBTS];
+} ____cacheline_aligned;
+
+struct lockstat_ledgers {
+	unsigned long names[LOCKSTAT_NR_LEDGERS];
+	struct lockstat_ledger all[LOCKSTAT_NR_LEDGERS];
+	/* Of locks that found no ledger, by a hash: how often a waiter has taken one. */
+	u16 takes[1 << LOCKSTAT_TAKES_BITS];
+};
+
+extern struct lockstat_ledgers lockstat_ledgers;
+
+/* What a wait keeps of its lock's ledger. */
+struct lockstat_stake {
+	struct lockstat_ledger *ledger; /* NULL unless it has joined one */
+	u64 began_ns;
+	union {
+		u64 held_ns[LOCKSTAT_NR_RIVALS]; /* at its begin */
+		u16 takes; /* likewise, if it found no ledger */
+	};
+};
+
+struct lockstat_ledger *lockstat_ledger_claim(unsigned long name, bool *is_first);
+void lockstat_ledger_catch_up(struct lockstat_ledger *ledger, void *lock, enum lockstat_type type,
+			      u64 now_ns);
+
+static __always_inline struct lockstat_debt *lockstat_debt_at(struct lockstat_ledger *ledger,
+							      unsigned int position)
+{
+	return &ledger->debts[position % LOCKSTAT_NR_DEBTS];
+}
+
+static __always_inline unsigned int lockstat_nr_debts(const struct lockstat_ledger *ledger)
+{
+	return ledger->end_debt - ledger->first_debt;
+}
+
+/* Time that has no known holder is no hold. */
+static __always_inline u64 lockstat_ledger_hold_ns(const struct lockstat_ledger *ledger, u64 now_ns)
+{
+	if (ledger->rivals[ledger->holder].task.id == LOCKSTAT_TASK_UNKNOWN)
+		return 0;
+	return max_t(s64, now_ns - ledger->taken_ns, 0);
+}
+
+/* For the first waiter, which has the turn. What happened while nobody waited is not known. */
+static __always_inline void lockstat_ledger_open(struct lockstat_ledger *ledger, unsigned long name,
+						 unsigned long held_by, u64 now_ns)
+{
+	unsigned int i;
+
+	ledger->queue.name = name;
+	atomic64_set(&ledger->late_ns, 0);
+	ledger->booked_ns = now_ns;
+	ledger->taken_ns = now_ns;
+	ledger->advanced_ns = 0;
+	ledger->held_by = held_by;
+	ledger->holder = 0;
+	ledger->first_debt = 0;
+	ledger->end_debt = 0;
+	LOCKSTAT_UNROLL
+	for (i = 0; i < LOCKSTAT_NR_RIVALS; i++)
+		ledger->rivals[i].weight = 0;
+	ledger->rivals[0].entered_at = ledger->rivals[0].held_ns;
+	lockstat_describe_holder(&ledger->rivals[0].task, held_by);
+}
+
+/* Returns false, and leaves @stake without a ledger, if none is free. */
+static __always_inline bool lockstat_ledger_join(struct lockstat_stake *stake, void *lock,
+						 enum lockstat_type type,
+						 const struct lockstat_stamp *began)
+{
+	const struct lockstat_queues queues =
+		LOCKSTAT_QUEUES(lockstat_ledgers.names, lockstat_ledgers.all, LOCKSTAT_LEDGER_WAYS);
+	unsigned long name = lockstat_queue_of_wait(lock, type, began), held_by;
+	u64 now_ns = lockstat_stamp_ns(began);
+	struct lockstat_ledger *ledger;
+	s64 late_ns = 0;
+	unsigned int i;
+	bool is_first;
+
+	ledger = (void *)lockstat_queue_join(&queues, name, &is_first);
+	if (unlikely(!ledger)) {
+		bool has_claimed;
+
+		ledger = lockstat_ledger_claim(name, &has_claimed);
+		if (!ledger)
+			return false;
+		is_first = has_claimed;
+	}
+	stake->ledger = ledger;
+	stake->began_ns = now_ns;
+
+	held_by = lockstat_held_by(lock, type);
+	if (is_first || unlikely(READ_ONCE(ledger->queue.name) != name)) {
+		if (likely(lockstat_queue_take_turn(&ledger->queue))) {
+			lockstat_ledger_open(ledger, name, held_by, now_ns);
+			lockstat_queue_end_turn(&ledger->queue);
+		}
+	} else {
+		late_ns = max_t(s64, now_ns - READ_ONCE(ledger->booked_ns), 0);
+		atomic64_add(late_ns, &ledger->late_ns);
+		if (unlikely(held_by != READ_ONCE(ledger->held_by)) && held_by) {
+			lockstat_ledger_catch_up(ledger, lock, type, now_ns);
+			late_ns = max_t(s64, now_ns - READ_ONCE(ledger->booked_ns), 0);
+		}
+	}
+
+	/* A turn that this races with can only cost the wait its right owner. */
+	LOCKSTAT_UNROLL
+	for (i = 0; i < LOCKSTAT_NR_RIVALS; i++)
+		stake->held_ns[i] = READ_ONCE(ledger->rivals[i].held_ns);
+	stake->held_ns[READ_ONCE(ledger->holder)] += late_ns;
+	return true;
+}
+
+static __always_inline void lockstat_ledger_leave(struct lockstat_stake *stake)
+{
+	lockstat_queue_leave(&stake->ledger->queue);
+	stake->ledger = NULL;
+}
+
+/* The rest is for whoever has the turn. This runs up the holder's debt; there must be room. */
+static __always_inline void lockstat_ledger_book(struct lockstat_ledger *ledger, u64 now_ns)
+{
+	struct lockstat_rival *holder = &ledger->rivals[ledger->holder];
+	s64 ns = now_ns - ledger->booked_ns, owed_ns;
+	struct lockstat_debt *debt;
+
+	if (unlikely(ns <= 0))
+		return;
+	WRITE_ONCE(ledger->booked_ns, now_ns);
+	WRITE_ONCE(holder->held_ns, holder->held_ns + ns);
+	holder->weight += ns;
+
+	owed_ns = ns * atomic_read(&ledger->queue.waiters) - atomic64_xchg(&ledger->late_ns, 0);
+	if (unlikely(owed_ns <= 0))
+		return;
+	debt = lockstat_debt_at(ledger, ledger->end_debt++);
+	debt->holder = holder->task;
+	debt->blame.blame_ns = owed_ns;
+	debt->blame.hold_max_ns = lockstat_ledger_hold_ns(ledger, now_ns);
+}
+
+struct lockstat_lead {
+	const struct lockstat_task *task;
+	s64 share_ns;
+};
+
+static __always_inline void lockstat_weigh_rival(struct lockstat_rival *rival, u64 held_at_begin,
+						 struct lockstat_lead *lead)
+{
+	s64 share_ns = rival->held_ns - max(held_at_begin, rival->entered_at);
+
+	/* It fades slowly, since a short wait may overtake those that the rival held up. */
+	rival->weight = max_t(s64, share_ns, rival->weight - rival->weight / 8);
+	if (share_ns > lead->share_ns && rival->task.id != current->pid)
+		*lead = (struct lockstat_lead){ &rival->task, share_ns };
+}
+
+/* Returns the holder with the largest share of the current task's wait, or NULL. */
+static __always_inline const struct lockstat_task *
+lockstat_ledger_owner(struct lockstat_ledger *ledger, const struct lockstat_stake *stake)
+{
+	struct lockstat_lead lead = {};
+	unsigned int i;
+
+	LOCKSTAT_UNROLL
+	for (i = 0; i < LOCKSTAT_NR_RIVALS; i++)
+		lockstat_weigh_rival(&ledger->rivals[i], stake->held_ns[i], &lead);
+	return lead.task;
+}
+
+/* A task that is not among the rivals takes the place of the lightest. */
+static __always_inline struct lockstat_rival *lockstat_rival_of(struct lockstat_ledger *ledger,
+								s32 id)
+{
+	struct lockstat_rival *rivals = ledger->rivals, *lightest = rivals;
+	unsigned int i;
+
+	LOCKSTAT_UNROLL
+	for (i = 0; i < LOCKSTAT_NR_RIVALS; i++)
+		if (rivals[i].task.id == id)
+			return &rivals[i];
+	LOCKSTAT_UNROLL
+	for (i = 1; i < LOCKSTAT_NR_RIVALS; i++)
+		lightest = rivals[i].weight < lightest->weight ? &rivals[i] : lightest;
+	lightest->entered_at = lightest->held_ns;
+	lightest->weight = 0;
+	return lightest;
+}
+
+/* The earlier holder's debt has been booked. */
+static __always_inline void lockstat_ledger_hand_over(struct lockstat_ledger *ledger,
+						      unsigned long held_by,
+						      const struct lockstat_task *task, u64 now_ns)
+{
+	struct lockstat_rival *rival = lockstat_rival_of(ledger, task->id);
+
+	rival->task = *task;
+	WRITE_ONCE(ledger->holder, rival - ledger->rivals);
+	WRITE_ONCE(ledger->held_by, held_by);
+	ledger->taken_ns = now_ns;
+}
+
+#endif

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef LOCKSTAT_SOURCE_UNLOCKS_H
+#define LOCKSTAT_SOURCE_UNLOCKS_H
+
+#include <uapi/lockstat.h>
+
+#include "arch/stack.h"
+
+enum lockstat_unlocker {
+	LOCKSTAT_NO_UNLOCKER,
+	LOCKSTAT_SOLE_HOLDER,
+	LOCKSTAT_READER,
+	LOCKSTAT_READER_OR_WRITER,
+};
+
+enum lockstat_unlocker lockstat_find_unlock(const lockstat_frame_t *frames, unsigned int depth,
+					    enum lockstat_type type, unsigned int *outermost);
+size_t lockstat_unlocks_bytes(void);
+
+#endif
