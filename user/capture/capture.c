@@ -185,7 +185,8 @@ void capture_configure(struct capture *capture, pid_t command, const struct lock
 	configure_filter(capture, &ranges, &config);
 	keys = configure_tables(capture, &config);
 	if (keys & KEY_OWNER)
-		config.flags |= capture->device.info.config_flags & LOCKSTAT_CONFIG_RELEASES;
+		config.flags |= capture->device.info.config_flags &
+				(LOCKSTAT_CONFIG_RELEASES | LOCKSTAT_CONFIG_WAKERS);
 	config.stack_depth = (request->max_stack ?: DEFAULT_MAX_STACK) + LOCK_FRAMES;
 	device_configure(&capture->device, &config);
 	filter_ranges_free(&ranges);

@@ -38,6 +38,7 @@ struct capture {
 	u32 keys; /* the request's, and those that @late_filter needs */
 	u64 losses_read[LOCKSTAT_NR_LOSSES]; /* by capture_read_interval() */
 	struct filter late_filter; /* what the module does not settle, and capture_read() does */
+	u32 unknown_causes_told; /* by capture_explain_unknown() */
 	bool defer_heap_names; /* the caller uses capture_name_heap_locks() on what it shows */
 };
 
@@ -68,6 +69,8 @@ void capture_name_heap_locks(struct capture *capture, struct result *result, siz
 /* Gives @row the @keys of one wait, from a table or from elsewhere, and no figures. */
 void capture_name_wait(struct capture *capture, u32 keys, const struct wait_record *record,
 		       struct row *row);
+struct task capture_name_task(const struct lockstat_task *task);
+struct spin capture_spin(const struct capture *capture, const struct wait_record *record);
 
 /* Adds a remark for each cgroup of the scope that is gone. capture_read() does this. */
 void capture_check_cgroups(const struct capture *capture, struct result *result);

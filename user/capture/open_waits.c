@@ -148,6 +148,17 @@ static bool describe(struct open_waits *open, struct look *look, const struct wa
 	return name_record(open, look, seen->index, &wait->row);
 }
 
+/* A reader that may have left is no better than no name, where it cannot be labelled as a guess. */
+static struct task present_holder(const struct look *look, size_t index)
+{
+	static const struct lockstat_task unknown = { .id = LOCKSTAT_TASK_UNKNOWN };
+	const struct lockstat_waiter *record = records_at(&look->records, index);
+	struct wait_record wait = records_wait(&look->records, index, &record->wait);
+
+	return capture_name_task(wait.basis == LOCKSTAT_BASIS_READERS ? &unknown :
+									&record->wait.owner);
+}
+
 /* Both lists are in one order, so a pass over them tells which waits go on, end and begin. */
 static void merge(struct open_waits *open, struct look *look, const struct waiters *older)
 {
@@ -168,6 +179,8 @@ static void merge(struct open_waits *open, struct look *look, const struct waite
 		if (!order)
 			wait = before[i++];
 		if (!order || describe(open, look, older, &seen[j], &wait)) {
+			if (seen[j].lock)
+				wait.row.owner = present_holder(look, seen[j].index);
 			wait.age_ns = seen[j].age_ns;
 			wait.waited_ns = min_u64(wait.age_ns, look->time_ns - open->start_ns);
 			open->early_wait_is_open |= wait.began_earlier;
@@ -300,14 +313,22 @@ void open_waits_add(struct open_waits *open, struct result *result)
 	open_waits_report(open, result);
 }
 
+void open_wait_keep(const struct open_wait *wait)
+{
+	row_keep(&wait->row);
+	transient_keep_bytes(wait->shown_shares);
+	for (size_t i = 0; i < wait->nr_shown_shares; i++)
+		transient_keep(wait->shown_shares[i].holder.comm);
+}
+
 void open_waits_keep(const void *open_waits)
 {
 	const struct open_waits *open = open_waits;
 
 	for (size_t i = 0; i < open->count; i++)
-		row_keep(&open->all[i].row);
+		open_wait_keep(&open->all[i]);
 	for (size_t i = 0; i < open->nr_ended; i++)
-		row_keep(&open->ended[i].row);
+		open_wait_keep(&open->ended[i]);
 }
 
 void open_waits_free(struct open_waits *open)

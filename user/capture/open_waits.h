@@ -9,13 +9,21 @@
 
 #include "capture/older.h"
 
+/* For top: the time of a wait that it has shown in one holder's row. */
+struct shown_share {
+	struct task holder;
+	u64 ns;
+};
+
 /* A wait that has lasted HANG_MIN_AGE_NS. */
 struct open_wait {
-	struct row row; /* as it was first seen, since a row has the owner as of the begin */
+	struct row row; /* as it was first seen, but with the holder that was last seen */
 	int thread; /* even if @row lacks that key */
 	u64 age_ns; /* when it was last seen; with no lock's address, at least */
 	u64 waited_ns; /* the part of that since the capture began */
 	u64 shown_ns; /* for top: the part of that which it has shown */
+	const struct shown_share *shown_shares; /* transient; they add up to @shown_ns */
+	size_t nr_shown_shares;
 	bool began_earlier; /* than the capture, so that no row will have it */
 };
 
@@ -52,7 +60,9 @@ void open_waits_report(struct open_waits *open, struct result *result);
 /* Both of those. */
 void open_waits_add(struct open_waits *open, struct result *result);
 
-/* Does row_keep() for each. It is for capture_tidy(). */
+/* Spares what it refers to from the next transients_sweep(). */
+void open_wait_keep(const struct open_wait *wait);
+/* Does that for each. It is for capture_tidy(). */
 void open_waits_keep(const void *open_waits);
 void open_waits_free(struct open_waits *open);
 

@@ -6,7 +6,7 @@
 #include "capture/open_waits.h"
 #include "util/transient.h"
 
-static struct task name_task(const struct lockstat_task *task)
+struct task capture_name_task(const struct lockstat_task *task)
 {
 	switch (task->id) {
 	case LOCKSTAT_TASK_UNKNOWN:
@@ -30,7 +30,7 @@ static void name_keys(struct capture *capture, u32 keys, const struct wait_recor
 		const void *ready = (const char *)wait + part->wait_offset;
 
 		if (part->wait_offset && part->type == PART_TASK_ID)
-			PART(struct task, row, part) = name_task(ready);
+			PART(struct task, row, part) = capture_name_task(ready);
 		else if (part->wait_offset)
 			PART(u32, row, part) = *(const u32 *)ready;
 	}
@@ -83,6 +83,16 @@ void result_from_status(struct result *result, const struct device *device,
 	memcpy(result->coverage, device->info.coverage, sizeof(result->coverage));
 }
 
+struct spin capture_spin(const struct capture *capture, const struct wait_record *record)
+{
+	return (struct spin){
+		.ns = record->spin_ns,
+		.is_measured = true,
+		.is_incomplete =
+			type_spin_is_lower_bound(&capture->device.info, record->wait->type),
+	};
+}
+
 static void add_rows(struct capture *capture, const struct records *records, struct result *result)
 {
 	for (size_t i = 0; i < records->layout.count; i++) {
@@ -90,11 +100,15 @@ static void add_rows(struct capture *capture, const struct records *records, str
 		struct wait_record wait = records_wait(records, i, &record->wait);
 		struct row row = { .other = true, .type = record->wait.type };
 
-		if (!record->stats.count)
+		if (!record->stats.count && !wait.blame.blame_ns)
 			continue;
 		if (!(record->flags & LOCKSTAT_ROW_OTHER))
 			name_keys(capture, capture->keys, &wait, &row);
-		row.stats = stats_pack(&record->stats);
+		if (record->stats.count) {
+			row.stats = stats_pack(&record->stats);
+			row.stats.spin = capture_spin(capture, &wait);
+		}
+		row.stats.blame = blame_on_basis(&wait.blame, wait.basis);
 		result_add(result, &row);
 	}
 }

@@ -77,6 +77,18 @@ static void learn_cgroup(struct stream *stream, u64 id)
 	stream->cgroups_scanned_ns = monotonic_ns();
 }
 
+static void take_shares(struct event *event, const struct wait_record *record)
+{
+	event->owner_basis = record->basis;
+	event->nr_shares = record->nr_shares;
+	for (size_t i = 0; i < record->nr_shares; i++) {
+		const struct lockstat_share *share = &record->shares[i];
+
+		event->shares[i] = (struct share){ capture_name_task(&share->holder), share->blame,
+						   share->basis };
+	}
+}
+
 static void decode(struct stream *stream, struct nlmsghdr *message, struct event *event)
 {
 	struct nlattr *attributes[LOCKSTAT_NR_ATTRS];
@@ -95,6 +107,8 @@ static void decode(struct stream *stream, struct nlmsghdr *message, struct event
 
 	learn_cgroup(stream, wait.cgroup);
 	capture_name_wait(stream->capture, EVENT_KEYS, &record, &event->row);
+	take_shares(event, &record);
+	event->spin = capture_spin(stream->capture, &record);
 	event->time_ns = nla_get_u64(attributes[LOCKSTAT_ATTR_TIME_NS]);
 	event->wait_ns = nla_get_u64(attributes[LOCKSTAT_ATTR_WAIT_NS]);
 	event->dropped = nla_get_u64(attributes[LOCKSTAT_ATTR_DROPS]);

@@ -113,4 +113,5 @@ void display_fit_saved(struct options *options, u32 held, const char *name)
 	if (missing)
 		usage_error("%s holds rows by %s, and not by %s; capture again with -d SECONDS",
 			    name, keys_text(held), keys_text(missing));
+	options_settle_fields(options);
 }

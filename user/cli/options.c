@@ -50,7 +50,8 @@ const struct cli_group view_options = {
 	(const struct cli_option[]){
 		{ 'l', "lock-addr", NULL, "by lock" },
 		{ 't', "threads", NULL, "by waiting thread" },
-		{ 'o', "lock-owner", NULL, "by the thread that held the lock; with -v, its stack" },
+		{ 'o', "lock-owner", NULL,
+		  "by the threads that held the lock; with -v, their stacks" },
 		{ OPTION_LOCK_CGROUP, "lock-cgroup", NULL, "by the waiter's cgroup" },
 		{ OPTION_BY, "by", "KEY,...", "{keys}" },
 		{},
@@ -137,11 +138,8 @@ const struct cli_group saved_filter_options = { "Filters", filter_option_list + 
 
 static void show_field(struct view *view, enum field_id field)
 {
-	for (size_t i = 0; i < view->nr_fields; i++) {
-		if (view->fields[i] == field)
-			return;
-	}
-	view->fields[view->nr_fields++] = field;
+	if (!view_has_field(view, field))
+		view->fields[view->nr_fields++] = field;
 }
 
 static void parse_fields(struct view *view, const char *list)
@@ -162,6 +160,7 @@ static void apply_columns(void *target, int id, const char *argument)
 	switch (id) {
 	case 'k':
 		options->view.sort_field = parse_field("-k", argument, fields, NR_FIELDS);
+		options->has_sort_field = true;
 		break;
 	case 'F':
 		parse_fields(&options->view, argument);
@@ -181,7 +180,7 @@ static void apply_columns(void *target, int id, const char *argument)
 const struct cli_group column_options = {
 	"Columns ({fields})",
 	(const struct cli_option[]){
-		{ 'k', "key", "FIELD", "sort by this field (wait_total)" },
+		{ 'k', "key", "FIELD", "sort by this field (wait_total; by owner, blame)" },
 		{ 'F', "field", "FIELD,...", "show these fields" },
 		{ ENTRIES_OPTION },
 		{ VERBOSE_OPTION },
@@ -337,6 +336,29 @@ static u32 settle_keys(const struct options *options)
 	return keys | KEY_OWNER_STACK | (keys & KEY_CALLER ? KEY_STACK : 0);
 }
 
+void options_settle_fields(struct options *options)
+{
+	struct view *view = &options->view;
+	bool has_owner_field = false;
+
+	if (options->has_sort_field)
+		show_field(view, view->sort_field);
+	for (size_t i = 0; i < view->nr_fields; i++) {
+		const struct field *field = &fields[view->fields[i]];
+
+		if (!keys_have_field(view->keys, view->fields[i]))
+			usage_error(
+				"%s is a figure of a lock's holder, and this view has none; add -o",
+				field->name);
+		has_owner_field |= field->needs_owner;
+	}
+	if (options->has_sort_field)
+		return;
+	view->sort_field = keys_weight(view->keys);
+	/* CSV keeps perf's columns unless more are asked for. A table has the blame anyway. */
+	show_field(view, has_owner_field ? FIELD_BLAME : FIELD_WAIT_TOTAL);
+}
+
 void options_finish(struct options *options, char **command)
 {
 	struct capture_request *request = &options->request;
@@ -344,7 +366,8 @@ void options_finish(struct options *options, char **command)
 
 	view->keys = settle_keys(options);
 	view->max_stack = request->max_stack ?: DEFAULT_MAX_STACK;
-	show_field(view, view->sort_field);
+	if (!options->input)
+		options_settle_fields(options);
 
 	request->keys = view->keys;
 	request->scope.command = command;

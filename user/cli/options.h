@@ -15,6 +15,7 @@ struct options {
 	const char *output;
 	const char *input; /* -i */
 	u32 implied_keys; /* those of the view that no option asked for */
+	bool has_sort_field; /* -k */
 	bool verbose;
 	bool threads; /* -t, which means nothing beside -o */
 	bool owners;
@@ -62,6 +63,8 @@ void options_apply(void *target, int id, const char *argument);
 void options_set_format(struct options *options, const struct format *format);
 /* After cli_parse(): fills in defaults, and checks what depends on several options. */
 void options_finish(struct options *options, char **command);
+/* The part of that which needs the view's keys, and so with -i must wait for the file. */
+void options_settle_fields(struct options *options);
 /* Does output_prepare() for --output, and spares the files that other options name. */
 void options_prepare_output(const struct options *options, struct output *output);
 /* Does run_prepare() for the scope, keeping the command's output out of a machine's format. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "capture/running.h"
+#include "capture/unknown.h"
 #include "cli/display.h"
 #include "cli/status_line.h"
 #include "cmd/commands.h"
@@ -42,6 +43,7 @@ static void parse_arguments(struct options *options, int argc, char **argv, cons
 /* Only the rows that will be shown get their names from the heap. */
 static void arrange(struct capture *capture, const struct view *view, struct result *result)
 {
+	capture_explain_unknown(capture, result);
 	view_arrange(view, result);
 	capture_name_heap_locks(capture, result, view_nr_rows(view, result->nr_rows));
 }
@@ -53,8 +55,10 @@ static void show(struct result *result, const struct view *view, struct output *
 	output_commit(output);
 	if (!view->quiet && !result->interval)
 		render_why_empty(result);
-	if (!view->quiet)
+	if (!view->quiet) {
+		render_field_notes(result, view);
 		render_notes(result);
+	}
 	result_free(result);
 }
 

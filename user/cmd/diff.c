@@ -11,12 +11,12 @@
 
 static const char description[] =
 	"Compares two files saved with --json, largest change first. Rows are matched by name,\n"
-	"and counts and total waits are compared per second of capture. - is standard input.";
+	"and counts and total times are compared per second of capture. - is standard input.";
 
 static const struct cli_group diff_columns = {
 	"Columns",
 	(const struct cli_option[]){
-		{ 'k', "key", "FIELD", "compare this field (wait_total), such as p99" },
+		{ 'k', "key", "FIELD", "compare this field (wait_total; by owner, blame)" },
 		{ ENTRIES_OPTION },
 		{ VERBOSE_OPTION },
 		{ QUIET_OPTION },
@@ -105,6 +105,9 @@ int cmd_diff(int argc, char **argv)
 	misses = filter_misses(&options.request.filter, results, NR_SIDES);
 
 	comparison.field = options.view.sort_field;
+	/* The field names its columns, which scripts know. */
+	if (options.view.format == &format_csv && !options.has_sort_field)
+		comparison.field = FIELD_WAIT_TOTAL;
 	comparison_make(&comparison, options.view.keys, &options.request.filter);
 	render_diff(output_begin(&output), &comparison, &options.view);
 	output_commit(&output);

@@ -13,8 +13,8 @@ static const struct cli_group top_group = {
 	(const struct cli_option[]){
 		{ 'l', "lock-addr", NULL, "by lock" },
 		{ 't', "threads", NULL, "by waiting thread" },
-		{ 'o', "lock-owner", NULL, "by the thread that held the lock" },
-		{ 'k', "key", "FIELD", "sort by this field (wait_total)" },
+		{ 'o', "lock-owner", NULL, "by the threads that held the lock" },
+		{ 'k', "key", "FIELD", "sort by this field (wait_total; by owner, blame)" },
 		{ 'I', "interval", "SECONDS", "time between refreshes (1)" },
 		{},
 	},

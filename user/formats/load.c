@@ -200,6 +200,39 @@ static struct stats get_stats(const struct node *node)
 	return stats;
 }
 
+static void get_blame(const struct node *node, struct result *result, struct stats *stats)
+{
+	struct blame *blame = &stats->blame;
+
+	if (!member(node, "blame_ns")) {
+		blame->ns = stats->total_ns;
+		result->blames_first_holder = true;
+		return;
+	}
+	blame->ns = get_count(node, "blame_ns");
+	blame->hold_max_ns = get_optional_count(node, "hold_max_ns");
+	blame->released_ns = get_optional_count(node, "released_ns");
+	blame->last_reader_ns = get_optional_count(node, "last_reader_ns");
+	if (blame->released_ns + blame->last_reader_ns > blame->ns)
+		reject(node, "blame_ns", "at least the sum of its parts");
+}
+
+/* Where a file does not tell, it is still known of the types that do nothing but spin. */
+static struct spin get_spin(const struct node *node, const struct result *result,
+			    const struct row *row)
+{
+	u32 types = row->type == TYPE_MIXED ? result->types : BIT(row->type);
+
+	if (!row->stats.count)
+		return (struct spin){};
+	if (member(node, "spin_total_ns"))
+		return (struct spin){ get_count(node, "spin_total_ns"), .is_measured = true,
+				      .is_incomplete = get_flag(node, "spin_is_lower_bound") };
+	if (types & ~spinning_types())
+		return (struct spin){ .is_incomplete = true };
+	return (struct spin){ row->stats.total_ns, .is_measured = true };
+}
+
 /* Stacks are not among the "keys". The first row shows whether all have them; no row, any view. */
 static u32 stack_keys(const struct node *first, u32 keys)
 {
@@ -228,6 +261,9 @@ static void get_rows(struct scanner *scanner, struct result *result)
 		for_each_part(part, row.other ? 0 : result->keys)
 			get_part(&node, &row, part);
 		row.stats = get_stats(&node);
+		row.stats.spin = get_spin(&node, result, &row);
+		if (result->keys & KEY_OWNER)
+			get_blame(&node, result, &row.stats);
 		result_add(result, &row);
 		json_object_put(node.object);
 	}
@@ -346,6 +382,7 @@ static void get_gaps(const struct node *head, struct result *result)
 	result->types = member(head, "types") ? get_types(head, "types") : ALL_TYPES;
 	result->stopped = get_flag(head, "stopped");
 	result->other_unfiltered = get_flag(head, "other_unfiltered");
+	result->blames_first_holder = get_flag(head, "blames_first_holder");
 	if (member(head, "remarks"))
 		get_remarks(head, result);
 }

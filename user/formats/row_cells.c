@@ -11,6 +11,50 @@ void line_add_field(struct line *line, const struct field *field, u64 value)
 		 .count = value, .width = field->is_time ? 12 : 10);
 }
 
+/* For programs these stay 0, which no wait or hold is. */
+static bool has_no_sample(const struct stats *stats, enum field_id field)
+{
+	return !fields[field].is_sum && !stats_field(stats, field) &&
+	       (!stats->count || field == FIELD_HOLD_MAX);
+}
+
+void line_add_figure(struct line *line, const struct stats *stats, enum field_id field)
+{
+	size_t index = line->count;
+	struct cell *cell;
+
+	line_add_field(line, &fields[field], stats_field(stats, field));
+	if (line->count == index)
+		return;
+	cell = &line->cells[index];
+	cell->at_least = stats_field_is_lower_bound(stats, field);
+	cell->unknown = has_no_sample(stats, field) ? line->medium == MEDIUM_TABLE :
+						      !stats_field_is_known(stats, field);
+	if (cell->at_least && line->medium == MEDIUM_JSON)
+		ADD_CELL(line, .name = "spin_is_lower_bound", JSON(json_object_new_boolean(true)));
+}
+
+void line_add_spin_bound(struct line *line, const char *heading, const struct stats *stats)
+{
+	ADD_CELL(line, heading,
+		 TEXT(stats_field_is_lower_bound(stats, FIELD_SPIN_TOTAL) ? "lower" : "exact"),
+		 .unknown = !stats_field_is_known(stats, FIELD_SPIN_TOTAL));
+}
+
+void line_add_basis(struct line *line, const struct row *row)
+{
+	const struct blame *blame = &row->stats.blame;
+	enum lockstat_basis basis = blame_main_basis(blame);
+	double percent = 100.0 * blame_part_ns(blame, basis) / (blame->ns ?: 1);
+	const char *text = basis_caveat(basis);
+
+	if (!text || row->other || row->owner.id == LOCKSTAT_TASK_UNKNOWN)
+		return;
+	if (percent < 99.5)
+		text = line_own(line, format_string("%s (%.0f%%)", text, percent));
+	ADD_CELL(line, "", TEXT(text), .gap = KEY_GAP);
+}
+
 static struct cell part_value(const struct row *row, const struct part *part, u32 keys,
 			      enum medium medium)
 {

@@ -10,6 +10,12 @@
 extern const struct row blank_row;
 
 void line_add_field(struct line *line, const struct field *field, u64 value);
+/* The same from a row's figures, with what is unknown or only a lower bound marked as such. */
+void line_add_figure(struct line *line, const struct stats *stats, enum field_id field);
+/* For CSV, whose figures stay numbers: a column that tells whether the spin is a lower bound. */
+void line_add_spin_bound(struct line *line, const char *heading, const struct stats *stats);
+/* For the end of a table's line: a few words, if the owner is not known to have held the lock. */
+void line_add_basis(struct line *line, const struct row *row);
 void line_add_keys(struct line *line, const struct row *row, u32 keys);
 /* The same without addresses and task ids, for a row that has only its stable names. */
 void line_add_names(struct line *line, const struct row *row, u32 keys);

@@ -38,6 +38,8 @@ static void add_caveats(struct json_object *object, const struct result *result)
 		json_add_bool(object, "stopped", true);
 	if (result->other_unfiltered)
 		json_add_bool(object, "other_unfiltered", true);
+	if (result->blames_first_holder && result->keys & KEY_OWNER)
+		json_add_bool(object, "blames_first_holder", true);
 	array = json_add_array(object, "remarks");
 	for (size_t i = 0; i < result->nr_remarks; i++)
 		json_append(array, json_text(result->remarks[i]));
@@ -79,6 +81,14 @@ static void add_table(struct json_object *head, const struct lockstat_table_conf
 	json_add_u64(object, "max_rows", table->max_rows);
 }
 
+static void add_blame_parts(struct line *line, const struct blame *blame)
+{
+	if (blame->released_ns)
+		ADD_CELL(line, .name = "released_ns", TIME(blame->released_ns));
+	if (blame->last_reader_ns)
+		ADD_CELL(line, .name = "last_reader_ns", TIME(blame->last_reader_ns));
+}
+
 static void fill_row(struct line *line, const void *record, const void *context)
 {
 	struct json_object *histogram = must(json_object_new_array()), *entry;
@@ -87,8 +97,12 @@ static void fill_row(struct line *line, const void *record, const void *context)
 	const struct bucket *bucket;
 
 	line_add_keys(line, row, result->keys);
-	for (enum field_id field = 0; field < NR_FIELDS; field++)
-		line_add_field(line, &fields[field], stats_field(&row->stats, field));
+	for (enum field_id field = 0; field < NR_FIELDS; field++) {
+		if (keys_have_field(result->keys, field))
+			line_add_figure(line, &row->stats, field);
+	}
+	if (result->keys & KEY_OWNER)
+		add_blame_parts(line, &row->stats.blame);
 	for_each_bucket(bucket, &row->stats) {
 		entry = json_append(histogram, json_object_new_object());
 		json_add_u64(entry, "from_ns", LOCKSTAT_BUCKET_START_NS(bucket->index));

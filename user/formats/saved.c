@@ -105,8 +105,11 @@ static void check_sums(struct sums *sums, const struct result *result, const cha
 	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
 		sums->waits = checked_sum(sums->waits, result->losses[loss], name);
 	for (size_t i = 0; i < result->nr_rows; i++) {
-		sums->waits = checked_sum(sums->waits, result->rows[i].stats.count, name);
-		sums->wait_ns = checked_sum(sums->wait_ns, result->rows[i].stats.total_ns, name);
+		const struct stats *stats = &result->rows[i].stats;
+		u64 largest_ns = max_u64(stats->total_ns, max_u64(stats->blame.ns, stats->spin.ns));
+
+		sums->waits = checked_sum(sums->waits, stats->count, name);
+		sums->wait_ns = checked_sum(sums->wait_ns, largest_ns, name);
 	}
 	check_hangs(sums, &result->hangs, name);
 }

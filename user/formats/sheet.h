@@ -45,6 +45,7 @@ struct cell {
 	};
 	int digits; /* after a decimal's point, or at least in an address */
 	bool unknown; /* "-", or null; so is a NULL text, and a decimal that is not finite */
+	bool at_least; /* a table marks it as a lower bound */
 	bool escapes_heading; /* in CSV; perf does not, even if the separator is a space */
 	size_t width; /* in a table, at least; a text without one is aligned left */
 	const char *gap; /* before it in a table, if not the sheet's */

@@ -4,6 +4,8 @@
 #include "formats/table.h"
 #include "util/text.h"
 
+#define AT_LEAST ">="
+
 static struct line line_of(const struct table *table, const void *record)
 {
 	struct line line = sheet_line(table->sheet, record, MEDIUM_TABLE);
@@ -19,6 +21,8 @@ static const char *shown(struct line *line, size_t column, bool is_heading)
 	const char *text =
 		is_heading ? cell->heading : line_own(line, cell_text(cell, MEDIUM_TABLE));
 
+	if (cell->at_least && !cell->unknown && !is_heading)
+		text = line_own(line, format_string(AT_LEAST "%s", text));
 	return line_own(line, text_for_terminal(text));
 }
 

@@ -12,6 +12,8 @@ double comparison_value(const struct comparison *comparison, const struct change
 {
 	if (!change->rows[side])
 		return 0;
+	if (!stats_field_is_known(&change->rows[side]->stats, field))
+		return NAN;
 	return stats_rate(&change->rows[side]->stats, field, comparison->results[side].duration_ns);
 }
 
@@ -116,6 +118,9 @@ static void match_rows(struct comparison *comparison, u32 keys)
 			change.rows[AFTER] = &after->rows[j++];
 		change.delta = comparison_value(comparison, &change, AFTER, comparison->field) -
 			       comparison_value(comparison, &change, BEFORE, comparison->field);
+		change.is_unknown = isnan(change.delta);
+		if (change.is_unknown)
+			change.delta = 0;
 		change.status = status_of(comparison, &change);
 		if (change.status == CHANGE_STUCK)
 			change.delta = fmax(change.delta, 0);

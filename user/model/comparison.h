@@ -24,6 +24,7 @@ struct change {
 	const struct row *rows[NR_SIDES];
 	enum change_status status;
 	double delta; /* in the comparison's field; for what is stuck, never below 0 */
+	bool is_unknown; /* a side lacks that field, so @delta is 0 */
 };
 
 struct comparison {
@@ -41,7 +42,7 @@ struct comparison {
  */
 void comparison_make(struct comparison *comparison, u32 keys, const struct filter *filter);
 void comparison_free(struct comparison *comparison);
-/* Per second of its capture if the field is a sum, and 0 if that side has no row. */
+/* Per second if the field is a sum, 0 if that side has no row, and NAN if its row lacks the field. */
 double comparison_value(const struct comparison *comparison, const struct change *change,
 			enum side side, enum field_id field);
 

@@ -35,6 +35,8 @@ struct row hang_as_row(const struct hang *hang, u64 duration_ns)
 		.open_ns = hang->waited_ns / hang->tasks > duration_ns ? hang->tasks * duration_ns :
 									 hang->waited_ns,
 	};
+	row.stats.blame.open_ns = row.stats.open_ns;
+	row.stats.spin.is_incomplete = true;
 	return row;
 }
 

@@ -91,6 +91,17 @@ static inline bool keys_have_type(u32 keys)
 	return !keys_missing(keys, KEY_TYPE);
 }
 
+static inline bool keys_have_field(u32 keys, enum field_id field)
+{
+	return keys & KEY_OWNER || !fields[field].needs_owner;
+}
+
+/* The field that weighs rows by @keys, and by default sorts them. */
+static inline enum field_id keys_weight(u32 keys)
+{
+	return keys & KEY_OWNER ? FIELD_BLAME : FIELD_WAIT_TOTAL;
+}
+
 /* With its mode if the keys tell modes apart, else the kind. */
 const char *row_type_name(const struct row *row, u32 keys);
 int row_compare(const struct row *a, const struct row *b, u32 keys);

@@ -21,6 +21,8 @@ struct stats rows_sum(const struct row *rows, size_t count)
 		sum.max_ns = max_u64(sum.max_ns, rows[i].stats.max_ns);
 		sum.nr_stuck += rows[i].stats.nr_stuck;
 		sum.open_ns += rows[i].stats.open_ns;
+		blame_add(&sum.blame, &rows[i].stats.blame);
+		spin_add(&sum.spin, &rows[i].stats.spin);
 	}
 	return sum;
 }
@@ -65,6 +67,7 @@ void result_append(struct result *result, const struct result *next)
 	hangs_append(&result->hangs, &next->hangs);
 	result->omitted_rows += next->omitted_rows;
 	result->other_unfiltered |= next->other_unfiltered;
+	result->blames_first_holder |= next->blames_first_holder;
 	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
 		result->losses[loss] += next->losses[loss];
 	for (size_t i = 0; i < next->nr_remarks; i++)
@@ -168,6 +171,12 @@ static void settle_other_rows(struct result *result, u32 keys)
 	}
 }
 
+static bool has_figures(const struct stats *stats, u32 keys)
+{
+	return stats->count || stats->nr_stuck || stats->open_ns ||
+	       (keys & KEY_OWNER && (stats->blame.ns || stats->blame.open_ns));
+}
+
 void result_regroup(struct result *result, u32 keys)
 {
 	struct row *rows = result->rows;
@@ -180,15 +189,11 @@ void result_regroup(struct result *result, u32 keys)
 			;
 		if (end - first > 1)
 			rows[first].stats = rows_sum(&rows[first], end - first);
-		rows[kept++] = rows[first];
+		if (has_figures(&rows[first].stats, keys))
+			rows[kept++] = rows[first];
 	}
 	result->nr_rows = kept;
 	result->keys = keys;
-}
-
-void result_sort_by_keys(struct result *result)
-{
-	sort_rows(result, by_keys, &result->keys);
 }
 
 static int by_field(const void *left, const void *right, void *argument)

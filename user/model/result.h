@@ -21,11 +21,12 @@ struct result {
 	u32 types; /* those that were asked for */
 	bool stopped; /* it is of the standing capture, which is not running */
 	bool other_unfiltered; /* the other row holds waits that a filter could not judge */
+	bool blames_first_holder; /* as 0.1.0 did: each whole wait, on the holder at its begin */
+	u8 coverage[LOCKSTAT_NR_LOCK_TYPES];
 	u64 duration_ns;
 	u64 open_waits;
 	struct hangs hangs;
 	u64 losses[LOCKSTAT_NR_LOSSES];
-	u8 coverage[LOCKSTAT_NR_LOCK_TYPES];
 	u64 interval; /* with -I its number, from 1; otherwise 0 */
 	u64 start_ns; /* of the interval, since the capture began */
 	u64 omitted_rows; /* that -E left out of the file it came from */
@@ -56,10 +57,11 @@ const struct row *result_other_row(const struct result *result);
  */
 void result_share_lock_names(struct result *result);
 void result_limit_stacks(struct result *result, size_t depth);
-/* Merges the rows that are equal in @keys, none of which may be missing from the result. */
+/*
+ * Merges the rows that are equal in @keys, none of which may be missing from the result, and leaves
+ * them in the order of row_compare(). A row that has only blame goes when the owner does.
+ */
 void result_regroup(struct result *result, u32 keys);
-/* In the order of row_compare(). */
-void result_sort_by_keys(struct result *result);
 /* Largest first, and the other row last. */
 void result_sort(struct result *result, enum field_id field);
 

@@ -10,6 +10,27 @@ static u64 average(const struct stats *stats)
 	return stats->count ? stats->total_ns / stats->count : 0;
 }
 
+/* Time may be taken off a row after the one that showed it has been folded. */
+static u64 with_open_time(u64 ended_ns, int64_t open_ns)
+{
+	return open_ns < 0 && ended_ns < (u64)-open_ns ? 0 : ended_ns + open_ns;
+}
+
+static u64 blame_total(const struct stats *stats)
+{
+	return with_open_time(stats->blame.ns, stats->blame.open_ns);
+}
+
+static u64 longest_hold(const struct stats *stats)
+{
+	return stats->blame.hold_max_ns;
+}
+
+static u64 spin_total(const struct stats *stats)
+{
+	return stats->spin.ns;
+}
+
 #define STORED(member) .offset = offsetof(struct stats, member)
 
 const struct field fields[NR_FIELDS] = {
@@ -25,6 +46,12 @@ const struct field fields[NR_FIELDS] = {
 	[FIELD_P50] = { "p50", "p50", "p50_ns", .is_time = true, .percentile = 50 },
 	[FIELD_P90] = { "p90", "p90", "p90_ns", .is_time = true, .percentile = 90 },
 	[FIELD_P99] = { "p99", "p99", "p99_ns", .is_time = true, .percentile = 99 },
+	[FIELD_BLAME] = { "blame", "blame", "blame_ns", .is_time = true, .is_sum = true,
+			  .needs_owner = true, .derive = blame_total },
+	[FIELD_HOLD_MAX] = { "hold_max", "max hold", "hold_max_ns", .is_time = true,
+			     .needs_owner = true, .derive = longest_hold },
+	[FIELD_SPIN_TOTAL] = { "spin_total", "total spin", "spin_total_ns", .is_time = true,
+			       .is_sum = true, .derive = spin_total },
 };
 
 const char *field_names(const struct field *table, size_t count)
@@ -51,10 +78,24 @@ u64 stats_field(const struct stats *stats, enum field_id id)
 	const struct field *field = &fields[id];
 
 	if (id == FIELD_WAIT_TOTAL)
-		return stats->total_ns + stats->open_ns;
+		return with_open_time(stats->total_ns, stats->open_ns);
 	if (field_is_stored(field))
 		return STORED_FIELD(stats, field);
 	return field->derive ? field->derive(stats) : stats_percentile(stats, field->percentile);
+}
+
+bool stats_field_is_known(const struct stats *stats, enum field_id id)
+{
+	if (id == FIELD_SPIN_TOTAL)
+		return stats->spin.is_measured || !stats->spin.is_incomplete;
+	if (id == FIELD_HOLD_MAX)
+		return stats->blame.hold_max_ns;
+	return true;
+}
+
+bool stats_field_is_lower_bound(const struct stats *stats, enum field_id id)
+{
+	return id == FIELD_SPIN_TOTAL && stats->spin.is_measured && stats->spin.is_incomplete;
 }
 
 double stats_rate(const struct stats *stats, enum field_id field, u64 duration_ns)
@@ -83,6 +124,13 @@ struct stats stats_pack(const struct lockstat_stats *full)
 		.buckets = count ? transient_bytes(buckets, count * sizeof(*buckets)) : NULL,
 		.nr_buckets = count,
 	};
+}
+
+void spin_add(struct spin *sum, const struct spin *part)
+{
+	sum->ns += part->ns;
+	sum->is_measured |= part->is_measured;
+	sum->is_incomplete |= part->is_incomplete;
 }
 
 void stats_add(struct lockstat_stats *sum, const struct stats *part)

@@ -6,11 +6,18 @@
 #include <lockstat.h>
 #include <stdint.h>
 
-#include "util/util.h"
+#include "model/blame.h"
 
 struct bucket {
 	u64 index;
 	u64 count;
+};
+
+/* The part of some waits that burnt a CPU. With both flags it is a lower bound. */
+struct spin {
+	u64 ns;
+	bool is_measured; /* for at least one of the waits */
+	bool is_incomplete; /* at least one may have spun for longer */
 };
 
 /*
@@ -27,6 +34,8 @@ struct stats {
 	/* Where top and diff mix unfinished waits into a row. Those also raise @max_ns. */
 	u64 nr_stuck;
 	int64_t open_ns; /* to add to @total_ns; below 0 if some of that was shown as it accrued */
+	struct blame blame; /* only in a result by owner */
+	struct spin spin;
 };
 
 #define for_each_bucket(bucket, stats)                                                         \
@@ -42,6 +51,9 @@ enum field_id {
 	FIELD_P50,
 	FIELD_P90,
 	FIELD_P99,
+	FIELD_BLAME,
+	FIELD_HOLD_MAX,
+	FIELD_SPIN_TOTAL,
 	NR_FIELDS,
 };
 
@@ -55,6 +67,7 @@ struct field {
 	unsigned int percentile; /* likewise */
 	bool is_time;
 	bool is_sum; /* so it can be given per second */
+	bool needs_owner;
 };
 
 extern const struct field fields[NR_FIELDS];
@@ -72,10 +85,14 @@ const char *field_names(const struct field *table, size_t count);
 size_t parse_field(const char *option, const char *name, const struct field *table, size_t count);
 
 u64 stats_field(const struct stats *stats, enum field_id id);
+/* If not, stats_field() gives a 0 that means nothing. */
+bool stats_field_is_known(const struct stats *stats, enum field_id id);
+bool stats_field_is_lower_bound(const struct stats *stats, enum field_id id);
 /* Like stats_field(), but a sum is given per second of @duration_ns. */
 double stats_rate(const struct stats *stats, enum field_id field, u64 duration_ns);
 
 struct stats stats_pack(const struct lockstat_stats *full);
+void spin_add(struct spin *sum, const struct spin *part);
 void stats_add(struct lockstat_stats *sum, const struct stats *part);
 /* The shortest time that @percent of the waits do not exceed, to within 25%. */
 u64 stats_percentile(const struct stats *stats, unsigned int percent);

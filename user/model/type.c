@@ -4,25 +4,48 @@
 #include "model/type.h"
 #include "util/parse.h"
 
+/* How much of a wait burns a CPU, and whether the module can tell. */
+enum spinning {
+	SPINS_ALWAYS,
+	SPINS_NEVER,
+	SPINS_MARKED, /* the tracepoints mark where it stops, but the probes do not */
+	SPINS_UNMARKED,
+};
+
 /* In the order of their types. A kind with two modes has two types, the reader's first. */
 static const struct kind {
 	enum lockstat_type first;
-	bool spins;
+	enum spinning spinning;
 	const char *name;
 	const char *structs; /* those whose address is in the kernel's event */
 	const char *modes[2];
 	const char *aliases[2]; /* perf's */
 } kinds[] = {
-	{ LOCKSTAT_TYPE_SPINLOCK, true, "spinlock", "qspinlock", {}, {} },
-	{ LOCKSTAT_TYPE_RWLOCK_READ, true, "rwlock", "qrwlock", { "rwlock:R", "rwlock:W" }, {} },
-	{ LOCKSTAT_TYPE_RWSEM_READ, false, "rwsem", "rw_semaphore", { "rwsem:R", "rwsem:W" }, {} },
-	{ LOCKSTAT_TYPE_MUTEX, false, "mutex", "mutex", {}, { "mutex-spin", "mutex:spin" } },
-	{ LOCKSTAT_TYPE_RT_MUTEX, false, "rt-mutex", "rt_mutex_base rt_mutex", {}, { "rtmutex" } },
-	{ LOCKSTAT_TYPE_RWLOCK_RT_READ, false, "rwlock-rt", "rwbase_rt",
+	{ LOCKSTAT_TYPE_SPINLOCK, SPINS_ALWAYS, "spinlock", "qspinlock", {}, {} },
+	{ LOCKSTAT_TYPE_RWLOCK_READ,
+	  SPINS_ALWAYS,
+	  "rwlock",
+	  "qrwlock",
+	  { "rwlock:R", "rwlock:W" },
+	  {} },
+	{ LOCKSTAT_TYPE_RWSEM_READ,
+	  SPINS_UNMARKED,
+	  "rwsem",
+	  "rw_semaphore",
+	  { "rwsem:R", "rwsem:W" },
+	  {} },
+	{ LOCKSTAT_TYPE_MUTEX, SPINS_MARKED, "mutex", "mutex", {}, { "mutex-spin", "mutex:spin" } },
+	{ LOCKSTAT_TYPE_RT_MUTEX,
+	  SPINS_UNMARKED,
+	  "rt-mutex",
+	  "rt_mutex_base rt_mutex",
+	  {},
+	  { "rtmutex" } },
+	{ LOCKSTAT_TYPE_RWLOCK_RT_READ, SPINS_UNMARKED, "rwlock-rt", "rwbase_rt",
 	  .modes = { "rwlock-rt:R", "rwlock-rt:W" } },
-	{ LOCKSTAT_TYPE_PERCPU_RWSEM_READ, false, "pcpu-sem", "percpu_rw_semaphore",
+	{ LOCKSTAT_TYPE_PERCPU_RWSEM_READ, SPINS_NEVER, "pcpu-sem", "percpu_rw_semaphore",
 	  .modes = { "pcpu-sem:R", "pcpu-sem:W" }, .aliases = { "percpu-rwsem" } },
-	{ LOCKSTAT_TYPE_SEMAPHORE, false, "semaphore", "semaphore", {}, {} },
+	{ LOCKSTAT_TYPE_SEMAPHORE, SPINS_NEVER, "semaphore", "semaphore", {}, {} },
 };
 
 /* The ways through a lock's slow path that raise no event. */
@@ -106,7 +129,7 @@ u32 spinning_types(void)
 	u32 set = 0;
 
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++)
-		set |= kind_of(type)->spins ? BIT(type) : 0;
+		set |= kind_of(type)->spinning == SPINS_ALWAYS ? BIT(type) : 0;
 	return set;
 }
 
@@ -169,6 +192,15 @@ const struct description *coverage_gap(const struct lockstat_info *info, unsigne
 	const struct description *gap = &source_of(info)->gaps[type];
 
 	return info->coverage[type] == LOCKSTAT_COVERED && gap->name ? gap : NULL;
+}
+
+bool type_spin_is_lower_bound(const struct lockstat_info *info, unsigned int type)
+{
+	const struct kind *kind = kind_of(type);
+
+	if (kind && kind->spinning == SPINS_MARKED)
+		return info->source != LOCKSTAT_SOURCE_TRACEPOINTS;
+	return !kind || kind->spinning == SPINS_UNMARKED;
 }
 
 const char *loss_name(enum lockstat_loss loss)

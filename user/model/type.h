@@ -42,6 +42,8 @@ bool coverage_is_blind(unsigned int coverage);
 const char *source_name(const struct lockstat_info *info);
 /* The waits that go unseen although their type is covered; NULL if there are none. */
 const struct description *coverage_gap(const struct lockstat_info *info, unsigned int type);
+/* Whether a wait that spins and then sleeps may pass for all sleep. */
+bool type_spin_is_lower_bound(const struct lockstat_info *info, unsigned int type);
 
 /* An enum lockstat_loss, as a word and as a phrase. */
 const char *loss_name(enum lockstat_loss loss);

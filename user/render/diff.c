@@ -22,6 +22,11 @@ static const char *field_heading(enum field_id field)
 	return intern_format("%s%s", fields[field].heading, fields[field].is_sum ? "/s" : "");
 }
 
+static const struct stats *side_stats(const struct change *change, enum side side)
+{
+	return &(change->rows[side] ?: &blank_row)->stats;
+}
+
 static void add_value(struct line *line, const char *heading, const char *sign, double value,
 		      const struct field *field)
 {
@@ -43,7 +48,7 @@ static void fill_table(struct line *line, const void *record, const void *contex
 
 	if (change->status != CHANGE_BOTH)
 		relative = status_names[change->status];
-	else if (before)
+	else if (before && !change->is_unknown)
 		relative = line_own(line, format_string("%+.1f%%", 100 * change->delta / before));
 
 	for (int side = 0; side < NR_SIDES; side++)
@@ -51,14 +56,20 @@ static void fill_table(struct line *line, const void *record, const void *contex
 			 DECIMAL(comparison_value(comparison, change, side, FIELD_CONTENDED), 2),
 			 .width = FIGURE_WIDTH);
 	for (int side = 0; side < NR_SIDES; side++) {
-		add_value(line, side_names[side], "",
-			  comparison_value(comparison, change, side, comparison->field), field);
-		line->cells[line->count - 1].unknown = !change->rows[side];
+		double value = comparison_value(comparison, change, side, comparison->field);
+
+		add_value(line, side_names[side], "", isnan(value) ? 0 : value, field);
+		line->cells[line->count - 1].unknown = !change->rows[side] || isnan(value);
+		line->cells[line->count - 1].at_least =
+			stats_field_is_lower_bound(side_stats(change, side), comparison->field);
 	}
 	add_value(line, "change", change->delta < 0 ? "-" : "+", fabs(change->delta), field);
-	line->cells[line->count - 1].unknown = change->status == CHANGE_STUCK && !change->delta;
+	line->cells[line->count - 1].unknown =
+		change->is_unknown || (change->status == CHANGE_STUCK && !change->delta);
 	ADD_CELL(line, "", TEXT(relative), .width = 9);
 	line_add_names(line, change_row(change), comparison->results->keys);
+	if (comparison->results->keys & KEY_OWNER)
+		line_add_basis(line, change_row(change));
 }
 
 static void fill_csv(struct line *line, const void *record, const void *context)
@@ -73,16 +84,30 @@ static void fill_csv(struct line *line, const void *record, const void *context)
 				 intern_format("%s %s", field_heading(shown[i]), side_names[side]),
 				 DECIMAL(comparison_value(comparison, change, side, shown[i]), 3));
 	}
-	ADD_CELL(line, "change", DECIMAL(change->delta, 3));
+	ADD_CELL(line, "change", DECIMAL(change->delta, 3), .unknown = change->is_unknown);
 	ADD_CELL(line, "status", TEXT(status_names[change->status]));
 	line_add_names(line, change_row(change), comparison->results->keys);
+	for (int side = 0; comparison->field == FIELD_SPIN_TOTAL && side < NR_SIDES; side++)
+		line_add_spin_bound(line, intern_format("spin bound %s", side_names[side]),
+				    side_stats(change, side));
 }
 
-static struct json_object *value_in_json(const struct comparison *comparison,
-					 const struct change *change, enum side side,
-					 enum field_id field)
+static struct json_object *side_in_json(const struct comparison *comparison,
+					const struct change *change, enum side side)
 {
-	return json_object_new_double(comparison_value(comparison, change, side, field));
+	double value = comparison_value(comparison, change, side, comparison->field);
+	struct json_object *figures = must(json_object_new_object());
+
+	json_add(figures, "contended_per_second",
+		 json_object_new_double(comparison_value(comparison, change, side,
+							 FIELD_CONTENDED)));
+	if (isnan(value))
+		json_add_null(figures, "value");
+	else
+		json_add(figures, "value", json_object_new_double(value));
+	if (stats_field_is_lower_bound(side_stats(change, side), comparison->field))
+		json_add_bool(figures, "spin_is_lower_bound", true);
+	return figures;
 }
 
 static void fill_json(struct line *line, const void *record, const void *context)
@@ -92,16 +117,11 @@ static void fill_json(struct line *line, const void *record, const void *context
 
 	line_add_names(line, change_row(change), comparison->results->keys);
 	ADD_CELL(line, .name = "status", TEXT(status_names[change->status]));
-	for (int side = 0; side < NR_SIDES; side++) {
-		struct json_object *figures = must(json_object_new_object());
-
-		json_add(figures, "contended_per_second",
-			 value_in_json(comparison, change, side, FIELD_CONTENDED));
-		json_add(figures, "value",
-			 value_in_json(comparison, change, side, comparison->field));
-		ADD_CELL(line, .name = side_names[side], JSON(figures));
-	}
-	ADD_CELL(line, .name = "change", JSON(json_object_new_double(change->delta)));
+	for (int side = 0; side < NR_SIDES; side++)
+		ADD_CELL(line, .name = side_names[side],
+			 JSON(side_in_json(comparison, change, side)));
+	ADD_CELL(line, .name = "change", .unknown = change->is_unknown,
+		 JSON(change->is_unknown ? NULL : json_object_new_double(change->delta)));
 }
 
 static void print_under_change(FILE *out, const void *change, const void *context)

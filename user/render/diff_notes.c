@@ -56,6 +56,9 @@ static void note_gaps(const struct result *result, const char *name)
 		note("%s: %s", name, result->remarks[i]);
 	if (result->stopped)
 		note("%s is of a standing capture that had been stopped", name);
+	if (result->blames_first_holder && result->keys & KEY_OWNER)
+		note("%s has no shares or holds, and blames each whole wait on the holder at its begin",
+		     name);
 	if (folded || result->omitted_rows)
 		note("%s lacks some rows (%s), so a row may only seem to be new or to have vanished",
 		     name, folded ? "its table was full" : "it was saved with -E");
@@ -72,11 +75,30 @@ static void note_gaps(const struct result *result, const char *name)
 	}
 }
 
+static void note_spin(const struct result *result, const char *name)
+{
+	bool is_missing = false, is_bound = false;
+
+	for (size_t i = 0; i < result->nr_rows; i++) {
+		const struct stats *stats = &result->rows[i].stats;
+
+		is_missing |= stats->count && !stats_field_is_known(stats, FIELD_SPIN_TOTAL);
+		is_bound |= stats_field_is_lower_bound(stats, FIELD_SPIN_TOTAL);
+	}
+	if (is_missing)
+		note("%s lacks spin_total for sleeping locks", name);
+	if (is_bound)
+		note("some spin in %s is a lower bound, so the true change may differ", name);
+}
+
 void render_diff_notes(const struct comparison *comparison)
 {
 	note_mismatches(comparison);
-	for (int side = 0; side < NR_SIDES; side++)
+	for (int side = 0; side < NR_SIDES; side++) {
 		note_gaps(&comparison->results[side], comparison->names[side]);
+		if (comparison->field == FIELD_SPIN_TOTAL)
+			note_spin(&comparison->results[side], comparison->names[side]);
+	}
 	for (size_t i = 0; i < comparison->count; i++) {
 		if (comparison->changes[i].status != CHANGE_UNSURE)
 			continue;

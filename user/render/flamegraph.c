@@ -101,8 +101,10 @@ static void print_box(const struct graph *graph, const struct box *box)
 
 	fputs("<g><title>", out);
 	print_xml(out, box->step.name, -1);
-	fprintf(out, ": %s in %llu wait%s, %.2f%%</title>", time_text(box->wait_ns), box->waits,
-		plural(box->waits), 100 * share(graph, box->wait_ns));
+	fprintf(out, ": %s in %s, %.2f%%</title>", time_text(box->wait_ns),
+		box->waits ? intern_format("%llu wait%s", box->waits, plural(box->waits)) :
+			     "shares of waits",
+		100 * share(graph, box->wait_ns));
 	fprintf(out, "<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" fill=\"", x, y, width,
 		BOX_HEIGHT);
 	print_colour(out, &box->step);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Folded stacks: a path between semicolons, a space, and its wait time in nanoseconds. */
+/* Folded stacks: a path between semicolons, a space, and its wait time or blame in nanoseconds. */
 #include <stdlib.h>
 
 #include "render/paths.h"

@@ -22,16 +22,20 @@ const char *folding_table_text(const struct lockstat_table_config *table)
 				keys ?: "type");
 }
 
-/* At worst each folded wait had a key of its own. */
-const char *folding_cure(u32 rows, u64 waits, u32 most_rows)
+const char *folding_cure(u32 rows, u64 more_keys, u32 most_rows)
 {
 	u64 limit = min_u64(max_u64(MAX_GROWTH * rows, SMALL_TABLE_ROWS), most_rows);
 
 	if (rows >= most_rows)
 		return "-M can be no larger, so narrow the scope with -p, -G or -C";
-	if (rows + waits <= limit)
-		return transient_format("-M %llu would hold them all", rows + waits);
+	if (rows + more_keys <= limit)
+		return transient_format("-M %llu would hold them all", rows + more_keys);
 	return transient_format("-M %llu would hold more", limit);
+}
+
+u64 folding_most_keys(const struct lockstat_table_config *table, const struct row *other)
+{
+	return table->keys & LOCKSTAT_KEY_OWNER ? LOCKSTAT_MAX_ROWS : other->stats.count;
 }
 
 static const char *where_to_cure(const struct origin *origin)
@@ -53,8 +57,12 @@ void render_folding(const struct result *result)
 
 	if (!other)
 		return;
-	effect = transient_format("%s holds %llu wait%s%s, and rows are lower bounds", OTHER_LABEL,
-				  other->stats.count, plural(other->stats.count),
+	effect = transient_format("%s holds %llu wait%s%s%s, and rows are lower bounds",
+				  OTHER_LABEL, other->stats.count, plural(other->stats.count),
+				  other->stats.blame.ns > other->stats.total_ns &&
+						  result->keys & KEY_OWNER ?
+					  " and shares of waits" :
+					  "",
 				  result->other_unfiltered ? " that may not match the filter" : "");
 	if (!table->max_rows) {
 		note("%s; the file does not record why, so capture again", effect);
@@ -62,5 +70,5 @@ void render_folding(const struct result *result)
 	}
 	note("the table was full, at %s: %s; %s%s", folding_table_text(table), effect,
 	     where_to_cure(&result->origin),
-	     folding_cure(table->max_rows, other->stats.count, LOCKSTAT_MAX_ROWS));
+	     folding_cure(table->max_rows, folding_most_keys(table, other), LOCKSTAT_MAX_ROWS));
 }

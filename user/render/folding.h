@@ -10,7 +10,9 @@ void render_folding(const struct result *result);
 
 /* These are transient. The first is as in "16384 rows by lock and whole stack". */
 const char *folding_table_text(const struct lockstat_table_config *table);
-/* For a table of @rows that folded so many @waits, and for which -M can be @most_rows. */
-const char *folding_cure(u32 rows, u64 waits, u32 most_rows);
+/* For a table of @rows that had no room for @more_keys, and for which -M can be @most_rows. */
+const char *folding_cure(u32 rows, u64 more_keys, u32 most_rows);
+/* At worst each folded wait had a key of its own, and by owner one for each of its holders. */
+u64 folding_most_keys(const struct lockstat_table_config *table, const struct row *other);
 
 #endif /* RENDER_FOLDING_H */

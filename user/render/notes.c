@@ -33,6 +33,19 @@ void render_remarks(const struct result *result)
 		note("%s", result->remarks[i]);
 }
 
+void render_field_notes(const struct result *result, const struct view *view)
+{
+	bool lacks_spin = false;
+
+	if (result->blames_first_holder && result->keys & KEY_OWNER)
+		note("the file has no shares or holds, and %s; capture again",
+		     "blames each whole wait on the holder at its begin");
+	for (size_t i = 0; i < view_nr_rows(view, result->nr_rows); i++)
+		lacks_spin |= !stats_field_is_known(&result->rows[i].stats, FIELD_SPIN_TOTAL);
+	if (lacks_spin && view_has_field(view, FIELD_SPIN_TOTAL))
+		note("spin_total is unavailable for sleeping locks: the file lacks it; capture again");
+}
+
 void render_why_empty(const struct result *result)
 {
 	if (result->nr_rows || result->omitted_rows)

@@ -32,12 +32,16 @@ static void add_waiter(struct path *path, const struct row *row, u32 keys)
 		add_step(path, STEP_FUNCTION, stable_function(row->caller));
 }
 
-static void add_owner(struct path *path, const struct row *row, u32 keys)
+static void add_owner(struct path *path, const struct row *row, u32 keys, enum lockstat_basis basis)
 {
 	const char *label = owner_stack_label(row->owner_origin, row->owner_state);
 
 	add_step(path, STEP_GROUP, row->owner.comm);
-	if (!(keys & KEY_OWNER_STACK) || row->owner.id == LOCKSTAT_TASK_UNKNOWN)
+	if (row->owner.id == LOCKSTAT_TASK_UNKNOWN)
+		return;
+	if (basis_caveat(basis))
+		add_step(path, STEP_GROUP, basis_caveat(basis));
+	if (!(keys & KEY_OWNER_STACK))
 		return;
 	add_step(path, STEP_GROUP, intern_format("%.*s", (int)strcspn(label, ":"), label));
 	add_stack(path, &row->owner_stack);
@@ -54,7 +58,7 @@ static void add_lock(struct path *path, const struct row *row, u32 keys)
 		add_step(path, STEP_LOCK, intern_format("(%s)", type));
 }
 
-static struct path path_of(const struct row *row, u32 keys)
+static struct path path_of(const struct row *row, u32 keys, enum lockstat_basis basis)
 {
 	struct path path = { .waits = row->stats.count, .wait_ns = row->stats.total_ns };
 
@@ -64,9 +68,31 @@ static struct path path_of(const struct row *row, u32 keys)
 	}
 	add_waiter(&path, row, keys);
 	if (keys & KEY_OWNER)
-		add_owner(&path, row, keys);
+		add_owner(&path, row, keys, basis);
 	add_lock(&path, row, keys);
 	return path;
+}
+
+/* An owner's row has a path for each basis of its blame. The largest gets the waits. */
+static void add_paths(struct paths *paths, const struct row *row, u32 keys)
+{
+	const struct blame *blame = &row->stats.blame;
+
+	if (!(keys & KEY_OWNER)) {
+		APPEND(paths->at, paths->count, path_of(row, keys, LOCKSTAT_BASIS_HELD));
+		return;
+	}
+	for (enum lockstat_basis basis = 0; basis < NR_BLAME_BASES; basis++) {
+		bool is_main = basis == blame_main_basis(blame);
+		struct path path;
+
+		if (!is_main && !blame_part_ns(blame, basis))
+			continue;
+		path = path_of(row, keys, basis);
+		path.waits = is_main ? path.waits : 0;
+		path.wait_ns = blame_part_ns(blame, basis);
+		APPEND(paths->at, paths->count, path);
+	}
 }
 
 static int compare_paths(const void *left, const void *right)
@@ -81,14 +107,16 @@ static int compare_paths(const void *left, const void *right)
 
 void paths_from_result(struct paths *paths, const struct result *result, const struct view *view)
 {
-	size_t nr_rows = view_nr_rows(view, result->nr_rows), count = 0;
-	struct path *at = zalloc((nr_rows + 1) * sizeof(*at));
+	struct paths all = {};
+	size_t count = 0;
+	struct path *at;
 
-	for (size_t i = 0; i < nr_rows; i++)
-		at[i] = path_of(&result->rows[i], result->keys);
-	qsort(at, nr_rows, sizeof(*at), compare_paths);
+	for (size_t i = 0; i < view_nr_rows(view, result->nr_rows); i++)
+		add_paths(&all, &result->rows[i], result->keys);
+	at = all.at ?: zalloc(sizeof(*at));
+	qsort(at, all.count, sizeof(*at), compare_paths);
 
-	for (size_t i = 0; i < nr_rows; i++) {
+	for (size_t i = 0; i < all.count; i++) {
 		if (!count || compare_paths(&at[count - 1], &at[i])) {
 			at[count++] = at[i];
 			continue;

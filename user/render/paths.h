@@ -20,7 +20,7 @@ struct path {
 	struct step *steps; /* from the root */
 	size_t depth;
 	u64 waits;
-	u64 wait_ns;
+	u64 wait_ns; /* by owner, the blame */
 };
 
 /* No two are equal, and they are sorted, so those that share a prefix are together. */

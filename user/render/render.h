@@ -39,6 +39,7 @@ struct view {
 
 /* Regroups and sorts @result, which is then ready for a format. */
 void view_arrange(const struct view *view, struct result *result);
+bool view_has_field(const struct view *view, enum field_id field);
 /* How many of @nr_rows rows are shown. */
 size_t view_nr_rows(const struct view *view, size_t nr_rows);
 
@@ -52,6 +53,8 @@ void render_interval(FILE *out, const struct sheet *sheet, const struct view *vi
 void render_notes(const struct result *result);
 /* Only the part of that which the result holds as text. */
 void render_remarks(const struct result *result);
+/* Says what the figures that @view shows cannot tell, in a result from an older file. */
+void render_field_notes(const struct result *result, const struct view *view);
 /* If it has no rows, says where and for how long there were none. */
 void render_why_empty(const struct result *result);
 

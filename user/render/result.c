@@ -11,18 +11,30 @@ struct showing {
 	const struct view *view;
 };
 
+/* They follow perf's columns, which so keep their places. */
+static void add_owner_figures(struct line *line, const struct row *row, const struct view *view)
+{
+	for (enum field_id field = 0; field < NR_FIELDS; field++) {
+		if (fields[field].needs_owner && !view_has_field(view, field))
+			line_add_figure(line, &row->stats, field);
+	}
+	line_add_basis(line, row);
+}
+
 static void fill_row(struct line *line, const void *record, const void *context)
 {
 	const struct showing *showing = context;
 	const struct result *result = showing->result;
+	const struct view *view = showing->view;
 	const struct row *row = record;
 
-	for (size_t i = 0; i < showing->view->nr_fields; i++) {
-		enum field_id field = showing->view->fields[i];
-
-		line_add_field(line, &fields[field], stats_field(&row->stats, field));
-	}
+	for (size_t i = 0; i < view->nr_fields; i++)
+		line_add_figure(line, &row->stats, view->fields[i]);
 	line_add_keys(line, row, result->keys);
+	if (result->keys & KEY_OWNER && line->medium == MEDIUM_TABLE)
+		add_owner_figures(line, row, view);
+	if (view_has_field(view, FIELD_SPIN_TOTAL) && line->medium == MEDIUM_CSV)
+		line_add_spin_bound(line, "spin bound", &row->stats);
 	if (result->interval && line->medium == MEDIUM_CSV)
 		ADD_CELL(line, "interval end", TIME(result->start_ns + result->duration_ns));
 }

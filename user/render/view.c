@@ -16,6 +16,15 @@ void view_arrange(const struct view *view, struct result *result)
 		hang_list_regroup(&result->hangs.lists[state], view->keys | HANG_KEYS);
 }
 
+bool view_has_field(const struct view *view, enum field_id field)
+{
+	for (size_t i = 0; i < view->nr_fields; i++) {
+		if (view->fields[i] == field)
+			return true;
+	}
+	return false;
+}
+
 size_t view_nr_rows(const struct view *view, size_t nr_rows)
 {
 	return view->max_rows ? min_u64(view->max_rows, nr_rows) : nr_rows;

@@ -2,7 +2,7 @@
 /* The kernel client against a simulated device: this file's ioctl(), and a file to map. */
 #include <sys/mman.h>
 
-#include "capture/capture.h"
+#include "capture/unknown.h"
 #include "tests/helpers.h"
 
 #define DEPTH (DEFAULT_MAX_STACK + LOCK_FRAMES)
@@ -12,6 +12,14 @@ struct record {
 	u64 frames[DEPTH];
 	struct lockstat_attribute generation_head;
 	u32 generation;
+	struct __attribute__((packed)) {
+		struct lockstat_attribute basis_head;
+		u32 basis;
+		struct lockstat_attribute blame_head;
+		struct lockstat_blame blame;
+		struct lockstat_attribute spin_head;
+		u64 spin_ns;
+	};
 	struct lockstat_attribute slab_head;
 	struct lockstat_slab slab;
 };
@@ -116,14 +124,22 @@ static struct capture *simulate(u32 keys)
 	return &capture;
 }
 
-static void write_record(struct record record)
+static void write_waits(struct record record, u64 count)
 {
+	record.basis_head = (struct lockstat_attribute){ 8, LOCKSTAT_ATTR_BASIS };
+	record.blame_head = (struct lockstat_attribute){ 20, LOCKSTAT_ATTR_BLAME };
+	record.spin_head = (struct lockstat_attribute){ 12, LOCKSTAT_ATTR_SPIN_NS };
 	record.generation_head = (struct lockstat_attribute){ 8, LOCKSTAT_ATTR_GENERATION };
 	if (*record.slab.cache)
 		record.slab_head =
 			(struct lockstat_attribute){ 4 + sizeof(record.slab), LOCKSTAT_ATTR_SLAB };
-	add_waits(&record.row.stats, 1, 100);
+	add_waits(&record.row.stats, count, 100);
 	nr_records += write(capture.device.fd, &record, sizeof(record)) == sizeof(record);
+}
+
+static void write_record(struct record record)
+{
+	write_waits(record, 1);
 }
 
 static void add_record(u32 flags, struct lockstat_wait wait)
@@ -312,6 +328,106 @@ TEST(private_capture_filters_in_the_kernel)
 	EXPECT_EQ(1, configured.processes.count);
 	EXPECT_EQ(LOCKSTAT_CONFIG_DESCENDANTS, configured.flags);
 	EXPECT_EQ(DEPTH, configured.stack_depth);
+}
+
+TEST(only_captures_by_owner_ask_for_the_waker)
+{
+	const u32 holders = LOCKSTAT_CONFIG_RELEASES | LOCKSTAT_CONFIG_WAKERS;
+
+	capture_configure(simulate(KEY_OWNER), 0, NULL);
+	EXPECT_EQ(0, configured.flags);
+	capture.device.info.config_flags = holders;
+	capture_configure(&capture, 0, NULL);
+	EXPECT_EQ(holders, configured.flags);
+	request.keys = KEY_LOCK;
+	capture_configure(&capture, 0, NULL);
+	EXPECT_EQ(0, configured.flags);
+}
+
+static void add_share(int owner, u8 type, u32 basis, u64 count, struct lockstat_blame blame)
+{
+	write_waits((struct record){ .row.wait = { .owner.id = owner, .type = type },
+				     .basis = basis,
+				     .blame = blame },
+		    count);
+}
+
+TEST(a_holders_rows_merge_with_or_without_waits)
+{
+	const u8 type = LOCKSTAT_TYPE_RWSEM_WRITE;
+	struct result result;
+
+	capture_use_standing(simulate(KEY_OWNER));
+	add_share(7, type, LOCKSTAT_BASIS_RELEASED, 0, (struct lockstat_blame){ 20, 15 });
+	add_share(7, type, LOCKSTAT_BASIS_HELD, 2, (struct lockstat_blame){ 100, 60 });
+	add_share(7, type, LOCKSTAT_BASIS_LAST_READER, 0, (struct lockstat_blame){ 50, 0 });
+	add_share(8, type, LOCKSTAT_BASIS_HELD, 0, (struct lockstat_blame){ 30, 10 });
+	add_share(9, type, LOCKSTAT_BASIS_HELD, 0, (struct lockstat_blame){});
+	capture_read(&capture, 0, &result);
+	result_regroup(&result, KEY_OWNER);
+
+	ASSERT_EQ(2, result.nr_rows);
+	EXPECT_EQ(2, result.rows[0].stats.count);
+	EXPECT_EQ(100, result.rows[0].stats.min_ns);
+	EXPECT_EQ(170, result.rows[0].stats.blame.ns);
+	EXPECT_EQ(20, result.rows[0].stats.blame.released_ns);
+	EXPECT_EQ(50, result.rows[0].stats.blame.last_reader_ns);
+	EXPECT_EQ(60, result.rows[0].stats.blame.hold_max_ns);
+	EXPECT_EQ(30, result.rows[1].stats.blame.ns);
+}
+
+/* The names of the types whose spin comes out as a lower bound. */
+static const char *lower_bounds(enum lockstat_source source)
+{
+	const char *text = "";
+	struct result result;
+
+	capture.device.info.source = source;
+	capture_read(&capture, 0, &result);
+	for (const struct row *row = result.rows; row < result.rows + result.nr_rows; row++) {
+		if (stats_field(&row->stats, FIELD_SPIN_TOTAL) != 40)
+			return "(wrong figure)";
+		if (stats_field_is_lower_bound(&row->stats, FIELD_SPIN_TOTAL))
+			text = intern_format("%s%s ", text, type_name(row->type));
+	}
+	return text;
+}
+
+TEST(spin_is_exact_where_the_source_sees_it)
+{
+	capture_use_standing(simulate(KEY_TYPE));
+	for (int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++)
+		write_record((struct record){ .row.wait.type = type, .spin_ns = 40 });
+	EXPECT_STREQ("rwsem:R rwsem:W rt-mutex rwlock-rt:R rwlock-rt:W ",
+		     lower_bounds(LOCKSTAT_SOURCE_TRACEPOINTS));
+	EXPECT_STREQ("rwsem:R rwsem:W mutex rt-mutex rwlock-rt:R rwlock-rt:W ",
+		     lower_bounds(LOCKSTAT_SOURCE_PROBES));
+}
+
+static const char *explanation(void)
+{
+	struct result result;
+
+	capture_read(&capture, 0, &result);
+	capture_explain_unknown(&capture, &result);
+	return result.nr_remarks == 1 ? result.remarks[0] :
+					intern_format("%zu remarks", result.nr_remarks);
+}
+
+TEST(much_unknown_is_explained_once_by_its_cause)
+{
+	capture_use_standing(simulate(KEY_OWNER));
+	add_share(7, LOCKSTAT_TYPE_MUTEX, 0, 1, (struct lockstat_blame){ 100, 0 });
+	add_share(-1, LOCKSTAT_TYPE_RWSEM_WRITE, 0, 1, (struct lockstat_blame){ 5, 0 });
+	EXPECT_STREQ("0 remarks", explanation());
+	add_share(-1, LOCKSTAT_TYPE_SEMAPHORE, 0, 1, (struct lockstat_blame){ 100, 0 });
+	EXPECT_HOLDS(explanation(), "add -d SECONDS");
+	EXPECT_STREQ("0 remarks", explanation());
+
+	capture_configure(&capture, 0, NULL);
+	EXPECT_HOLDS(explanation(), "before any release");
+	add_share(-1, LOCKSTAT_TYPE_SPINLOCK, 0, 1, (struct lockstat_blame){ 100, 0 });
+	EXPECT_HOLDS(explanation(), "does not tell who held a spinlock");
 }
 
 TEST(errors_have_cause_and_cure)

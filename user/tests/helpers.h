@@ -92,13 +92,18 @@ static inline struct lockstat_stats unpacked(const struct stats *stats)
 static inline void add_packed_waits(struct stats *stats, u64 count, u64 ns)
 {
 	struct lockstat_stats full = unpacked(stats);
+	struct stats before = *stats;
 
 	add_waits(&full, count, ns);
 	*stats = stats_pack(&full);
+	stats->blame = before.blame;
+	stats->spin = before.spin;
 }
 
+/* Unless @row has some blame, its owner held the lock throughout. */
 static inline void add_row(struct result *result, u64 count, u64 ns, struct row row)
 {
+	row.stats.blame.ns = row.stats.blame.ns ?: count * ns;
 	add_packed_waits(&row.stats, count, ns);
 	result_add(result, &row);
 }

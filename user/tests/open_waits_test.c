@@ -147,17 +147,19 @@ TEST(lack_of_memory_is_told_and_ends_no_wait)
 /* What top shows for one interval, in which a wait of @ended_ns by @owner's victim was counted. */
 static u64 shown_ns(struct accrual *accrual, u64 ended_ns, int owner)
 {
-	struct result result = { .keys = KEY_OWNER | KEY_TYPE };
+	struct result result = { .keys = KEY_OWNER | KEY_TYPE }, moves = {};
 	struct stats sum;
 
 	if (ended_ns)
 		add_row(&result, 1, ended_ns,
 			(struct row){ .type = LOCKSTAT_TYPE_MUTEX, .owner = { owner, "" } });
 	open_waits_update(&followed);
-	accrual_apply(accrual, 0, &followed, &result);
+	accrual_apply(accrual, 0, &followed, &result, &moves);
 	accrual_mark_shown(&followed);
 	open_waits_report(&followed, &result);
 	sum = rows_sum(result.rows, result.nr_rows);
+	if (stats_field(&sum, FIELD_BLAME) != stats_field(&sum, FIELD_WAIT_TOTAL))
+		abort();
 	return stats_field(&sum, FIELD_WAIT_TOTAL);
 }
 
@@ -167,7 +169,7 @@ TEST(top_counts_a_wait_as_it_accrues_and_only_once)
 
 	request.keys = KEY_OWNER;
 	simulate();
-	/* The row has the owner of the begin, which may be another than any that was seen. */
+	/* The owner may be another than any holder that was seen. */
 	for (int owner = 0; owner < 2; owner++) {
 		add_wait(1, 0x10, MS(400));
 		EXPECT_EQ(MS(400), shown_ns(&accrual, 0, 0));
@@ -180,6 +182,81 @@ TEST(top_counts_a_wait_as_it_accrues_and_only_once)
 		EXPECT_EQ(MS(100), shown_ns(&accrual, MS(5500), owner));
 		EXPECT_EQ(MS(6000), shown_ns(&accrual, MS(6000), owner));
 	}
+}
+
+static void add_holder(struct result *result, int tid, u64 wait_ns, u64 blame_ns)
+{
+	struct row row = { .type = LOCKSTAT_TYPE_MUTEX, .owner = { tid, "" } };
+
+	row.stats.blame.ns = blame_ns;
+	add_row(result, !!wait_ns, wait_ns, row);
+}
+
+static void refresh(struct accrual *accrual, struct result *latest, struct result *whole)
+{
+	open_waits_update(&followed);
+	accrual_apply(accrual, 0, &followed, latest, whole);
+	accrual_mark_shown(&followed);
+	open_waits_report(&followed, latest);
+	for (size_t i = 0; i < latest->nr_rows; i++)
+		result_add(whole, &latest->rows[i]);
+}
+
+/* Each owner's id, and its time waited and its blame in milliseconds. */
+static const char *by_owner(struct result *result)
+{
+	const char *text = "";
+
+	result_regroup(result, KEY_OWNER | KEY_TYPE);
+	for (const struct row *row = result->rows; row < result->rows + result->nr_rows; row++)
+		text = intern_format("%s%d:%llu/%llu ", text, row->owner.id,
+				     stats_field(&row->stats, FIELD_WAIT_TOTAL) / MS(1),
+				     stats_field(&row->stats, FIELD_BLAME) / MS(1));
+	return text;
+}
+
+TEST(top_blames_the_present_holder_and_settles_by_shares)
+{
+	struct result latest[3] = { [0 ... 2] = { .keys = KEY_OWNER | KEY_TYPE } }, whole = {};
+	struct accrual accrual = {};
+
+	request.keys = KEY_OWNER;
+	simulate();
+	add_wait(1, 0x10, MS(1000));
+	waits->wait.owner.id = 7;
+	refresh(&accrual, &latest[0], &whole);
+	EXPECT_STREQ("7:1000/1000 ", by_owner(&latest[0]));
+
+	waits->age_ns = MS(5000);
+	waits->wait.owner.id = 8;
+	refresh(&accrual, &latest[1], &whole);
+	EXPECT_STREQ("8:4000/4000 ", by_owner(&latest[1]));
+
+	/* No look saw the holder with the largest share. */
+	nr_waits = 0;
+	add_holder(&latest[2], 7, 0, MS(1500));
+	add_holder(&latest[2], 8, 0, MS(500));
+	add_holder(&latest[2], 9, MS(6000), MS(4000));
+	refresh(&accrual, &latest[2], &whole);
+	EXPECT_STREQ("7:0/500 8:0/0 9:1000/500 ", by_owner(&latest[2]));
+	EXPECT_STREQ("7:0/1500 8:0/500 9:6000/4000 ", by_owner(&whole));
+}
+
+TEST(time_shown_as_unknown_goes_to_the_task_that_releases)
+{
+	struct result latest[2] = { [0 ... 1] = { .keys = KEY_OWNER | KEY_TYPE } }, whole = {};
+	struct accrual accrual = {};
+
+	request.keys = KEY_OWNER;
+	simulate();
+	add_wait(1, 0x10, MS(1000));
+	waits->wait.owner.id = LOCKSTAT_TASK_UNKNOWN;
+	refresh(&accrual, &latest[0], &whole);
+	nr_waits = 0;
+	add_holder(&latest[1], 7, MS(1200), MS(1200));
+	refresh(&accrual, &latest[1], &whole);
+	EXPECT_STREQ("7:200/200 ", by_owner(&latest[1]));
+	EXPECT_STREQ("7:1200/1200 ", by_owner(&whole));
 }
 
 TEST_HARNESS_MAIN

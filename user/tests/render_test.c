@@ -64,7 +64,8 @@ TEST(tables_match_perf)
 		     render(&format_table, KEY_LOCK));
 	EXPECT_STREQ(HEADER "         pid   comm\n\n" FIGURES "          12   chrome\n",
 		     render(&format_table, KEY_THREAD));
-	EXPECT_STREQ(HEADER "         pid   owner\n\n" FIGURES "          -1   Unknown\n",
+	EXPECT_STREQ(HEADER "         pid   owner          blame     max hold\n\n" FIGURES
+			    "          -1   Unknown      9.20 ms            -\n",
 		     render(&format_table, KEY_OWNER));
 	EXPECT_STREQ(HEADER "  cgroup\n\n" FIGURES "  /a/b\n", render(&format_table, KEY_CGROUP));
 	EXPECT_STREQ("\t\t\t0xff10  vm_mmap+0xe0\n\t\t\t0xff20  sys_mmap+0x8\n",

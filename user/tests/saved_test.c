@@ -24,7 +24,10 @@ TEST_F(files, every_member_survives_a_round_trip)
 
 	add_row(&result, 3, 5000, row_named("a\"\n\xff"));
 	add_packed_waits(&result.rows->stats, 1, 1ULL << 45);
-	add_row(&result, 5, 7, (struct row){ .other = true });
+	result.rows->stats.blame = (struct blame){ 900, 200, 300, .hold_max_ns = 400 };
+	result.rows->stats.spin = (struct spin){ 70, .is_measured = true, .is_incomplete = true };
+	add_row(&result, 5, 7, (struct row){ .other = true, .stats.spin.is_incomplete = true });
+	result.blames_first_holder = true;
 	result.open_waits = 2;
 	result.losses[LOCKSTAT_LOSS_NO_END] = 9;
 	result.coverage[LOCKSTAT_TYPE_SPINLOCK] = LOCKSTAT_HIDDEN_BY_HYPERVISOR;

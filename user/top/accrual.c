@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
+#include <string.h>
 
 #include "top/accrual.h"
+#include "util/transient.h"
 
 static bool could_hold(const struct row *row, const struct open_wait *wait)
 {
@@ -27,7 +29,7 @@ static struct row *row_with_keys(const struct result *result, const struct row *
 	return NULL;
 }
 
-/* A row has the owner and the names as of the begin, which no look saw; or it may be folded. */
+/* A row may have an owner or names that no look saw, or it may be folded. */
 static struct row *row_of(const struct result *result, const struct open_wait *wait)
 {
 	const u32 alike[] = { result->keys & ~KEY_OWNER, result->keys & KEY_TYPE };
@@ -45,50 +47,141 @@ static struct row *row_of(const struct result *result, const struct open_wait *w
 	return NULL;
 }
 
-/* Returns false if no row has it. */
-static bool take_off(struct result *result, const struct open_wait *wait)
+/* A row of no finished wait, with the keys of @like. */
+static void add_open_time(struct result *result, const struct row *like, int64_t wait_ns,
+			  int64_t blame_ns)
 {
-	struct row *row = row_of(result, wait);
+	struct row row = *like;
 
-	if (row)
-		row->stats.open_ns -= wait->shown_ns;
+	row.stats = (struct stats){ .open_ns = wait_ns, .blame.open_ns = blame_ns };
+	result_add(result, &row);
+}
+
+static struct row row_that_showed(const struct open_wait *wait, const struct shown_share *share)
+{
+	struct row row = wait->row;
+
+	row.owner = share->holder;
 	return row;
 }
 
-void accrual_apply(struct accrual *accrual, u32 table, const struct open_waits *open,
-		   struct result *result)
+/* Returns how much of @ns the row had left. */
+static u64 take_blame(struct row *row, u64 ns, struct result *moves)
 {
-	result_sort_by_keys(result);
+	ns = row ? min_u64(ns, stats_field(&row->stats, FIELD_BLAME)) : 0;
+	if (ns) {
+		row->stats.blame.open_ns -= ns;
+		add_open_time(moves, row, 0, ns);
+	}
+	return ns;
+}
+
+/* What a holder was shown with and did not get, the wait's owner or some other holder got. */
+static void take_off_blame(struct result *result, const struct open_wait *wait,
+			   struct row *owner_row, struct result *moves)
+{
+	u64 left_ns = wait->shown_ns;
+
+	for (size_t i = 0; i < wait->nr_shown_shares; i++) {
+		struct row shown = row_that_showed(wait, &wait->shown_shares[i]);
+
+		left_ns -=
+			take_blame(row_with_keys(result, &shown), wait->shown_shares[i].ns, moves);
+	}
+	left_ns -= take_blame(owner_row, left_ns, moves);
+	for (size_t i = 0; left_ns && i < result->nr_rows; i++) {
+		struct row *row = &result->rows[i];
+
+		if (row->other || !row_compare(row, &wait->row, result->keys & ~KEY_OWNER))
+			left_ns -= take_blame(row, left_ns, moves);
+	}
+}
+
+/* Returns false if no row has it. */
+static bool take_off(struct result *result, const struct open_wait *wait, struct result *moves)
+{
+	struct row *row = row_of(result, wait);
+
+	if (!row)
+		return false;
+	row->stats.open_ns -= wait->shown_ns;
+	add_open_time(moves, row, wait->shown_ns, 0);
+	if (result->keys & KEY_OWNER)
+		take_off_blame(result, wait, row, moves);
+	for (size_t i = 0; i < wait->nr_shown_shares; i++) {
+		const struct shown_share *share = &wait->shown_shares[i];
+		struct row shown = row_that_showed(wait, share);
+
+		add_open_time(moves, &shown, -share->ns, -share->ns);
+	}
+	return true;
+}
+
+static u64 unshown_ns(const struct open_wait *wait)
+{
+	return wait->waited_ns - min_u64(wait->shown_ns, wait->waited_ns);
+}
+
+void accrual_apply(struct accrual *accrual, u32 table, const struct open_waits *open,
+		   struct result *result, struct result *moves)
+{
+	result_regroup(result, result->keys);
 	for (size_t i = 0; i < accrual->nr_late[table]; i++)
-		take_off(result, &accrual->late[table][i]);
+		take_off(result, &accrual->late[table][i], moves);
 	accrual->nr_late[table] = 0;
 	for (const struct open_wait *wait = open->ended; wait < open->ended + open->nr_ended;
 	     wait++) {
-		if (!wait->began_earlier && wait->shown_ns && !take_off(result, wait))
+		if (!wait->began_earlier && wait->shown_ns && !take_off(result, wait, moves))
 			APPEND(accrual->late[table], accrual->nr_late[table], *wait);
 	}
 
 	for (const struct open_wait *wait = open->all; wait < open->all + open->count; wait++) {
-		u64 accrued_ns = wait->waited_ns - min_u64(wait->shown_ns, wait->waited_ns);
+		u64 accrued_ns = unshown_ns(wait);
 		struct row row =
 			hang_as_row(&(struct hang){ wait->row, 1, wait->age_ns, accrued_ns },
 				    accrued_ns);
 
+		/* The row is to go once its time has moved to others. */
+		row.stats.nr_stuck = 0;
 		result_add(result, &row);
 	}
+}
+
+static bool is_same_task(const struct task *a, const struct task *b)
+{
+	return a->id == b->id && !strcmp(a->comm ?: "", b->comm ?: "");
+}
+
+static void mark_shown(struct open_wait *wait)
+{
+	struct shown_share *shares = zalloc((wait->nr_shown_shares + 1) * sizeof(*shares));
+	size_t count = wait->nr_shown_shares, present = count;
+
+	for (size_t i = 0; i < count; i++) {
+		shares[i] = wait->shown_shares[i];
+		if (is_same_task(&shares[i].holder, &wait->row.owner))
+			present = i;
+	}
+	count += present == count;
+	shares[present].holder = wait->row.owner;
+	shares[present].ns += unshown_ns(wait);
+	wait->shown_ns += unshown_ns(wait);
+	wait->shown_shares = transient_bytes(shares, count * sizeof(*shares));
+	wait->nr_shown_shares = count;
+	free(shares);
 }
 
 void accrual_mark_shown(struct open_waits *open)
 {
 	for (size_t i = 0; i < open->count; i++)
-		open->all[i].shown_ns = max_u64(open->all[i].shown_ns, open->all[i].waited_ns);
+		mark_shown(&open->all[i]);
 }
 
 void accrual_keep(const struct accrual *accrual)
 {
 	for (u32 table = 0; table < MAX_TABLES; table++) {
 		for (size_t i = 0; i < accrual->nr_late[table]; i++)
-			row_keep(&accrual->late[table][i].row);
+			open_wait_keep(&accrual->late[table][i]);
 	}
 }
 

@@ -28,38 +28,61 @@ static const char *const help[] = {
 	"q               quit",
 };
 
-/* Two rates are always shown. The third figure follows the sort. */
-static enum field_id third_field(const struct top *top)
+/* The rates of waits, their time and the blame are always shown. One more follows the sort. */
+static enum field_id last_field(const struct top *top, u32 keys)
 {
-	return fields[top->sort_field].is_sum ? FIELD_WAIT_MAX : top->sort_field;
+	enum field_id sorted = top_sort_field(top, keys);
+
+	if (!fields[sorted].is_sum || sorted == FIELD_SPIN_TOTAL)
+		return sorted;
+	return keys & KEY_OWNER ? FIELD_HOLD_MAX : FIELD_WAIT_MAX;
 }
 
-static u64 waited_per_second(const struct stats *stats, u64 duration_ns)
+static u64 time_per_second(const struct stats *stats, enum field_id field, u64 duration_ns)
 {
-	return llround(stats_rate(stats, FIELD_WAIT_TOTAL, duration_ns));
+	return llround(stats_rate(stats, field, duration_ns));
 }
 
 struct drawing {
 	const struct result *result;
-	enum field_id third;
+	u32 keys; /* those to show */
+	enum field_id last;
 };
+
+static void add_rate(struct line *line, const char *heading, const struct stats *stats,
+		     enum field_id field, u64 duration_ns)
+{
+	ADD_CELL(line, heading, TIME(time_per_second(stats, field, duration_ns)), .width = 11,
+		 .unknown = !stats_field_is_known(stats, field),
+		 .at_least = stats_field_is_lower_bound(stats, field));
+}
 
 static void fill_row(struct line *line, const void *record, const void *context)
 {
 	const struct drawing *drawing = context;
 	u64 duration_ns = drawing->result->duration_ns;
+	bool has_blame = drawing->result->keys & KEY_OWNER;
 	const struct row *row = record;
 	size_t first_key;
 
 	ADD_CELL(line, "waits/s", DECIMAL(stats_rate(&row->stats, FIELD_CONTENDED, duration_ns), 1),
 		 .width = 10);
-	ADD_CELL(line, "waited/s", TIME(waited_per_second(&row->stats, duration_ns)), .width = 11);
-	line_add_field(line, &fields[drawing->third], stats_field(&row->stats, drawing->third));
+	add_rate(line, "waited/s", &row->stats, FIELD_WAIT_TOTAL, duration_ns);
+	if (has_blame)
+		add_rate(line, "blame/s", &row->stats, FIELD_BLAME, duration_ns);
+	if (drawing->last == FIELD_SPIN_TOTAL)
+		add_rate(line, "spun/s", &row->stats, FIELD_SPIN_TOTAL, duration_ns);
+	else
+		line_add_figure(line, &row->stats, drawing->last);
 	first_key = line->count;
-	line_add_keys(line, row, drawing->result->keys);
+	line_add_keys(line, row, drawing->keys);
 	/* The screen may have only 80 columns. */
 	line->cells[first_key - 1].width = 10;
 	line->cells[first_key].gap = "  ";
+	for (size_t i = 0; has_blame && i <= first_key; i++)
+		line->cells[i].width = min_u64(line->cells[i].width, i && i < first_key ? 9 : 1);
+	if (drawing->keys & KEY_OWNER)
+		line_add_basis(line, row);
 }
 
 static void draw_line(const struct table *table, const struct row *row, enum style style)
@@ -71,13 +94,14 @@ static void draw_line(const struct table *table, const struct row *row, enum sty
 }
 
 /* A heading, and at most @count rows from @first on. */
-static void draw_table(const struct top *top, const struct result *result, size_t first,
+static void draw_table(const struct top *top, const struct result *result, u32 keys, size_t first,
 		       size_t count)
 {
 	size_t end = min_u64(first + count, result->nr_rows);
 	const struct sheet sheet = {
 		RECORDS(first < end ? &result->rows[first] : NULL, end - min_u64(first, end)),
-		fill_row, &(struct drawing){ result, third_field(top) }, .blank = &blank_row
+		fill_row, &(struct drawing){ result, keys, last_field(top, result->keys) },
+		.blank = &blank_row
 	};
 	struct table table = { .sheet = &sheet };
 
@@ -109,7 +133,7 @@ static void draw_folding(const struct result *shown)
 		return;
 	screen_line(STYLE_WARNING, "the table was full, at %s", folding_table_text(table));
 	screen_line(STYLE_WARNING, "rows are lower bounds; %s",
-		    folding_cure(table->max_rows, other->stats.count,
+		    folding_cure(table->max_rows, folding_most_keys(table, other),
 				 LOCKSTAT_MAX_ROWS / MAX_TABLES));
 }
 
@@ -129,7 +153,7 @@ static void draw_header(const struct top *top)
 	const struct result *all = &top->live.results[0][top->span];
 	const struct result *whole = &top->live.results[0][SPAN_WHOLE];
 	struct stats sum = rows_sum(all->rows, all->nr_rows);
-	char *waited = text_from_time(waited_per_second(&sum, all->duration_ns));
+	char *waited = text_from_time(time_per_second(&sum, FIELD_WAIT_TOTAL, all->duration_ns));
 
 	screen_line(STYLE_TITLE, "%s: %.1f waits/s, waited/s %s, %llu open, %llu lost%s", all->host,
 		    stats_rate(&sum, FIELD_CONTENDED, all->duration_ns), waited, whole->open_waits,
@@ -188,7 +212,8 @@ static void draw_rows(struct top *top)
 	size_t foot = screen_lines_left() > 12 ? 1 + OPEN_WAITS_WITH_ROWS : 0;
 
 	top->page_rows = max_u64(screen_lines_left() - foot, 2) - 1;
-	draw_table(top, &top->shown, top->cursor - top->cursor % top->page_rows, top->page_rows);
+	draw_table(top, &top->shown, top->keys, top->cursor - top->cursor % top->page_rows,
+		   top->page_rows);
 	while (screen_lines_left() > foot)
 		screen_line(STYLE_PLAIN, " ");
 	draw_waiters(top, OPEN_WAITS_WITH_ROWS);
@@ -199,8 +224,8 @@ static void draw_part(const struct top *top, u32 keys, size_t nr_lines)
 	struct result part;
 
 	live_break_down(&top->live, &top->opened, top->keys, keys, &part);
-	result_sort(&part, top->sort_field);
-	draw_table(top, &part, 0, max_u64(nr_lines, 2) - 1);
+	result_sort(&part, top_sort_field(top, part.keys));
+	draw_table(top, &part, keys, 0, max_u64(nr_lines, 2) - 1);
 	result_free(&part);
 }
 
@@ -221,8 +246,10 @@ static void draw_detail(const struct top *top)
 	struct result itself;
 
 	live_break_down(&top->live, &top->opened, top->keys, top->keys, &itself);
-	draw_table(top, &itself, 0, 1);
-	if (itself.nr_rows) {
+	draw_table(top, &itself, top->keys, 0, 1);
+	if (itself.nr_rows && !itself.rows->stats.count && itself.rows->stats.blame.ns) {
+		screen_line(STYLE_HEADING, "only lesser shares of waits since the start");
+	} else if (itself.nr_rows) {
 		screen_line(STYLE_HEADING, "%llu wait%s since the start", itself.rows->stats.count,
 			    plural(itself.rows->stats.count));
 		draw_histogram(&itself.rows->stats, screen_lines_left() / 2);

@@ -36,6 +36,15 @@ static void keep_matching(struct result *result, const char *wanted)
 	result->nr_rows = kept;
 }
 
+enum field_id top_sort_field(const struct top *top, u32 keys)
+{
+	if (keys == top->keys)
+		return top->sort_field;
+	if (top->sort_field == keys_weight(top->keys) || !keys_have_field(keys, top->sort_field))
+		return keys_weight(keys);
+	return top->sort_field;
+}
+
 void top_arrange(struct top *top)
 {
 	struct result previous = top->shown, *shown = &top->shown;
@@ -95,10 +104,19 @@ static void choose_view(struct top *top, int key)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(views); i++) {
 		if (key == views[i].letter) {
+			top->sort_field = top_sort_field(top, views[i].keys);
 			top->keys = views[i].keys;
 			top->page = PAGE_ROWS;
 		}
 	}
+}
+
+static void step_sort_field(struct top *top, int step)
+{
+	do
+		top->sort_field = (top->sort_field + NR_FIELDS + step) % NR_FIELDS;
+	while (!keys_have_field(top->keys, top->sort_field));
+	top->cursor = 0;
 }
 
 static void toggle_page(struct top *top, enum page page)
@@ -134,8 +152,7 @@ static void obey(struct top *top, int key)
 		break;
 	case 's':
 	case 'S':
-		top->sort_field = (top->sort_field + (key == 's' ? 1 : NR_FIELDS - 1)) % NR_FIELDS;
-		top->cursor = 0;
+		step_sort_field(top, key == 's' ? 1 : -1);
 		break;
 	case 'a':
 		top->span = top->span == SPAN_WHOLE ? SPAN_LATEST : SPAN_WHOLE;

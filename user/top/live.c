@@ -36,7 +36,7 @@ static void limit_rows(struct result *result, size_t max_rows)
 {
 	if (result->nr_rows <= max_rows)
 		return;
-	result_sort(result, FIELD_WAIT_TOTAL);
+	result_sort(result, keys_weight(result->keys));
 	for (size_t i = max_rows; i < result->nr_rows; i++)
 		result->rows[i].other = true;
 	result_regroup(result, result->keys);
@@ -55,7 +55,7 @@ static void read_table(struct live *live, u32 table)
 		capture_read_interval(&live->capture, latest);
 }
 
-static void add_to_whole(struct live *live, u32 table)
+static void add_to_whole(struct live *live, u32 table, const struct result *moves)
 {
 	const struct result *latest = &live->results[table][SPAN_LATEST];
 	struct result *whole = &live->results[table][SPAN_WHOLE];
@@ -64,6 +64,8 @@ static void add_to_whole(struct live *live, u32 table)
 		result_append(whole, latest);
 	else
 		result_copy(whole, latest);
+	for (size_t i = 0; i < moves->nr_rows; i++)
+		result_add(whole, &moves->rows[i]);
 	/* Only those of the latest interval are shown, and the rest would pile up. */
 	hangs_free(&whole->hangs);
 	result_share_lock_names(whole);
@@ -74,16 +76,20 @@ static void add_to_whole(struct live *live, u32 table)
 void live_update(struct live *live)
 {
 	struct open_waits *open = &live->open;
+	struct result moves[MAX_TABLES] = {};
 
 	for (u32 table = 0; table < MAX_TABLES; table++)
 		read_table(live, table);
 	open_waits_update(open);
 	for (u32 table = 0; table < MAX_TABLES; table++)
-		accrual_apply(&live->accrual, table, open, &live->results[table][SPAN_LATEST]);
+		accrual_apply(&live->accrual, table, open, &live->results[table][SPAN_LATEST],
+			      &moves[table]);
 	accrual_mark_shown(open);
 	open_waits_report(open, &live->results[0][SPAN_LATEST]);
-	for (u32 table = 0; table < MAX_TABLES; table++)
-		add_to_whole(live, table);
+	for (u32 table = 0; table < MAX_TABLES; table++) {
+		add_to_whole(live, table, &moves[table]);
+		result_free(&moves[table]);
+	}
 	waiters_free(&live->waiters);
 	live->waiters_error = waiters_read(open, &live->waiters);
 }
@@ -137,5 +143,5 @@ void live_break_down(const struct live *live, const struct row *row, u32 row_key
 		if (!row_compare(&source->rows[i], row, row_keys))
 			result_add(result, &source->rows[i]);
 	}
-	result_regroup(result, keys);
+	result_regroup(result, keys | (row_keys & KEY_OWNER));
 }

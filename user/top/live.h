@@ -33,7 +33,10 @@ void live_update(struct live *live);
 void live_keep(const struct live *live);
 void live_end(struct live *live);
 
-/* These fill a new result by @keys: of all waits, or of those that match @row in @row_keys. */
+/*
+ * These fill a new result by @keys: of all waits, or of those that match @row in @row_keys. The
+ * parts of an owner's row keep that key too, and so their blame.
+ */
 void live_view(const struct live *live, enum span span, u32 keys, struct result *result);
 void live_break_down(const struct live *live, const struct row *row, u32 row_keys, u32 keys,
 		     struct result *result);

@@ -29,6 +29,8 @@ struct top {
 	struct row opened; /* the row of PAGE_DETAIL */
 };
 
+/* The field that sorts rows by @keys. Unless the user has chosen one that they have, their weight. */
+enum field_id top_sort_field(const struct top *top, u32 keys);
 /* Makes @shown anew. A cursor that has left the first row stays with its row. */
 void top_arrange(struct top *top);
 /* @key is an enum press, or a byte. */
