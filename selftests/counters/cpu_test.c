@@ -121,10 +121,13 @@ TEST_F(simulated, table_and_csv)
 	EXPECT_TRUE(text_matches(csv->out, "^0, 0.00, 0, -, [0-9]+, .*, 0.00, [0-9]{9,}$"));
 }
 
-/* The spinning of a CPU is at least the known waits, and at most what a longer capture saw. */
+/*
+ * The spinning of a CPU is at least the known waits, and at most what a longer capture saw, less
+ * the time for which the mutex's holder slept.
+ */
 static bool recovers_spinning(struct known *known, enum known_kind kind)
 {
-	struct reader *longer = reader_begin("-a --json --by cpu -Y spinlock,rwlock");
+	struct reader *longer = reader_begin("-a --json --by cpu -Y spinlock,rwlock,mutex");
 	struct reader *reader = reader_begin("cpu --json");
 	double least_ns = known->measures[kind].least_ns, most_ns, ns;
 	json_object *result;
@@ -133,6 +136,7 @@ static bool recovers_spinning(struct known *known, enum known_kind kind)
 	least_ns = known->measures[kind].least_ns - least_ns;
 	result = capture_result(reader);
 	most_ns = rows_sum(capture_result(longer), "wait_total_ns", "cpu=%d", known->waiter_cpu);
+	most_ns -= 5 * 1000.0 * known->hold_us;
 
 	ns = figure(rows_one(result, "cpu=%d", known->waiter_cpu), "spin_percent") / 100 *
 	     json_number(result, "duration_ns");

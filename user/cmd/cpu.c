@@ -39,6 +39,7 @@ struct cpu_session {
 	u64 interval; /* with -I its number, from 1; otherwise 0 */
 	u64 start_ns;
 	u64 end_ns;
+	bool has_explained_bound;
 };
 
 static const struct cli_group cpu_group = {
@@ -77,6 +78,18 @@ static void parse_arguments(struct cpu_session *session, int argc, char **argv)
 		scope->duration_ns = DEFAULT_DURATION_NS;
 }
 
+/* CSV has no room for a mark, so there a lower bound that would read as 0.00 is unavailable. */
+static void add_spin(struct line *line, const struct counts *counts)
+{
+	double percent = counts_spin_percent(counts);
+	bool is_bound = counts->spin_is_lower_bound;
+
+	ADD_CELL(line, "Spin%", "spin_percent", DECIMAL(percent, 2), .at_least = is_bound,
+		 .unknown = is_bound && line->medium == MEDIUM_CSV && percent < 0.005);
+	if (is_bound && line->medium == MEDIUM_JSON)
+		ADD_CELL(line, .name = "spin_is_lower_bound", JSON(json_object_new_boolean(true)));
+}
+
 static void add_figures(struct line *line, const struct cpu_session *session,
 			const struct counts *counts)
 {
@@ -87,7 +100,7 @@ static void add_figures(struct line *line, const struct cpu_session *session,
 	ADD_CELL(line, "TSC MHz", "tsc_mhz", DECIMAL(counts_mhz(counts, COUNTER_TSC), 0));
 	ADD_CELL(line, "Util%", "util_percent",
 		 DECIMAL(counts_percent_of_tsc(counts, COUNTER_REF_CYCLES), 2));
-	ADD_CELL(line, "Spin%", "spin_percent", DECIMAL(counts_spin_percent(counts), 2));
+	add_spin(line, counts);
 	ADD_CELL(line, "SMIs", "smis", DECIMAL(counts->of[COUNTER_SMI], 0));
 	for (enum counter counter = COUNTER_CORE_C1; counter < NR_COUNTERS; counter++) {
 		if (BIT(counter) & (session->meter.counters | C6_COUNTERS))
@@ -135,6 +148,18 @@ static void print_cpus(const struct cpu_session *session, const struct cpu_count
 	sheet_print_json(session->out, &sheet, head, "rows");
 }
 
+static void explain_bound(struct cpu_session *session)
+{
+	const struct lockstat_info *info = &session->spin.capture.device.info;
+
+	if (session->has_explained_bound || session->options.view.quiet)
+		return;
+	note("Spin%% is a lower bound: this kernel does not show where %s waiters stop spinning to sleep",
+	     type_spin_is_lower_bound(info, LOCKSTAT_TYPE_MUTEX) ? "mutex, rwsem and RT" :
+								   "rwsem and RT");
+	session->has_explained_bound = true;
+}
+
 static void show_interval(struct cpu_session *session, const struct run *run)
 {
 	struct cpu_counts *cpus, *rows;
@@ -156,6 +181,8 @@ static void show_interval(struct cpu_session *session, const struct run *run)
 	output_flush(&session->output);
 	if (lost_waits && !session->options.view.quiet)
 		note("Spin%% leaves out %llu lost wait%s", lost_waits, plural(lost_waits));
+	if (rows->counts.spin_is_lower_bound)
+		explain_bound(session);
 	free(rows);
 	free(cpus);
 }

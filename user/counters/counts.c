@@ -49,6 +49,7 @@ struct counts counts_total(const struct cpu_counts *cpus, size_t nr_cpus)
 	for (size_t i = 0; i < nr_cpus; i++) {
 		total.ns += cpus[i].counts.ns;
 		total.spin_ns += cpus[i].counts.spin_ns;
+		total.spin_is_lower_bound |= cpus[i].counts.spin_is_lower_bound;
 	}
 	for (enum counter counter = 0; counter < NR_COUNTERS; counter++)
 		total.of[counter] = total_of(cpus, nr_cpus, counter);

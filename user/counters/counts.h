@@ -9,6 +9,7 @@
 struct counts {
 	double ns;
 	double spin_ns;
+	bool spin_is_lower_bound;
 	double of[NR_COUNTERS];
 };
 

@@ -33,7 +33,7 @@ void spin_open(struct spin_meter *spin)
 {
 	*spin = (struct spin_meter){
 		.absence = device_absence(),
-		.request = { .keys = KEY_CPU, .filter.types = spinning_types() },
+		.request.keys = KEY_CPU,
 	};
 	if (spin->absence)
 		return;
@@ -56,11 +56,14 @@ u64 spin_read(struct spin_meter *spin, struct cpu_counts *cpus, size_t nr_cpus)
 		return 0;
 	capture_read_interval(&spin->capture, &result);
 	for (struct cpu_counts *cpu = cpus; cpu < cpus + nr_cpus; cpu++) {
-		cpu->counts.spin_ns = 0;
+		struct spin sum = {};
+
 		for (size_t i = 0; i < result.nr_rows; i++) {
 			if (!result.rows[i].other && result.rows[i].cpu == cpu->cpu)
-				cpu->counts.spin_ns += result.rows[i].stats.total_ns;
+				spin_add(&sum, &result.rows[i].stats.spin);
 		}
+		cpu->counts.spin_ns = sum.ns;
+		cpu->counts.spin_is_lower_bound = sum.is_incomplete;
 	}
 	lost = result_lost_waits(&result);
 	result_free(&result);

@@ -14,7 +14,7 @@ struct spin_meter {
 
 /* The first interval begins at once. */
 void spin_open(struct spin_meter *spin);
-/* Ends an interval and begins the next. Sets the spin_ns of @cpus, and returns the waits lost. */
+/* Ends an interval and begins the next. Sets the spin of @cpus, and returns the waits lost. */
 u64 spin_read(struct spin_meter *spin, struct cpu_counts *cpus, size_t nr_cpus);
 void spin_close(struct spin_meter *spin);
 
