@@ -36,6 +36,8 @@ TEST_F(info, state)
 	EXPECT_TRUE(text_matches(reader->out, "^  memory: +[1-9][0-9.]* MiB$"));
 	EXPECT_TRUE(text_matches(reader->out, "^  losses: +no_slot 0, "));
 	EXPECT_TRUE(text_matches(reader->out, "^  semaphore +covered$"));
+	EXPECT_TRUE(text_matches(reader->out, "^  private: +all (sleeping )?locks$"));
+	EXPECT_TRUE(text_matches(reader->out, "^spin is a lower bound for: rwsem:R, rwsem:W, "));
 }
 
 TEST_F(info, threads_seen)

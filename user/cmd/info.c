@@ -12,6 +12,7 @@
 #include "render/folding.h"
 #include "render/render.h"
 #include "util/output.h"
+#include "util/parse.h"
 
 #define LABEL "%-18s"
 #define MIB (1024.0 * 1024.0)
@@ -108,6 +109,50 @@ static void print_coverage(FILE *out, const struct lockstat_info *info)
 	}
 }
 
+/* In a private capture. The standing one has only those that the lock itself records. */
+static const char *holders_named(const struct lockstat_info *info)
+{
+	if (info->config_flags & LOCKSTAT_CONFIG_RELEASES)
+		return "all";
+	return info->config_flags & LOCKSTAT_CONFIG_WAKERS ? "sleeping" : "recorded";
+}
+
+static u32 types_with_spin_bound(const struct lockstat_info *info)
+{
+	u32 types = 0;
+
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+		if (info->coverage[type] == LOCKSTAT_COVERED &&
+		    type_spin_is_lower_bound(info, type))
+			types |= BIT(type);
+	}
+	return types;
+}
+
+static void print_holders(FILE *out, const struct lockstat_info *info)
+{
+	const char *recorded = "mutexes, rt-mutexes and write-held rwsems", *seen = recorded;
+
+	if (info->config_flags & LOCKSTAT_CONFIG_RELEASES)
+		seen = "all locks";
+	else if (info->config_flags & LOCKSTAT_CONFIG_WAKERS)
+		seen = "all sleeping locks";
+	fputs("\nholders are named for:\n", out);
+	fprintf(out, LABEL "%s\n", "  standing:", recorded);
+	fprintf(out, LABEL "%s\n", "  private:", seen);
+}
+
+static void print_spin_bounds(FILE *out, const struct lockstat_info *info)
+{
+	const char *bounded = "";
+
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+		if (types_with_spin_bound(info) & BIT(type))
+			bounded = with_element(bounded, type_name(type));
+	}
+	fprintf(out, "\nspin is a lower bound for: %s\n", *bounded ? bounded : "none");
+}
+
 static void print_counters(FILE *out)
 {
 	u32 listed = counters_listed();
@@ -144,6 +189,14 @@ static void add_unseen(struct json_object *object, const struct lockstat_info *i
 	}
 }
 
+static void add_spin_bounds(struct json_object *names, const struct lockstat_info *info)
+{
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+		if (types_with_spin_bound(info) & BIT(type))
+			json_append(names, json_text(type_name(type)));
+	}
+}
+
 static void print_json(FILE *out, const struct state *state)
 {
 	struct json_object *object = json_from_summary(&state->summary);
@@ -163,6 +216,8 @@ static void print_json(FILE *out, const struct state *state)
 	json_add_u64(object, "captures", info->nr_captures);
 	add_counters(json_add_array(object, "counters"));
 	add_unseen(object, info);
+	json_add_text(object, "holders", holders_named(info));
+	add_spin_bounds(json_add_array(object, "spin_lower_bounds"), info);
 	json_print(out, "", object, "\n");
 }
 
@@ -199,6 +254,8 @@ static void show_state(struct output *output, bool json)
 		print_module(out, &state);
 		print_standing(out, &state.standing);
 		print_coverage(out, state.info);
+		print_holders(out, state.info);
+		print_spin_bounds(out, state.info);
 		print_counters(out);
 	}
 	output_commit(output);
