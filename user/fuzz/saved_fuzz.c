@@ -17,12 +17,17 @@ static const char *const lines[] = {
 	"-i FILE --flamegraph " EVERY_VIEW,
 	"-i FILE -x ; " EVERY_VIEW,
 	"-i FILE --hist " EVERY_VIEW,
+	"-i FILE -o -F blame,hold_max,spin_total",
+	"-i FILE -o --flamegraph",
+	"-i FILE -x , -k spin_total",
 	"metrics -i FILE",
 };
 
 static const char *const diff_views[] = {
 	"-k p99", "-l -x ,", "-v --json", EVERY_VIEW, "-x , " EVERY_VIEW, "--json " EVERY_VIEW,
 };
+
+static const char *const diff_fields[] = { "hold_max -o --json", "spin_total", "spin_total -x ," };
 
 /* Against itself every row matches, and against this few do. */
 #define OTHER_FILE "fuzz/seeds/saved/every-key"
@@ -33,6 +38,9 @@ static void compare(const char *bytes, size_t size)
 	fuzz_command("diff " OTHER_FILE " FILE", bytes, size);
 	for (size_t i = 0; i < ARRAY_SIZE(diff_views); i++)
 		fuzz_command(intern_format("diff FILE " OTHER_FILE " %s", diff_views[i]), bytes,
+			     size);
+	for (size_t i = 0; i < ARRAY_SIZE(diff_fields); i++)
+		fuzz_command(intern_format("diff FILE " OTHER_FILE " -k %s", diff_fields[i]), bytes,
 			     size);
 }
 
