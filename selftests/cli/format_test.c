@@ -51,8 +51,9 @@ TEST_F(format, tables_are_laid_out_as_by_perf)
 				 "   %10d   bob$",
 				 scene->bob.waiter_tid));
 	EXPECT_TRUE(text_matches(reader_run("-o")->out,
-				 "\\`" HEADINGS "          pid   owner\n\n(.*\n)*.{10}" TIMES
-				 "           -1   Unknown$"));
+				 "\\`" HEADINGS
+				 "          pid   owner +blame     max hold\n\n(.*\n)*.{10}" TIMES
+				 "           -1   Unknown +[0-9.]+ [a-z]+ +-$"));
 }
 
 TEST_F(format, csv_has_the_figures_of_json)

@@ -73,18 +73,16 @@ TEST_F(view, by_owner)
 {
 	const char *const spellings[] = { "-o", "-o -t" };
 	struct scene *scene = &self->scene;
-	/* A semaphore records no owner, but its release may name one. */
-	int unknown = known_holder_is_named(KNOWN_SEMAPHORE) ? 0 : ALICE_SEMAPHORE;
 
 	for (size_t i = 0; i < ARRAY_SIZE(spellings); i++) {
-		json_object *result = view(scene, spellings[i], unknown ? 3 : 2);
+		json_object *result = view(scene, spellings[i], 2);
 
-		EXPECT_EQ(ALICE_WAITS - unknown,
-			  rows_waits(result, "owner_tid=%d owner_comm=alice-holder",
-				     scene->alice.holder_tid));
+		EXPECT_EQ(ALICE_WAITS, rows_waits(result, "owner_tid=%d owner_comm=alice-holder",
+						  scene->alice.holder_tid));
 		EXPECT_EQ(BOB_RT_MUTEX, rows_waits(result, "owner_tid=%d owner_comm=bob-holder",
 						   scene->bob.holder_tid));
-		EXPECT_EQ(unknown, rows_waits(result, "owner_tid=-1 owner_comm=Unknown"));
+		EXPECT_EQ(rows_sum(result, "wait_total_ns", "owner_tid=*"),
+			  rows_sum(result, "blame_ns", "owner_tid=*"));
 		EXPECT_EQ(0, rows_count(result, "tid=*"));
 	}
 }

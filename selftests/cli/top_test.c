@@ -156,7 +156,8 @@ TEST_F(top, keys_change_the_view)
 
 	EXPECT_TRUE(text_matches(press("t S", "sorted by contended(.*\n)+.* bob\n.* alice$"),
 				 "^by thread"));
-	press("o", "^by owner(.*\n)+.* bob-holder\n(.* Unknown\n)?.* alice-holder$");
+	press("o",
+	      "^by owner(.*\n)+.* blame/s +max hold .*\n.* bob-holder\n.* alice-holder( .*)?$");
 	press("l", "known_rt_mutex \\(rt-mutex\\)\n.*known_semaphore \\(semaphore\\)$");
 
 	press("Enter", "^5 waits since the start\n.*\\|#+ *\\|(.*\n)+.* known_take_rt_mutex.*\n"
@@ -170,6 +171,19 @@ TEST_F(top, keys_change_the_view)
 	press("?", "hold the screen still");
 	tmux("send-keys q");
 	expect_restored(0);
+}
+
+TEST_F(top, owners_are_blamed_as_a_wait_accrues)
+{
+	start_top("", self->scene.only);
+	press("o", "^by owner, sorted by blame, ");
+	ASSERT_EQ(0, known_begin(&self->scene.bob, KNOWN_RT_MUTEX));
+	await("^ +0.0( +(9[0-9.]+ ms|1.0[0-9] s )){2} +- +[0-9]+ +bob-holder$");
+	ASSERT_EQ(0, known_end(&self->scene.bob));
+	press("a", ", all ");
+	ASSERT_EQ(0, known_run(&self->scene.alice, KNOWN_SEMAPHORE, 1));
+	await(" alice-holder +released by this task$");
+	press("l", "^by lock, sorted by total wait, ");
 }
 
 TEST_F(top, open_waits_are_shown)
