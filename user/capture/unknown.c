@@ -17,7 +17,7 @@ static const char *const remarks[NR_CAUSES] = {
 	[CAUSE_SPINNING] =
 		"much is Unknown, as this kernel does not tell who held a spinlock or rwlock; --by lock,caller shows the code that takes them",
 	[CAUSE_NO_RELEASE] =
-		"much is Unknown: waits that gave up before any release, or for a thaw or I/O, or through hundreds of holds; --by lock,caller,owner shows which",
+		"much is Unknown, as no holder was seen to wake those waiters: they were awake or gave up, a thaw or I/O let them in, or hundreds of holds passed; --by lock,caller,owner shows which waits",
 };
 
 /* NR_CAUSES if there is nothing to say. */

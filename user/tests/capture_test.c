@@ -425,7 +425,7 @@ TEST(much_unknown_is_explained_once_by_its_cause)
 	EXPECT_STREQ("0 remarks", explanation());
 
 	capture_configure(&capture, 0, NULL);
-	EXPECT_HOLDS(explanation(), "before any release");
+	EXPECT_HOLDS(explanation(), "no holder was seen to wake");
 	add_share(-1, LOCKSTAT_TYPE_SPINLOCK, 0, 1, (struct lockstat_blame){ 100, 0 });
 	EXPECT_HOLDS(explanation(), "does not tell who held a spinlock");
 }
