@@ -6,9 +6,9 @@
 
 #include "capture/capture.h"
 #include "capture/memory.h"
+#include "capture/sharing.h"
 #include "capture/stream.h"
 #include "compat/compat.h"
-#include "hold/shares.h"
 
 /* For the entries on each shelf; 0 gives the fewest. The standing capture has 512 KiB a CPU. */
 static const size_t entry_bytes[LOCKSTAT_NR_SHELVES] = { 240 * SZ_1K, 0, 0 };
@@ -32,6 +32,8 @@ void lockstat_capture_flush(struct lockstat_capture *capture)
 	unsigned int cpu, i;
 
 	lockdep_assert_held(&capture->lock);
+	if (capture->sharing)
+		lockstat_sharing_flush(capture);
 	/* A CPU that we take for unstocked will see what the caller has changed. */
 	smp_mb();
 	for_each_possible_cpu(cpu) {
@@ -117,49 +119,6 @@ static int alloc_stream(struct lockstat_capture *capture, const struct lockstat_
 	return 0;
 }
 
-static int alloc_histories(struct lockstat_capture *capture)
-{
-	struct lockstat_histories *histories = lockstat_alloc(sizeof(*histories));
-	unsigned int i;
-
-	if (!histories)
-		return -ENOMEM;
-	capture->histories = histories;
-	histories->pid_ns = capture->pid_ns;
-
-	for (i = 0; i < ARRAY_SIZE(histories->shares); i++) {
-		histories->shares[i] = lockstat_alloc_percpu(sizeof(struct lockstat_shares),
-							     __alignof__(struct lockstat_shares));
-		if (!histories->shares[i])
-			return -ENOMEM;
-	}
-	if (capture->needs & LOCKSTAT_KEY_OWNER_STACK) {
-		histories->stacks = lockstat_alloc(sizeof(*histories->stacks));
-		if (!histories->stacks)
-			return -ENOMEM;
-		histories->stacks->depth = capture->stack_depth;
-	}
-	return 0;
-}
-
-static void free_histories(struct lockstat_histories *histories)
-{
-	unsigned int i;
-
-	if (!histories)
-		return;
-	lockstat_free(histories->stacks);
-	for (i = 0; i < ARRAY_SIZE(histories->shares); i++)
-		free_percpu(histories->shares[i]);
-	lockstat_free(histories);
-}
-
-static size_t histories_bytes(const struct lockstat_histories *histories)
-{
-	return sizeof(*histories) + (histories->stacks ? sizeof(*histories->stacks) : 0) +
-	       num_possible_cpus() * ARRAY_SIZE(histories->shares) * sizeof(struct lockstat_shares);
-}
-
 /* The lists in @config are in the current task's memory. The capture is stopped. */
 struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *config,
 						 const struct lockstat_capabilities *capabilities,
@@ -197,7 +156,7 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 		goto err_destroy;
 	/* The standing capture makes do with the ledgers. */
 	if (capture->needs & LOCKSTAT_KEY_OWNER && !capabilities->is_standing)
-		ret = alloc_histories(capture);
+		ret = lockstat_sharing_alloc(capture);
 	if (ret)
 		goto err_destroy;
 	ret = alloc_tables(capture, config);
@@ -207,8 +166,8 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 	if (ret)
 		goto err_destroy;
 
-	capture->counts_as_is = !capture->min_wait_ns && !capture->pid_ns && !capture->histories &&
-				!capture->stream;
+	capture->counts_as_is =
+		!capture->min_wait_ns && !capture->pid_ns && !capture->sharing && !capture->stream;
 	capture->plain = capture->counts_as_is && !capture->filter.selective &&
 			 !capture->filter.functions.count;
 	return capture;
@@ -226,7 +185,8 @@ void lockstat_capture_destroy(struct lockstat_capture *capture)
 		lockstat_table_free(capture->tables[--capture->nr_tables]);
 	if (capture->stream)
 		lockstat_stream_destroy(capture->stream);
-	free_histories(capture->histories);
+	if (capture->sharing)
+		lockstat_sharing_free(capture->sharing);
 	lockstat_filter_free(&capture->filter);
 	if (capture->pid_ns)
 		put_pid_ns(capture->pid_ns);
@@ -239,8 +199,8 @@ size_t lockstat_capture_bytes(const struct lockstat_capture *capture)
 	size_t bytes = sizeof(*capture) + lockstat_filter_bytes(&capture->filter);
 	unsigned int cpu, i;
 
-	if (capture->histories)
-		bytes += histories_bytes(capture->histories);
+	if (capture->sharing)
+		bytes += lockstat_sharing_bytes(capture->sharing);
 	if (capture->stream)
 		bytes += sizeof(*capture->stream);
 	for (i = 0; i < capture->nr_tables; i++)

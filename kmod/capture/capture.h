@@ -36,7 +36,7 @@ struct lockstat_capture {
 	bool counts_as_is; /* it has none of the next four */
 	u64 min_wait_ns;
 	struct pid_namespace *pid_ns; /* NULL for the first one */
-	struct lockstat_histories *histories; /* if it is private, and wants owners */
+	struct lockstat_sharing *sharing; /* if it is private, and wants owners */
 	struct lockstat_stream *stream;
 	u64 attributes; /* that its snapshots have room for */
 	struct lockstat_filter filter;

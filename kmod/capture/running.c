@@ -33,7 +33,7 @@ void lockstat_running_set(unsigned int index, struct lockstat_capture *capture)
 		if (!capture || !capture->counts_contention)
 			continue;
 		__set_bit(index, capture->plain ? &plain : &choosy);
-		if (capture->histories)
+		if (capture->sharing)
 			__set_bit(index, &with_histories);
 		if (capture->plain)
 			plain_needs |= capture->needs;

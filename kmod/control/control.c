@@ -4,10 +4,10 @@
 
 #include "capture/rows.h"
 #include "capture/running.h"
+#include "capture/sharing.h"
 #include "capture/stream.h"
 #include "compat/compat.h"
 #include "control/control.h"
-#include "hold/history.h"
 #include "source/registry.h"
 #include "wait/count.h"
 
@@ -59,8 +59,9 @@ static int start(struct lockstat_capture *capture)
 	capture->running_index = index;
 	capture->started_ns = ktime_get_ns();
 	lockstat_sources_begin_run(capture);
-	if (capture->histories)
-		lockstat_histories_clear(capture->histories, lockstat_running_next_epoch());
+	if (capture->sharing)
+		lockstat_histories_clear(&capture->sharing->histories,
+					 lockstat_running_next_epoch());
 	set_running(index, capture);
 	lockstat_running_begin_run(capture);
 	mutex_unlock(&capture->lock);
@@ -111,6 +112,8 @@ static void stop(struct lockstat_capture *capture)
 	mutex_unlock(&capture->lock);
 
 	lockstat_sources_put(capture->flags);
+	if (capture->sharing)
+		lockstat_sharing_flush(capture);
 	capture->first_epoch = ULONG_MAX;
 	if (capture->stream)
 		lockstat_stream_flush(capture->stream);

@@ -79,6 +79,7 @@ static struct lockstat_hold *add_hold(struct lockstat_histories *histories,
 		if (ring->count >= LOCKSTAT_RING_HOLDS)
 			keep_if_long(history, place, hold->end_ns);
 		WRITE_ONCE(ring->count, ring->count + 1);
+		smp_wmb(); /* whoever reads any of the new hold finds that the old one has gone */
 	}
 	*place = *hold;
 	return place;

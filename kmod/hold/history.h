@@ -60,7 +60,6 @@ struct lockstat_histories {
 	struct lockstat_queues queues;
 	struct pid_namespace *pid_ns; /* NULL for the first one */
 	struct lockstat_stacks *stacks; /* NULL if it wants none */
-	struct lockstat_shares __percpu *shares[2]; /* the second for NMIs */
 	unsigned long first_epoch; /* waits from before it have joined none of these */
 
 	unsigned long names[LOCKSTAT_NR_HISTORIES];

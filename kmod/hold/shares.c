@@ -3,27 +3,14 @@
 #include <linux/string.h>
 
 #include "hold/shares.h"
-#include "key/context.h"
 
-struct span {
-	u64 began_ns;
-	u64 ended_ns;
-	s32 waiter;
-	u64 left_ns; /* that has no holder so far */
-	u64 own_ns; /* that fell into the waiter's own holds */
+/* The part of a history that a turn may change. */
+struct latest {
+	struct lockstat_hold holds[LOCKSTAT_KEPT_HOLDS + 2];
+	unsigned int count;
+	const struct lockstat_ring *ring;
+	unsigned long in_ring; /* earlier holds that were ever added there */
 };
-
-static void start_over(struct lockstat_shares *shares, struct span *span)
-{
-	shares->portions[0] = (struct lockstat_portion){
-		.holder.task.id = LOCKSTAT_TASK_UNKNOWN,
-		.holder.pid = LOCKSTAT_TASK_UNKNOWN,
-	};
-	shares->count = 1;
-	memset(shares->chains, 0, sizeof(shares->chains));
-	span->left_ns = span->ended_ns - span->began_ns;
-	span->own_ns = 0;
-}
 
 static struct lockstat_portion *portion_of(struct lockstat_shares *shares,
 					   const struct lockstat_holder *holder)
@@ -64,70 +51,88 @@ static void add_to_portion(struct lockstat_shares *shares, struct lockstat_porti
 		kin->largest = portion - shares->portions;
 }
 
-/* @hold may be changing, and then all of this is done again. */
-static void add_hold(struct lockstat_shares *shares, struct span *span,
-		     const struct lockstat_hold *hold, u64 end_ns)
+static void add_hold(struct lockstat_shares *shares, const struct lockstat_span *span,
+		     const struct lockstat_hold *hold)
 {
-	s64 overlap_ns = min(end_ns, span->ended_ns) - max(hold->start_ns, span->began_ns);
+	s64 overlap_ns =
+		min(hold->end_ns, span->began_ns + span->ns) - max(hold->start_ns, span->began_ns);
 	struct lockstat_blame blame;
 
 	if (overlap_ns <= 0 || hold->holder.pid == LOCKSTAT_TASK_UNKNOWN)
 		return;
 
-	blame.blame_ns = min_t(u64, overlap_ns, span->left_ns);
-	blame.hold_max_ns = max_t(s64, (hold->released_ns ?: end_ns) - hold->start_ns, 0);
-	span->left_ns -= blame.blame_ns;
-	/* All interrupts have one id, and so have all idle tasks. */
-	if (hold->holder.pid == span->waiter && span->waiter > 0)
-		span->own_ns += blame.blame_ns;
+	blame.blame_ns = min_t(u64, overlap_ns, shares->left_ns);
+	blame.hold_max_ns = max_t(s64, (hold->released_ns ?: hold->end_ns) - hold->start_ns, 0);
+	shares->left_ns -= blame.blame_ns;
+	/* All idle tasks have one id. */
+	if (hold->holder.pid == span->waiter && span->waiter)
+		shares->own_ns += blame.blame_ns;
 	else
 		add_to_portion(shares, portion_of(shares, &hold->holder), &blame);
 }
 
-static void add_holds(struct lockstat_shares *shares, struct span *span,
-		      const struct lockstat_history *history)
+static void copy_latest(struct latest *latest, const struct lockstat_history *history,
+			const struct lockstat_span *span)
 {
-	const struct lockstat_ring *ring = READ_ONCE(history->ring);
-	unsigned long count = ring ? READ_ONCE(ring->count) : 0;
-	unsigned int i;
+	const struct lockstat_hold *kept = history->kept + READ_ONCE(history->nr_kept);
 
-	add_hold(shares, span, &history->present, span->ended_ns);
-	for (i = 1; i <= min_t(unsigned long, count, LOCKSTAT_RING_HOLDS); i++) {
-		const struct lockstat_hold *hold = &ring->holds[(count - i) % LOCKSTAT_RING_HOLDS];
+	latest->holds[0] = history->present;
+	latest->holds[0].end_ns = span->began_ns + span->ns;
+	latest->count = 1;
+	while (kept-- > history->kept)
+		if (kept->end_ns > span->began_ns)
+			latest->holds[latest->count++] = *kept;
 
-		if (hold->end_ns <= span->began_ns)
-			break;
-		add_hold(shares, span, hold, hold->end_ns);
-	}
-	for (i = READ_ONCE(history->nr_kept); i; i--)
-		add_hold(shares, span, &history->kept[i - 1], history->kept[i - 1].end_ns);
+	latest->ring = READ_ONCE(history->ring);
+	latest->in_ring = latest->ring ? READ_ONCE(latest->ring->count) : 0;
+	/* A late release may yet name its holder. */
+	if (latest->in_ring)
+		latest->holds[latest->count++] =
+			latest->ring->holds[--latest->in_ring % LOCKSTAT_RING_HOLDS];
 }
 
 /* Readers end in crowds, so this takes no turn. It fails if the history keeps changing. */
-static bool read_history(struct lockstat_shares *shares, struct span *span,
-			 const struct lockstat_history *history, unsigned long name)
+static bool read_latest(struct latest *latest, const struct lockstat_history *history,
+			const struct lockstat_span *span)
 {
-	unsigned int tries = 0, readings = 0;
+	unsigned int tries;
 
-	while (tries++ < LOCKSTAT_TURN_TRIES && readings < 3) {
+	for (tries = 0; tries < LOCKSTAT_TURN_TRIES; tries++, cpu_relax()) {
 		/* See lockstat_queue_end_turn(). */
 		unsigned long turns = smp_load_acquire(&history->queue.turns);
 
-		if (turns & 1) {
-			cpu_relax();
+		if (turns & 1)
 			continue;
-		}
-		if (READ_ONCE(history->queue.name) != name)
+		if (READ_ONCE(history->queue.name) != span->queue)
 			return false;
-
-		readings++;
-		start_over(shares, span);
-		add_holds(shares, span, history);
+		copy_latest(latest, history, span);
 		smp_rmb(); /* all of that was read before we look whether it has changed */
 		if (READ_ONCE(history->queue.turns) == turns)
 			return true;
 	}
 	return false;
+}
+
+/* The caller has joined the history, which thus keeps its ring. */
+static void add_holds(struct lockstat_shares *shares, const struct lockstat_span *span,
+		      const struct lockstat_history *history)
+{
+	struct lockstat_hold hold;
+	struct latest latest;
+
+	if (!read_latest(&latest, history, span))
+		return;
+	while (latest.count)
+		add_hold(shares, span, &latest.holds[--latest.count]);
+
+	while (latest.in_ring--) {
+		hold = latest.ring->holds[latest.in_ring % LOCKSTAT_RING_HOLDS];
+		smp_rmb(); /* pairs with the barrier of whoever adds to the ring */
+		if (READ_ONCE(latest.ring->count) - latest.in_ring > LOCKSTAT_RING_HOLDS ||
+		    hold.end_ns <= span->began_ns)
+			break;
+		add_hold(shares, span, &hold);
+	}
 }
 
 /* Returns the first portion of the task with most blame. */
@@ -142,33 +147,34 @@ static struct lockstat_portion *most_blamed(struct lockstat_shares *shares)
 }
 
 /**
- * lockstat_shares_find() - share out a wait of the current context
- * @shares: gets portions that add up to @ns
- * @history: that the wait has joined; or NULL
- * @name: of its lock
- * @began_ns: its begin
- * @ns: its length
+ * lockstat_shares_find() - share out a wait
+ * @shares: gets portions that add up to its length
+ * @history: of its lock, which the caller has joined; or NULL
+ * @span: the wait
  *
  * Return: the portion whose row is to have the wait itself.
  */
 const struct lockstat_portion *lockstat_shares_find(struct lockstat_shares *shares,
 						    const struct lockstat_history *history,
-						    unsigned long name, u64 began_ns, u64 ns)
+						    const struct lockstat_span *span)
 {
-	struct span span = {
-		.began_ns = began_ns,
-		.ended_ns = began_ns + ns,
-		.waiter = lockstat_context() == LOCKSTAT_IN_TASK ? current->pid : 0,
-	};
 	struct lockstat_portion *owner;
 
-	if (!history || !read_history(shares, &span, history, name))
-		start_over(shares, &span);
-	add_to_portion(shares, shares->portions, &(struct lockstat_blame){ span.left_ns });
+	shares->portions[0] = (struct lockstat_portion){
+		.holder.task.id = LOCKSTAT_TASK_UNKNOWN,
+		.holder.pid = LOCKSTAT_TASK_UNKNOWN,
+	};
+	shares->count = 1;
+	shares->left_ns = span->ns;
+	shares->own_ns = 0;
+	memset(shares->chains, 0, sizeof(shares->chains));
+	if (history)
+		add_holds(shares, span, history);
+	add_to_portion(shares, shares->portions, &(struct lockstat_blame){ shares->left_ns });
 
 	/* The lock was on its way from the waiter, or to it. No task waits for itself. */
 	owner = &shares->portions[most_blamed(shares)->largest];
-	add_to_portion(shares, owner, &(struct lockstat_blame){ span.own_ns });
+	add_to_portion(shares, owner, &(struct lockstat_blame){ shares->own_ns });
 	return owner;
 }
 

@@ -23,13 +23,22 @@ struct lockstat_portion {
 /* Too large for a stack, so each CPU has one. The first portion is of time with no known holder. */
 struct lockstat_shares {
 	unsigned int count;
+	u64 left_ns; /* that has no holder so far */
+	u64 own_ns; /* that fell into the waiter's own holds */
 	u16 chains[LOCKSTAT_PORTION_CHAINS]; /* by pid */
 	struct lockstat_portion portions[LOCKSTAT_MAX_PORTIONS];
 };
 
+struct lockstat_span {
+	unsigned long queue; /* the name of its lock's */
+	u64 began_ns;
+	u64 ns;
+	pid_t waiter; /* 0 for an interrupt */
+};
+
 const struct lockstat_portion *lockstat_shares_find(struct lockstat_shares *shares,
 						    const struct lockstat_history *history,
-						    unsigned long name, u64 began_ns, u64 ns);
+						    const struct lockstat_span *span);
 unsigned int lockstat_shares_list(struct lockstat_shares *shares, struct lockstat_share *list);
 
 #endif

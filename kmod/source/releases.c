@@ -5,6 +5,7 @@
  * and the scheduler's event for that is raised in the waker. Neither source opens a wait.
  */
 #include "capture/running.h"
+#include "capture/sharing.h"
 #include "hold/handover.h"
 #include "source/source.h"
 #include "source/unlocks.h"
@@ -93,8 +94,8 @@ static noinline void tell_captures(u32 flag, unsigned long name, struct lockstat
 	for (; indexes; indexes &= indexes - 1) {
 		struct lockstat_capture *capture = lockstat_running_at(__ffs(indexes));
 
-		if (capture && capture->histories && capture->flags & flag)
-			tell_capture(capture->histories, name, &suspect);
+		if (capture && capture->sharing && capture->flags & flag)
+			tell_capture(&capture->sharing->histories, name, &suspect);
 	}
 }
 

@@ -61,29 +61,33 @@ bool lockstat_count_prepare_if_wanted(struct lockstat_slot *slot, unsigned int i
 	    !lockstat_filter_match_stack(filter, slot->key.frames, capture->stack_depth))
 		return false;
 
-	if (capture->histories)
+	if (capture->sharing)
 		lockstat_owners_begin(slot, index, capture);
 	if (capture->pid_ns)
 		find_local_ids(&slot->local_ids[index], &slot->key, capture->pid_ns);
 	return true;
 }
 
-/* Works on a copy, because the other captures share the slot's key. */
-static noinline void count_under_own_key(const struct lockstat_slot *slot, unsigned int index,
-					 struct lockstat_capture *capture,
-					 struct lockstat_tallies *tallies,
-					 const struct lockstat_cost *cost)
+/* Makes a copy for the capture at @index, because the others share the slot's key. */
+void lockstat_own_key(struct lockstat_key *key, const struct lockstat_slot *slot,
+		      unsigned int index, const struct lockstat_capture *capture)
 {
-	struct lockstat_key key = slot->key;
-
+	*key = slot->key;
 	if (capture->pid_ns) {
-		lockstat_set_local_id(&key.thread, slot->local_ids[index].thread);
-		lockstat_set_local_id(&key.process, slot->local_ids[index].process);
+		lockstat_set_local_id(&key->thread, slot->local_ids[index].thread);
+		lockstat_set_local_id(&key->process, slot->local_ids[index].process);
 	}
-	if (capture->histories)
-		lockstat_owners_count(slot, index, capture, tallies, &key, cost);
-	else if (tallies)
-		lockstat_tallies_count(tallies, &key, cost);
+}
+
+static noinline void count_in_namespace(const struct lockstat_slot *slot, unsigned int index,
+					const struct lockstat_capture *capture,
+					struct lockstat_tallies *tallies,
+					const struct lockstat_cost *cost)
+{
+	struct lockstat_key key;
+
+	lockstat_own_key(&key, slot, index, capture);
+	lockstat_tallies_count(tallies, &key, cost);
 }
 
 /* @capture is at @index among the running ones, and wanted the wait. */
@@ -96,8 +100,10 @@ void lockstat_count_finish(const struct lockstat_slot *slot, unsigned int index,
 	if (lockstat_began_in_run(slot, capture) && ns >= capture->min_wait_ns) {
 		if (!tallies && capture->nr_tables)
 			atomic64_inc(&capture->losses[LOCKSTAT_LOSS_REENTERED]);
-		if (capture->pid_ns || capture->histories)
-			count_under_own_key(slot, index, capture, tallies, &cost);
+		if (capture->sharing)
+			lockstat_owners_count(slot, index, capture, tallies, &cost);
+		else if (tallies && capture->pid_ns)
+			count_in_namespace(slot, index, capture, tallies, &cost);
 		else if (tallies)
 			lockstat_tallies_count(tallies, &slot->key, &cost);
 	}

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "capture/running.h"
-#include "capture/stream.h"
+#include "capture/sharing.h"
 #include "hold/handover.h"
-#include "hold/shares.h"
+#include "wait/count.h"
 #include "wait/owners.h"
 
 static unsigned long queue_of(const struct lockstat_slot *slot)
@@ -20,17 +19,17 @@ static bool follows(const struct lockstat_capture *capture, enum lockstat_type t
 static struct lockstat_history *joined_history(const struct lockstat_slot *slot, unsigned int index,
 					       const struct lockstat_capture *capture)
 {
-	if (!(slot->joined & BIT(index)) || !capture || !capture->histories ||
-	    slot->epoch < capture->histories->first_epoch)
+	if (!(slot->joined & BIT(index)) || !capture || !capture->sharing ||
+	    slot->epoch < capture->sharing->histories.first_epoch)
 		return NULL;
-	return &capture->histories->all[slot->histories[index]];
+	return &capture->sharing->histories.all[slot->histories[index]];
 }
 
 /* The capture wants the wait. */
 void lockstat_owners_begin(struct lockstat_slot *slot, unsigned int index,
-			   const struct lockstat_capture *capture)
+			   struct lockstat_capture *capture)
 {
-	struct lockstat_histories *histories = capture->histories;
+	struct lockstat_histories *histories = &capture->sharing->histories;
 	struct lockstat_sighting begin =
 		lockstat_sighting(slot->lock, slot->key.type, lockstat_stamp_ns(&slot->began));
 	struct lockstat_history *history;
@@ -45,6 +44,7 @@ void lockstat_owners_begin(struct lockstat_slot *slot, unsigned int index,
 	slot->joined |= BIT(index);
 	if (histories->stacks && lockstat_type_is(slot->key.type, LOCKSTAT_RECORDS_OWNER))
 		lockstat_history_observe(histories, history, &slot->key);
+	lockstat_sharing_help(capture, history);
 }
 
 /**
@@ -77,69 +77,37 @@ void lockstat_owners_note_end(const struct lockstat_slot *slot, void *lock, bool
 		struct lockstat_capture *capture = lockstat_running_at(__ffs(indexes));
 		struct lockstat_history *history = NULL;
 
-		if (capture && capture->histories)
-			history = lockstat_history_visit(capture->histories, name);
+		if (capture && capture->sharing)
+			history = lockstat_history_visit(&capture->sharing->histories, name);
 		if (!history)
 			continue;
 		if (slot)
-			lockstat_history_end_wait(capture->histories, history, &end, failed,
-						  origin);
+			lockstat_history_end_wait(&capture->sharing->histories, history, &end,
+						  failed, origin);
 		else
-			lockstat_history_end_unseen_wait(capture->histories, history, end, failed);
+			lockstat_history_end_unseen_wait(&capture->sharing->histories, history, end,
+							 failed);
 		lockstat_history_leave(history);
 	}
 }
 
-static void set_owner(struct lockstat_key *key, const struct lockstat_histories *histories,
-		      const struct lockstat_holder *holder)
-{
-	key->owner = holder->task;
-	key->owner_state = holder->state;
-	key->owner_origin = holder->origin;
-	if (histories->stacks)
-		lockstat_stacks_get(histories->stacks, holder->stack, key);
-}
-
-static void count_shared(struct lockstat_capture *capture, struct lockstat_tallies *tallies,
-			 struct lockstat_key *key, struct lockstat_cost cost,
-			 struct lockstat_shares *shares, const struct lockstat_portion *owner)
-{
-	const struct lockstat_portion *portion;
-	struct lockstat_event *event;
-
-	for (portion = shares->portions; tallies && portion < shares->portions + shares->count;
-	     portion++) {
-		if (portion == owner || !portion->blame.blame_ns)
-			continue;
-		set_owner(key, capture->histories, &portion->holder);
-		lockstat_tallies_blame(tallies, key, &portion->blame);
-	}
-
-	set_owner(key, capture->histories, &owner->holder);
-	cost.blame = owner->blame;
-	if (tallies)
-		lockstat_tallies_count(tallies, key, &cost);
-
-	event = capture->stream ? lockstat_stream_prepare(capture->stream, key, &cost) : NULL;
-	if (event) {
-		event->nr_shares = lockstat_shares_list(shares, event->shares);
-		lockstat_stream_commit(capture->stream, event);
-	}
-}
-
-/* Counts a wait under @key, which gets its owner. @tallies is NULL if the capture has no table. */
+/* @tallies is NULL if the capture has no table. */
 void lockstat_owners_count(const struct lockstat_slot *slot, unsigned int index,
 			   struct lockstat_capture *capture, struct lockstat_tallies *tallies,
-			   struct lockstat_key *key, const struct lockstat_cost *cost)
+			   const struct lockstat_cost *cost)
 {
-	/* Only an NMI can land in the middle of this, and it has its own. */
-	struct lockstat_shares *shares = this_cpu_ptr(capture->histories->shares[!!in_nmi()]);
-	struct lockstat_history *history = joined_history(slot, index, capture);
-	const struct lockstat_portion *owner;
+	struct lockstat_ended_wait wait;
 
-	owner = lockstat_shares_find(shares, history, queue_of(slot),
-				     lockstat_stamp_ns(&slot->began), cost->ns);
-	count_shared(capture, tallies, key, *cost, shares, owner);
+	wait.span = (struct lockstat_span){
+		.queue = queue_of(slot),
+		.began_ns = lockstat_stamp_ns(&slot->began),
+		.ns = cost->ns,
+		.waiter = lockstat_context() == LOCKSTAT_IN_TASK ? current->pid : 0,
+	};
+	wait.spin_ns = cost->spin_ns;
+	wait.epoch = slot->epoch;
+	lockstat_own_key(&wait.key, slot, index, capture);
+	lockstat_sharing_count(capture, tallies, joined_history(slot, index, capture), &wait);
 }
 
 /* For every wait that has joined a history, whether or not its end was seen. */

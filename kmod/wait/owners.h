@@ -7,12 +7,12 @@
 #include "wait/slots.h"
 
 void lockstat_owners_begin(struct lockstat_slot *slot, unsigned int index,
-			   const struct lockstat_capture *capture);
+			   struct lockstat_capture *capture);
 void lockstat_owners_note_end(const struct lockstat_slot *slot, void *lock, bool failed, u64 ns,
 			      unsigned long *origin);
 void lockstat_owners_count(const struct lockstat_slot *slot, unsigned int index,
 			   struct lockstat_capture *capture, struct lockstat_tallies *tallies,
-			   struct lockstat_key *key, const struct lockstat_cost *cost);
+			   const struct lockstat_cost *cost);
 void lockstat_owners_leave(struct lockstat_slot *slot);
 
 #endif
