@@ -24,7 +24,7 @@ size_t lockstat_stack_bytes(void);
  * lockstat_stack_save() - save the present stack; safe in any context
  * @origin: __builtin_frame_address(0) of a function that is still running
  * @frames: has room for LOCKSTAT_MAX_FRAMES; gets the return address of that function
- *	and its callers', then zeroes
+ *	and its callers', then zeroes as far as @depth
  * @depth: how many of those are wanted, at least 1
  * @guess: the caller's own, at first zero; makes it quicker to save the same stack again
  *
@@ -34,6 +34,19 @@ size_t lockstat_stack_bytes(void);
  */
 struct lockstat_stack_id lockstat_stack_save(unsigned long *origin, lockstat_frame_t *frames,
 					     unsigned int depth, u16 *guess);
+
+/**
+ * lockstat_stack_repeats() - whether the present stack is one that was saved before
+ * @origin: as for lockstat_stack_save()
+ * @depth: likewise
+ * @guess: as that function left it
+ * @serial: that it returned
+ *
+ * For a caller that still has the frames, this is cheaper than saving them again.
+ *
+ * Return: false if it is another, or that cannot be told quickly.
+ */
+bool lockstat_stack_repeats(unsigned long *origin, unsigned int depth, u16 guess, u64 serial);
 
 /**
  * lockstat_sleeper_stack() - save another task's stack; safe in any context

@@ -12,11 +12,20 @@
 #include "arch/x86/stack.c"
 #include "source/hooks.c"
 
-#define DEPTH 32
+/* Parts of one memo, exactly one and two, and part of a third. */
+static const unsigned int depths[] = { 6, 14, MEMO_FRAMES, 32, 38 };
 
-static atomic_t walks, cached_walks, cached_interrupt_walks, mismatches;
+/* What was saved last. */
+struct saved {
+	u64 serial;
+	u16 guess;
+	lockstat_frame_t frames[LOCKSTAT_MAX_FRAMES];
+};
+
+static atomic_t walks, cached_walks, cached_interrupt_walks, repeats, mismatches;
 static struct dentry *directory;
-static DEFINE_PER_CPU(u16, guess);
+/* The second row is for an NMI, which can land in the middle of a comparison. */
+static DEFINE_PER_CPU(struct saved, last_saved[2][ARRAY_SIZE(depths)]);
 
 /* Both stacks, side by side. The log is no place for it: printing takes locks. */
 static char first_mismatch[PAGE_SIZE];
@@ -31,42 +40,62 @@ static noinline void unwind(unsigned long *origin, lockstat_frame_t *frames)
 
 	unwind_start(&state, current, NULL, origin);
 	stack = state.stack_info.type;
-	while (depth < DEPTH && state.stack_info.type == stack &&
+	while (depth < LOCKSTAT_MAX_FRAMES && state.stack_info.type == stack &&
 	       !unwind_get_entry_regs(&state, NULL)) {
 		frames[depth++] = unwind_get_return_address(&state);
 		unwind_next_frame(&state);
 	}
 }
 
-static void note_mismatch(const lockstat_frame_t *ours, const lockstat_frame_t *kernels)
+static void note_mismatch(const lockstat_frame_t *ours, const lockstat_frame_t *kernels,
+			  unsigned int depth)
 {
 	unsigned int i;
 
 	if (atomic_inc_return(&mismatches) > 1)
 		return;
-	for (i = 0; i < DEPTH && (ours[i] || kernels[i]); i++)
+	for (i = 0; i < depth && (ours[i] || kernels[i]); i++)
 		snprintf(first_mismatch + strlen(first_mismatch),
 			 sizeof(first_mismatch) - strlen(first_mismatch), "%pS, %pS\n",
 			 (void *)lockstat_frame_address(ours[i]),
 			 (void *)lockstat_frame_address(kernels[i]));
 }
 
+/* Saves as a slot does. Returns the frames. */
+static const lockstat_frame_t *save(unsigned long *origin, unsigned int depth, struct saved *saved)
+{
+	if (lockstat_stack_repeats(origin, depth, saved->guess, saved->serial)) {
+		atomic_inc(&repeats);
+		return saved->frames;
+	}
+	/* No frame must be right merely because it was left over. */
+	memset(saved->frames, 0xff, sizeof(saved->frames));
+	saved->serial = lockstat_stack_save(origin, saved->frames, depth, &saved->guess).serial;
+	return saved->frames;
+}
+
 static void compare(void *unused)
 {
-	lockstat_frame_t ours[LOCKSTAT_MAX_FRAMES], kernels[DEPTH] = {};
+	lockstat_frame_t kernels[LOCKSTAT_MAX_FRAMES] = {};
 	unsigned long *origin = __builtin_frame_address(0);
-	struct walked_stack walked = { .depth = DEPTH };
+	struct walked_stack walked = { .depth = 32 };
 	unsigned long flags;
+	unsigned int i;
 
 	local_irq_save(flags);
 	atomic_inc(&walks);
 	if (lockstat_stack_is_cached() && walk_by_rules(origin, &walked))
 		atomic_inc(in_task() ? &cached_walks : &cached_interrupt_walks);
 
-	lockstat_stack_save(origin, ours, DEPTH, this_cpu_ptr(&guess));
 	unwind(origin, kernels);
-	if (ours[0] != (lockstat_frame_t)_RET_IP_ || memcmp(ours, kernels, sizeof(kernels)))
-		note_mismatch(ours, kernels);
+	for (i = 0; i < ARRAY_SIZE(depths); i++) {
+		struct saved *saved = this_cpu_ptr(&last_saved[!!in_nmi()][i]);
+		const lockstat_frame_t *ours = save(origin, depths[i], saved);
+
+		if (ours[0] != (lockstat_frame_t)_RET_IP_ ||
+		    memcmp(ours, kernels, depths[i] * sizeof(*ours)))
+			note_mismatch(ours, kernels, depths[i]);
+	}
 	local_irq_restore(flags);
 }
 
@@ -95,6 +124,7 @@ static int __init stack_check_init(void)
 	debugfs_create_atomic_t("walks", 0400, directory, &walks);
 	debugfs_create_atomic_t("cached_walks", 0400, directory, &cached_walks);
 	debugfs_create_atomic_t("cached_interrupt_walks", 0400, directory, &cached_interrupt_walks);
+	debugfs_create_atomic_t("repeats", 0400, directory, &repeats);
 	debugfs_create_atomic_t("mismatches", 0400, directory, &mismatches);
 	debugfs_create_blob("first_mismatch", 0400, directory, &mismatch_blob);
 	return 0;

@@ -7,66 +7,105 @@
 
 struct memos lockstat_memos;
 
-static atomic64_t last_serial = ATOMIC64_INIT(MEMO_CLAIMED);
+/* No serial number may pass for a depth. */
+static atomic64_t last_serial = ATOMIC64_INIT(LOCKSTAT_MAX_FRAMES);
 
-static unsigned int first_index(const struct walked_stack *stack)
+/* As much of a walked stack as one memo takes. */
+struct piece {
+	u64 follows;
+	const lockstat_frame_t *frames;
+	const s16 *steps;
+};
+
+static unsigned int first_index(const struct piece *piece)
 {
-	u32 hash = 0, i;
+	u32 hash = piece->follows, i;
 
-	for (i = 0; i < stack->depth; i++)
-		hash = (hash + stack->frames[i]) * GOLDEN_RATIO_32;
+#pragma GCC unroll 16
+	for (i = 0; i < MEMO_FRAMES; i++)
+		hash = (hash + piece->frames[i]) * GOLDEN_RATIO_32;
 	return reciprocal_scale(hash, NR_MEMOS);
 }
 
-static bool memo_holds(const struct memo *memo, const struct walked_stack *stack,
-		       struct lockstat_stack_id *id)
+static bool memo_holds(unsigned int index, const struct piece *piece, struct lockstat_stack_id *id)
 {
+	struct memo_reader reader;
 	unsigned int i;
 
-	id->serial = smp_load_acquire(&memo->serial); /* see memo_write() */
-	if (id->serial <= MEMO_CLAIMED || READ_ONCE(memo->stack.depth) != stack->depth)
+	if (!memo_open(&reader, index, piece->follows))
 		return false;
-	/* The first walk of a stack learns its rules, and only the second its places. */
-	if (READ_ONCE(memo->stack.next[0]) == PLACE_UNKNOWN && stack->next[0] != PLACE_UNKNOWN)
-		return false;
-	for (i = 0; i < stack->depth; i++)
-		if (READ_ONCE(memo->stack.frames[i]) != stack->frames[i])
+#pragma GCC unroll 16
+	for (i = 0; i < MEMO_FRAMES; i++)
+		if (reader.memo->frames[i] != piece->frames[i])
 			return false;
 
-	id->generation = READ_ONCE(memo->generation);
-	smp_rmb(); /* all of that was read before we look whether it has been replaced */
-	return READ_ONCE(memo->serial) == id->serial;
+	*id = (struct lockstat_stack_id){ reader.serial, reader.memo->generation };
+	return memo_unchanged(&reader);
 }
 
-static void memo_write(struct memo *memo, const struct walked_stack *stack,
+static void memo_write(struct memo *memo, const struct piece *piece,
 		       const struct lockstat_stack_id *id)
 {
 	u64 old = READ_ONCE(memo->serial);
 
 	if (old == MEMO_CLAIMED || cmpxchg(&memo->serial, old, MEMO_CLAIMED) != old)
 		return;
+	memo->follows = piece->follows;
 	memo->generation = id->generation;
-	memo->stack = *stack;
-	smp_store_release(&memo->serial, id->serial); /* whoever sees it sees the stack */
+	memcpy(memo->frames, piece->frames, sizeof(memo->frames));
+	memcpy(memo->steps, piece->steps, sizeof(memo->steps));
+	smp_store_release(&memo->serial, id->serial); /* whoever sees it sees the rest */
 }
 
-/* Finds or makes the memo of @stack, and says @where it is. */
-struct lockstat_stack_id lockstat_memo_store(const struct walked_stack *stack, u16 *where)
+/* Finds or makes the memo of @piece, and returns its index. @id goes from the last one's to its. */
+static unsigned int store_piece(const struct piece *piece, struct lockstat_stack_id *id)
 {
 	struct memo *all = lockstat_memos.all;
-	unsigned int index = first_index(stack);
-	struct lockstat_stack_id id;
+	unsigned int index = first_index(piece);
+	u32 generation = id->generation;
 
-	if (memo_holds(&all[index ^ 1], stack, &id)) {
+	if (memo_holds(index, piece, id))
+		return index;
+	if (memo_holds(index ^ 1, piece, id))
+		return index ^ 1;
+
+	if (READ_ONCE(all[index ^ 1].serial) < READ_ONCE(all[index].serial))
 		index ^= 1;
-	} else if (!memo_holds(&all[index], stack, &id)) {
-		if (READ_ONCE(all[index ^ 1].serial) < READ_ONCE(all[index].serial))
-			index ^= 1;
-		id.serial = atomic64_inc_return(&last_serial);
-		id.generation = lockstat_frames_generation(stack->frames, stack->depth);
-		memo_write(&all[index], stack, &id);
-	}
-	*where = index;
+	id->serial = atomic64_inc_return(&last_serial);
+	id->generation = max(generation, lockstat_frames_generation(piece->frames, MEMO_FRAMES));
+	memo_write(&all[index], piece, id);
+	return index;
+}
+
+/**
+ * lockstat_memo_store() - find or make the memos of a stack
+ * @stack: the stack
+ * @recognised: how many of its frames were; the next one gets a hint
+ * @first: gets the index of its first memo
+ */
+struct lockstat_stack_id lockstat_memo_store(const struct walked_stack *stack,
+					     unsigned int recognised, u16 *first)
+{
+	struct lockstat_stack_id id = { .serial = stack->depth };
+	unsigned int start = 0;
+
+	BUILD_BUG_ON(LOCKSTAT_MAX_FRAMES % MEMO_FRAMES);
+	do {
+		struct piece piece = {
+			.follows = id.serial | (stack->has_steps ? 0 : MEMO_WITHOUT_STEPS),
+			.frames = stack->frames + start,
+			.steps = stack->steps + start,
+		};
+		unsigned int index = store_piece(&piece, &id), agreed = recognised - start;
+
+		if (!start)
+			*first = index;
+		if (stack->has_steps && agreed < MEMO_FRAMES)
+			WRITE_ONCE(*memo_hint(piece.follows, piece.frames, agreed,
+					      piece.frames[agreed]),
+				   index);
+		start += MEMO_FRAMES;
+	} while (start < stack->count);
 	return id;
 }
 

@@ -11,7 +11,6 @@
  * A stack ends where the CPU entered the present context or changed stacks:
  * what an interrupt happened to land on says nothing about its wait.
  */
-#include <linux/hash.h>
 #include <linux/module.h>
 #include <linux/notifier.h>
 #include <linux/percpu.h>
@@ -21,12 +20,11 @@
 #include "arch/stack.h"
 #include "arch/x86/memo.h"
 #include "arch/x86/numbered_stack.h"
+#include "arch/x86/recognise.h"
 
 static bool stack_cache = true;
 module_param(stack_cache, bool, 0644);
 MODULE_PARM_DESC(stack_cache, "Remember frame sizes instead of always unwinding (default: Y)");
-
-#define stack_word(address) READ_ONCE_NOCHECK(*(unsigned long *)(address))
 
 /* Steps to the next frame, unless this one is the last of the context. */
 static bool unwind_within_context(struct unwind_state *state)
@@ -137,14 +135,14 @@ static __always_inline unsigned long known_stack_end(unsigned long sp)
  */
 static unsigned int walk_by_rules(unsigned long *origin, struct walked_stack *stack)
 {
-	unsigned long base = (unsigned long)origin, sp = base + 2 * sizeof(long);
-	unsigned long end = known_stack_end(sp), saved_bp = base;
+	unsigned long saved_bp = (unsigned long)origin, sp = saved_bp + 2 * sizeof(long);
+	unsigned long end = known_stack_end(sp);
 	unsigned int count = 0;
 
 	while (sp <= end) {
 		lockstat_frame_t ip = stack_word(sp - sizeof(long));
 		union rule rule = { .word = READ_ONCE(rule_at(ip, 0)->word) };
-		u16 *next;
+		s16 *step;
 
 		/* Even the last frame needs a rule: a tracer's trampoline never gets one. */
 		if (rule.ip != ip) {
@@ -153,25 +151,24 @@ static unsigned int walk_by_rules(unsigned long *origin, struct walked_stack *st
 				break;
 		}
 
-		next = &stack->next[count];
+		step = &stack->steps[count];
 		stack->frames[count++] = ip;
 		if (count == stack->depth || rule.size == FRAME_LAST) {
-			*next = PLACE_END;
+			*step = STEP_END;
 			return count;
 		}
 
 		if (rule.size > 0) {
+			*step = rule.size;
 			sp += rule.size;
-			*next = sp - sizeof(long) - base;
 			if (rule.saved_bp)
 				saved_bp = sp + rule.saved_bp;
 		} else {
-			*next = PLACE_NEW_BASE | (saved_bp - base);
-			base = stack_word(saved_bp);
-			if (base < sp || base > end - 2 * sizeof(long))
+			*step = saved_bp - (sp - sizeof(long));
+			saved_bp = stack_word(saved_bp);
+			if (saved_bp < sp || saved_bp > end - 2 * sizeof(long))
 				break;
-			sp = base + 2 * sizeof(long);
-			saved_bp = base;
+			sp = saved_bp + 2 * sizeof(long);
 		}
 	}
 	return 0;
@@ -218,7 +215,6 @@ static struct notifier_block module_notifier = { .notifier_call = forget_stacks 
 
 int lockstat_stack_init(void)
 {
-	BUILD_BUG_ON(THREAD_SIZE > PLACE_NEW_BASE || IRQ_STACK_SIZE > PLACE_NEW_BASE);
 	number_stack();
 	return register_module_notifier(&module_notifier);
 }
@@ -244,7 +240,6 @@ static unsigned int walk_by_unwinder(unsigned long *origin, struct walked_stack 
 	unsigned int count = 0;
 	unsigned long ip;
 
-	stack->next[0] = PLACE_UNKNOWN;
 	unwind_start(&state, current, NULL, origin);
 	while (count < stack->depth && (ip = unwind_get_return_address(&state))) {
 		stack->frames[count++] = ip;
@@ -254,125 +249,80 @@ static unsigned int walk_by_unwinder(unsigned long *origin, struct walked_stack 
 	return count;
 }
 
-static struct lockstat_stack_id walk(unsigned long *origin, lockstat_frame_t *frames,
-				     unsigned int depth, u16 *where)
+static noinline struct lockstat_stack_id walk(unsigned long *origin, lockstat_frame_t *frames,
+					      unsigned int depth, u16 *guess,
+					      unsigned int recognised)
 {
-	struct walked_stack stack;
-	unsigned int count = 0, i;
+	struct walked_stack stack = { .depth = depth };
 
-	stack.depth = depth;
-	stack.next[LOCKSTAT_MAX_FRAMES - 1] = PLACE_END;
 	if (lockstat_stack_is_cached())
-		count = walk_by_rules(origin, &stack);
-	if (!count)
-		count = walk_by_unwinder(origin, &stack);
-	for (i = 0; i < depth; i++) {
-		if (i >= count)
-			stack.frames[i] = 0;
-		frames[i] = stack.frames[i];
+		stack.count = walk_by_rules(origin, &stack);
+	stack.has_steps = stack.count;
+	if (!stack.has_steps) {
+		memset(stack.frames, 0, sizeof(stack.frames));
+		stack.count = walk_by_unwinder(origin, &stack);
 	}
-	return lockstat_memo_store(&stack, where);
+	memcpy(frames, stack.frames, depth * sizeof(*frames));
+	return lockstat_memo_store(&stack, recognised, guess);
 }
 
-/* A plain read takes an instruction less, but KASAN takes a stale place for a fault. */
-#define stack_frame(address) \
-	(IS_ENABLED(CONFIG_KASAN) ? stack_word(address) : *(const lockstat_frame_t *)(address))
-
-/*
- * Copies the stack to @frames as far as it agrees with @memo, and the first frame
- * that does not, whose number goes in @agreed. Each frame that agrees vouches for the
- * place of the next. But the memo may change meanwhile, so whatever it says, every
- * read lies between @base and @last.
- */
-static __always_inline bool recognise(const struct memo *memo, unsigned long base,
-				      unsigned long last, lockstat_frame_t *frames, size_t depth,
-				      struct lockstat_stack_id *id, size_t *agreed)
+/* Returns 0 if no stack that begins at @origin can be recognised. */
+static __always_inline unsigned long recognisable_end(unsigned long *origin)
 {
-	size_t room = last - base, i = 0, place;
-	const u16 *next;
-
-	OPTIMIZER_HIDE_VAR(memo); /* or it is worked out from its index for each frame */
-	next = memo->stack.next;
-	id->serial = smp_load_acquire(&memo->serial); /* see memo_write() */
-	if (unlikely(id->serial <= MEMO_CLAIMED || memo->stack.depth != depth))
-		return false;
-
-	for (place = sizeof(long);; place = sizeof(long)) {
-		unsigned long saved_bp;
-
-		do {
-			frames[i] = stack_frame(base + place);
-			if (unlikely(frames[i] != memo->stack.frames[i])) {
-				*agreed = i;
-				return false;
-			}
-			i++;
-			place = READ_ONCE(*next);
-			next++;
-		} while (likely(place <= room));
-
-		if (place == PLACE_END)
-			break;
-		if (unlikely(place - PLACE_NEW_BASE > room))
-			return false;
-		saved_bp = stack_word(base + place - PLACE_NEW_BASE);
-		/* Above the old base, and with room for a return address. */
-		if (unlikely(saved_bp <= base || saved_bp > last - sizeof(long)))
-			return false;
-		base = saved_bp;
-		room = last - base;
-	}
-	while (unlikely(i < depth))
-		WRITE_ONCE(frames[i++], 0); /* too few to be worth a call to memset() */
-
-	id->generation = memo->generation;
-	smp_rmb(); /* the memo was read before we look whether it has been replaced */
-	return READ_ONCE(memo->serial) == id->serial;
+	if (unlikely(!lockstat_stack_is_cached()))
+		return 0;
+	return known_stack_end((unsigned long)(origin + 2));
 }
 
-/*
- * The first frame leads to a memo. Where the stack parts from that, the frame that
- * differs leads to the next, which should agree for longer. @end is 0 on an unknown stack.
- */
-static noinline struct lockstat_stack_id search(unsigned long *origin, unsigned long end,
-						lockstat_frame_t *frames, unsigned int depth,
-						u16 *guess)
+/* For a depth that may take several memos. Hints lead to those after the first. */
+static noinline struct lockstat_stack_id save_deep(unsigned long *origin, unsigned long end,
+						   lockstat_frame_t *frames, unsigned int depth,
+						   u16 *guess)
 {
-	u32 path = stack_word(origin + 1);
-	struct lockstat_stack_id id;
-	size_t agreed = 0, earlier;
-	u16 *hint;
+	struct stack_place place = first_place(origin, end);
+	struct lockstat_stack_id id = { .serial = depth };
+	unsigned int start, agreed;
+	enum recognition outcome;
+	u16 further = 0;
 
-	if (!end)
-		return walk(origin, frames, depth, guess);
-
-	do {
-		path *= GOLDEN_RATIO_32;
-		hint = &lockstat_memos.hints[path >> (32 - MEMO_HINT_BITS)];
-		*guess = READ_ONCE(*hint);
-		earlier = agreed;
-		if (recognise(&lockstat_memos.all[*guess], (unsigned long)origin,
-			      end - sizeof(long), frames, depth, &id, &agreed))
+	for (start = 0; start < depth; start += MEMO_FRAMES) {
+		outcome = recognise(&place, id.serial, start ? &further : guess, frames + start,
+				    &id, &agreed);
+		if (outcome == STACK_UNKNOWN)
+			return walk(origin, frames, depth, guess, start + agreed);
+		if (outcome == STACK_ENDS) {
+			while ((start += MEMO_FRAMES) < depth)
+				memset(frames + start, 0, MEMO_FRAMES * sizeof(*frames));
 			return id;
-		path += frames[agreed];
-	} while (agreed > earlier);
-
-	id = walk(origin, frames, depth, guess);
-	WRITE_ONCE(*hint, *guess);
-	return id;
+		}
+	}
+	return walk(origin, frames, depth, guess, 0);
 }
 
 struct lockstat_stack_id lockstat_stack_save(unsigned long *origin, lockstat_frame_t *frames,
 					     unsigned int depth, u16 *guess)
 {
-	unsigned long end = 0;
+	unsigned long end = recognisable_end(origin);
 	struct lockstat_stack_id id;
-	size_t agreed;
+	struct stack_place place;
+	unsigned int agreed;
 
-	if (likely(lockstat_stack_is_cached()))
-		end = known_stack_end((unsigned long)(origin + 2));
-	if (likely(end && recognise(&lockstat_memos.all[*guess], (unsigned long)origin,
-				    end - sizeof(long), frames, depth, &id, &agreed)))
+	if (unlikely(!end))
+		return walk(origin, frames, depth, guess, 0);
+	if (unlikely(depth > MEMO_FRAMES))
+		return save_deep(origin, end, frames, depth, guess);
+
+	place = first_place(origin, end);
+	if (likely(recognise(&place, depth, guess, frames, &id, &agreed) == STACK_ENDS))
 		return id;
-	return search(origin, end, frames, depth, guess);
+	return walk(origin, frames, depth, guess, agreed);
+}
+
+bool lockstat_stack_repeats(unsigned long *origin, unsigned int depth, u16 guess, u64 serial)
+{
+	unsigned long end = recognisable_end(origin);
+	struct memo_reader reader;
+
+	return likely(end) && memo_open(&reader, guess, depth) && likely(reader.serial == serial) &&
+	       stack_matches(first_place(origin, end), reader.memo) && memo_unchanged(&reader);
 }
