@@ -23,11 +23,17 @@ void lockstat_count_finish(const struct lockstat_slot *slot, unsigned int index,
 
 static __always_inline void lockstat_fill_stack(struct lockstat_slot *slot, u32 depth)
 {
-	struct lockstat_stack_id id =
-		lockstat_stack_save(slot->origin, slot->key.frames, depth, &slot->stack_guess);
+	struct lockstat_key *key = &slot->key;
 
-	slot->key.stack_serial = id.serial;
-	slot->key.generation = id.generation;
+	if (!slot->stack_is_steady ||
+	    !lockstat_stack_repeats(slot->origin, depth, slot->stack_guess, key->stack_serial)) {
+		struct lockstat_stack_id id =
+			lockstat_stack_save(slot->origin, key->frames, depth, &slot->stack_guess);
+
+		slot->stack_is_steady = id.serial == key->stack_serial;
+		key->stack_serial = id.serial;
+		key->generation = id.generation;
+	}
 	/* Tells lockstat_waiters_take() that the frames are there. */
 	smp_store_release(&slot->stack_depth, depth);
 }

@@ -48,7 +48,9 @@ struct lockstat_slot {
 	struct lockstat_stake stake;
 	u16 histories[LOCKSTAT_MAX_CAPTURES];
 	u8 joined; /* bit N: it has joined that history of the running capture N */
-	u16 stack_guess; /* outlasts the wait, since its task tends to come the same way again */
+	/* These and @key's stack outlast the wait: its task tends to come the same way again. */
+	u16 stack_guess;
+	bool stack_is_steady; /* the last two waits had the same */
 
 	/* While its task is away. */
 	u16 probe;
