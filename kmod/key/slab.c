@@ -9,7 +9,9 @@
 #include <linux/mm.h>
 #include <linux/sched/signal.h>
 
+#include "arch/generation.h"
 #include "compat/compat.h"
+#include "key/owner.h"
 #include "key/slab.h"
 #include "key/slub.h"
 
@@ -25,27 +27,28 @@ struct kind {
 		KIND_FILLING,
 		KIND_READY
 	} state;
-	u32 number;
+	u16 number;
 	bool merged;
 	bool mixed; /* its objects may be of several types */
 	bool may_hide_mm; /* mm_struct's cache could have been merged into it */
 	u8 role;
+	u8 last_word; /* of @name */
 	union lockstat_slub_sizes sizes;
 	u32 left_pad;
 	u32 inode_offset; /* in each object, or NOWHERE */
 	u32 role_offset; /* likewise, of the lock that has @role */
-	size_t last_word; /* of @name */
-	unsigned long last_mask; /* the bytes of that word up to the name's end */
+	unsigned long last_mask; /* the bytes of the last word up to the name's end */
+	const char *constant_name; /* NULL, or where @name is for good */
 	union {
 		char text[LOCKSTAT_CACHE_LEN];
 		unsigned long words[LOCKSTAT_CACHE_LEN / sizeof(long)];
 	} name;
 };
 
-/* Number 0 stands for none, and stays free. */
+/* Number 0 stands for none. It stays free, and so describes no cache. */
 static struct kind kinds[1 << KIND_BITS];
 /* By the cache's address, which kind to try first. */
-static const struct kind *hints[1 << HINT_BITS];
+static u16 hints[1 << HINT_BITS];
 
 static struct lockstat_slub_offsets offsets __ro_after_init;
 static bool readable __ro_after_init;
@@ -96,13 +99,16 @@ static __always_inline bool is_merged(const void *cache)
 	return READ_ONCE(*(const int *)(cache + offsets.users)) > 1;
 }
 
-static __always_inline bool describes(const struct kind *kind, const void *cache)
+static __always_inline const char *name_of(const void *cache)
 {
-	const struct lockstat_slub_identity *identity = cache + offsets.identity;
+	return ((const struct lockstat_slub_identity *)(cache + offsets.identity))->name;
+}
+
+static __always_inline bool describes_but_for_name(const struct kind *kind, const void *cache)
+{
 	const union lockstat_slub_sizes *sizes = cache + offsets.sizes;
 
-	return kind->sizes.both == sizes->both && kind->merged == is_merged(cache) &&
-	       has_name(kind, identity->name);
+	return kind->sizes.both == sizes->both && kind->merged == is_merged(cache);
 }
 
 static __always_inline u32 offset_in_object(const struct kind *kind, u32 offset_in_slab)
@@ -141,12 +147,19 @@ static void find_role(struct kind *kind)
 	}
 }
 
+/* The allocator copies a cache's name to the heap, unless it is among the kernel's constants. */
+static bool is_constant(const void *name)
+{
+	return !lockstat_in_linear_map(name) && !lockstat_generation((unsigned long)name);
+}
+
 static void fill_kind(struct kind *kind, const void *cache, const void *lock, u32 offset_in_slab)
 {
 	const struct lockstat_slub_identity *identity = cache + offsets.identity;
 	size_t end = name_length(identity->name);
 
 	memcpy(kind->name.text, identity->name, end + 1);
+	kind->constant_name = is_constant(identity->name) ? identity->name : NULL;
 	kind->last_word = end / sizeof(long);
 	memset(&kind->last_mask, 0xff, end % sizeof(long) + 1);
 	memcpy(&kind->sizes, cache + offsets.sizes, sizeof(kind->sizes));
@@ -166,7 +179,7 @@ static void fill_kind(struct kind *kind, const void *cache, const void *lock, u3
 /* Returns NULL if there is no room for another kind. */
 static const struct kind *find_kind(const void *cache, const void *lock, u32 offset_in_slab)
 {
-	const char *name = ((struct lockstat_slub_identity *)(cache + offsets.identity))->name;
+	const char *name = name_of(cache);
 	u32 hash = jhash(name, name_length(name), 0), probe;
 
 	for (probe = 0; probe < KIND_PROBES; probe++) {
@@ -180,7 +193,8 @@ static const struct kind *find_kind(const void *cache, const void *lock, u32 off
 			smp_store_release(&kind->state, KIND_READY); /* after all the rest */
 		}
 		/* Whoever sees it ready sees the rest. */
-		if (smp_load_acquire(&kind->state) == KIND_READY && describes(kind, cache))
+		if (smp_load_acquire(&kind->state) == KIND_READY &&
+		    describes_but_for_name(kind, cache) && has_name(kind, name))
 			return kind;
 	}
 	return NULL;
@@ -208,7 +222,7 @@ static __always_inline void describe_by_kind(struct lockstat_key *key, void *loc
 		find_own_role(key, lock);
 }
 
-static __always_inline const struct kind **hint_for(const void *cache)
+static __always_inline u16 *hint_for(const void *cache)
 {
 	return &hints[hash_32((unsigned long)cache, HINT_BITS)];
 }
@@ -220,7 +234,8 @@ static noinline void describe_without_hint(struct lockstat_key *key, void *lock,
 	const struct kind *kind = cache ? find_kind(cache, lock, offset_in_slab) : NULL;
 
 	if (kind) {
-		smp_store_release(hint_for(cache), kind); /* whoever follows it sees it filled in */
+		/* Whoever follows it sees the kind filled in. */
+		smp_store_release(hint_for(cache), kind->number);
 		describe_by_kind(key, lock, kind, offset_in_slab);
 	} else {
 		key->site = 0;
@@ -228,23 +243,39 @@ static noinline void describe_without_hint(struct lockstat_key *key, void *lock,
 	}
 }
 
+/* Out of line, since the registers that it takes would have to be saved for every lock. */
+static noinline void describe_if_named(struct lockstat_key *key, void *lock, const void *cache,
+				       u32 offset_in_slab, const struct kind *kind)
+{
+	if (likely(has_name(kind, name_of(cache))))
+		describe_by_kind(key, lock, kind, offset_in_slab);
+	else
+		describe_without_hint(key, lock, cache, offset_in_slab);
+}
+
 /* Gives @key its site and role. @lock is being waited for, and is in the linear map. */
 void lockstat_slab_describe(struct lockstat_key *key, void *lock)
 {
 	struct page *page = virt_to_page(lock), *first = compound_head(page);
 	u32 offset = (page - first) * PAGE_SIZE + offset_in_page(lock);
-	const struct kind *kind = NULL;
-	const void *cache = NULL;
+	const struct kind *kind;
+	const void *cache;
 
 	/* KFENCE's pages pass for slabs, but have their object at either end. */
-	if (likely(readable && PageSlab(first) && !is_kfence_address(lock))) {
-		cache = *(void **)((void *)first + offsets.cache);
-		kind = READ_ONCE(*hint_for(cache));
+	if (unlikely(!readable || !PageSlab(first) || is_kfence_address(lock))) {
+		describe_without_hint(key, lock, NULL, offset);
+		return;
 	}
-	if (likely(kind && describes(kind, cache)))
+
+	cache = *(void **)((void *)first + offsets.cache);
+	kind = &kinds[READ_ONCE(*hint_for(cache))];
+	OPTIMIZER_HIDE_VAR(kind); /* or it is worked out from its number for each member */
+	if (unlikely(!describes_but_for_name(kind, cache)))
+		describe_without_hint(key, lock, cache, offset);
+	else if (likely(name_of(cache) == kind->constant_name))
 		describe_by_kind(key, lock, kind, offset);
 	else
-		describe_without_hint(key, lock, cache, offset);
+		describe_if_named(key, lock, cache, offset, kind);
 }
 
 /* Returns NOWHERE if the lock is not in an inode. */
