@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Measures what a wait costs, with whatever tool is attached. Meant for QEMU's -icount, where a
- * TSC tick is an instruction. The waits run through the kernel's own slow paths but never block,
- * so all that varies between two measurements is the tool.
+ * TSC tick is an instruction. The waits of this file run through the kernel's own slow paths but
+ * never block, so all that varies between two measurements is the tool.
  *
  * In /sys/kernel/debug/lockstat_bench:
  *   spinlock, sleeping	read: ticks per wait, in all and inside contention_end
  *   mutex, uncontended	read: the same for a mutex's slow path and its fast path
+ *   hand_overs		read: the same for a mutex that threads take in turns
+ *   hand_over_waiters	write: how many of them are in its queue
+ *   wake_up		read: ticks per wake-up that has nothing to do with a lock
  *   scattered		read: ticks per wait, over a whole run on locks picked at random
  *   scattered_locks	write: among how many
  *   waits		read: how many waits were made since this was last written
@@ -20,15 +23,15 @@
 #include <linux/semaphore.h>
 #include <linux/seq_file.h>
 #include <linux/slab.h>
-#include <linux/sort.h>
 #include <linux/spinlock.h>
 #include <linux/timex.h>
 #include <linux/tracepoint.h>
 #include <linux/vmalloc.h>
 
-/* A batch is far shorter than a timer tick, so the median batch met no interrupt. */
+#include "batches.h"
+#include "crew.h"
+
 #define BATCH_WAITS 32
-#define BATCHES 63
 #define MAX_DISTINCT (1 << 22)
 #define MUTEX_HAS_WAITERS 1
 
@@ -45,10 +48,17 @@ struct guarded {
 	u64 after[8];
 };
 
+/* @run returns how far @meter advances per wait, or an error. */
+struct workload {
+	s64 (*run)(const struct workload *workload, u64 (*meter)(void));
+	void (*wait)(void);
+};
+
 static struct dentry *directory;
-static struct tracepoint *end_tracepoint;
+static struct tracepoint *end_tracepoint, *waking_tracepoint;
 static u64 waits;
 static u32 scattered_locks = 1;
+static u32 hand_over_waiters = 2;
 
 static struct qspinlock bench_spinlock;
 static struct semaphore bench_semaphore = __SEMAPHORE_INITIALIZER(bench_semaphore, 0);
@@ -105,6 +115,10 @@ static void empty_probe(void *data, void *lock, int result)
 {
 }
 
+static void empty_waking_probe(void *data, struct task_struct *task)
+{
+}
+
 static u64 read_clock(void)
 {
 	return get_cycles();
@@ -113,13 +127,6 @@ static u64 read_clock(void)
 static u64 read_end_ticks(void)
 {
 	return READ_ONCE(end_ticks);
-}
-
-static int compare_ticks(const void *a, const void *b)
-{
-	const u64 *left = a, *right = b;
-
-	return (*left > *right) - (*left < *right);
 }
 
 /* How far @meter advances per @wait, in the median batch. */
@@ -136,8 +143,31 @@ static noinline u64 measure(void (*wait)(void), u64 (*meter)(void))
 		ticks[batch] = meter() - start;
 		waits += wait == take_free_mutex ? 0 : BATCH_WAITS;
 	}
-	sort(ticks, BATCHES, sizeof(*ticks), compare_ticks, NULL);
-	return DIV_ROUND_CLOSEST(ticks[BATCHES / 2], BATCH_WAITS);
+	return batches_median(ticks, BATCH_WAITS);
+}
+
+static s64 run_batches(const struct workload *workload, u64 (*meter)(void))
+{
+	return measure(workload->wait, meter);
+}
+
+static s64 run_hand_overs(const struct workload *workload, u64 (*meter)(void))
+{
+	return measure_hand_overs(READ_ONCE(hand_over_waiters), meter, &waits);
+}
+
+static struct workload spinlock_waits = { run_batches, wait_on_spinlock };
+static struct workload semaphore_waits = { run_batches, wait_on_semaphore };
+static struct workload mutex_waits = { run_batches, wait_on_mutex };
+static struct workload free_mutex = { run_batches, take_free_mutex };
+static struct workload hand_overs = { run_hand_overs };
+
+static int print_figure(struct seq_file *file, s64 figure)
+{
+	if (figure < 0)
+		return figure;
+	seq_printf(file, "%lld ", figure);
+	return 0;
 }
 
 /*
@@ -147,21 +177,19 @@ static noinline u64 measure(void (*wait)(void), u64 (*meter)(void))
  */
 static int cost_show(struct seq_file *file, void *unused)
 {
-	void (*wait)(void) = file->private;
+	const struct workload *workload = file->private;
 	int err;
 
-	seq_printf(file, "%llu", measure(wait, read_clock));
-	if (!end_tracepoint) {
-		seq_putc(file, '\n');
-		return 0;
-	}
+	err = print_figure(file, workload->run(workload, read_clock));
+	if (err || !end_tracepoint)
+		goto out;
 
 	err = tracepoint_probe_register_prio(end_tracepoint, first_probe, NULL, INT_MAX);
 	if (err)
 		return err;
 	err = tracepoint_probe_register_prio(end_tracepoint, last_probe, NULL, INT_MIN);
 	if (!err) {
-		seq_printf(file, " %llu", measure(wait, read_end_ticks));
+		err = print_figure(file, workload->run(workload, read_end_ticks));
 		tracepoint_probe_unregister(end_tracepoint, last_probe, NULL);
 	}
 	tracepoint_probe_unregister(end_tracepoint, first_probe, NULL);
@@ -169,10 +197,31 @@ static int cost_show(struct seq_file *file, void *unused)
 	err = err ?: tracepoint_probe_register(end_tracepoint, empty_probe, NULL);
 	if (err)
 		return err;
-	seq_printf(file, " %llu\n", measure(wait, read_clock));
-	return tracepoint_probe_unregister(end_tracepoint, empty_probe, NULL);
+	err = print_figure(file, workload->run(workload, read_clock));
+	tracepoint_probe_unregister(end_tracepoint, empty_probe, NULL);
+out:
+	seq_putc(file, '\n');
+	return err;
 }
 DEFINE_SHOW_ATTRIBUTE(cost);
+
+/*
+ * Prints three figures: the wake-up; the same with one more, empty, probe on sched_waking; and
+ * whether a tool has a probe there.
+ */
+static int wake_up_show(struct seq_file *file, void *unused)
+{
+	int err = print_figure(file, measure_wake_ups(read_clock));
+
+	err = err ?: tracepoint_probe_register(waking_tracepoint, empty_waking_probe, NULL);
+	if (err)
+		return err;
+	err = print_figure(file, measure_wake_ups(read_clock));
+	tracepoint_probe_unregister(waking_tracepoint, empty_waking_probe, NULL);
+	seq_printf(file, "%d\n", !!rcu_access_pointer(waking_tracepoint->funcs));
+	return err;
+}
+DEFINE_SHOW_ATTRIBUTE(wake_up);
 
 /* Every run picks the same locks, for the same number of instructions. */
 static noinline void wait_at_random(struct guarded **objects, u32 count)
@@ -258,21 +307,28 @@ static int distinct_set(void *data, u64 count)
 }
 DEFINE_DEBUGFS_ATTRIBUTE(distinct_fops, NULL, distinct_set, "%llu\n");
 
-static void find_end_tracepoint(struct tracepoint *tracepoint, void *unused)
+static void find_tracepoints(struct tracepoint *tracepoint, void *unused)
 {
 	if (!strcmp(tracepoint->name, "contention_end"))
 		end_tracepoint = tracepoint;
+	if (!strcmp(tracepoint->name, "sched_waking"))
+		waking_tracepoint = tracepoint;
 }
 
 static int __init lockstat_bench_init(void)
 {
-	for_each_kernel_tracepoint(find_end_tracepoint, NULL);
+	for_each_kernel_tracepoint(find_tracepoints, NULL);
+	if (!waking_tracepoint)
+		return -ENODEV;
 
 	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
-	debugfs_create_file("spinlock", 0400, directory, wait_on_spinlock, &cost_fops);
-	debugfs_create_file("sleeping", 0400, directory, wait_on_semaphore, &cost_fops);
-	debugfs_create_file("mutex", 0400, directory, wait_on_mutex, &cost_fops);
-	debugfs_create_file("uncontended", 0400, directory, take_free_mutex, &cost_fops);
+	debugfs_create_file("spinlock", 0400, directory, &spinlock_waits, &cost_fops);
+	debugfs_create_file("sleeping", 0400, directory, &semaphore_waits, &cost_fops);
+	debugfs_create_file("mutex", 0400, directory, &mutex_waits, &cost_fops);
+	debugfs_create_file("uncontended", 0400, directory, &free_mutex, &cost_fops);
+	debugfs_create_file("hand_overs", 0400, directory, &hand_overs, &cost_fops);
+	debugfs_create_u32("hand_over_waiters", 0600, directory, &hand_over_waiters);
+	debugfs_create_file("wake_up", 0400, directory, NULL, &wake_up_fops);
 	debugfs_create_file("scattered", 0400, directory, NULL, &scattered_fops);
 	debugfs_create_u32("scattered_locks", 0600, directory, &scattered_locks);
 	debugfs_create_file_unsafe("distinct", 0200, directory, NULL, &distinct_fops);
