@@ -126,6 +126,23 @@ struct snapshot snapshot_take(int fd, enum lockstat_capture_id capture, __u32 ta
 	return map_records(fd, request.rows, request.duration_ns);
 }
 
+struct snapshot snapshot_take_with(int fd, enum lockstat_capture_id capture, __u32 table,
+				   __u64 attributes)
+{
+	struct lockstat_snapshot request = {
+		.size = sizeof(request),
+		.capture = capture,
+		.table = table,
+		.attributes.wanted = attributes,
+	};
+	struct snapshot snapshot;
+
+	REQUIRE(!device_ioctl(fd, LOCKSTAT_IOC_SNAPSHOT, &request));
+	snapshot = map_records(fd, request.rows, request.duration_ns);
+	snapshot.attributes_offset = request.attributes.offset;
+	return snapshot;
+}
+
 struct snapshot snapshot_waiters(int fd)
 {
 	struct lockstat_waiters request = { .size = sizeof(request) };
@@ -153,6 +170,24 @@ const struct lockstat_row *snapshot_next(const struct snapshot *snapshot,
 	size_t offset = (const void *)row - snapshot->memory;
 
 	return snapshot_row(snapshot, offset / snapshot->records.stride + 1);
+}
+
+bool snapshot_attribute(const struct snapshot *snapshot, const void *record, int type, void *value,
+			size_t size)
+{
+	const void *end = record + snapshot->records.stride;
+	const struct lockstat_attribute *attribute = record + snapshot->attributes_offset;
+
+	REQUIRE(snapshot->attributes_offset);
+	while ((const void *)(attribute + 1) <= end && attribute->length) {
+		if (attribute->type == type) {
+			REQUIRE(attribute->length == sizeof(*attribute) + size);
+			memcpy(value, attribute + 1, size);
+			return true;
+		}
+		attribute = (const void *)attribute + roundup(attribute->length, 4);
+	}
+	return false;
 }
 
 const struct lockstat_row *snapshot_lock(int fd, const struct snapshot *snapshot,

@@ -3,6 +3,9 @@
 #ifndef SELFTESTS_DEVICE_H
 #define SELFTESTS_DEVICE_H
 
+#include <stdbool.h>
+#include <stddef.h>
+
 #include <lockstat.h>
 
 /* One table, or the open waits, mapped. */
@@ -10,7 +13,10 @@ struct snapshot {
 	struct lockstat_records records;
 	__u64 duration_ns;
 	void *memory;
+	__u32 attributes_offset;
 };
+
+#define ATTRIBUTE(name) (1ULL << LOCKSTAT_ATTR_##name)
 
 #define for_each_snapshot_row(row, snapshot)                                  \
 	for (const struct lockstat_row *row = snapshot_row(snapshot, 0); row; \
@@ -42,6 +48,9 @@ __u64 device_capture_cost(int fd);
 unsigned int device_captures(void);
 
 struct snapshot snapshot_take(int fd, enum lockstat_capture_id capture, __u32 table, __u32 flags);
+/* Its rows have the @attributes that apply to them. */
+struct snapshot snapshot_take_with(int fd, enum lockstat_capture_id capture, __u32 table,
+				   __u64 attributes);
 /* Its records are of struct lockstat_waiter. */
 struct snapshot snapshot_waiters(int fd);
 void snapshot_free(struct snapshot *snapshot);
@@ -49,6 +58,9 @@ void snapshot_free(struct snapshot *snapshot);
 const struct lockstat_row *snapshot_row(const struct snapshot *snapshot, __u32 index);
 const struct lockstat_row *snapshot_next(const struct snapshot *snapshot,
 					 const struct lockstat_row *row);
+/* Copies the value, which must be of this @size. Returns false if @record has no such attribute. */
+bool snapshot_attribute(const struct snapshot *snapshot, const void *record, int type, void *value,
+			size_t size);
 /* The first row of the lock with this @symbol; NULL if there is none. */
 const struct lockstat_row *snapshot_lock(int fd, const struct snapshot *snapshot,
 					 const char *symbol);
