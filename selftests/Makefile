@@ -22,7 +22,7 @@ OBJECTS := $(PROGRAMS:=.o) $(LIB_OBJECTS) $(PROGRAMS_32:_32_test=_test.32.o) $(L
 CFLAGS ?= -O2 -g
 override CFLAGS += -Wall -Wno-format-zero-length -pthread -MMD -MP
 override CPPFLAGS += -D_GNU_SOURCE -iquote . -I../include/uapi -isystem $(KSELFTEST_DIR)
-override LDLIBS += -pthread -ljson-c
+override LDLIBS += -pthread -lrt -ljson-c
 
 program_named = $(or $(filter $1 %/$1,$(PROGRAMS) $(PROGRAMS_32)), \
 	$(error no test program is called $1))
