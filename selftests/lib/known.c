@@ -108,14 +108,10 @@ struct known_names known_names(enum known_kind kind)
 
 bool known_holder_is_named(enum known_kind kind)
 {
-	const char *witness = fact(known_names(kind).type);
-
-	if (kind == KNOWN_RWSEM_BEHIND_READER)
-		return kernel_has("releases");
 	/* Its waiter has gone by the time of the release. */
 	if (kind == KNOWN_FAILED_SEMAPHORE)
 		return false;
-	return !strcmp(witness, "field") || !strcmp(witness, "release");
+	return strcmp(fact(known_names(kind).type), "nothing");
 }
 
 static void *play(void *argument)

@@ -81,7 +81,7 @@ struct known {
 };
 
 struct known_names known_names(enum known_kind kind);
-/* Whether this kernel shows who held the lock during such a wait. */
+/* Whether this kernel shows a private capture who held the lock during such a wait. */
 bool known_holder_is_named(enum known_kind kind);
 int known_find(struct known_addresses *addresses);
 /* Why this machine cannot make such a wait, or NULL if it can. */

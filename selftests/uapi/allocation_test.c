@@ -105,6 +105,8 @@ static struct lockstat_config full_config(__u32 port)
 	config.tables[1] =
 		(struct lockstat_table_config){ LOCKSTAT_KEY_OWNER | LOCKSTAT_KEY_OWNER_STACK,
 						1024 };
+	config.flags |= LOCKSTAT_CONFIG_WAKERS;
+	config.attributes = ATTRIBUTE(BLAME) | ATTRIBUTE(SHARES);
 	config.threads = config.processes;
 	config.cgroups = DEVICE_LIST(&root_cgroup, 1);
 	config.locks = config.functions = DEVICE_LIST(&text, 1);

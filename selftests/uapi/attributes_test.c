@@ -4,8 +4,9 @@
 #include "lib/netlink.h"
 
 #define PRIVATE LOCKSTAT_CAPTURE_PRIVATE
-#define GENERATION (1ULL << LOCKSTAT_ATTR_GENERATION)
-#define SLAB (1ULL << LOCKSTAT_ATTR_SLAB)
+#define GENERATION ATTRIBUTE(GENERATION)
+#define SLAB ATTRIBUTE(SLAB)
+#define OF_HOLDERS (ATTRIBUTE(BASIS) | ATTRIBUTE(BLAME) | ATTRIBUTE(SHARES))
 
 FIXTURE(attributes)
 {
@@ -50,7 +51,8 @@ TEST_F(attributes, generation_of_a_row_names_a_lock_that_has_gone)
 	const struct lockstat_row *row;
 	struct lockstat_symbol symbol;
 
-	EXPECT_EQ(GENERATION | SLAB, device_info(self->fd).attributes);
+	EXPECT_EQ(GENERATION | SLAB | OF_HOLDERS | ATTRIBUTE(SPIN_NS),
+		  device_info(self->fd).attributes);
 	device_only_known(&self->config);
 	count_one_wait(self->fd, &self->config);
 	module_unload("known_waits");
@@ -94,6 +96,8 @@ TEST_F(attributes, stream_has_only_those_asked_for)
 	count_one_wait(self->fd, &config);
 	ASSERT_TRUE(netlink_receive(socket, &message));
 	EXPECT_EQ(NULL, message_find(&message, LOCKSTAT_ATTR_SLAB));
+	for (int type = LOCKSTAT_ATTR_BASIS; type < LOCKSTAT_NR_ATTRS; type++)
+		EXPECT_EQ(NULL, message_find(&message, type));
 	message_get(&message, LOCKSTAT_ATTR_GENERATION, &generation, sizeof(generation));
 	message_get(&message, LOCKSTAT_ATTR_WAIT, &wait, sizeof(wait));
 	symbol = name_then(self->fd, wait.lock, generation);

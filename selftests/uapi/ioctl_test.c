@@ -376,7 +376,7 @@ TEST_F(ioctl, features_that_this_kernel_lacks)
 		EXPECT_EQ(!(info.keys & key), error == -EOPNOTSUPP)
 		TH_LOG("key %#x gave %d", key, error);
 	}
-	for (__u32 flag = 1; flag <= LOCKSTAT_CONFIG_STREAM; flag <<= 1) {
+	for (__u32 flag = 1; flag <= LOCKSTAT_CONFIG_WAKERS; flag <<= 1) {
 		int error = CONFIGURE_WITH(config.flags = flag);
 
 		EXPECT_EQ(!(info.config_flags & flag), error == -EOPNOTSUPP)

@@ -20,6 +20,8 @@
 #define ALL_KEYS (LOCKSTAT_KEY_CLASS - 1)
 #define STREAM_KEYS (ALL_KEYS & ~LOCKSTAT_KEY_OWNER_STACK)
 
+#define ROW_ATTRIBUTES (ATTRIBUTE(BASIS) | ATTRIBUTE(BLAME) | ATTRIBUTE(SPIN_NS))
+
 #define IS_ZERO(object) is_zero(&(object), sizeof(object))
 #define IS_PADDED(name) is_padded(name, sizeof(name))
 
@@ -271,6 +273,57 @@ TEST_F(padding, private_rows)
 		check_table(fd, PRIVATE, table);
 }
 
+/* Adds a bit to @seen for each attribute of the row. */
+static void check_attributes(const struct snapshot *snapshot, const struct lockstat_row *row,
+			     __u64 *seen)
+{
+	const __u64 *frames = (const void *)row + snapshot->records.frames_offset;
+	const void *tail = frames + row->wait.nr_frames + row->wait.nr_owner_frames;
+	const void *next = (const void *)row + snapshot->attributes_offset;
+	const void *end = (const void *)row + snapshot->records.stride;
+	const struct lockstat_attribute *attribute;
+
+	REQUIRE(tail <= next && is_zero(tail, next - tail));
+	while (next < end && (attribute = next)->length) {
+		REQUIRE(ROW_ATTRIBUTES >> attribute->type & 1 && attribute->length % 4 == 0);
+		*seen |= 1ULL << attribute->type;
+		next += attribute->length;
+	}
+	REQUIRE(next <= end && is_zero(next, end - next));
+}
+
+/* The holder of a semaphore has a basis, which a task's reserved field must not give away. */
+static void make_waits_behind_a_releaser(void)
+{
+	struct known known = { .waiter_name = "w", .holder_name = "h", .waiters = 3 };
+
+	REQUIRE(!known_start(&known) && !known_run(&known, KNOWN_SEMAPHORE, 2));
+	known_stop(&known);
+}
+
+TEST_F(padding, rows_with_blame)
+{
+	struct lockstat_config config = device_config(ALL_KEYS, 256);
+	struct snapshot snapshot;
+	__u64 seen = 0;
+	int fd;
+
+	config.flags = LOCKSTAT_CONFIG_WAKERS;
+	config.attributes = ROW_ATTRIBUTES;
+	fd = device_start(&config);
+	make_waits();
+	make_waits_behind_a_releaser();
+	dirty_the_heap();
+	snapshot = snapshot_take_with(fd, PRIVATE, 0, ROW_ATTRIBUTES);
+	for_each_snapshot_row(row, &snapshot) {
+		check_wait(&row->wait, row->flags ? 0 : ALL_KEYS);
+		check_attributes(&snapshot, row, &seen);
+		REQUIRE(row->stats.count || IS_ZERO(row->stats));
+	}
+	EXPECT_EQ(ATTRIBUTE(BASIS) | ATTRIBUTE(BLAME), seen & ~ATTRIBUTE(SPIN_NS));
+	check_table(fd, PRIVATE, 0);
+}
+
 TEST_F(padding, lock_classes)
 {
 	struct lockstat_config config = device_config(LOCKSTAT_KEY_CLASS, 64);
@@ -323,6 +376,34 @@ TEST_F(padding, messages)
 	for (; netlink_receive(socket, &message); count++)
 		check_message(&message);
 	EXPECT_EQ(8 + 8, count);
+}
+
+TEST_F(padding, messages_with_shares)
+{
+	int socket = netlink_open(NETLINK_GENERIC, 0), count = 0, fd;
+	struct lockstat_config config = stream_config(netlink_port(socket));
+	struct message message;
+
+	config.flags |= LOCKSTAT_CONFIG_WAKERS;
+	config.attributes = ROW_ATTRIBUTES | ATTRIBUTE(SHARES);
+	fd = device_start(&config);
+	make_waits_behind_a_releaser();
+	ASSERT_EQ(0, device_control(fd, LOCKSTAT_IOC_STOP, PRIVATE));
+	for (; netlink_receive(socket, &message); count++) {
+		const struct nlattr *shares = message_find(&message, LOCKSTAT_ATTR_SHARES);
+		struct lockstat_share share;
+
+		check_message(&message);
+		ASSERT_TRUE(shares && shares->nla_len > NLA_HDRLEN);
+		ASSERT_EQ(NLA_HDRLEN, shares->nla_len % sizeof(share));
+		for (size_t at = NLA_HDRLEN; at < shares->nla_len; at += sizeof(share)) {
+			memcpy(&share, (const void *)shares + at, sizeof(share));
+			check_task(&share.holder, true);
+			EXPECT_EQ(0, share.reserved);
+			EXPECT_LT(share.basis, LOCKSTAT_BASIS_READERS);
+		}
+	}
+	EXPECT_EQ(3 * 2, count);
 }
 
 TEST_HARNESS_MAIN

@@ -68,7 +68,8 @@ static void expect_sleeper_named(struct __test_metadata *_metadata, struct links
 	EXPECT_STREQ("asleep", json_text(row, "owner_state"));
 	EXPECT_STREQ("sleep", json_text(row, "owner_origin"));
 	EXPECT_TRUE(begins_in(row, "known_link_sleeps+"));
-	EXPECT_NE(NULL, strstr(reader_end(table)->out, "asleep\n\t\t\twhere the owner slept:\n"));
+	EXPECT_TRUE(text_matches(reader_end(table)->out,
+				 " asleep .*\n\t\t\twhere the owner slept:$"));
 	EXPECT_NE(NULL, strstr(table->out, "known_link_sleeps+"));
 }
 
@@ -123,9 +124,8 @@ static json_object *wait_behind_runner(struct links *links, int device)
 	waiter = links_add(links, "waiter", (struct known_link){ .wants = KNOWN_LINK_MUTEX });
 	links_await_steps(links, 4);
 	WAIT_UNTIL(device_status(device, LOCKSTAT_CAPTURE_STANDING).open_waits);
-	/* A release raises its event only for a waiter that has stopped spinning and queued. */
-	if (kernel_has("releases"))
-		links_await_sleep(waiter);
+	/* A release wakes only a waiter that has stopped spinning and gone to sleep. */
+	links_await_sleep(waiter);
 	links_kill(links, runner);
 	links_await_steps(links, 5);
 	result = capture_result(reader);
@@ -137,7 +137,6 @@ static json_object *wait_behind_runner(struct links *links, int device)
 
 TEST_F(owner, running)
 {
-	bool releases = kernel_has("releases");
 	json_object *row;
 
 	if (sysconf(_SC_NPROCESSORS_ONLN) < 2)
@@ -149,12 +148,13 @@ TEST_F(owner, running)
 		row = wait_behind_runner(&self->links, self->device);
 	}
 	ASSERT_NE(NULL, row);
-	EXPECT_STREQ(releases ? "release" : "acquire", json_text(row, "owner_origin"));
-	EXPECT_TRUE(begins_in(row, releases ? "known_link_drops+" : "known_link_takes+"));
+	EXPECT_STREQ("release", json_text(row, "owner_origin"));
+	EXPECT_TRUE(begins_in(row, "known_link_drops+"));
 }
 
-/* For a lock that records no holder. */
-static void expect_only_a_release_names_it(struct __test_metadata *_metadata, enum known_kind kind)
+/* For a lock that records no holder. @part, unless it is NULL, is what must have all the blame. */
+static void expect_only_a_release_names_it(struct __test_metadata *_metadata, enum known_kind kind,
+					   const char *releaser, const char *part)
 {
 	bool named = known_holder_is_named(kind);
 	struct known known = {};
@@ -162,8 +162,8 @@ static void expect_only_a_release_names_it(struct __test_metadata *_metadata, en
 	json_object *row;
 
 	SKIP_UNLESS_POSSIBLE(return, kind);
-	reader = reader_begin("-a --json --by lock,owner -v");
 	ASSERT_EQ(0, known_start(&known));
+	reader = reader_begin("--tid %d --json --by lock,owner -v", known.waiter_tid);
 	ASSERT_EQ(0, known_run(&known, kind, 3));
 	row = rows_one(capture_result(reader), "symbol=%s", known_names(kind).lock);
 	known_stop(&known);
@@ -172,22 +172,33 @@ static void expect_only_a_release_names_it(struct __test_metadata *_metadata, en
 	EXPECT_EQ(named ? known.holder_tid : LOCKSTAT_TASK_UNKNOWN, json_number(row, "owner_tid"));
 	EXPECT_STREQ(named ? "release" : "none", json_text(row, "owner_origin"));
 	if (named)
-		EXPECT_TRUE(begins_in(row, "known_"));
+		EXPECT_TRUE(begins_in(row, releaser));
+	if (part)
+		EXPECT_EQ(json_number(row, "wait_total_ns"), json_number(row, part));
 }
 
 TEST_F(owner, of_a_semaphore)
 {
-	expect_only_a_release_names_it(_metadata, KNOWN_SEMAPHORE);
+	expect_only_a_release_names_it(_metadata, KNOWN_SEMAPHORE, "known_release_semaphore+",
+				       "released_ns");
 }
 
 TEST_F(owner, of_a_read_held_rwsem)
 {
-	expect_only_a_release_names_it(_metadata, KNOWN_RWSEM_BEHIND_READER);
+	expect_only_a_release_names_it(_metadata, KNOWN_RWSEM_BEHIND_READER,
+				       "known_release_rwsem_read+", "last_reader_ns");
+}
+
+TEST_F(owner, of_a_percpu_rwsem)
+{
+	/* Where every writer is traced, the holder is seen to take the lock. */
+	expect_only_a_release_names_it(_metadata, KNOWN_PERCPU_READ, "known_release_percpu_write+",
+				       kernel_has("percpu_writers") ? NULL : "released_ns");
 }
 
 TEST_F(owner, of_a_spinlock)
 {
-	expect_only_a_release_names_it(_metadata, KNOWN_SPINLOCK);
+	expect_only_a_release_names_it(_metadata, KNOWN_SPINLOCK, "known_", NULL);
 }
 
 static void *hold_briefly(void *fd)

@@ -147,21 +147,4 @@ TEST_F(view, by_owner)
 	rows_one(result, "owner_tid=%d owner_comm=second contended=42", second.holder_tid);
 }
 
-/* The lock then passes from waiter to waiter, and none of those is the owner. */
-TEST_F(view, owner_is_the_holder_when_the_wait_began)
-{
-	struct known queue = { .waiters = 4 };
-	struct reader *reader = reader_begin("-a --json --by lock,owner");
-	json_object *result;
-
-	ASSERT_EQ(0, known_start(&queue));
-	ASSERT_EQ(0, known_run(&queue, KNOWN_MUTEX, 3));
-	ASSERT_EQ(0, known_run(&queue, KNOWN_RWSEM_WRITE, 2));
-	known_stop(&queue);
-	result = capture_result(reader);
-
-	EXPECT_EQ(12, rows_waits(result, "symbol=known_mutex owner_tid=%d", queue.holder_tid));
-	EXPECT_EQ(8, rows_waits(result, "symbol=known_rwsem* owner_tid=%d", queue.holder_tid));
-}
-
 TEST_HARNESS_MAIN

@@ -83,7 +83,10 @@ void known_await_nested(struct known_stage *stage, arch_spinlock_t *inner)
 	known_crowd(inner);
 	wake_up_process(stage->waiters->task);
 	known_await_spinner(inner);
+	stage->waiters->sleeps = READ_ONCE(stage->waiters->task->nvcsw);
 	known_uncrowd(inner);
 	arch_spin_unlock(inner);
 	preempt_enable();
+	/* A release wakes no waiter that is still running, and so would not name the holder. */
+	known_await_sleepers(stage);
 }

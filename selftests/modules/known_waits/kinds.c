@@ -21,16 +21,17 @@ DEFINE_STATIC_PERCPU_RWSEM(known_percpu_rwsem);
 static DEFINE_RAW_SPINLOCK(known_spinlock);
 static DEFINE_RWLOCK(known_rwlock);
 
-/* The barrier prevents a tail call, which would leave the holder without a frame. */
-#define DEFINE_HOLDER(name, take, drop)                        \
-	static noinline __noclone void known_hold_##name(void) \
-	{                                                      \
-		take;                                          \
-		barrier();                                     \
-	}                                                      \
-	static void known_release_##name(void)                 \
-	{                                                      \
-		drop;                                          \
+/* The barriers prevent tail calls, which would leave the holder without a frame. */
+#define DEFINE_HOLDER(name, take, drop)                           \
+	static noinline __noclone void known_hold_##name(void)    \
+	{                                                         \
+		take;                                             \
+		barrier();                                        \
+	}                                                         \
+	static noinline __noclone void known_release_##name(void) \
+	{                                                         \
+		drop;                                             \
+		barrier();                                        \
 	}
 
 #define KIND(waiter, holder, ...)                                      \
