@@ -400,6 +400,15 @@ void lockstat_tallies_count(struct lockstat_tallies *tallies, const struct locks
 	}
 }
 
+/* For a wait with no known holder. */
+void lockstat_tallies_count_unowned(struct lockstat_tallies *tallies,
+				    const struct lockstat_key *key, u64 ns, u64 spin_ns)
+{
+	const struct lockstat_cost cost = { ns, spin_ns, { ns } };
+
+	lockstat_tallies_count(tallies, key, &cost);
+}
+
 /* For a holder that is not the wait's owner, but stands in @key as if it were. */
 void lockstat_tallies_blame(struct lockstat_tallies *tallies, const struct lockstat_key *key,
 			    const struct lockstat_blame *blame)

@@ -66,6 +66,8 @@ void lockstat_tallies_make_room(struct lockstat_tallies *tallies);
 u64 lockstat_tallies_flush(struct lockstat_tallies *tallies);
 void lockstat_tallies_count(struct lockstat_tallies *tallies, const struct lockstat_key *key,
 			    const struct lockstat_cost *cost);
+void lockstat_tallies_count_unowned(struct lockstat_tallies *tallies,
+				    const struct lockstat_key *key, u64 ns, u64 spin_ns);
 void lockstat_tallies_blame(struct lockstat_tallies *tallies, const struct lockstat_key *key,
 			    const struct lockstat_blame *blame);
 struct lockstat_entry *lockstat_tally_count_new(struct lockstat_tally *tally,
@@ -208,7 +210,7 @@ static __always_inline void lockstat_tallies_count_standing(struct lockstat_tall
 	lockstat_shape_count(tallies, LOCKSTAT_BY_OWNER, key, cost, bucket);
 }
 
-/* A quicker lockstat_tallies_count() for the commonest captures, and a wait with no known holder. */
+/* The same as lockstat_tallies_count_unowned(), but quicker for the commonest captures. */
 static __always_inline void lockstat_tallies_count_inline(struct lockstat_tallies *tallies,
 							  const struct lockstat_key *key, u64 ns,
 							  u64 spin_ns)
@@ -226,8 +228,7 @@ static __always_inline void lockstat_tallies_count_inline(struct lockstat_tallie
 	else if (shapes == BIT(LOCKSTAT_NR_SHAPES) - 1 - BIT(LOCKSTAT_BY_LOCK))
 		lockstat_tallies_count_standing(tallies, key, cost, bucket);
 	else
-		lockstat_tallies_count(tallies, key,
-				       &(struct lockstat_cost){ ns, spin_ns, { ns } });
+		lockstat_tallies_count_unowned(tallies, key, ns, spin_ns);
 }
 
 #endif
