@@ -52,12 +52,17 @@ static __always_inline u64 lockstat_stamp_age_ns(const struct lockstat_stamp *st
 	return lockstat_stamp_age_ns_slow(stamp);
 }
 
-/* On the stamp's own clock, so only those with the same @in_cycles can be compared. */
+/*
+ * On the stamp's own clock, so only those with the same @in_cycles can be compared. For a
+ * product of 128 bits the compiler may realign the caller's frame, where no walk can begin.
+ */
 static __always_inline u64 lockstat_stamp_ns(const struct lockstat_stamp *stamp)
 {
-	if (likely(stamp->in_cycles))
-		return mul_u64_u64_shr(stamp->ticks, lockstat_cycle_scale, 32);
-	return stamp->ticks;
+	u64 ticks = stamp->ticks, scale = lockstat_cycle_scale;
+
+	if (unlikely(!stamp->in_cycles))
+		return ticks;
+	return (ticks >> 32) * scale + (u32)ticks * (scale >> 32) + (mul_u32_u32(ticks, scale) >> 32);
 }
 
 #endif

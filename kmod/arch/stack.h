@@ -22,7 +22,7 @@ size_t lockstat_stack_bytes(void);
 
 /**
  * lockstat_stack_save() - save the present stack; safe in any context
- * @origin: __builtin_frame_address(0) of a function that is still running
+ * @origin: __builtin_frame_address(0) of a running function that has not realigned its stack
  * @frames: has room for LOCKSTAT_MAX_FRAMES; gets the return address of that function
  *	and its callers', then zeroes as far as @depth
  * @depth: how many of those are wanted, at least 1

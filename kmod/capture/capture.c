@@ -33,7 +33,7 @@ void lockstat_capture_flush(struct lockstat_capture *capture)
 
 	lockdep_assert_held(&capture->lock);
 	if (capture->sharing)
-		lockstat_sharing_flush(capture);
+		lockstat_sharing_flush(capture->sharing);
 	/* A CPU that we take for unstocked will see what the caller has changed. */
 	smp_mb();
 	for_each_possible_cpu(cpu) {
@@ -119,6 +119,19 @@ static int alloc_stream(struct lockstat_capture *capture, const struct lockstat_
 	return 0;
 }
 
+static int alloc_sharing(struct lockstat_capture *capture)
+{
+	u32 depth = capture->needs & LOCKSTAT_KEY_OWNER_STACK ? capture->stack_depth : 0;
+
+	capture->sharing = lockstat_sharing_alloc(capture->pid_ns, depth);
+	if (!capture->sharing)
+		return -ENOMEM;
+	capture->sharing->cpus = capture->cpus;
+	capture->sharing->stream = capture->stream;
+	capture->sharing->first_epoch = &capture->first_epoch;
+	return 0;
+}
+
 /* The lists in @config are in the current task's memory. The capture is stopped. */
 struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *config,
 						 const struct lockstat_capabilities *capabilities,
@@ -154,15 +167,15 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 	ret = alloc_stream(capture, config, opener);
 	if (ret)
 		goto err_destroy;
-	/* The standing capture makes do with the ledgers. */
-	if (capture->needs & LOCKSTAT_KEY_OWNER && !capabilities->is_standing)
-		ret = lockstat_sharing_alloc(capture);
-	if (ret)
-		goto err_destroy;
 	ret = alloc_tables(capture, config);
 	if (ret)
 		goto err_destroy;
 	ret = alloc_cpus(capture);
+	if (ret)
+		goto err_destroy;
+	/* The standing capture makes do with the ledgers. */
+	if (capture->needs & LOCKSTAT_KEY_OWNER && !capabilities->is_standing)
+		ret = alloc_sharing(capture);
 	if (ret)
 		goto err_destroy;
 

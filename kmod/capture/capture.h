@@ -7,21 +7,7 @@
 
 #include "capture/config.h"
 #include "capture/filter.h"
-#include "capture/table.h"
-#include "capture/tally.h"
-
-#define LOCKSTAT_NR_SHELVES 3
-
-/*
- * A CPU's tallies. A handler takes the first set that is there with xchg(), and
- * puts it back when it is done, and the flush borrows one at a time. So neither
- * ever waits for an IPI or a grace period, which a CPU that is stuck on a lock
- * would hold up. The third is for an NMI that finds the other two in use.
- */
-struct lockstat_capture_cpu {
-	struct lockstat_tallies *shelves[LOCKSTAT_NR_SHELVES];
-	bool stocked; /* from when the CPU first comes online */
-};
+#include "capture/shelves.h"
 
 /* One set of filters and tables. Each table has its own tallies, and sees every wait. */
 struct lockstat_capture {
@@ -62,26 +48,6 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 void lockstat_capture_destroy(struct lockstat_capture *capture);
 size_t lockstat_capture_bytes(const struct lockstat_capture *capture);
 void lockstat_capture_flush(struct lockstat_capture *capture);
-
-/* Returns a set for the caller's use alone, and its @shelf; or NULL if all of this CPU's are taken. */
-static __always_inline struct lockstat_tallies *
-lockstat_take_tallies(struct lockstat_capture *capture, struct lockstat_tallies ***shelf)
-{
-	struct lockstat_tallies *tallies;
-	unsigned int left = LOCKSTAT_NR_SHELVES;
-
-	*shelf = this_cpu_ptr(capture->cpus)->shelves;
-	while (unlikely(!(tallies = xchg(*shelf, NULL))) && --left)
-		++*shelf;
-	return tallies;
-}
-
-static __always_inline void lockstat_shelve(struct lockstat_tallies **shelf,
-					    struct lockstat_tallies *tallies)
-{
-	/* Our use of them comes before the xchg() of their next user. */
-	smp_store_release(shelf, tallies);
-}
 
 static inline bool lockstat_capture_is_running(const struct lockstat_capture *capture)
 {

@@ -10,32 +10,33 @@ enum {
 	PLACE_READY
 };
 
-/* What it has allocated is freed with the capture, even if it fails. */
-int lockstat_sharing_alloc(struct lockstat_capture *capture)
+/* @stack_depth is 0 if no owner's stack is wanted. The caller fills in what is the capture's. */
+struct lockstat_sharing *lockstat_sharing_alloc(struct pid_namespace *pid_ns, u32 stack_depth)
 {
 	struct lockstat_sharing *sharing = lockstat_alloc(sizeof(*sharing));
-	struct lockstat_histories *histories;
 	unsigned int i;
 
 	if (!sharing)
-		return -ENOMEM;
-	capture->sharing = sharing;
-	histories = &sharing->histories;
-	histories->pid_ns = capture->pid_ns;
+		return NULL;
+	sharing->histories.pid_ns = pid_ns;
 
 	for (i = 0; i < ARRAY_SIZE(sharing->shares); i++) {
 		sharing->shares[i] = lockstat_alloc_percpu(sizeof(struct lockstat_shares),
 							   __alignof__(struct lockstat_shares));
 		if (!sharing->shares[i])
-			return -ENOMEM;
+			goto err_free;
 	}
-	if (capture->needs & LOCKSTAT_KEY_OWNER_STACK) {
-		histories->stacks = lockstat_alloc(sizeof(*histories->stacks));
-		if (!histories->stacks)
-			return -ENOMEM;
-		histories->stacks->depth = capture->stack_depth;
+	if (stack_depth) {
+		sharing->histories.stacks = lockstat_alloc(sizeof(struct lockstat_stacks));
+		if (!sharing->histories.stacks)
+			goto err_free;
+		sharing->histories.stacks->depth = stack_depth;
 	}
-	return 0;
+	return sharing;
+
+err_free:
+	lockstat_sharing_free(sharing);
+	return NULL;
 }
 
 void lockstat_sharing_free(struct lockstat_sharing *sharing)
@@ -64,13 +65,13 @@ static void set_owner(struct lockstat_key *key, const struct lockstat_stacks *st
 		lockstat_stacks_get(stacks, holder->stack, key);
 }
 
-static void share_out(struct lockstat_capture *capture, struct lockstat_tallies *tallies,
+static void share_out(struct lockstat_sharing *sharing, struct lockstat_tallies *tallies,
 		      const struct lockstat_history *history, struct lockstat_ended_wait *wait)
 {
-	struct lockstat_shares *shares = this_cpu_ptr(capture->sharing->shares[!!in_nmi()]);
+	struct lockstat_shares *shares = this_cpu_ptr(sharing->shares[!!in_nmi()]);
 	const struct lockstat_portion *owner = lockstat_shares_find(shares, history, &wait->span);
 	const struct lockstat_cost cost = { wait->span.ns, wait->spin_ns, owner->blame };
-	const struct lockstat_stacks *stacks = capture->sharing->histories.stacks;
+	const struct lockstat_stacks *stacks = sharing->histories.stacks;
 	const struct lockstat_portion *portion;
 	struct lockstat_key *key = &wait->key;
 	struct lockstat_event *event;
@@ -86,10 +87,10 @@ static void share_out(struct lockstat_capture *capture, struct lockstat_tallies 
 	if (tallies)
 		lockstat_tallies_count(tallies, key, &cost);
 
-	event = capture->stream ? lockstat_stream_prepare(capture->stream, key, &cost) : NULL;
+	event = sharing->stream ? lockstat_stream_prepare(sharing->stream, key, &cost) : NULL;
 	if (event) {
 		event->nr_shares = lockstat_shares_list(shares, event->shares);
-		lockstat_stream_commit(capture->stream, event);
+		lockstat_stream_commit(sharing->stream, event);
 	}
 }
 
@@ -119,7 +120,7 @@ static bool put_off(struct lockstat_backlog *backlog, const struct lockstat_ende
 	return false;
 }
 
-static void work_off(struct lockstat_capture *capture, struct lockstat_tallies *tallies,
+static void work_off(struct lockstat_sharing *sharing, struct lockstat_tallies *tallies,
 		     struct lockstat_backlog *backlog)
 {
 	unsigned int i;
@@ -130,68 +131,76 @@ static void work_off(struct lockstat_capture *capture, struct lockstat_tallies *
 
 		if (!take_place(backlog, i, PLACE_READY))
 			continue;
-		history = lockstat_history_visit(&capture->sharing->histories, wait->span.queue);
-		if (wait->epoch >= READ_ONCE(capture->first_epoch))
-			share_out(capture, tallies, history, wait);
+		history = lockstat_history_visit(&sharing->histories, wait->span.queue);
+		if (wait->epoch >= READ_ONCE(*sharing->first_epoch))
+			share_out(sharing, tallies, history, wait);
 		if (history)
-			lockstat_history_leave(history);
+			lockstat_queue_leave(&history->queue);
 		return_place(backlog, i, PLACE_FREE);
 	}
 }
 
 /* Returns NULL unless the lock has a long queue, or has had one. A stream cannot wait. */
-static struct lockstat_backlog *backlog_of(struct lockstat_capture *capture,
+static struct lockstat_backlog *backlog_of(struct lockstat_sharing *sharing,
 					   const struct lockstat_history *history)
 {
 	struct lockstat_ring *ring = history ? READ_ONCE(history->ring) : NULL;
-	struct lockstat_sharing *sharing = capture->sharing;
 
-	return ring && !capture->stream ? &sharing->backlogs[ring - sharing->histories.rings] :
+	return ring && !sharing->stream ? &sharing->backlogs[ring - sharing->histories.rings] :
 					  NULL;
 }
 
 /* @history is the one that @wait has joined, or NULL. */
-void lockstat_sharing_count(struct lockstat_capture *capture, struct lockstat_tallies *tallies,
+void lockstat_sharing_count(struct lockstat_sharing *sharing, struct lockstat_tallies *tallies,
 			    struct lockstat_history *history, struct lockstat_ended_wait *wait)
 {
-	struct lockstat_backlog *backlog = tallies ? backlog_of(capture, history) : NULL;
+	struct lockstat_backlog *backlog = tallies ? backlog_of(sharing, history) : NULL;
 
 	if (backlog) {
-		if (atomic_read(&history->queue.waiters) > 1 && put_off(backlog, wait))
+		if (put_off(backlog, wait))
 			return;
 		/* The queue is draining, and what is put off for too long loses its holders. */
-		work_off(capture, tallies, backlog);
+		work_off(sharing, tallies, backlog);
 	}
-	share_out(capture, tallies, history, wait);
+	share_out(sharing, tallies, history, wait);
 }
 
-static void work_off_here(struct lockstat_capture *capture, struct lockstat_backlog *backlog)
+static void work_off_here(struct lockstat_sharing *sharing, struct lockstat_backlog *backlog)
 {
-	struct lockstat_tallies **shelf, *tallies = lockstat_take_tallies(capture, &shelf);
+	struct lockstat_tallies **shelf, *tallies = lockstat_take_tallies(sharing->cpus, &shelf);
 
 	if (tallies) {
-		work_off(capture, tallies, backlog);
+		work_off(sharing, tallies, backlog);
 		lockstat_shelve(shelf, tallies);
 	}
 }
 
-/* For a wait that has just joined @history, and has no tallies in hand. */
-void lockstat_sharing_help(struct lockstat_capture *capture, struct lockstat_history *history)
+/* The caller has joined @history, and has no tallies in hand. */
+void lockstat_sharing_help(struct lockstat_sharing *sharing, struct lockstat_history *history)
 {
-	struct lockstat_backlog *backlog = backlog_of(capture, history);
+	struct lockstat_backlog *backlog = backlog_of(sharing, history);
 
 	if (backlog)
-		work_off_here(capture, backlog);
+		work_off_here(sharing, backlog);
+}
+
+/* For all who have joined or visited @history. The last must not leave a wait without it. */
+void lockstat_sharing_leave(struct lockstat_sharing *sharing, struct lockstat_history *history)
+{
+	if (atomic_add_unless(&history->queue.waiters, -1, 1))
+		return;
+	lockstat_sharing_help(sharing, history);
+	lockstat_history_leave_last(history);
 }
 
 /* Counts every wait that was put off. For the tables' reader, with interrupts on. */
-void lockstat_sharing_flush(struct lockstat_capture *capture)
+void lockstat_sharing_flush(struct lockstat_sharing *sharing)
 {
 	unsigned int i;
 
 	for (i = 0; i < LOCKSTAT_NR_RINGS; i++) {
 		local_irq_disable();
-		work_off_here(capture, &capture->sharing->backlogs[i]);
+		work_off_here(sharing, &sharing->backlogs[i]);
 		local_irq_enable();
 	}
 }

@@ -404,7 +404,7 @@ void lockstat_tallies_count(struct lockstat_tallies *tallies, const struct locks
 void lockstat_tallies_count_unowned(struct lockstat_tallies *tallies,
 				    const struct lockstat_key *key, u64 ns, u64 spin_ns)
 {
-	const struct lockstat_cost cost = { ns, spin_ns, { ns } };
+	const struct lockstat_cost cost = { ns, spin_ns, { .blame_ns = ns } };
 
 	lockstat_tallies_count(tallies, key, &cost);
 }

@@ -215,7 +215,7 @@ static __always_inline void lockstat_tallies_count_inline(struct lockstat_tallie
 							  const struct lockstat_key *key, u64 ns,
 							  u64 spin_ns)
 {
-	const struct lockstat_cost cost = { ns, spin_ns, { ns } };
+	const struct lockstat_cost cost = { ns, spin_ns, { .blame_ns = ns } };
 	size_t bucket = lockstat_bucket(ns);
 	u32 shapes = tallies->shapes;
 

@@ -9,21 +9,27 @@
 #include <linux/irq_work.h>
 #include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/sched/clock.h>
 #include <asm/word-at-a-time.h> /* load_unaligned_zeropad() has no neutral header */
 
 #include "features.h"
 #include "linux4.h"
 
-/*
- * How long a task has been ready to run but kept from it, and how often it has left the CPU for
- * a time that this does not cover. Without CONFIG_SCHEDSTATS, not every kernel keeps the former.
- */
+/* Without CONFIG_SCHEDSTATS, not every kernel keeps these times. */
 #ifdef CONFIG_SCHEDSTATS
 #define task_run_delay(task) ((task)->sched_info.run_delay)
-#define task_untimed_switches(task) ((task)->nvcsw)
+
+/* Only the fair class says how long its last turn on a CPU took. */
+static inline u64 task_asleep_ns(const struct task_struct *task)
+{
+	s64 since_arrival = local_clock() - task->sched_info.last_arrival;
+	s64 ran = task->se.sum_exec_runtime - task->se.prev_sum_exec_runtime;
+
+	return max_t(s64, since_arrival - (task->prio < MAX_RT_PRIO ? 0 : ran), 0);
+}
 #else
 #define task_run_delay(task) 0
-#define task_untimed_switches(task) ((task)->nvcsw + (task)->nivcsw)
+#define task_asleep_ns(task) U64_MAX
 #endif
 
 /* 5.10 can do this without a call. @from must be a kernel address. */

@@ -113,7 +113,7 @@ static void stop(struct lockstat_capture *capture)
 
 	lockstat_sources_put(capture->flags);
 	if (capture->sharing)
-		lockstat_sharing_flush(capture);
+		lockstat_sharing_flush(capture->sharing);
 	capture->first_epoch = ULONG_MAX;
 	if (capture->stream)
 		lockstat_stream_flush(capture->stream);

@@ -72,8 +72,6 @@ static void pass_to_readers(struct lockstat_histories *histories, struct locksta
 static void pass_to(struct lockstat_histories *histories, struct lockstat_history *history,
 		    const struct lockstat_task *task, u64 when_ns)
 {
-	if (is_held_by(history, task->id))
-		return;
 	lockstat_history_close_hold(histories, history, when_ns);
 	name_holder(histories, &history->present.holder, task, LOCKSTAT_BASIS_HELD);
 }
@@ -93,7 +91,8 @@ static void follow_owner_field(struct lockstat_histories *histories,
 			pass_to_readers(histories, history, when_ns);
 	} else if (held_by) {
 		lockstat_describe_holder(&task, held_by);
-		pass_to(histories, history, &task, when_ns);
+		if (!is_held_by(history, task.id))
+			pass_to(histories, history, &task, when_ns);
 	}
 }
 
@@ -160,13 +159,12 @@ struct lockstat_history *lockstat_history_join(struct lockstat_histories *histor
 	return history;
 }
 
-void lockstat_history_leave(struct lockstat_history *history)
+/* It gives the ring back. Whoever joins meanwhile has no use for earlier holds. */
+void lockstat_history_leave_last(struct lockstat_history *history)
 {
 	struct lockstat_queue *queue = &history->queue;
 
-	/* The last to leave gives the ring back. Whoever joins now has no use for earlier holds. */
-	if (READ_ONCE(history->ring) && atomic_read(&queue->waiters) == 1 &&
-	    lockstat_queue_take_turn(queue)) {
+	if (READ_ONCE(history->ring) && lockstat_queue_take_turn(queue)) {
 		if (atomic_read(&queue->waiters) == 1)
 			lockstat_history_forget(history);
 		lockstat_queue_end_turn(queue);
@@ -259,28 +257,53 @@ void lockstat_history_end_unseen_wait(struct lockstat_histories *histories,
 	lockstat_queue_end_turn(&history->queue);
 }
 
+/* The wait has so far been for something other than a holder. */
+void lockstat_history_restart(struct lockstat_histories *histories,
+			      struct lockstat_history *history, u64 now_ns)
+{
+	if (!take_turn(histories, history))
+		return;
+	if (history->present.holder.pid == LOCKSTAT_TASK_UNKNOWN)
+		lockstat_history_close_hold(histories, history, now_ns);
+	lockstat_queue_end_turn(&history->queue);
+}
+
+/* A writer lets readers in before it wakes them, and one may be quick to end its wait. */
+static bool readers_came_first(const struct lockstat_history *history,
+			       const struct lockstat_release *release, pid_t releaser)
+{
+	const struct lockstat_sighting *sighting = &release->sighting;
+	const struct lockstat_hold *previous = history->previous;
+
+	if (release->by_reader || !previous)
+		return false;
+	if (lockstat_type_is(sighting->type, LOCKSTAT_MARKS_READERS) &&
+	    !lockstat_is_read_held(sighting->lock, sighting->type))
+		return false;
+	return previous->holder.pid == releaser || !previous->released_ns;
+}
+
 /* A lock is free before its waiter is woken, so the next holder may have been seen already. */
 static bool is_overtaken(const struct lockstat_history *history,
 			 const struct lockstat_release *release, pid_t releaser)
 {
 	const struct lockstat_sighting *sighting = &release->sighting;
-	const struct lockstat_hold *previous = history->previous;
+	pid_t holder = history->present.holder.pid;
 
-	if (history->present.released_ns || history->present.holder.pid == releaser)
+	if (history->present.released_ns || holder == releaser)
 		return false;
 	if (history->is_shared)
-		return !release->by_reader && previous &&
-		       (previous->holder.pid == releaser || !previous->released_ns);
-	return history->present.holder.pid != LOCKSTAT_TASK_UNKNOWN &&
-	       lockstat_owner_pid(sighting->lock, sighting->type) == history->present.holder.pid;
+		return readers_came_first(history, release, releaser);
+	return holder != LOCKSTAT_TASK_UNKNOWN &&
+	       holder == lockstat_owner_pid(sighting->lock, sighting->type);
 }
 
 /* One release may raise its own event, and then wake many waiters; but each of them only once. */
 static bool is_repeat(const struct lockstat_history *history,
 		      const struct lockstat_release *release, pid_t releaser)
 {
-	return history->present.released_ns && history->present.holder.pid == releaser &&
-	       release->woken && release->woken != history->woken;
+	return history->present.released_ns && history->releaser == releaser && release->woken &&
+	       release->woken->pid != history->woken;
 }
 
 /* Each reader that leaves such a lock wakes the writer, which goes on waiting for the rest. */
@@ -306,23 +329,35 @@ static void release_hold(struct lockstat_histories *histories, struct lockstat_h
 	if (hold->holder.pid != task.id)
 		name_holder(histories, &hold->holder, &task, basis);
 	set_stack(&hold->holder, stack, LOCKSTAT_ORIGIN_RELEASE);
-	hold->released_ns = release->sighting.now_ns;
+	hold->released_ns = min(release->sighting.now_ns, hold->end_ns ?: U64_MAX);
+}
+
+/* A release that woke nobody came before this waiter fell asleep. Returns 0 if that is unknown. */
+static u64 unseen_release_ns(const struct lockstat_release *release)
+{
+	u64 now_ns = release->sighting.now_ns;
+
+	return release->woken ? now_ns - min(task_asleep_ns(release->woken), now_ns) : 0;
 }
 
 static void release_present(struct lockstat_histories *histories, struct lockstat_history *history,
 			    const struct lockstat_release *release, pid_t releaser, u16 stack)
 {
 	struct lockstat_hold *present = &history->present;
+	pid_t holder = present->holder.pid;
 
-	if (present->released_ns && !is_further_reader(history, release))
-		lockstat_history_close_hold(histories, history, present->released_ns);
-
-	/* Anyone may release a semaphore. It is the taker that had the others wait. */
-	if (release->sighting.type == LOCKSTAT_TYPE_SEMAPHORE &&
-	    present->holder.pid != LOCKSTAT_TASK_UNKNOWN && present->holder.pid != releaser)
-		present->released_ns = release->sighting.now_ns;
-	else
-		release_hold(histories, history, present, release, stack);
+	if (present->released_ns) {
+		if (!is_further_reader(history, release))
+			lockstat_history_close_hold(histories, history, present->released_ns);
+	} else if (holder != LOCKSTAT_TASK_UNKNOWN && holder != releaser) {
+		/* Anyone may release a semaphore. It is the taker that had the others wait. */
+		if (release->sighting.type == LOCKSTAT_TYPE_SEMAPHORE) {
+			present->released_ns = release->sighting.now_ns;
+			return;
+		}
+		lockstat_history_close_hold(histories, history, unseen_release_ns(release));
+	}
+	release_hold(histories, history, present, release, stack);
 	history->is_shared = release->by_reader;
 }
 
@@ -349,6 +384,7 @@ void lockstat_history_release(struct lockstat_histories *histories,
 	} else if (!is_repeat(history, release, releaser)) {
 		release_present(histories, history, release, releaser, stack);
 	}
-	history->woken = release->woken;
+	history->releaser = releaser;
+	history->woken = release->woken ? release->woken->pid : 0;
 	lockstat_queue_end_turn(&history->queue);
 }

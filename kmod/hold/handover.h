@@ -24,7 +24,7 @@ static inline struct lockstat_sighting lockstat_sighting(void *lock, enum lockst
 struct lockstat_release {
 	struct lockstat_sighting sighting;
 	bool by_reader;
-	pid_t woken; /* or 0 */
+	struct task_struct *woken; /* or NULL */
 	const lockstat_frame_t *frames;
 	unsigned int nr_frames;
 };
@@ -32,7 +32,7 @@ struct lockstat_release {
 struct lockstat_history *lockstat_history_join(struct lockstat_histories *histories,
 					       unsigned long name,
 					       const struct lockstat_sighting *begin);
-void lockstat_history_leave(struct lockstat_history *history);
+void lockstat_history_leave_last(struct lockstat_history *history);
 void lockstat_history_observe(struct lockstat_histories *histories,
 			      struct lockstat_history *history, struct lockstat_key *scratch);
 void lockstat_history_end_wait(struct lockstat_histories *histories,
@@ -42,11 +42,13 @@ void lockstat_history_end_wait(struct lockstat_histories *histories,
 void lockstat_history_end_unseen_wait(struct lockstat_histories *histories,
 				      struct lockstat_history *history,
 				      struct lockstat_sighting end, bool failed);
+void lockstat_history_restart(struct lockstat_histories *histories,
+			      struct lockstat_history *history, u64 now_ns);
 void lockstat_history_release(struct lockstat_histories *histories,
 			      struct lockstat_history *history,
 			      const struct lockstat_release *release);
 
-/* Returns the history of a lock that has waiters, which must then be left; or NULL. */
+/* Returns the history of a lock that has waiters, joined; or NULL. */
 static inline struct lockstat_history *lockstat_history_visit(struct lockstat_histories *histories,
 							      unsigned long name)
 {

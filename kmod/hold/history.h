@@ -46,7 +46,8 @@ struct lockstat_history {
 	bool is_shared; /* readers have the present hold */
 	bool is_in_doubt; /* a handler that saw the lock change hands got no turn */
 	pid_t earlier_taker; /* the last one seen before the present queue formed */
-	pid_t woken; /* by the last release; 0 if none was */
+	pid_t releaser; /* the last one */
+	pid_t woken; /* by that; 0 if none was */
 
 	/* Earlier holds: the first few, and later those that are too long to forget. */
 	unsigned int nr_kept;

@@ -42,8 +42,10 @@ struct lockstat_rival {
 
 struct lockstat_ledger {
 	struct lockstat_queue queue;
-	atomic64_t late_ns; /* how long after @booked_ns its waiters began, in all */
+	atomic64_t meter; /* see lockstat_meter_read() */
 	u64 booked_ns; /* up to when debts have been run up */
+	u64 booked_reading; /* of @meter, then */
+	s64 unbooked_ns; /* too little for a debt, or too much that the last one had */
 	u64 taken_ns; /* when the present hold began */
 	u64 advanced_ns; /* charged for waits that are still open */
 	unsigned long held_by; /* as lockstat_held_by() last gave it */
@@ -76,6 +78,34 @@ struct lockstat_ledger *lockstat_ledger_claim(unsigned long name, bool *is_first
 void lockstat_ledger_catch_up(struct lockstat_ledger *ledger, void *lock, enum lockstat_type type,
 			      u64 now_ns);
 
+/*
+ * All the time waited so far is the number of waiters times the present time, less the
+ * time of each begin, plus that of each end. A meter has that number in its low bits, and
+ * that sum above them. So a begin changes it in one step, with no turn, and a reading is
+ * right in whatever order they come. One hold may cause 200 days of waiting.
+ */
+#define LOCKSTAT_METER_WAITER_BITS 18
+#define LOCKSTAT_METER_WAITERS (BIT_ULL(LOCKSTAT_METER_WAITER_BITS) - 1)
+#define LOCKSTAT_METER_UNIT_BITS 9
+
+static __always_inline u64 lockstat_meter_time(u64 ns)
+{
+	return ns >> LOCKSTAT_METER_UNIT_BITS << LOCKSTAT_METER_WAITER_BITS;
+}
+
+static __always_inline u64 lockstat_meter_read(const struct lockstat_ledger *ledger, u64 now_ns)
+{
+	u64 meter = atomic64_read(&ledger->meter), waiters = meter & LOCKSTAT_METER_WAITERS;
+
+	return meter - waiters + waiters * lockstat_meter_time(now_ns);
+}
+
+/* Of the difference between two readings. */
+static __always_inline s64 lockstat_meter_ns(s64 difference)
+{
+	return difference >> (LOCKSTAT_METER_WAITER_BITS - LOCKSTAT_METER_UNIT_BITS);
+}
+
 static __always_inline struct lockstat_debt *lockstat_debt_at(struct lockstat_ledger *ledger,
 							      unsigned int position)
 {
@@ -102,8 +132,9 @@ static __always_inline void lockstat_ledger_open(struct lockstat_ledger *ledger,
 	unsigned int i;
 
 	ledger->queue.name = name;
-	atomic64_set(&ledger->late_ns, 0);
 	ledger->booked_ns = now_ns;
+	ledger->booked_reading = lockstat_meter_read(ledger, now_ns);
+	ledger->unbooked_ns = 0;
 	ledger->taken_ns = now_ns;
 	ledger->advanced_ns = 0;
 	ledger->held_by = held_by;
@@ -142,6 +173,7 @@ static __always_inline bool lockstat_ledger_join(struct lockstat_stake *stake, v
 	}
 	stake->ledger = ledger;
 	stake->began_ns = now_ns;
+	atomic64_add(1 - lockstat_meter_time(now_ns), &ledger->meter);
 
 	held_by = lockstat_held_by(lock, type);
 	if (is_first || unlikely(READ_ONCE(ledger->queue.name) != name)) {
@@ -150,12 +182,9 @@ static __always_inline bool lockstat_ledger_join(struct lockstat_stake *stake, v
 			lockstat_queue_end_turn(&ledger->queue);
 		}
 	} else {
-		late_ns = max_t(s64, now_ns - READ_ONCE(ledger->booked_ns), 0);
-		atomic64_add(late_ns, &ledger->late_ns);
-		if (unlikely(held_by != READ_ONCE(ledger->held_by)) && held_by) {
+		if (held_by && unlikely(held_by != READ_ONCE(ledger->held_by)))
 			lockstat_ledger_catch_up(ledger, lock, type, now_ns);
-			late_ns = max_t(s64, now_ns - READ_ONCE(ledger->booked_ns), 0);
-		}
+		late_ns = max_t(s64, now_ns - READ_ONCE(ledger->booked_ns), 0);
 	}
 
 	/* A turn that this races with can only cost the wait its right owner. */
@@ -166,18 +195,29 @@ static __always_inline bool lockstat_ledger_join(struct lockstat_stake *stake, v
 	return true;
 }
 
-static __always_inline void lockstat_ledger_leave(struct lockstat_stake *stake)
+/* @paid_ns is the wait's length, or 0 if it has paid nothing, and so takes back what it caused. */
+static __always_inline void lockstat_ledger_leave(struct lockstat_stake *stake, u64 paid_ns)
 {
+	atomic64_add(lockstat_meter_time(stake->began_ns + paid_ns) - 1, &stake->ledger->meter);
 	lockstat_queue_leave(&stake->ledger->queue);
 	stake->ledger = NULL;
 }
 
-/* The rest is for whoever has the turn. This runs up the holder's debt; there must be room. */
+/* The rest is for whoever has the turn. This makes up for the meter's rounding of a wait. */
+static __always_inline void lockstat_ledger_round(struct lockstat_ledger *ledger, u64 began_ns,
+						  u64 ended_ns)
+{
+	ledger->unbooked_ns += ended_ns % BIT(LOCKSTAT_METER_UNIT_BITS);
+	ledger->unbooked_ns -= began_ns % BIT(LOCKSTAT_METER_UNIT_BITS);
+}
+
+/* Runs up the holder's debt, for which there must be room. */
 static __always_inline void lockstat_ledger_book(struct lockstat_ledger *ledger, u64 now_ns)
 {
 	struct lockstat_rival *holder = &ledger->rivals[ledger->holder];
-	s64 ns = now_ns - ledger->booked_ns, owed_ns;
+	s64 ns = now_ns - ledger->booked_ns;
 	struct lockstat_debt *debt;
+	u64 reading;
 
 	if (unlikely(ns <= 0))
 		return;
@@ -185,13 +225,16 @@ static __always_inline void lockstat_ledger_book(struct lockstat_ledger *ledger,
 	WRITE_ONCE(holder->held_ns, holder->held_ns + ns);
 	holder->weight += ns;
 
-	owed_ns = ns * atomic_read(&ledger->queue.waiters) - atomic64_xchg(&ledger->late_ns, 0);
-	if (unlikely(owed_ns <= 0))
+	reading = lockstat_meter_read(ledger, now_ns);
+	ledger->unbooked_ns += lockstat_meter_ns(reading - ledger->booked_reading);
+	ledger->booked_reading = reading;
+	if (unlikely(ledger->unbooked_ns <= 0))
 		return;
 	debt = lockstat_debt_at(ledger, ledger->end_debt++);
 	debt->holder = holder->task;
-	debt->blame.blame_ns = owed_ns;
+	debt->blame.blame_ns = ledger->unbooked_ns;
 	debt->blame.hold_max_ns = lockstat_ledger_hold_ns(ledger, now_ns);
+	ledger->unbooked_ns = 0;
 }
 
 struct lockstat_lead {

@@ -9,9 +9,10 @@
 #include "key/key.h"
 #include "key/types.h"
 
-/* See LOCKSTAT_RECORDS_OWNER and LOCKSTAT_MARKS_READERS. */
+/* See LOCKSTAT_RECORDS_OWNER and the traits that follow it. */
 #define LOCKSTAT_OWNER_FLAGS 7UL
 #define LOCKSTAT_HELD_BY_READERS 1UL
+#define LOCKSTAT_HANDED_OFF 4UL
 
 /* For these, the lock may have been freed. Tasks are valid until the caller's rcu_read_unlock(). */
 struct task_struct *lockstat_owner(void *lock, enum lockstat_type type);
@@ -43,6 +44,8 @@ static __always_inline unsigned long lockstat_held_by(void *lock, enum lockstat_
 
 	if (lockstat_type_is(type, LOCKSTAT_MARKS_READERS) && owner & LOCKSTAT_HELD_BY_READERS)
 		return LOCKSTAT_HELD_BY_READERS;
+	if (lockstat_type_is(type, LOCKSTAT_MARKS_HANDOFF) && owner & LOCKSTAT_HANDED_OFF)
+		return 0;
 	return owner & ~LOCKSTAT_OWNER_FLAGS;
 }
 
@@ -62,6 +65,7 @@ static __always_inline bool lockstat_task_is_listed(struct task_struct *task)
 	return lockstat_in_linear_map(task) &&
 	       read_word_nofault(&before, &task->thread_node.prev) &&
 	       lockstat_in_linear_map((void *)before) &&
+	       before != (unsigned long)&task->thread_node &&
 	       read_word_nofault(&back, &((struct list_head *)before)->next) &&
 	       back == (unsigned long)&task->thread_node;
 }

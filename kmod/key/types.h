@@ -18,8 +18,10 @@
 #define LOCKSTAT_RECORDS_OWNER BIT(1)
 /* The lowest of those flags says that readers hold it, and the pointer is only a hint. */
 #define LOCKSTAT_MARKS_READERS BIT(2)
+/* The third flag says that the lock is kept for that task, which has yet to wake up and take it. */
+#define LOCKSTAT_MARKS_HANDOFF BIT(3)
 /* Its waiter will share the lock with others. */
-#define LOCKSTAT_SHARES BIT(3)
+#define LOCKSTAT_SHARES BIT(4)
 
 /*
  * The types of lock that this kernel has. The rows are macros so that a wait
@@ -50,7 +52,8 @@
 	    offsetof(struct rw_semaphore, owner)),					\
 	ROW(RWSEM_WRITE, LOCKSTAT_RECORDS_OWNER | LOCKSTAT_MARKS_READERS,		\
 	    offsetof(struct rw_semaphore, owner)),					\
-	ROW(MUTEX, LOCKSTAT_RECORDS_OWNER, offsetof(struct mutex, owner)))
+	ROW(MUTEX, LOCKSTAT_RECORDS_OWNER | LOCKSTAT_MARKS_HANDOFF,			\
+	    offsetof(struct mutex, owner)))
 #endif
 /* clang-format on */
 

@@ -13,89 +13,116 @@
 
 static DEFINE_PER_CPU(u16, stack_guess);
 
+enum verdict {
+	UNEXAMINED,
+	RELEASES,
+	ENDS_OTHER_SLEEP,
+	MEANS_NOTHING,
+};
+
 /* A release in the making. Its stack is walked only if some capture follows the lock. */
 struct suspect {
 	struct lockstat_release release;
 	unsigned long *origin;
-	bool is_examined;
-	bool is_holder;
+	enum verdict verdict;
 	lockstat_frame_t frames[LOCKSTAT_MAX_FRAMES];
 };
 
-/* Whoever completes an I/O or a timeout for another has kept nobody waiting. */
 static bool may_have_held(enum lockstat_type type)
 {
-	if (!in_task() || (type == LOCKSTAT_TYPE_SEMAPHORE && current->flags & PF_WQ_WORKER))
+	if (lockstat_context() != LOCKSTAT_IN_TASK)
+		return false;
+	/* Whoever completes an I/O for another has kept nobody waiting. */
+	if (type == LOCKSTAT_TYPE_SEMAPHORE &&
+	    (in_serving_softirq() || current->flags & PF_WQ_WORKER))
 		return false;
 	/* In the middle of a wait of its own, it only passes a wake-up on. */
 	return !lockstat_slot_find(lockstat_slot_home(current), current);
 }
 
-static bool examine(struct suspect *suspect)
+/* Gives the release its stack, from the unlock on. */
+static enum lockstat_unlocker find_unlocker(struct suspect *suspect)
 {
-	struct lockstat_release *release = &suspect->release;
-	const struct lockstat_sighting *sighting = &release->sighting;
-	bool spins = lockstat_type_is(sighting->type, LOCKSTAT_SPINS);
+	enum lockstat_type type = suspect->release.sighting.type;
 	enum lockstat_unlocker unlocker = LOCKSTAT_SOLE_HOLDER;
+	bool spins = lockstat_type_is(type, LOCKSTAT_SPINS);
 	unsigned int first = 0;
 
-	if (!spins && !may_have_held(sighting->type))
-		return false;
+	if (!spins && !may_have_held(type))
+		return LOCKSTAT_NO_UNLOCKER;
 	lockstat_stack_save(suspect->origin, suspect->frames, LOCKSTAT_MAX_FRAMES,
 			    this_cpu_ptr(&stack_guess));
 	if (!spins)
-		unlocker = lockstat_find_unlock(suspect->frames, LOCKSTAT_MAX_FRAMES,
-						sighting->type, &first);
-	release->frames = suspect->frames + first;
-	release->nr_frames = LOCKSTAT_MAX_FRAMES - first;
-
-	/* A reader wakes only a writer, and leaves its mark in the lock. */
-	if (unlocker == LOCKSTAT_READER_OR_WRITER)
-		release->by_reader = sighting->type == LOCKSTAT_TYPE_RWSEM_WRITE &&
-				     lockstat_is_read_held(sighting->lock, sighting->type);
-	else
-		release->by_reader = unlocker == LOCKSTAT_READER;
-
-	/* Each reader of an rwsem raises the release event, and only the last counts. */
-	if (release->by_reader && !release->woken &&
-	    lockstat_has_readers(sighting->lock, sighting->type))
-		return false;
-	return unlocker != LOCKSTAT_NO_UNLOCKER;
+		unlocker = lockstat_find_unlock(suspect->frames, LOCKSTAT_MAX_FRAMES, type, &first);
+	suspect->release.frames = suspect->frames + first;
+	suspect->release.nr_frames = LOCKSTAT_MAX_FRAMES - first;
+	return unlocker;
 }
 
-/* Without a waiter to tell it, the lock's type is that of its first wait. */
-static void tell_capture(struct lockstat_histories *histories, unsigned long name,
+static enum verdict examine(struct suspect *suspect)
+{
+	struct lockstat_release *release = &suspect->release;
+	enum lockstat_type type = release->sighting.type;
+	void *lock = release->sighting.lock;
+
+	switch (find_unlocker(suspect)) {
+	case LOCKSTAT_SOLE_HOLDER:
+		return RELEASES;
+	case LOCKSTAT_READER_OR_WRITER:
+		/* A reader wakes only a writer, and leaves its mark in the lock. */
+		release->by_reader =
+			type == LOCKSTAT_TYPE_RWSEM_WRITE && lockstat_is_read_held(lock, type);
+		return RELEASES;
+	case LOCKSTAT_READER:
+		release->by_reader = true;
+		/* Each reader of an rwsem raises the release event, and only the last counts. */
+		return release->woken || !lockstat_has_readers(lock, type) ? RELEASES :
+									     MEANS_NOTHING;
+	case LOCKSTAT_NO_UNLOCKER:
+		/* On some kernels such a wait begins with a grace period, which no reader causes. */
+		if (release->woken && type == LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE)
+			return ENDS_OTHER_SLEEP;
+		return MEANS_NOTHING;
+	default:
+		return MEANS_NOTHING;
+	}
+}
+
+static void tell_capture(struct lockstat_sharing *sharing, unsigned long name,
 			 struct suspect *suspect)
 {
-	struct lockstat_history *history = lockstat_history_visit(histories, name);
+	struct lockstat_history *history = lockstat_history_visit(&sharing->histories, name);
+	struct lockstat_release *release = &suspect->release;
 
 	if (!history)
 		return;
-	if (!suspect->is_examined) {
-		if (!suspect->release.woken)
-			suspect->release.sighting.type = READ_ONCE(history->type);
-		suspect->is_holder = examine(suspect);
-		suspect->is_examined = true;
+	if (suspect->verdict == UNEXAMINED) {
+		/* Without a waiter to tell it, the lock's type is that of its first wait. */
+		if (!release->woken)
+			release->sighting.type = READ_ONCE(history->type);
+		suspect->verdict = examine(suspect);
 	}
-	if (suspect->is_holder)
-		lockstat_history_release(histories, history, &suspect->release);
-	lockstat_history_leave(history);
+	if (suspect->verdict == RELEASES)
+		lockstat_history_release(&sharing->histories, history, release);
+	else if (suspect->verdict == ENDS_OTHER_SLEEP)
+		lockstat_history_restart(&sharing->histories, history, release->sighting.now_ns);
+	lockstat_sharing_leave(sharing, history);
 }
 
 static noinline void tell_captures(u32 flag, unsigned long name, struct lockstat_sighting sighting,
-				   pid_t woken, unsigned long *origin)
+				   struct task_struct *woken, unsigned long *origin)
 {
 	unsigned long indexes = READ_ONCE(lockstat_running.with_histories);
 	struct suspect suspect;
 
 	suspect.release = (struct lockstat_release){ .sighting = sighting, .woken = woken };
 	suspect.origin = origin;
-	suspect.is_examined = false;
+	suspect.verdict = UNEXAMINED;
 	for (; indexes; indexes &= indexes - 1) {
 		struct lockstat_capture *capture = lockstat_running_at(__ffs(indexes));
 
 		if (capture && capture->sharing && capture->flags & flag)
-			tell_capture(&capture->sharing->histories, name, &suspect);
+			tell_capture(capture->sharing, name, &suspect);
 	}
 }
 
@@ -105,7 +132,7 @@ static void release_as(void *lock, bool spins, unsigned long *origin)
 
 	lockstat_stamp_set(&now, spins);
 	tell_captures(LOCKSTAT_CONFIG_RELEASES, lockstat_queue_name(lock, spins, now.in_cycles),
-		      (struct lockstat_sighting){ lock, .now_ns = lockstat_stamp_ns(&now) }, 0,
+		      (struct lockstat_sighting){ lock, .now_ns = lockstat_stamp_ns(&now) }, NULL,
 		      origin);
 }
 
@@ -141,7 +168,7 @@ static noinline void on_waiter_waking(struct task_struct *task, struct lockstat_
 	tell_captures(LOCKSTAT_CONFIG_WAKERS, lockstat_queue_of_wait(lock, type, &began),
 		      lockstat_sighting(lock, type,
 					lockstat_stamp_ns(&began) + lockstat_stamp_age_ns(&began)),
-		      task->pid, __builtin_frame_address(0));
+		      task, __builtin_frame_address(0));
 	local_irq_restore(flags);
 }
 

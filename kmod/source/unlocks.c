@@ -53,11 +53,11 @@ static const struct function {
 	{ "rcuwait_wake_up", TYPE(PERCPU_RWSEM_WRITE), LOCKSTAT_READER },
 
 	/* A reader that is turned away wakes the writer as one that leaves does. */
-	{ "__percpu_down_read", PERCPU_RWSEMS },
+	{ "__percpu_down_read", PERCPU_RWSEMS, LOCKSTAT_BYSTANDER },
 	/* Whoever thaws a filesystem has not held it. Before 5.7 its lock waits as an rwsem. */
-	{ "sb_freeze_unlock", PERCPU_RWSEMS | RWSEMS },
-	{ "thaw_super_locked", PERCPU_RWSEMS | RWSEMS },
-	{ "thaw_super", PERCPU_RWSEMS | RWSEMS },
+	{ "sb_freeze_unlock", PERCPU_RWSEMS | RWSEMS, LOCKSTAT_BYSTANDER },
+	{ "thaw_super_locked", PERCPU_RWSEMS | RWSEMS, LOCKSTAT_BYSTANDER },
+	{ "thaw_super", PERCPU_RWSEMS | RWSEMS, LOCKSTAT_BYSTANDER },
 };
 
 /* Return addresses in the kernel's own text, which never changes hands. Each is a single word. */

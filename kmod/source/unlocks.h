@@ -8,6 +8,7 @@
 
 enum lockstat_unlocker {
 	LOCKSTAT_NO_UNLOCKER,
+	LOCKSTAT_BYSTANDER, /* it goes through an unlock, but has held nothing */
 	LOCKSTAT_SOLE_HOLDER,
 	LOCKSTAT_READER,
 	LOCKSTAT_READER_OR_WRITER,

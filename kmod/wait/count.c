@@ -14,7 +14,7 @@ void lockstat_count_make_room(void)
 		struct lockstat_capture *capture = lockstat_running_at(__ffs(indexes));
 		struct lockstat_tallies **shelf, *tallies;
 
-		tallies = capture ? lockstat_take_tallies(capture, &shelf) : NULL;
+		tallies = capture ? lockstat_take_tallies(capture->cpus, &shelf) : NULL;
 		if (tallies) {
 			lockstat_tallies_make_room(tallies);
 			lockstat_shelve(shelf, tallies);
@@ -68,25 +68,13 @@ bool lockstat_count_prepare_if_wanted(struct lockstat_slot *slot, unsigned int i
 	return true;
 }
 
-/* Makes a copy for the capture at @index, because the others share the slot's key. */
-void lockstat_own_key(struct lockstat_key *key, const struct lockstat_slot *slot,
-		      unsigned int index, const struct lockstat_capture *capture)
-{
-	*key = slot->key;
-	if (capture->pid_ns) {
-		lockstat_set_local_id(&key->thread, slot->local_ids[index].thread);
-		lockstat_set_local_id(&key->process, slot->local_ids[index].process);
-	}
-}
-
 static noinline void count_in_namespace(const struct lockstat_slot *slot, unsigned int index,
-					const struct lockstat_capture *capture,
 					struct lockstat_tallies *tallies,
 					const struct lockstat_cost *cost)
 {
 	struct lockstat_key key;
 
-	lockstat_own_key(&key, slot, index, capture);
+	lockstat_slot_copy_key(&key, slot, &slot->local_ids[index]);
 	lockstat_tallies_count(tallies, &key, cost);
 }
 
@@ -94,7 +82,7 @@ static noinline void count_in_namespace(const struct lockstat_slot *slot, unsign
 void lockstat_count_finish(const struct lockstat_slot *slot, unsigned int index,
 			   struct lockstat_capture *capture, u64 ns, u64 spin_ns)
 {
-	struct lockstat_tallies **shelf, *tallies = lockstat_take_tallies(capture, &shelf);
+	struct lockstat_tallies **shelf, *tallies = lockstat_take_tallies(capture->cpus, &shelf);
 	const struct lockstat_cost cost = { ns, spin_ns, { ns } };
 
 	if (lockstat_began_in_run(slot, capture) && ns >= capture->min_wait_ns) {
@@ -103,7 +91,7 @@ void lockstat_count_finish(const struct lockstat_slot *slot, unsigned int index,
 		if (capture->sharing)
 			lockstat_owners_count(slot, index, capture, tallies, &cost);
 		else if (tallies && capture->pid_ns)
-			count_in_namespace(slot, index, capture, tallies, &cost);
+			count_in_namespace(slot, index, tallies, &cost);
 		else if (tallies)
 			lockstat_tallies_count(tallies, &slot->key, &cost);
 	}

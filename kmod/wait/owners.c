@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "capture/running.h"
 #include "capture/sharing.h"
 #include "hold/handover.h"
-#include "wait/count.h"
 #include "wait/owners.h"
 
 static unsigned long queue_of(const struct lockstat_slot *slot)
@@ -44,7 +44,7 @@ void lockstat_owners_begin(struct lockstat_slot *slot, unsigned int index,
 	slot->joined |= BIT(index);
 	if (histories->stacks && lockstat_type_is(slot->key.type, LOCKSTAT_RECORDS_OWNER))
 		lockstat_history_observe(histories, history, &slot->key);
-	lockstat_sharing_help(capture, history);
+	lockstat_sharing_help(capture->sharing, history);
 }
 
 /**
@@ -87,7 +87,7 @@ void lockstat_owners_note_end(const struct lockstat_slot *slot, void *lock, bool
 		else
 			lockstat_history_end_unseen_wait(&capture->sharing->histories, history, end,
 							 failed);
-		lockstat_history_leave(history);
+		lockstat_sharing_leave(capture->sharing, history);
 	}
 }
 
@@ -106,8 +106,9 @@ void lockstat_owners_count(const struct lockstat_slot *slot, unsigned int index,
 	};
 	wait.spin_ns = cost->spin_ns;
 	wait.epoch = slot->epoch;
-	lockstat_own_key(&wait.key, slot, index, capture);
-	lockstat_sharing_count(capture, tallies, joined_history(slot, index, capture), &wait);
+	lockstat_slot_copy_key(&wait.key, slot, capture->pid_ns ? &slot->local_ids[index] : NULL);
+	lockstat_sharing_count(capture->sharing, tallies, joined_history(slot, index, capture),
+			       &wait);
 }
 
 /* For every wait that has joined a history, whether or not its end was seen. */
@@ -117,11 +118,11 @@ void lockstat_owners_leave(struct lockstat_slot *slot)
 
 	for (indexes = slot->joined; indexes; indexes &= indexes - 1) {
 		unsigned long index = __ffs(indexes);
-		struct lockstat_history *history =
-			joined_history(slot, index, lockstat_running_at(index));
+		struct lockstat_capture *capture = lockstat_running_at(index);
+		struct lockstat_history *history = joined_history(slot, index, capture);
 
 		if (history)
-			lockstat_history_leave(history);
+			lockstat_sharing_leave(capture->sharing, history);
 	}
 	slot->joined = 0;
 }

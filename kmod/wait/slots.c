@@ -200,7 +200,7 @@ void lockstat_slots_visit_open(lockstat_slot_visitor *visit, void *arg)
 static void clear_sleeping(struct lockstat_slot *slot, enum lockstat_context context, void *unused)
 {
 	if (slot->stake.ledger)
-		lockstat_ledger_leave(&slot->stake);
+		lockstat_ledger_leave(&slot->stake, 0);
 	slot->joined = 0;
 	lockstat_slot_free(lockstat_slot_home(slot->task), slot);
 }

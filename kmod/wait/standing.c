@@ -14,7 +14,8 @@ static noinline void begin_without_ledger(struct lockstat_slot *slot)
 	lockstat_describe_holder(&slot->key.owner, lockstat_held_by(slot->lock, slot->key.type));
 }
 
-static noinline void end_without_ledger(struct lockstat_slot *slot, struct lockstat_cost *cost)
+/* Returns the length of its owner's hold. */
+static noinline u64 end_without_ledger(struct lockstat_slot *slot, u64 ns)
 {
 	u16 *takes = takes_of(slot->lock);
 
@@ -22,10 +23,7 @@ static noinline void end_without_ledger(struct lockstat_slot *slot, struct locks
 		lockstat_describe_nobody(&slot->key.owner, LOCKSTAT_TASK_UNKNOWN);
 	if (lockstat_held_by(slot->lock, slot->key.type) == (unsigned long)current)
 		WRITE_ONCE(*takes, READ_ONCE(*takes) + 1);
-
-	cost->blame.blame_ns = cost->ns;
-	if (slot->key.owner.id != LOCKSTAT_TASK_UNKNOWN)
-		cost->blame.hold_max_ns = cost->ns;
+	return slot->key.owner.id == LOCKSTAT_TASK_UNKNOWN ? 0 : ns;
 }
 
 void lockstat_standing_begin(struct lockstat_slot *slot, void *lock, enum lockstat_type type)
@@ -53,24 +51,24 @@ static __always_inline void pay_debts(struct lockstat_ledger *ledger, struct loc
 
 	while (lockstat_nr_debts(ledger) > (ns ? 0 : LOCKSTAT_KEPT_DEBTS)) {
 		struct lockstat_debt *debt = lockstat_debt_at(ledger, ledger->first_debt);
-		u64 paid_ns = debt->blame.blame_ns;
+		bool must_go = lockstat_nr_debts(ledger) > LOCKSTAT_KEPT_DEBTS;
+		u64 charged_ns = must_go ? debt->blame.blame_ns : min(debt->blame.blame_ns, ns);
+		u64 own_ns = min(charged_ns, ns);
 
-		if (ns >= paid_ns || lockstat_nr_debts(ledger) > LOCKSTAT_KEPT_DEBTS) {
-			ledger->first_debt++;
-			if (ns < paid_ns && likely(tally))
-				ledger->advanced_ns += paid_ns - ns;
-		} else {
-			paid_ns = ns;
-			debt->blame.blame_ns -= ns;
-		}
-		charge(tally, type, &debt->holder, paid_ns, debt->blame.hold_max_ns);
-		ns -= min(ns, paid_ns);
+		charge(tally, type, &debt->holder, charged_ns, debt->blame.hold_max_ns);
+		ns -= own_ns;
+		if (likely(tally))
+			ledger->advanced_ns += charged_ns - own_ns;
+		debt->blame.blame_ns -= charged_ns;
+		ledger->first_debt += !debt->blame.blame_ns;
 	}
 
-	/* A begin that raced with a hand-over has made the debts too small. */
-	if (unlikely(ns))
+	/* The meter's rounding of the open waits has made the debts too small. */
+	if (unlikely(ns)) {
 		charge(tally, type, &ledger->rivals[ledger->holder].task, ns,
 		       lockstat_ledger_hold_ns(ledger, now_ns));
+		ledger->unbooked_ns -= ns;
+	}
 }
 
 /* Gives the wait its owner, and charges as much blame as it was long. */
@@ -82,13 +80,14 @@ static __always_inline void settle(struct lockstat_slot *slot, struct lockstat_t
 	const struct lockstat_task *owner;
 	struct lockstat_task holder = {};
 
+	lockstat_ledger_round(ledger, slot->stake.began_ns, now_ns);
 	lockstat_ledger_book(ledger, now_ns);
 	owner = lockstat_ledger_owner(ledger, &slot->stake);
 	if (likely(owner))
 		slot->key.owner = *owner;
 	pay_debts(ledger, tally, slot->key.type, ns, now_ns);
 
-	if (held_by != ledger->held_by && likely(held_by)) {
+	if (likely(held_by == (unsigned long)current) || (held_by && held_by != ledger->held_by)) {
 		lockstat_describe_holder(&holder, held_by);
 		lockstat_ledger_hand_over(ledger, held_by, &holder, now_ns);
 	}
@@ -104,23 +103,19 @@ void lockstat_standing_end(struct lockstat_slot *slot, u64 ns, u64 spin_ns)
 	struct lockstat_tally *by_owner = NULL;
 
 	if (likely(capture))
-		tallies = lockstat_take_tallies(capture, &shelf);
+		tallies = lockstat_take_tallies(capture->cpus, &shelf);
 	if (likely(tallies && lockstat_began_in_run(slot, capture)))
 		by_owner = tallies->shaped[LOCKSTAT_BY_OWNER];
 
 	if (unlikely(!ledger)) {
-		struct lockstat_cost whole = cost;
-
-		end_without_ledger(slot, &whole);
-		cost = whole;
+		cost.blame = (struct lockstat_blame){ ns, end_without_ledger(slot, ns) };
+	} else if (likely(lockstat_queue_take_turn(&ledger->queue))) {
+		settle(slot, by_owner, ns);
+		lockstat_queue_end_turn(&ledger->queue);
+		lockstat_ledger_leave(&slot->stake, ns);
 	} else {
-		if (likely(lockstat_queue_take_turn(&ledger->queue))) {
-			settle(slot, by_owner, ns);
-			lockstat_queue_end_turn(&ledger->queue);
-		} else {
-			cost.blame.blame_ns = ns;
-		}
-		lockstat_ledger_leave(&slot->stake);
+		cost.blame.blame_ns = ns;
+		lockstat_ledger_leave(&slot->stake, 0);
 	}
 
 	if (likely(by_owner))

@@ -53,7 +53,7 @@ static __always_inline void prepare_for_owned_lock(struct lockstat_slot *slot, v
 						   enum lockstat_type type)
 {
 	slot->spin.total_ns = 0;
-	lockstat_spin_start(&slot->spin, 0);
+	lockstat_spin_start(&slot->spin, type, 0);
 	WRITE_ONCE(slot->captures, slot->captures | LOCKSTAT_SLOT_INVOLVED);
 	if (slot->captures & BIT(LOCKSTAT_STANDING_INDEX))
 		lockstat_standing_begin(slot, lock, type);
@@ -97,7 +97,7 @@ static noinline void count_missed_end(struct lockstat_slot *slot)
 			atomic64_inc(&capture->losses[LOCKSTAT_LOSS_NO_END]);
 	}
 	if (slot->stake.ledger)
-		lockstat_ledger_leave(&slot->stake);
+		lockstat_ledger_leave(&slot->stake, 0);
 	lockstat_owners_leave(slot);
 }
 
@@ -242,9 +242,9 @@ void lockstat_wait_spins(void *lock, bool spins)
 		return;
 	ns = lockstat_stamp_age_ns(&slot->began);
 	if (spins)
-		lockstat_spin_start(&slot->spin, ns);
+		lockstat_spin_start(&slot->spin, LOCKSTAT_TYPE_MUTEX, ns);
 	else
-		lockstat_spin_stop(&slot->spin, ns);
+		lockstat_spin_stop(&slot->spin, LOCKSTAT_TYPE_MUTEX, ns);
 }
 
 static __always_inline void count_in(const struct lockstat_slot *slot, unsigned long indexes,
@@ -276,9 +276,10 @@ static noinline void count_involved(struct lockstat_slot *slot, int result)
 {
 	unsigned long indexes = slot->captures & ~LOCKSTAT_SLOT_INVOLVED;
 	u64 ns = lockstat_stamp_age_ns(&slot->began), spin_ns = 0;
+	enum lockstat_type type = slot->key.type;
 
-	if (likely(lockstat_type_is(slot->key.type, LOCKSTAT_RECORDS_OWNER))) {
-		spin_ns = lockstat_spin_total(&slot->spin, ns);
+	if (likely(lockstat_type_is(type, LOCKSTAT_RECORDS_OWNER))) {
+		spin_ns = lockstat_spin_total(&slot->spin, type, ns);
 		if (likely(indexes & BIT(LOCKSTAT_STANDING_INDEX)))
 			lockstat_standing_end(slot, ns, spin_ns);
 		indexes &= ~BIT(LOCKSTAT_STANDING_INDEX);

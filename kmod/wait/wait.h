@@ -8,7 +8,7 @@
 
 /* The wait's stack begins with the caller of this; with a tail call, with that one's caller. */
 void lockstat_wait_begin(void *lock, enum lockstat_type type);
-/* For a source that sees a sleeping wait go to sleep, and spin again. */
+/* For a source that sees a wait for a mutex go to sleep, and spin again. */
 void lockstat_wait_spins(void *lock, bool spins);
 /* @result is 0 if the waiter has the lock. */
 void lockstat_wait_end(void *lock, int result);

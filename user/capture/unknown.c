@@ -25,8 +25,9 @@ static enum cause cause_of(const struct capture *capture, unsigned int type)
 {
 	bool is_standing = capture->id == LOCKSTAT_CAPTURE_STANDING;
 	bool spins = spinning_types() & BIT(type);
+	bool tells_releases = capture->device.info.config_flags & LOCKSTAT_CONFIG_RELEASES;
 
-	if (spins && !(capture->device.info.config_flags & LOCKSTAT_CONFIG_RELEASES))
+	if (spins && (type != LOCKSTAT_TYPE_SPINLOCK || !tells_releases))
 		return CAUSE_SPINNING;
 	if (!is_standing)
 		return spins ? NR_CAUSES : CAUSE_NO_RELEASE;

@@ -145,11 +145,10 @@ static unsigned int walk_by_rules(unsigned long *origin, struct walked_stack *st
 		s16 *step;
 
 		/* Even the last frame needs a rule: a tracer's trampoline never gets one. */
-		if (rule.ip != ip) {
+		if (rule.ip != ip)
 			rule.word = READ_ONCE(rule_at(ip, 1)->word);
-			if (rule.ip != ip)
-				break;
-		}
+		if (rule.ip != ip || !ip)
+			break;
 
 		step = &stack->steps[count];
 		stack->frames[count++] = ip;
