@@ -9,6 +9,10 @@ SWARM=selftests/torture/swarm
 # A round cannot end before its swarm does, so a short round has small ones.
 SMALLEST_SWARM=250
 SWARM_PER_SECOND=50
+# Of a result, or of the lines of watch, each of which has room for eight holders.
+BLAME_SUMS='map(if .rows then .rows[] | [.blame_ns, .wait_total_ns]
+		else select(.holders | length < 8) | [([.holders[].blame_ns] | add), .wait_ns] end) |
+	[map(.[0]), map(.[1])] | map(add // 0) | "\(.[0] == .[1]): \(.)"'
 
 nap() {
 	sleep "0.$((RANDOM % 10))"
@@ -32,6 +36,25 @@ capture() {
 	1) read_quietly watch --min-wait 1us -d 0.3 ;;
 	*) choose_view && read_quietly "${view[@]}" -d 0.3 ;;
 	esac
+}
+
+# The hook on wake-ups comes and goes with each of these.
+blame_adds_up() {
+	local sums
+
+	case $((RANDOM % 4)) in
+	0) view=(-o -v) ;;
+	1) view=(-o -M 4) ;;
+	2) view=(--by 'lock,owner,thread') ;;
+	3) view=(watch --min-wait 1us) ;;
+	esac
+	if ! lockstat-read "${view[@]}" --json -d 0.3 >/tmp/blame.json 2>/tmp/blame.log; then
+		sed 's/^/# /' /tmp/blame.log
+		return 1
+	fi
+	sums=$(jq -rs "$BLAME_SUMS" /tmp/blame.json) && [[ $sums == true* ]] && return
+	echo "# lockstat-read ${view[*]}: the blame and the time waited are $sums"
+	return 1
 }
 
 kill_a_reader() {
@@ -103,8 +126,8 @@ repeat() {
 make_mischief() {
 	local duration=$1 kind seed pid pids=() status=0
 
-	for kind in capture kill_a_reader control_the_standing_capture cycle_a_cpu send_nmis \
-		visit_with_a_swarm; do
+	for kind in capture blame_adds_up kill_a_reader control_the_standing_capture cycle_a_cpu \
+		send_nmis visit_with_a_swarm; do
 		seed=$RANDOM
 		repeat "$seed" $((SECONDS + duration)) "$kind" &
 		pids+=($!)
