@@ -28,6 +28,19 @@ static void add_record(struct capture *capture, const struct records *records, s
 		waiters_add(waiters, &row, record->age_ns);
 }
 
+/* Only where the ages leave a reader's place open, and its wait is likely to be still the same. */
+static void look_at_readers(struct waiters *waiters)
+{
+	for (size_t i = 0; i < waiters->count; i++) {
+		struct waiter *waiter = &waiters->all[i];
+
+		if (waiter_is_reader_among_readers(waiter) &&
+		    waiter->ahead != AHEAD_QUEUED_WRITER && waiter->age_ns >= HANG_MIN_AGE_NS &&
+		    waiter->row.thread.id > 0 && proc_is_ours())
+			waiter->seen_asleep = proc_status(waiter->row.thread.id).state == 'D';
+	}
+}
+
 /* Returns the errno of a listing that failed, or 0. */
 static int read_once(struct capture *capture, bool with_guesses, struct waiters *waiters)
 {
@@ -40,6 +53,8 @@ static int read_once(struct capture *capture, bool with_guesses, struct waiters 
 		waiters->all[i].has_guess &= with_guesses;
 	}
 	records_unmap(&records);
+	waiters_link(waiters);
+	look_at_readers(waiters);
 	waiters_link(waiters);
 	return error;
 }

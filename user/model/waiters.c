@@ -102,47 +102,62 @@ static void link_to_guess(struct waiter *waiter, void *const *threads)
 	waiter->blocker = waiter->has_guess ? own_wait : NULL;
 }
 
-/* @writers has the first writer in each queue, of the waits that are older than this one. */
-static void link_read_held(struct waiter *waiter, void *const *threads, void **writers)
+/*
+ * A wait is stamped a while after it joins the queue, so a reader may be older than the writer that
+ * it is behind. But an older one may also hold the lock already, and have yet to run.
+ */
+static void link_to_writer(struct waiter *reader, void *const *first_writers)
 {
-	struct waiter *writer = NULL;
+	struct waiter *writer = tree_find(first_writers, reader, by_lock);
 
-	if (waiter->row.type == LOCKSTAT_TYPE_RWSEM_READ)
-		writer = tree_find(writers, waiter, by_lock);
-	else
-		must(tsearch(waiter, writers, by_lock));
-	if (!writer) {
-		link_to_guess(waiter, threads);
+	if (!writer || (writer->age_ns < reader->age_ns && !reader->seen_asleep))
 		return;
-	}
-	waiter->ahead = AHEAD_QUEUED_WRITER;
-	waiter->blocker = writer;
+	reader->ahead = AHEAD_QUEUED_WRITER;
+	reader->blocker = writer;
 	/* The two were read at different moments, and must not tell of different readers. */
-	waiter->has_guess = writer->has_guess;
-	waiter->guess = writer->guess;
+	reader->has_guess = writer->has_guess;
+	reader->guess = writer->guess;
+}
+
+/* The stack taken as a wait began is whole, even where a return probe is on it. */
+static void take_stack_of_blocker(struct waiter *waiter)
+{
+	if (!waiter->blocker || !waiter_has_age(waiter->blocker))
+		return;
+	if (waiter->row.owner_origin == LOCKSTAT_ORIGIN_SLEEP)
+		waiter->row.owner_stack = waiter->blocker->row.stack;
+	else if (waiter->ahead == AHEAD_GUESSED_READER && waiter->guess.stack.depth)
+		waiter->guess.stack = waiter->blocker->row.stack;
 }
 
 static void find_blockers(struct waiters *waiters)
 {
 	struct waiter *end = waiters->all + waiters->count, *waiter;
-	void *threads = NULL, *writers = NULL;
+	void *threads = NULL, *first_writers = NULL;
 
 	for (waiter = waiters->all; waiter < end; waiter++) {
 		waiter->blocks_others = false;
 		/* The other ids each stand for many tasks. */
 		if (waiter->row.thread.id > 0)
 			must(tsearch(waiter, &threads, by_thread));
+		if (waiter->read_held && waiter->row.type == LOCKSTAT_TYPE_RWSEM_WRITE)
+			must(tsearch(waiter, &first_writers, by_lock));
 	}
 	for (waiter = waiters->all; waiter < end; waiter++) {
 		if (waiter->read_held)
-			link_read_held(waiter, &threads, &writers);
+			link_to_guess(waiter, &threads);
 		else
 			link_to_owner(waiter, &threads);
+		take_stack_of_blocker(waiter);
+	}
+	for (waiter = waiters->all; waiter < end; waiter++) {
+		if (waiter_is_reader_among_readers(waiter))
+			link_to_writer(waiter, &first_writers);
 		if (waiter->blocker)
 			waiter->blocker->blocks_others = true;
 	}
 	tree_forget(threads);
-	tree_forget(writers);
+	tree_forget(first_writers);
 }
 
 /* A queued writer cannot go on before the readers do, whether it sleeps or spins. */
@@ -168,19 +183,6 @@ static enum deadlock find_deadlock(const struct waiter *start, size_t limit)
 	return DEADLOCK_NONE;
 }
 
-/* The stack taken as a wait began is whole, even where a return probe is on it. */
-static void take_stack_of_blocker(struct waiter *waiter)
-{
-	if (!waiter->blocker || !waiter_has_age(waiter->blocker))
-		return;
-	if (waiter->row.owner_origin == LOCKSTAT_ORIGIN_SLEEP)
-		waiter->row.owner_stack = waiter->blocker->row.stack;
-	else if (waiter->ahead == AHEAD_GUESSED_READER && waiter->guess.stack.depth)
-		waiter->guess.stack = waiter->blocker->row.stack;
-	else if (waiter->ahead == AHEAD_QUEUED_WRITER)
-		waiter->guess.stack = waiter->blocker->guess.stack;
-}
-
 void waiters_link(struct waiters *waiters)
 {
 	if (!waiters->count)
@@ -192,7 +194,6 @@ void waiters_link(struct waiters *waiters)
 
 		waiter->deadlocked = waiter->blocks_others ? find_deadlock(waiter, waiters->count) :
 							     DEADLOCK_NONE;
-		take_stack_of_blocker(waiter);
 	}
 }
 

@@ -37,6 +37,7 @@ struct waiter {
 	struct row row;
 	u64 age_ns;
 	bool read_held; /* the owner is then unknown */
+	bool seen_asleep; /* and so it has not been granted the lock; false if nobody looked */
 	bool has_guess;
 	struct guess guess;
 
@@ -56,6 +57,11 @@ struct waiters {
 static inline bool waiter_has_age(const struct waiter *waiter)
 {
 	return waiter->age_ns != LOCKSTAT_AGE_UNKNOWN;
+}
+
+static inline bool waiter_is_reader_among_readers(const struct waiter *waiter)
+{
+	return waiter->read_held && waiter->row.type == LOCKSTAT_TYPE_RWSEM_READ;
 }
 
 /* NULL for AHEAD_UNKNOWN. */

@@ -182,6 +182,16 @@ TEST(a_reader_is_not_behind_a_later_writer_or_that_of_another_lock)
 	EXPECT_STREQ("", chains_of(&waiters));
 }
 
+TEST(a_reader_that_still_sleeps_is_behind_a_writer_whatever_their_ages)
+{
+	struct waiters waiters = {};
+
+	add_rwsem_wait(&waiters, 1, READER, -1, 0);
+	waiters.all[0].seen_asleep = true;
+	add_rwsem_wait(&waiters, 2, WRITER, -1, 0);
+	EXPECT_STREQ("[{\"tid\":2,\"role\":\"queued_writer\"}]", member_of(&waiters, 0, "behind"));
+}
+
 TEST(a_guess_is_never_given_as_the_owner)
 {
 	struct waiters waiters = {};
