@@ -87,20 +87,22 @@ TEST(pile_up_on_a_semaphore)
 
 TEST(each_of_many_locks_has_its_own_holder)
 {
+	/* On PREEMPT_RT a mutex has the type of every spinlock that the players meet besides. */
+	bool reads = kernel_has("preempt_rt");
 	struct snapshot private, standing;
 	unsigned int named = 0;
 	struct turns turns;
 	int fd;
 
 	load_turns();
-	turns_open(&turns, TURNS_MUTEX, LOCKS, 2 * LOCKS);
+	turns_open(&turns, reads ? TURNS_RWSEM : TURNS_MUTEX, LOCKS, 2 * LOCKS);
 	blame_reset_standing();
 	fd = capture_by(&turns, LOCKSTAT_KEY_OWNER | LOCKSTAT_KEY_THREAD);
 	for (int i = 0; i < LOCKS; i++)
 		turns_enter(&turns, PART("holder", { .lock = i, .gate = 1 }, .lingers = true));
 	WAIT_UNTIL(turns_progress(&turns).takes == LOCKS);
 	for (int i = 0; i < LOCKS; i++)
-		turns_enter(&turns, PART("waiter", { .lock = i }, .lingers = true));
+		turns_enter(&turns, PART("waiter", { i, reads ? TURN_READS : 0 }, .lingers = true));
 	WAIT_UNTIL(turns_progress(&turns).sleepers == LOCKS);
 	turns_open_gate(&turns, 1);
 	WAIT_UNTIL(turns_progress(&turns).takes == 2 * LOCKS);

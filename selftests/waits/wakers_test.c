@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The unlock that wakes a waiter names the holder of any sleeping lock. No other waker does. */
 #include <fcntl.h>
+#include <linux/membarrier.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -60,9 +61,9 @@ FIXTURE_TEARDOWN(waker)
 	turns_close(&self->turns);
 }
 
-/* Returns the percentage of its waiting that is blamed on @holder. The rest must be unknown. */
-static double named_percent(struct __test_metadata *_metadata, const struct snapshot *snapshot,
-			    pid_t holder, pid_t waiter)
+/* Returns how much of its waiting is blamed on @holder. The rest must be unknown. */
+static __u64 named_ns(struct __test_metadata *_metadata, const struct snapshot *snapshot,
+		      pid_t holder, pid_t waiter)
 {
 	struct verdict all = blame_sum(snapshot, ANYONE, waiter);
 	struct verdict named = blame_sum(snapshot, holder, waiter);
@@ -72,13 +73,15 @@ static double named_percent(struct __test_metadata *_metadata, const struct snap
 	EXPECT_EQ(all.count, named.count + unknown.count);
 	EXPECT_EQ(all.total_ns, named.blame_ns + unknown.blame_ns)
 	blame_log(snapshot);
-	return percent(named.blame_ns, all.total_ns);
+	return named.blame_ns;
 }
 
 static void expect_named(struct __test_metadata *_metadata, const struct snapshot *snapshot,
-			 const struct player *holder, const struct player *waiter)
+			 const struct player *holder, const struct player *waiter, __u64 since_ns)
 {
-	double named = named_percent(_metadata, snapshot, holder->tid, waiter->tid);
+	__u64 due_ns = MIN(blame_sum(snapshot, ANYONE, waiter->tid).total_ns,
+			   waiter->turns->answered_ns - since_ns);
+	double named = percent(named_ns(_metadata, snapshot, holder->tid, waiter->tid), due_ns);
 
 	TH_LOG("%s: named for %.1f%%", waiter->part.name, named);
 	EXPECT_TRUE(named >= MIN_NAMED_PERCENT)
@@ -104,11 +107,29 @@ static const char *obstacle(const FIXTURE_VARIANT(waker) * variant)
 	return NULL;
 }
 
+/*
+ * The first writer of a percpu-rwsem begins by sleeping for a grace period, which is no reader's
+ * doing. Returns a time after that, from which the holder is due its blame; or 0 for other waits.
+ */
+static __u64 await_grace_period(const FIXTURE_VARIANT(waker) * variant)
+{
+	struct timespec now;
+
+	if (variant->type != TURNS_PERCPU_RWSEM || !variant->holds)
+		return 0;
+	/* The first may be the writer's own. */
+	for (int i = 0; i < 2; i++)
+		REQUIRE(!syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0));
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
 TEST_F(waker, names_the_holder)
 {
 	struct turns *turns = &self->turns;
 	const struct player *holder, *waiter;
 	struct snapshot snapshot;
+	__u64 since_ns;
 	int fd;
 
 	if (obstacle(variant))
@@ -116,11 +137,12 @@ TEST_F(waker, names_the_holder)
 	fd = capture_turns(turns);
 	holder = turns_hold(turns, HOLDER(variant->holds));
 	waiter = turns_queue(turns, PART("waiter", { .flags = variant->waits }));
+	since_ns = await_grace_period(variant);
 	turns_finish(turns);
 	snapshot = blame_end(fd);
 
-	expect_named(_metadata, &snapshot, holder, waiter);
-	EXPECT_EQ(1, blame_sum(&snapshot, holder->tid, waiter->tid).count);
+	expect_named(_metadata, &snapshot, holder, waiter, since_ns);
+	EXPECT_EQ(1, blame_sum(&snapshot, since_ns ? ANYONE : holder->tid, waiter->tid).count);
 	EXPECT_EQ(0, blame_sum(&snapshot, holder->tid, waiter->tid).bases & ~variant->bases);
 }
 
@@ -152,7 +174,9 @@ static void run_until_gone(const struct player *player)
 }
 
 /* Queues waiters who will fail in each way that this type allows, and then one who will not. */
-static const struct player *queue_and_disturb(struct turns *turns, __u32 flags)
+static const struct player *queue_and_disturb(struct turns *turns,
+					      const FIXTURE_VARIANT(waker) * variant,
+					      __u64 *since_ns)
 {
 	enum turns_type type = turns->locks.type;
 	struct player *killed = NULL, *signalled = NULL, *timed = NULL, *waiter;
@@ -163,7 +187,8 @@ static const struct player *queue_and_disturb(struct turns *turns, __u32 flags)
 		signalled = turns_queue(turns, PART("signalled"));
 		timed = turns_queue(turns, PART("timed"));
 	}
-	waiter = turns_queue(turns, PART("waiter", { .flags = flags }));
+	waiter = turns_queue(turns, PART("waiter", { .flags = variant->waits }));
+	*since_ns = await_grace_period(variant);
 
 	for (int i = 0; i < 3; i++) {
 		turns_poke(turns);
@@ -191,6 +216,7 @@ TEST_F(waker, names_no_other_waker)
 	struct turns *turns = &self->turns;
 	const struct player *holder, *waiter;
 	struct snapshot snapshot;
+	__u64 since_ns;
 	int fd;
 
 	if (obstacle(variant))
@@ -201,7 +227,7 @@ TEST_F(waker, names_no_other_waker)
 	pin_to(0);
 	fd = capture_turns(turns);
 	holder = turns_hold(turns, HOLDER(variant->holds));
-	waiter = queue_and_disturb(turns, variant->waits);
+	waiter = queue_and_disturb(turns, variant, &since_ns);
 	turns_finish(turns);
 	snapshot = blame_end(fd);
 
@@ -212,7 +238,7 @@ TEST_F(waker, names_no_other_waker)
 		if (player != waiter && variant->bases != BASIS(HELD))
 			expect_unknown(_metadata, &snapshot, player->tid);
 		else
-			expect_named(_metadata, &snapshot, holder, player);
+			expect_named(_metadata, &snapshot, holder, player, since_ns);
 	}
 }
 
@@ -240,7 +266,7 @@ TEST(killed_writer_that_lets_a_reader_in_is_no_holder)
 	snapshot = blame_end(fd);
 
 	ASSERT_TRUE(reader->turns->slept);
-	named_percent(_metadata, &snapshot, holder->tid, reader->tid);
+	named_ns(_metadata, &snapshot, holder->tid, reader->tid);
 	expect_unknown(_metadata, &snapshot, writer->tid);
 }
 
@@ -266,7 +292,7 @@ TEST(of_several_readers_the_last_to_leave_is_named)
 	snapshot = blame_end(fd);
 
 	ASSERT_LT(early->turns->released_ns, last->turns->released_ns);
-	expect_named(_metadata, &snapshot, last, waiter);
+	expect_named(_metadata, &snapshot, last, waiter, 0);
 	EXPECT_EQ(BASIS(LAST_READER), blame_sum(&snapshot, last->tid, waiter->tid).bases);
 }
 
@@ -344,8 +370,8 @@ TEST(whoever_thaws_a_filesystem_is_no_holder)
 	ASSERT_EQ(latecomer, waitpid(latecomer, NULL, 0));
 
 	snapshot = blame_end(before);
-	named_percent(_metadata, &snapshot, getpid(), writer);
-	named_percent(_metadata, &snapshot, getpid(), latecomer);
+	named_ns(_metadata, &snapshot, getpid(), writer);
+	named_ns(_metadata, &snapshot, getpid(), latecomer);
 	snapshot = blame_end(after);
 	expect_unknown(_metadata, &snapshot, latecomer);
 }

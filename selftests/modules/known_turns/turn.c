@@ -134,9 +134,6 @@ static noinline __noclone void known_turn_sleeps(struct turns_stage *stage, stru
 	if (wait_event_killable(stage->gates, is_open(stage, plan)))
 		return;
 	nap_until(!plan->queue || count_askers(lock, true) >= plan->queue);
-	/* A writer may be asleep for a grace period, and not yet for the holder. */
-	if (lock->type == TURNS_PERCPU_RWSEM)
-		synchronize_rcu();
 	if (plan->hold_us)
 		usleep_range(plan->hold_us, plan->hold_us + 50);
 	barrier(); /* a tail call would leave no frame */
