@@ -115,5 +115,7 @@ struct turns_progress {
 #define TURNS_IOC_OPEN _IO(TURNS_IOC_MAGIC, 3)
 /* Wakes the first lock's waiters for nothing. */
 #define TURNS_IOC_POKE _IO(TURNS_IOC_MAGIC, 4)
+/* Returns after an RCU grace period. */
+#define TURNS_IOC_SYNCHRONIZE _IO(TURNS_IOC_MAGIC, 5)
 
 #endif

@@ -177,7 +177,7 @@ TEST_F(spin, ends_while_the_spinner_is_preempted)
 		   "the spinner was preempted too soon or too late");
 	spinner = &self->turns.players[1];
 	spin_ns = blame_sum(&self->private, ANYONE, spinner->tid).spin_ns;
-	if (kernel_has("tracepoints"))
+	if (kernel_has("tracepoints") && kernel_has("schedstats"))
 		expect_close(_metadata, "private", spin_ns, burnt_ns(spinner));
 	else
 		EXPECT_LE(spin_ns, burnt_ns(spinner) * 101 / 100);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The unlock that wakes a waiter names the holder of any sleeping lock. No other waker does. */
 #include <fcntl.h>
-#include <linux/membarrier.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -83,7 +83,7 @@ static void expect_named(struct __test_metadata *_metadata, const struct snapsho
 			   waiter->turns->answered_ns - since_ns);
 	double named = percent(named_ns(_metadata, snapshot, holder->tid, waiter->tid), due_ns);
 
-	TH_LOG("%s: named for %.1f%%", waiter->part.name, named);
+	TH_LOG("%s: named for %.1f%%", waiter->part.name, MIN(named, 100));
 	EXPECT_TRUE(named >= MIN_NAMED_PERCENT)
 	blame_log(snapshot);
 }
@@ -111,7 +111,7 @@ static const char *obstacle(const FIXTURE_VARIANT(waker) * variant)
  * The first writer of a percpu-rwsem begins by sleeping for a grace period, which is no reader's
  * doing. Returns a time after that, from which the holder is due its blame; or 0 for other waits.
  */
-static __u64 await_grace_period(const FIXTURE_VARIANT(waker) * variant)
+static __u64 await_grace_period(const struct turns *turns, const FIXTURE_VARIANT(waker) * variant)
 {
 	struct timespec now;
 
@@ -119,7 +119,7 @@ static __u64 await_grace_period(const FIXTURE_VARIANT(waker) * variant)
 		return 0;
 	/* The first may be the writer's own. */
 	for (int i = 0; i < 2; i++)
-		REQUIRE(!syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0));
+		REQUIRE(!ioctl(turns->fd, TURNS_IOC_SYNCHRONIZE));
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec * 1000000000ULL + now.tv_nsec;
 }
@@ -137,7 +137,7 @@ TEST_F(waker, names_the_holder)
 	fd = capture_turns(turns);
 	holder = turns_hold(turns, HOLDER(variant->holds));
 	waiter = turns_queue(turns, PART("waiter", { .flags = variant->waits }));
-	since_ns = await_grace_period(variant);
+	since_ns = await_grace_period(turns, variant);
 	turns_finish(turns);
 	snapshot = blame_end(fd);
 
@@ -188,7 +188,7 @@ static const struct player *queue_and_disturb(struct turns *turns,
 		timed = turns_queue(turns, PART("timed"));
 	}
 	waiter = turns_queue(turns, PART("waiter", { .flags = variant->waits }));
-	*since_ns = await_grace_period(variant);
+	*since_ns = await_grace_period(turns, variant);
 
 	for (int i = 0; i < 3; i++) {
 		turns_poke(turns);

@@ -97,6 +97,9 @@ static long turns_ioctl(struct file *file, unsigned int command, unsigned long a
 			return -EINVAL;
 		turns_poke(stage->locks);
 		return 0;
+	case TURNS_IOC_SYNCHRONIZE:
+		synchronize_rcu();
+		return 0;
 	}
 	return -ENOTTY;
 }
