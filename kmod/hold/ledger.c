@@ -26,11 +26,27 @@ static void merge_debts(struct lockstat_ledger *ledger)
 	}
 }
 
+/* Like lockstat_ledger_hand_over(), for any holder. */
+void lockstat_ledger_pass_to(struct lockstat_ledger *ledger, unsigned long held_by, u64 now_ns)
+{
+	struct lockstat_rivals *rivals = &ledger->rivals;
+	struct lockstat_rival *place;
+	struct lockstat_task holder;
+
+	lockstat_describe_holder(&holder, held_by);
+	place = lockstat_rivals_find(rivals, holder.id);
+	/* No end may have chosen another since the last newcomer. */
+	if (!place && rivals->spare == rivals->holder)
+		rivals->spare =
+			&rivals->all[(rivals->spare - rivals->all + 1) % LOCKSTAT_NR_RIVALS];
+	lockstat_ledger_hand_over(ledger, held_by, place, now_ns);
+	rivals->holder->task = holder;
+}
+
 /* For a begin which finds that the lock has changed hands, though no wait has ended yet. */
 void lockstat_ledger_catch_up(struct lockstat_ledger *ledger, void *lock, enum lockstat_type type,
 			      u64 now_ns)
 {
-	struct lockstat_task holder;
 	unsigned long held_by;
 
 	if (!lockstat_queue_take_turn(&ledger->queue))
@@ -42,8 +58,7 @@ void lockstat_ledger_catch_up(struct lockstat_ledger *ledger, void *lock, enum l
 		lockstat_ledger_book(ledger, now_ns);
 		if (lockstat_nr_debts(ledger) == LOCKSTAT_NR_DEBTS)
 			merge_debts(ledger);
-		lockstat_describe_holder(&holder, held_by);
-		lockstat_ledger_hand_over(ledger, held_by, &holder, now_ns);
+		lockstat_ledger_pass_to(ledger, held_by, now_ns);
 	}
 	lockstat_queue_end_turn(&ledger->queue);
 }

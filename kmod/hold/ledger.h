@@ -8,36 +8,25 @@
  * blame thus adds up to the time waited, and is exact once the queue has drained.
  * A long queue has more debts than fit, and the oldest are charged in advance.
  *
- * A wait's owner is found among a few rivals, whose holds are summed as they come.
- * It is exact unless more tasks than that held the lock, and then the heavy ones stay.
- *
  * All hand-overs are read from the lock's owner field, so this is only for such locks.
  */
 #ifndef LOCKSTAT_HOLD_LEDGER_H
 #define LOCKSTAT_HOLD_LEDGER_H
 
 #include "hold/queue.h"
+#include "hold/rivals.h"
 #include "key/describe.h"
-#include "key/layout.h"
 
 #define LOCKSTAT_NR_LEDGERS 256
 #define LOCKSTAT_LEDGER_WAYS 8
 #define LOCKSTAT_NR_DEBTS 8
 /* A begin has no tally to charge, so an end leaves room for the hand-overs that begins see. */
 #define LOCKSTAT_KEPT_DEBTS 6
-#define LOCKSTAT_NR_RIVALS 4
 #define LOCKSTAT_TAKES_BITS 12
 
 struct lockstat_debt {
 	struct lockstat_task holder;
 	struct lockstat_blame blame; /* that has yet to be charged */
-};
-
-struct lockstat_rival {
-	struct lockstat_task task;
-	u64 held_ns; /* by all who have had this place; it never falls */
-	u64 entered_at; /* what that was when @task got the place */
-	u64 weight; /* about its share of the longest recent wait */
 };
 
 struct lockstat_ledger {
@@ -49,9 +38,8 @@ struct lockstat_ledger {
 	u64 taken_ns; /* when the present hold began */
 	u64 advanced_ns; /* charged for waits that are still open */
 	unsigned long held_by; /* as lockstat_held_by() last gave it */
-	unsigned int holder; /* among @rivals */
 	unsigned int first_debt, end_debt; /* @debts is a ring */
-	struct lockstat_rival rivals[LOCKSTAT_NR_RIVALS];
+	struct lockstat_rivals rivals;
 	struct lockstat_debt debts[LOCKSTAT_NR_DEBTS];
 } ____cacheline_aligned;
 
@@ -69,12 +57,13 @@ struct lockstat_stake {
 	struct lockstat_ledger *ledger; /* NULL unless it has joined one */
 	u64 began_ns;
 	union {
-		u64 held_ns[LOCKSTAT_NR_RIVALS]; /* at its begin */
+		struct lockstat_marks marks; /* at its begin */
 		u16 takes; /* likewise, if it found no ledger */
 	};
 };
 
 struct lockstat_ledger *lockstat_ledger_claim(unsigned long name, bool *is_first);
+void lockstat_ledger_pass_to(struct lockstat_ledger *ledger, unsigned long held_by, u64 now_ns);
 void lockstat_ledger_catch_up(struct lockstat_ledger *ledger, void *lock, enum lockstat_type type,
 			      u64 now_ns);
 
@@ -120,7 +109,7 @@ static __always_inline unsigned int lockstat_nr_debts(const struct lockstat_ledg
 /* Time that has no known holder is no hold. */
 static __always_inline u64 lockstat_ledger_hold_ns(const struct lockstat_ledger *ledger, u64 now_ns)
 {
-	if (ledger->rivals[ledger->holder].task.id == LOCKSTAT_TASK_UNKNOWN)
+	if (ledger->rivals.holder->task.id == LOCKSTAT_TASK_UNKNOWN)
 		return 0;
 	return max_t(s64, now_ns - ledger->taken_ns, 0);
 }
@@ -129,8 +118,6 @@ static __always_inline u64 lockstat_ledger_hold_ns(const struct lockstat_ledger 
 static __always_inline void lockstat_ledger_open(struct lockstat_ledger *ledger, unsigned long name,
 						 unsigned long held_by, u64 now_ns)
 {
-	unsigned int i;
-
 	ledger->queue.name = name;
 	ledger->booked_ns = now_ns;
 	ledger->booked_reading = lockstat_meter_read(ledger, now_ns);
@@ -138,14 +125,9 @@ static __always_inline void lockstat_ledger_open(struct lockstat_ledger *ledger,
 	ledger->taken_ns = now_ns;
 	ledger->advanced_ns = 0;
 	ledger->held_by = held_by;
-	ledger->holder = 0;
 	ledger->first_debt = 0;
 	ledger->end_debt = 0;
-	LOCKSTAT_UNROLL
-	for (i = 0; i < LOCKSTAT_NR_RIVALS; i++)
-		ledger->rivals[i].weight = 0;
-	ledger->rivals[0].entered_at = ledger->rivals[0].held_ns;
-	lockstat_describe_holder(&ledger->rivals[0].task, held_by);
+	lockstat_describe_holder(lockstat_rivals_start(&ledger->rivals), held_by);
 }
 
 /* Returns false, and leaves @stake without a ledger, if none is free. */
@@ -159,7 +141,6 @@ static __always_inline bool lockstat_ledger_join(struct lockstat_stake *stake, v
 	u64 now_ns = lockstat_stamp_ns(began);
 	struct lockstat_ledger *ledger;
 	s64 late_ns = 0;
-	unsigned int i;
 	bool is_first;
 
 	ledger = (void *)lockstat_queue_join(&queues, name, &is_first);
@@ -187,11 +168,7 @@ static __always_inline bool lockstat_ledger_join(struct lockstat_stake *stake, v
 		late_ns = max_t(s64, now_ns - READ_ONCE(ledger->booked_ns), 0);
 	}
 
-	/* A turn that this races with can only cost the wait its right owner. */
-	LOCKSTAT_UNROLL
-	for (i = 0; i < LOCKSTAT_NR_RIVALS; i++)
-		stake->held_ns[i] = READ_ONCE(ledger->rivals[i].held_ns);
-	stake->held_ns[READ_ONCE(ledger->holder)] += late_ns;
+	lockstat_rivals_mark(&ledger->rivals, late_ns, &stake->marks);
 	return true;
 }
 
@@ -214,7 +191,6 @@ static __always_inline void lockstat_ledger_round(struct lockstat_ledger *ledger
 /* Runs up the holder's debt, for which there must be room. */
 static __always_inline void lockstat_ledger_book(struct lockstat_ledger *ledger, u64 now_ns)
 {
-	struct lockstat_rival *holder = &ledger->rivals[ledger->holder];
 	s64 ns = now_ns - ledger->booked_ns;
 	struct lockstat_debt *debt;
 	u64 reading;
@@ -222,8 +198,7 @@ static __always_inline void lockstat_ledger_book(struct lockstat_ledger *ledger,
 	if (unlikely(ns <= 0))
 		return;
 	WRITE_ONCE(ledger->booked_ns, now_ns);
-	WRITE_ONCE(holder->held_ns, holder->held_ns + ns);
-	holder->weight += ns;
+	lockstat_rivals_add(&ledger->rivals, ns);
 
 	reading = lockstat_meter_read(ledger, now_ns);
 	ledger->unbooked_ns += lockstat_meter_ns(reading - ledger->booked_reading);
@@ -231,69 +206,18 @@ static __always_inline void lockstat_ledger_book(struct lockstat_ledger *ledger,
 	if (unlikely(ledger->unbooked_ns <= 0))
 		return;
 	debt = lockstat_debt_at(ledger, ledger->end_debt++);
-	debt->holder = holder->task;
+	debt->holder = ledger->rivals.holder->task;
 	debt->blame.blame_ns = ledger->unbooked_ns;
 	debt->blame.hold_max_ns = lockstat_ledger_hold_ns(ledger, now_ns);
 	ledger->unbooked_ns = 0;
 }
 
-struct lockstat_lead {
-	const struct lockstat_task *task;
-	s64 share_ns;
-};
-
-static __always_inline void lockstat_weigh_rival(struct lockstat_rival *rival, u64 held_at_begin,
-						 struct lockstat_lead *lead)
-{
-	s64 share_ns = rival->held_ns - max(held_at_begin, rival->entered_at);
-
-	/* It fades slowly, since a short wait may overtake those that the rival held up. */
-	rival->weight = max_t(s64, share_ns, rival->weight - rival->weight / 8);
-	if (share_ns > lead->share_ns && rival->task.id != current->pid)
-		*lead = (struct lockstat_lead){ &rival->task, share_ns };
-}
-
-/* Returns the holder with the largest share of the current task's wait, or NULL. */
-static __always_inline const struct lockstat_task *
-lockstat_ledger_owner(struct lockstat_ledger *ledger, const struct lockstat_stake *stake)
-{
-	struct lockstat_lead lead = {};
-	unsigned int i;
-
-	LOCKSTAT_UNROLL
-	for (i = 0; i < LOCKSTAT_NR_RIVALS; i++)
-		lockstat_weigh_rival(&ledger->rivals[i], stake->held_ns[i], &lead);
-	return lead.task;
-}
-
-/* A task that is not among the rivals takes the place of the lightest. */
-static __always_inline struct lockstat_rival *lockstat_rival_of(struct lockstat_ledger *ledger,
-								s32 id)
-{
-	struct lockstat_rival *rivals = ledger->rivals, *lightest = rivals;
-	unsigned int i;
-
-	LOCKSTAT_UNROLL
-	for (i = 0; i < LOCKSTAT_NR_RIVALS; i++)
-		if (rivals[i].task.id == id)
-			return &rivals[i];
-	LOCKSTAT_UNROLL
-	for (i = 1; i < LOCKSTAT_NR_RIVALS; i++)
-		lightest = rivals[i].weight < lightest->weight ? &rivals[i] : lightest;
-	lightest->entered_at = lightest->held_ns;
-	lightest->weight = 0;
-	return lightest;
-}
-
-/* The earlier holder's debt has been booked. */
+/* The earlier holder's debt has been booked. @place is from lockstat_rivals_find(). */
 static __always_inline void lockstat_ledger_hand_over(struct lockstat_ledger *ledger,
 						      unsigned long held_by,
-						      const struct lockstat_task *task, u64 now_ns)
+						      struct lockstat_rival *place, u64 now_ns)
 {
-	struct lockstat_rival *rival = lockstat_rival_of(ledger, task->id);
-
-	rival->task = *task;
-	WRITE_ONCE(ledger->holder, rival - ledger->rivals);
+	lockstat_rivals_pass_to(&ledger->rivals, place);
 	WRITE_ONCE(ledger->held_by, held_by);
 	ledger->taken_ns = now_ns;
 }

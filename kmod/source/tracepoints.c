@@ -54,12 +54,12 @@ static void on_contention_begin(void *unused, void *lock, unsigned int flags)
 		if (mutex_spin_begins_wait(lock))
 			lockstat_wait_begin(lock, LOCKSTAT_TYPE_MUTEX);
 		else
-			lockstat_wait_spins(lock, true);
+			lockstat_wait_spins(lock);
 	} else if (flags == MUTEX) {
 		/* With lockdep, a mutex that was free may yet be lost. */
 		if (IS_ENABLED(CONFIG_DEBUG_LOCK_ALLOC))
 			lockstat_wait_begin(lock, LOCKSTAT_TYPE_MUTEX);
-		lockstat_wait_spins(lock, false);
+		lockstat_wait_sleeps(lock);
 	}
 }
 

@@ -28,7 +28,14 @@ static noinline u64 end_without_ledger(struct lockstat_slot *slot, u64 ns)
 
 void lockstat_standing_begin(struct lockstat_slot *slot, void *lock, enum lockstat_type type)
 {
-	if (unlikely(!lockstat_ledger_join(&slot->stake, lock, type, &slot->began)))
+	bool has_joined;
+
+	if (type == LOCKSTAT_TYPE_MUTEX)
+		has_joined =
+			lockstat_ledger_join(&slot->stake, lock, LOCKSTAT_TYPE_MUTEX, &slot->began);
+	else
+		has_joined = lockstat_ledger_join(&slot->stake, lock, type, &slot->began);
+	if (unlikely(!has_joined))
 		begin_without_ledger(slot);
 }
 
@@ -36,7 +43,7 @@ void lockstat_standing_begin(struct lockstat_slot *slot, void *lock, enum lockst
 static __always_inline void charge(struct lockstat_tally *tally, enum lockstat_type type,
 				   const struct lockstat_task *holder, u64 ns, u64 hold_ns)
 {
-	if (likely(tally))
+	if (tally)
 		lockstat_tally_blame_task(tally, type, holder,
 					  (struct lockstat_blame){ ns, hold_ns });
 }
@@ -44,84 +51,117 @@ static __always_inline void charge(struct lockstat_tally *tally, enum lockstat_t
 static __always_inline void pay_debts(struct lockstat_ledger *ledger, struct lockstat_tally *tally,
 				      enum lockstat_type type, u64 ns, u64 now_ns)
 {
-	u64 advanced_ns = likely(tally) ? min(ledger->advanced_ns, ns) : 0;
+	s64 left_ns = tally ? ns - ledger->advanced_ns : ns;
+	struct lockstat_debt *debt;
 
-	ledger->advanced_ns -= advanced_ns;
-	ns -= advanced_ns;
-
-	while (lockstat_nr_debts(ledger) > (ns ? 0 : LOCKSTAT_KEPT_DEBTS)) {
-		struct lockstat_debt *debt = lockstat_debt_at(ledger, ledger->first_debt);
-		bool must_go = lockstat_nr_debts(ledger) > LOCKSTAT_KEPT_DEBTS;
-		u64 charged_ns = must_go ? debt->blame.blame_ns : min(debt->blame.blame_ns, ns);
-		u64 own_ns = min(charged_ns, ns);
-
-		charge(tally, type, &debt->holder, charged_ns, debt->blame.hold_max_ns);
-		ns -= own_ns;
-		if (likely(tally))
-			ledger->advanced_ns += charged_ns - own_ns;
-		debt->blame.blame_ns -= charged_ns;
-		ledger->first_debt += !debt->blame.blame_ns;
+	while (lockstat_nr_debts(ledger)) {
+		debt = lockstat_debt_at(ledger, ledger->first_debt);
+		if ((s64)debt->blame.blame_ns > left_ns &&
+		    lockstat_nr_debts(ledger) <= LOCKSTAT_KEPT_DEBTS) {
+			if (left_ns > 0) {
+				debt->blame.blame_ns -= left_ns;
+				charge(tally, type, &debt->holder, left_ns,
+				       debt->blame.hold_max_ns);
+				left_ns = 0;
+			}
+			break;
+		}
+		ledger->first_debt++;
+		left_ns -= debt->blame.blame_ns;
+		charge(tally, type, &debt->holder, debt->blame.blame_ns, debt->blame.hold_max_ns);
 	}
 
 	/* The meter's rounding of the open waits has made the debts too small. */
-	if (unlikely(ns)) {
-		charge(tally, type, &ledger->rivals[ledger->holder].task, ns,
+	if (unlikely(left_ns > 0)) {
+		charge(tally, type, &ledger->rivals.holder->task, left_ns,
 		       lockstat_ledger_hold_ns(ledger, now_ns));
-		ledger->unbooked_ns -= ns;
+		ledger->unbooked_ns -= left_ns;
+		left_ns = 0;
 	}
+	if (tally)
+		ledger->advanced_ns = -left_ns;
 }
 
-/* Gives the wait its owner, and charges as much blame as it was long. */
-static __always_inline void settle(struct lockstat_slot *slot, struct lockstat_tally *tally, u64 ns)
+/* Gives the wait its owner, and charges as much blame as it was long. Needs the turn. */
+static __always_inline void settle(struct lockstat_slot *slot, struct lockstat_ledger *ledger,
+				   struct lockstat_tally *tally, enum lockstat_type type, u64 ns)
 {
-	struct lockstat_ledger *ledger = slot->stake.ledger;
-	unsigned long held_by = lockstat_held_by(slot->lock, slot->key.type);
+	struct lockstat_rival *own = lockstat_rivals_find(&ledger->rivals, current->pid);
 	u64 now_ns = slot->stake.began_ns + ns;
 	const struct lockstat_task *owner;
-	struct lockstat_task holder = {};
+	unsigned long held_by;
 
 	lockstat_ledger_round(ledger, slot->stake.began_ns, now_ns);
 	lockstat_ledger_book(ledger, now_ns);
-	owner = lockstat_ledger_owner(ledger, &slot->stake);
+	owner = lockstat_rivals_choose(&ledger->rivals, &slot->stake.marks, own, ns);
 	if (likely(owner))
 		slot->key.owner = *owner;
-	pay_debts(ledger, tally, slot->key.type, ns, now_ns);
+	pay_debts(ledger, tally, type, ns, now_ns);
 
-	if (likely(held_by == (unsigned long)current) || (held_by && held_by != ledger->held_by)) {
-		lockstat_describe_holder(&holder, held_by);
-		lockstat_ledger_hand_over(ledger, held_by, &holder, now_ns);
+	held_by = lockstat_held_by(slot->lock, type);
+	if (likely(held_by == (unsigned long)current)) {
+		lockstat_ledger_hand_over(ledger, held_by, own, now_ns);
+		lockstat_describe_task(&ledger->rivals.holder->task, current->pid, current);
+	} else if (held_by && held_by != ledger->held_by) {
+		lockstat_ledger_pass_to(ledger, held_by, now_ns);
 	}
 }
 
-/* The capture wanted the wait, but may have been stopped or reset since. */
+/* Returns the blame that is left for the wait's own row. */
+static __always_inline struct lockstat_blame close_stake(struct lockstat_slot *slot,
+							 struct lockstat_tally *tally,
+							 enum lockstat_type type, u64 ns)
+{
+	struct lockstat_ledger *ledger = slot->stake.ledger;
+
+	if (unlikely(!ledger))
+		return (struct lockstat_blame){ ns, end_without_ledger(slot, ns) };
+	if (unlikely(!lockstat_queue_take_turn(&ledger->queue))) {
+		lockstat_ledger_leave(&slot->stake, 0);
+		return (struct lockstat_blame){ ns };
+	}
+	settle(slot, ledger, tally, type, ns);
+	lockstat_queue_end_turn(&ledger->queue);
+	lockstat_ledger_leave(&slot->stake, ns);
+	return (struct lockstat_blame){};
+}
+
+/* The capture has been stopped or reset since the begin. */
+static noinline void end_uncounted(struct lockstat_slot *slot, u64 ns)
+{
+	close_stake(slot, NULL, slot->key.type, ns);
+}
+
+static __always_inline void end_counted(struct lockstat_slot *slot,
+					struct lockstat_tallies *tallies, enum lockstat_type type,
+					u64 ns, u64 spin_ns)
+{
+	struct lockstat_tally *by_owner = tallies->shaped[LOCKSTAT_BY_OWNER];
+	struct lockstat_cost cost = { ns, spin_ns };
+
+	if (by_owner)
+		cost.blame = close_stake(slot, by_owner, type, ns);
+	lockstat_tallies_count_standing(tallies, &slot->key, cost, lockstat_bucket(ns));
+}
+
+/* The capture wanted the wait. In a task's context, only the flush can have some of the tallies. */
 void lockstat_standing_end(struct lockstat_slot *slot, u64 ns, u64 spin_ns)
 {
 	struct lockstat_capture *capture = lockstat_running_at(LOCKSTAT_STANDING_INDEX);
-	struct lockstat_ledger *ledger = slot->stake.ledger;
 	struct lockstat_tallies **shelf, *tallies = NULL;
-	struct lockstat_cost cost = { ns, spin_ns };
-	struct lockstat_tally *by_owner = NULL;
 
 	if (likely(capture))
 		tallies = lockstat_take_tallies(capture->cpus, &shelf);
-	if (likely(tallies && lockstat_began_in_run(slot, capture)))
-		by_owner = tallies->shaped[LOCKSTAT_BY_OWNER];
-
-	if (unlikely(!ledger)) {
-		cost.blame = (struct lockstat_blame){ ns, end_without_ledger(slot, ns) };
-	} else if (likely(lockstat_queue_take_turn(&ledger->queue))) {
-		settle(slot, by_owner, ns);
-		lockstat_queue_end_turn(&ledger->queue);
-		lockstat_ledger_leave(&slot->stake, ns);
-	} else {
-		cost.blame.blame_ns = ns;
-		lockstat_ledger_leave(&slot->stake, 0);
+	if (unlikely(!tallies)) {
+		end_uncounted(slot, ns);
+		return;
 	}
 
-	if (likely(by_owner))
-		lockstat_tallies_count_standing(tallies, &slot->key, cost, lockstat_bucket(ns));
-	if (likely(tallies))
-		lockstat_shelve(shelf, tallies);
-	else if (capture)
-		atomic64_inc(&capture->losses[LOCKSTAT_LOSS_REENTERED]);
+	if (unlikely(!lockstat_began_in_run(slot, capture)))
+		end_uncounted(slot, ns);
+	else if (slot->key.type == LOCKSTAT_TYPE_MUTEX)
+		end_counted(slot, tallies, LOCKSTAT_TYPE_MUTEX, ns, spin_ns);
+	else
+		end_counted(slot, tallies, slot->key.type, ns, spin_ns);
+	lockstat_shelve(shelf, tallies);
 }

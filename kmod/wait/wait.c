@@ -232,19 +232,30 @@ noinline void lockstat_wait_begin(void *lock, enum lockstat_type type)
 	local_irq_restore(flags);
 }
 
-void lockstat_wait_spins(void *lock, bool spins)
+/* No other context touches a task's spinning, so interrupts may be on. */
+static __always_inline struct lockstat_slot *slot_of_own_wait(void *lock)
 {
 	struct lockstat_slot *slot = lockstat_slot_find_own(lockstat_slot_home(current));
-	u64 ns;
 
-	/* No other context touches a task's spinning. */
-	if (unlikely(!slot || slot->lock != lock || slot->spin.is_on == spins))
-		return;
-	ns = lockstat_stamp_age_ns(&slot->began);
-	if (spins)
-		lockstat_spin_start(&slot->spin, LOCKSTAT_TYPE_MUTEX, ns);
-	else
-		lockstat_spin_stop(&slot->spin, LOCKSTAT_TYPE_MUTEX, ns);
+	return likely(slot && slot->lock == lock) ? slot : NULL;
+}
+
+void lockstat_wait_sleeps(void *lock)
+{
+	struct lockstat_slot *slot = slot_of_own_wait(lock);
+
+	if (likely(slot && slot->spin.is_on))
+		lockstat_spin_stop(&slot->spin, LOCKSTAT_TYPE_MUTEX,
+				   lockstat_stamp_age_ns(&slot->began));
+}
+
+void lockstat_wait_spins(void *lock)
+{
+	struct lockstat_slot *slot = slot_of_own_wait(lock);
+
+	if (slot && !slot->spin.is_on)
+		lockstat_spin_start(&slot->spin, LOCKSTAT_TYPE_MUTEX,
+				    lockstat_stamp_age_ns(&slot->began));
 }
 
 static __always_inline void count_in(const struct lockstat_slot *slot, unsigned long indexes,

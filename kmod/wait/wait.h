@@ -9,7 +9,8 @@
 /* The wait's stack begins with the caller of this; with a tail call, with that one's caller. */
 void lockstat_wait_begin(void *lock, enum lockstat_type type);
 /* For a source that sees a wait for a mutex go to sleep, and spin again. */
-void lockstat_wait_spins(void *lock, bool spins);
+void lockstat_wait_sleeps(void *lock);
+void lockstat_wait_spins(void *lock);
 /* @result is 0 if the waiter has the lock. */
 void lockstat_wait_end(void *lock, int result);
 void lockstat_wait_forget(struct task_struct *task);
