@@ -7,6 +7,7 @@
 #include "control/control.h"
 #include "dev/departed.h"
 #include "dev/device.h"
+#include "hold/ledger.h"
 #include "key/slab.h"
 #include "pmu/pmu.h"
 #include "source/registry.h"
@@ -23,6 +24,7 @@ static int __init lockstat_init(void)
 	lockstat_clock_init();
 	lockstat_address_init();
 	lockstat_slabs_init();
+	lockstat_ledgers_init();
 
 	ret = lockstat_workqueue_init();
 	if (ret)

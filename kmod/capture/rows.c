@@ -4,28 +4,39 @@
 
 #include "capture/rows.h"
 
-void lockstat_row_add_carries(const struct lockstat_table_row *row, struct lockstat_stats *stats)
+static struct lockstat_carries *carries_of(const struct lockstat_table *table,
+					   const struct lockstat_table_row *row)
 {
+	return &table->carries[row->carries - 1];
+}
+
+void lockstat_row_add_carries(const struct lockstat_table *table,
+			      const struct lockstat_table_row *row, struct lockstat_stats *stats)
+{
+	const u32 *histogram = carries_of(table, row)->histogram;
+
 	lockstat_each_bucket(bucket, &row->times,
-			     stats->histogram[bucket] += (u64)row->carries->histogram[bucket]
-							 << 32);
+			     stats->histogram[bucket] += (u64)histogram[bucket] << 32);
 }
 
-void lockstat_row_drop_carries(struct lockstat_table_row *row)
+void lockstat_row_drop_carries(const struct lockstat_table *table, struct lockstat_table_row *row)
 {
-	memset(row->carries->histogram, 0, sizeof(row->carries->histogram));
-	smp_store_release(&row->carries->taken, 0); /* see take_carries() */
-	row->carries = NULL;
+	struct lockstat_carries *carries = carries_of(table, row);
+
+	memset(carries->histogram, 0, sizeof(carries->histogram));
+	smp_store_release(&carries->taken, 0); /* see take_carries() */
+	row->carries = 0;
 }
 
-static struct lockstat_carries *take_carries(struct lockstat_table *table)
+/* Returns their number, or 0. */
+static u32 take_carries(struct lockstat_table *table)
 {
-	struct lockstat_carries *carries;
+	u32 i;
 
-	for (carries = table->carries; carries < table->carries + table->nr_carries; carries++)
-		if (!READ_ONCE(carries->taken) && !xchg(&carries->taken, 1))
-			return carries;
-	return NULL;
+	for (i = 0; i < table->nr_carries; i++)
+		if (!READ_ONCE(table->carries[i].taken) && !xchg(&table->carries[i].taken, 1))
+			return i + 1;
+	return 0;
 }
 
 /* Readies @row for an entry that could overflow its histogram. Fails if the stock has run out. */
@@ -40,7 +51,7 @@ bool lockstat_row_carry(struct lockstat_table *table, struct lockstat_table_row 
 		row->carries = row->carries ?: take_carries(table);
 		if (!row->carries)
 			return false;
-		row->carries->histogram[bucket]++;
+		carries_of(table, row)->histogram[bucket]++;
 	}
 	return true;
 }
@@ -85,7 +96,7 @@ void lockstat_table_read(struct lockstat_table *table, u32 count, bool clear,
 			visit(table, row, arg);
 		if (clear) {
 			lockstat_unlink_row(&chain, row);
-			lockstat_empty_row(row);
+			lockstat_empty_row(table, row);
 			WRITE_ONCE(row->chain, NULL);
 			/* See lockstat_take_free_row(). */
 			smp_store_release(&table->first, position + 1);

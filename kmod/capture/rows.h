@@ -24,8 +24,9 @@ void lockstat_table_read(struct lockstat_table *table, u32 count, bool clear,
 			 lockstat_row_visitor *visit, void *arg);
 bool lockstat_row_carry(struct lockstat_table *table, struct lockstat_table_row *row,
 			const struct lockstat_entry *entry);
-void lockstat_row_add_carries(const struct lockstat_table_row *row, struct lockstat_stats *stats);
-void lockstat_row_drop_carries(struct lockstat_table_row *row);
+void lockstat_row_add_carries(const struct lockstat_table *table,
+			      const struct lockstat_table_row *row, struct lockstat_stats *stats);
+void lockstat_row_drop_carries(const struct lockstat_table *table, struct lockstat_table_row *row);
 
 /* A chain in its owner's hands. */
 struct lockstat_chain {
@@ -67,23 +68,25 @@ lockstat_row_at(const struct lockstat_table *table, size_t index)
 	return table->rows + index * table->stride;
 }
 
-static __always_inline void lockstat_row_add_to(const struct lockstat_table_row *row,
+static __always_inline void lockstat_row_add_to(const struct lockstat_table *table,
+						const struct lockstat_table_row *row,
 						struct lockstat_stats *stats)
 {
 	lockstat_stats_add(stats, row->count, &row->times);
 	lockstat_each_bucket(bucket, &row->times,
 			     stats->histogram[bucket] += row->histogram[bucket]);
 	if (unlikely(row->carries))
-		lockstat_row_add_carries(row, stats);
+		lockstat_row_add_carries(table, row, stats);
 }
 
 /* Leaves the histogram zeroed, which is all that a free row needs to be. */
-static __always_inline void lockstat_empty_row(struct lockstat_table_row *row)
+static __always_inline void lockstat_empty_row(const struct lockstat_table *table,
+					       struct lockstat_table_row *row)
 {
 	/* Too few to be worth a call to memset(). */
 	lockstat_each_bucket(bucket, &row->times, WRITE_ONCE(row->histogram[bucket], 0));
 	if (unlikely(row->carries))
-		lockstat_row_drop_carries(row);
+		lockstat_row_drop_carries(table, row);
 }
 
 /* Returns the index of a row that was free, or @max_rows. */
@@ -127,7 +130,7 @@ static __always_inline size_t lockstat_find_light_row(const struct lockstat_tabl
 }
 
 /* Takes @row from its key, for one of the chain @ours. It keeps its score, to be built on. */
-static __always_inline bool lockstat_fold_row(const struct lockstat_layout *layout,
+static __always_inline bool lockstat_fold_row(const struct lockstat_table *table,
 					      struct lockstat_table_row *row,
 					      struct lockstat_chain *ours,
 					      struct lockstat_folds *folds)
@@ -153,12 +156,12 @@ static __always_inline bool lockstat_fold_row(const struct lockstat_layout *layo
 	}
 
 	other = &folds->other[row->key.type];
-	lockstat_row_add_to(row, &other->stats);
+	lockstat_row_add_to(table, row, &other->stats);
 	other->spin_ns += row->times.spin_ns;
-	if (lockstat_has_blame(layout))
+	if (lockstat_has_blame(&table->layout))
 		lockstat_blame_add(&other->blame,
-				   lockstat_blame_behind(&row->key, layout->nr_words));
-	lockstat_empty_row(row);
+				   lockstat_blame_behind(&row->key, table->layout.nr_words));
+	lockstat_empty_row(table, row);
 	return true;
 }
 
@@ -184,11 +187,11 @@ static __always_inline struct lockstat_table_row *lockstat_add_row(struct lockst
 			return NULL;
 		index = lockstat_find_light_row(table, folds);
 		row = lockstat_row_at(table, index);
-		if (!lockstat_fold_row(&table->layout, row, chain, folds))
+		if (!lockstat_fold_row(table, row, chain, folds))
 			return NULL;
 	}
 
-	row->score = &table->scores[index];
+	row->index = index;
 	row->next = chain->first;
 	chain->first = row;
 	return row;
@@ -249,7 +252,7 @@ lockstat_table_absorb(struct lockstat_table *table, const struct lockstat_entry 
 		lockstat_blame_add(lockstat_blame_behind(&row->key, nr_words), blame);
 		score += blame->blame_ns;
 	}
-	WRITE_ONCE(*row->score, *row->score + score);
+	WRITE_ONCE(table->scores[row->index], table->scores[row->index] + score);
 	outcome = LOCKSTAT_ABSORBED;
 out:
 	lockstat_return_chain(&chain);

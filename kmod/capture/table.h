@@ -13,8 +13,8 @@ struct lockstat_carries {
 struct lockstat_table_row {
 	struct lockstat_table_row *next;
 	struct lockstat_table_row **chain; /* NULL while the row is free */
-	struct lockstat_carries *carries;
-	u64 *score;
+	u32 index; /* in the table's rows and scores */
+	u32 carries; /* their number in its stock, counted from 1; or 0 */
 	u64 count;
 	struct lockstat_times times;
 	u32 histogram[LOCKSTAT_NR_BUCKETS];

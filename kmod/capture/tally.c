@@ -28,24 +28,36 @@ static size_t entry_stride(const struct lockstat_table *table)
 	return offsetof(struct lockstat_entry, key) + lockstat_packed_size(&table->layout);
 }
 
-/* Every tally gets as many entries as the others. */
-static size_t tally_capacity(struct lockstat_table *const *tables, size_t entry_bytes)
+static bool has_table(struct lockstat_table *const *tables, u32 keys)
+{
+	while (*tables && (*tables)->layout.keys != keys)
+		tables++;
+	return *tables;
+}
+
+/* Every tally gets as many entries as the others, except one that another's entries serve. */
+static size_t tally_capacity(struct lockstat_table *const *tables,
+			     const struct lockstat_table *table, size_t entry_bytes)
 {
 	size_t one_of_each = 0;
 
+	if (table->layout.keys == shape_keys[LOCKSTAT_BY_LOCK] &&
+	    has_table(tables, shape_keys[LOCKSTAT_BY_LOCK_AND_STACK]))
+		return MIN_ENTRIES;
 	for (; *tables; tables++)
 		one_of_each += entry_stride(*tables);
 	return clamp_t(size_t, entry_bytes / one_of_each, MIN_ENTRIES, MAX_ENTRIES);
 }
 
-/* @tables ends with NULL, and is not empty. @entry_bytes is about what all entries may take. */
+/* @tables ends with NULL, and is not empty. @entry_bytes is the most that all entries should take. */
 size_t lockstat_tallies_bytes(struct lockstat_table *const *tables, size_t entry_bytes)
 {
-	size_t capacity = tally_capacity(tables, entry_bytes);
 	size_t bytes = sizeof(struct lockstat_tallies);
+	struct lockstat_table *const *table;
 
-	for (; *tables; tables++)
-		bytes += sizeof(struct lockstat_tally) + capacity * entry_stride(*tables);
+	for (table = tables; *table; table++)
+		bytes += sizeof(struct lockstat_tally) +
+			 tally_capacity(tables, *table, entry_bytes) * entry_stride(*table);
 	return bytes;
 }
 
@@ -108,7 +120,7 @@ struct lockstat_tallies *lockstat_tallies_alloc(struct lockstat_table *const *ta
 		return NULL;
 
 	for (i = 0, tally = (void *)(tallies + 1); tables[i]; i++, tally = (void *)tally->end) {
-		init_tally(tally, tables[i], tally_capacity(tables, entry_bytes));
+		init_tally(tally, tables[i], tally_capacity(tables, tables[i], entry_bytes));
 		tallies->all[i] = tally;
 		*vacancy_for(tallies, tables[i]->layout.keys) = tally;
 	}

@@ -44,7 +44,7 @@ static void export_row(const struct lockstat_table *table, const struct lockstat
 
 	if (!is_wanted(draft, from->count, blame))
 		return;
-	lockstat_row_add_to(from, &row->stats);
+	lockstat_row_add_to(table, from, &row->stats);
 	lockstat_key_unpack(&table->layout, &from->key, &draft->key);
 	lockstat_key_export(&row->wait, draft->next + sizeof(*row), &draft->key, draft->opener);
 	finish_row(draft, &draft->key, from->times.spin_ns, blame);

@@ -4,12 +4,21 @@
 
 struct lockstat_ledgers lockstat_ledgers;
 
-struct lockstat_ledger *lockstat_ledger_claim(unsigned long name, bool *is_first)
+void lockstat_ledgers_init(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < LOCKSTAT_NR_LEDGERS; i++)
+		lockstat_rivals_init(&lockstat_ledgers.all[i].rivals);
+}
+
+struct lockstat_ledger *lockstat_ledger_claim(unsigned long name)
 {
 	const struct lockstat_queues queues =
 		LOCKSTAT_QUEUES(lockstat_ledgers.names, lockstat_ledgers.all, LOCKSTAT_LEDGER_WAYS);
+	bool is_first;
 
-	return (void *)lockstat_queue_claim(&queues, name, is_first);
+	return (void *)lockstat_queue_claim(&queues, name, &is_first);
 }
 
 /* Makes room for a debt. The two newest become one, which is nobody's unless both were one task's. */
@@ -37,8 +46,7 @@ void lockstat_ledger_pass_to(struct lockstat_ledger *ledger, unsigned long held_
 	place = lockstat_rivals_find(rivals, holder.id);
 	/* No end may have chosen another since the last newcomer. */
 	if (!place && rivals->spare == rivals->holder)
-		rivals->spare =
-			&rivals->all[(rivals->spare - rivals->all + 1) % LOCKSTAT_NR_RIVALS];
+		rivals->spare = &rivals->all[(rivals->spare->number + 1) % LOCKSTAT_NR_RIVALS];
 	lockstat_ledger_hand_over(ledger, held_by, place, now_ns);
 	rivals->holder->task = holder;
 }

@@ -62,7 +62,8 @@ struct lockstat_stake {
 	};
 };
 
-struct lockstat_ledger *lockstat_ledger_claim(unsigned long name, bool *is_first);
+void lockstat_ledgers_init(void);
+struct lockstat_ledger *lockstat_ledger_claim(unsigned long name);
 void lockstat_ledger_pass_to(struct lockstat_ledger *ledger, unsigned long held_by, u64 now_ns);
 void lockstat_ledger_catch_up(struct lockstat_ledger *ledger, void *lock, enum lockstat_type type,
 			      u64 now_ns);
@@ -145,12 +146,10 @@ static __always_inline bool lockstat_ledger_join(struct lockstat_stake *stake, v
 
 	ledger = (void *)lockstat_queue_join(&queues, name, &is_first);
 	if (unlikely(!ledger)) {
-		bool has_claimed;
-
-		ledger = lockstat_ledger_claim(name, &has_claimed);
+		ledger = lockstat_ledger_claim(name);
 		if (!ledger)
 			return false;
-		is_first = has_claimed;
+		is_first = atomic_read(&ledger->queue.waiters) == 1;
 	}
 	stake->ledger = ledger;
 	stake->began_ns = now_ns;

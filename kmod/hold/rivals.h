@@ -19,6 +19,7 @@ struct lockstat_rival {
 	struct lockstat_task task;
 	u64 sum; /* of all who have had this place; it never falls */
 	u64 own; /* of @task alone */
+	u64 number;
 };
 
 struct lockstat_rivals {
@@ -31,6 +32,16 @@ struct lockstat_rivals {
 struct lockstat_marks {
 	u64 sums[LOCKSTAT_NR_RIVALS];
 };
+
+static inline void lockstat_rivals_init(struct lockstat_rivals *rivals)
+{
+	unsigned int i;
+
+	for (i = 0; i < LOCKSTAT_NR_RIVALS; i++)
+		rivals->all[i].number = i;
+	rivals->holder = rivals->all;
+	rivals->spare = rivals->all;
+}
 
 /* For a new queue, to which earlier holds mean nothing. Returns where its holder goes. */
 static __always_inline struct lockstat_task *lockstat_rivals_start(struct lockstat_rivals *rivals)
@@ -53,13 +64,12 @@ static __always_inline void lockstat_rivals_add(struct lockstat_rivals *rivals, 
 static __always_inline void lockstat_rivals_mark(const struct lockstat_rivals *rivals,
 						 u64 unadded_ns, struct lockstat_marks *marks)
 {
-	const struct lockstat_rival *holder = READ_ONCE(rivals->holder);
 	unsigned int i;
 
 	LOCKSTAT_UNROLL
 	for (i = 0; i < LOCKSTAT_NR_RIVALS; i++)
-		marks->sums[i] = READ_ONCE(rivals->all[i].sum) +
-				 (holder == &rivals->all[i] ? unadded_ns * LOCKSTAT_NR_RIVALS : 0);
+		marks->sums[i] = READ_ONCE(rivals->all[i].sum);
+	marks->sums[READ_ONCE(rivals->holder)->number] += unadded_ns * LOCKSTAT_NR_RIVALS;
 }
 
 /* Returns NULL if the task has no place. */
@@ -109,7 +119,7 @@ lockstat_rivals_choose(struct lockstat_rivals *rivals, struct lockstat_marks *ma
 	unsigned int i;
 
 	if (own)
-		marks->sums[own - rivals->all] = own->sum;
+		marks->sums[own->number] = own->sum;
 	LOCKSTAT_UNROLL
 	for (i = 0; i < LOCKSTAT_NR_RIVALS; i++)
 		lockstat_weigh_rival(rivals, marks, i, &extremes);

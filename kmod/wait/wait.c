@@ -309,39 +309,40 @@ static __always_inline void count_wait(struct lockstat_slot *slot, int result)
 		count_involved(slot, result);
 }
 
-/* It is of a nested wait, or of one begun before we attached. */
-static noinline void end_without_slot(void *lock, int result)
+static noinline void end_away_from(struct lockstat_slot *home, void *lock, int result)
 {
-	if (READ_ONCE(lockstat_running.with_histories))
+	struct lockstat_slot *slot = lockstat_slot_find(home, current);
+
+	if (slot && slot->lock == lock) {
+		count_wait(slot, result);
+		lockstat_slot_free(home, slot);
+	} else if (READ_ONCE(lockstat_running.with_histories)) {
+		/* It is of a nested wait, or of one begun before we attached. */
 		lockstat_owners_note_end(NULL, lock, result, 0, NULL);
+	}
 }
 
 void lockstat_wait_end(void *lock, int result)
 {
-	struct lockstat_slot *slot, *home = NULL;
 	enum lockstat_context context;
+	struct lockstat_slot *slot;
 	unsigned long flags;
 
 	local_irq_save(flags);
 	context = lockstat_context();
 	slot = lockstat_slot_spinning(context);
-	if (slot->lock != lock) {
-		if (unlikely(context != LOCKSTAT_IN_TASK))
-			goto out;
-		home = lockstat_slot_home(current);
-		slot = lockstat_slot_find_own(home);
-		if (unlikely(!slot || slot->lock != lock)) {
-			end_without_slot(lock, result);
-			goto out;
+	if (slot->lock == lock) {
+		count_wait(slot, result);
+		WRITE_ONCE(slot->lock, NULL);
+	} else if (likely(context == LOCKSTAT_IN_TASK)) {
+		slot = lockstat_slot_home(current);
+		if (likely(READ_ONCE(slot->task) == current && slot->lock == lock)) {
+			count_wait(slot, result);
+			lockstat_slot_free(slot, slot);
+		} else {
+			end_away_from(slot, lock, result);
 		}
 	}
-
-	count_wait(slot, result);
-	if (likely(home))
-		lockstat_slot_free(home, slot);
-	else
-		WRITE_ONCE(slot->lock, NULL);
-out:
 	local_irq_restore(flags);
 }
 

@@ -199,7 +199,7 @@ static void read_row(const struct lockstat_table *table, const struct lockstat_t
 	if (index == reading->load->nr_rows || reading->rows[index].count)
 		reading->is_sound = false;
 	else
-		lockstat_row_add_to(row, &reading->rows[index]);
+		lockstat_row_add_to(table, row, &reading->rows[index]);
 }
 
 /* Puts each of the table's rows beside the expected one. False if a key is strange or repeated. */
@@ -293,7 +293,7 @@ static void add_sums_of_row(const struct lockstat_table *table,
 {
 	struct lockstat_sums *sums = argument;
 
-	lockstat_row_add_to(row, &sums->stats);
+	lockstat_row_add_to(table, row, &sums->stats);
 	sums->spin_ns += row->times.spin_ns;
 	lockstat_blame_add(&sums->blame, lockstat_blame_behind(&row->key, table->layout.nr_words));
 }
@@ -400,9 +400,8 @@ static void add_to_sum(const struct lockstat_table *table, const struct lockstat
 {
 	struct sum *sum = argument;
 
-	(void)table;
 	if (!sum->lock || sum->lock == row->key.lock)
-		lockstat_row_add_to(row, &sum->stats);
+		lockstat_row_add_to(table, row, &sum->stats);
 }
 
 static struct lockstat_stats stats_of_lock(struct lockstat_table *table, u64 lock)
