@@ -678,7 +678,8 @@ enum lockstat_genl_attribute {
 	LOCKSTAT_ATTR_SHARES,
 	/*
 	 * u64, of a row or a message: the part of the time waited that was spent on a CPU.
-	 * It is a lower bound for rwsems and the RT types, and with the probes for mutexes.
+	 * It is a lower bound for rwsems and the RT types, and for mutexes with the probes or
+	 * without CONFIG_SCHEDSTATS.
 	 */
 	LOCKSTAT_ATTR_SPIN_NS,
 	LOCKSTAT_NR_ATTRS,

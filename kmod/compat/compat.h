@@ -70,6 +70,19 @@ fault:
 #define rt_mutex_base rt_mutex
 #endif
 
+/* 5.19: only with its tracepoints can a writer's wait begin before it has blocked the readers. */
+#ifdef HAVE_CONTENTION_TRACEPOINTS
+#include <linux/percpu-rwsem.h>
+static inline bool percpu_rwsem_admits_readers(struct percpu_rw_semaphore *sem)
+{
+	int block;
+
+	return !copy_from_kernel_nofault(&block, &sem->block, sizeof(block)) && !block;
+}
+#else
+#define percpu_rwsem_admits_readers(sem) false
+#endif
+
 /* 6.3 */
 #ifndef HAVE_VM_FLAGS_CLEAR
 static inline void vm_flags_clear(struct vm_area_struct *vma, vm_flags_t flags)

@@ -22,7 +22,6 @@
 #define LOCKSTAT_NR_DEBTS 8
 /* A begin has no tally to charge, so an end leaves room for the hand-overs that begins see. */
 #define LOCKSTAT_KEPT_DEBTS 6
-#define LOCKSTAT_TAKES_BITS 12
 
 struct lockstat_debt {
 	struct lockstat_task holder;
@@ -47,7 +46,7 @@ struct lockstat_ledgers {
 	unsigned long names[LOCKSTAT_NR_LEDGERS];
 	struct lockstat_ledger all[LOCKSTAT_NR_LEDGERS];
 	/* Of locks that found no ledger, by a hash: how often a waiter has taken one. */
-	u16 takes[1 << LOCKSTAT_TAKES_BITS];
+	u16 takes[8192];
 };
 
 extern struct lockstat_ledgers lockstat_ledgers;
@@ -58,7 +57,7 @@ struct lockstat_stake {
 	u64 began_ns;
 	union {
 		struct lockstat_marks marks; /* at its begin */
-		u16 takes; /* likewise, if it found no ledger */
+		u16 takes[3]; /* likewise, if it found no ledger */
 	};
 };
 

@@ -80,7 +80,8 @@ static enum verdict examine(struct suspect *suspect)
 									     MEANS_NOTHING;
 	case LOCKSTAT_NO_UNLOCKER:
 		/* On some kernels such a wait begins with a grace period, which no reader causes. */
-		if (release->woken && type == LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE)
+		if (release->woken && type == LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE &&
+		    percpu_rwsem_admits_readers(lock))
 			return ENDS_OTHER_SLEEP;
 		return MEANS_NOTHING;
 	default:

@@ -1,28 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/jhash.h>
+
 #include "wait/count.h"
 #include "wait/standing.h"
 
-static u16 *takes_of(void *lock)
+/* Each lock has several counters, since other locks may share any one of them. */
+static u16 *takes_of(void *lock, unsigned int nth)
 {
-	return &lockstat_ledgers.takes[hash_ptr(lock, LOCKSTAT_TAKES_BITS)];
+	u32 hash = jhash_2words((unsigned long)lock, (unsigned long)lock >> 32, nth);
+
+	return &lockstat_ledgers.takes[hash % ARRAY_SIZE(lockstat_ledgers.takes)];
 }
 
 /* When very many locks have waiters, most have one. Its holder is there from begin to end. */
 static noinline void begin_without_ledger(struct lockstat_slot *slot)
 {
-	slot->stake.takes = READ_ONCE(*takes_of(slot->lock));
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(slot->stake.takes); i++)
+		slot->stake.takes[i] = READ_ONCE(*takes_of(slot->lock, i));
 	lockstat_describe_holder(&slot->key.owner, lockstat_held_by(slot->lock, slot->key.type));
 }
 
 /* Returns the length of its owner's hold. */
 static noinline u64 end_without_ledger(struct lockstat_slot *slot, u64 ns)
 {
-	u16 *takes = takes_of(slot->lock);
+	bool has_taken = lockstat_held_by(slot->lock, slot->key.type) == (unsigned long)current;
+	bool has_changed_hands = true;
+	unsigned int i;
 
-	if (READ_ONCE(*takes) != slot->stake.takes)
+	for (i = 0; i < ARRAY_SIZE(slot->stake.takes); i++)
+		has_changed_hands &= READ_ONCE(*takes_of(slot->lock, i)) != slot->stake.takes[i];
+	for (i = 0; has_taken && i < ARRAY_SIZE(slot->stake.takes); i++)
+		WRITE_ONCE(*takes_of(slot->lock, i), READ_ONCE(*takes_of(slot->lock, i)) + 1);
+
+	if (has_changed_hands)
 		lockstat_describe_nobody(&slot->key.owner, LOCKSTAT_TASK_UNKNOWN);
-	if (lockstat_held_by(slot->lock, slot->key.type) == (unsigned long)current)
-		WRITE_ONCE(*takes, READ_ONCE(*takes) + 1);
 	return slot->key.owner.id == LOCKSTAT_TASK_UNKNOWN ? 0 : ns;
 }
 

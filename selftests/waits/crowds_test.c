@@ -133,7 +133,7 @@ TEST(each_of_many_locks_has_its_own_holder)
 		named++;
 	}
 	TH_LOG("the standing capture named %u of %u", named, LOCKS);
-	EXPECT_GT(named, 0);
+	EXPECT_GE(named, LOCKS * 95 / 100);
 	EXPECT_GE(named + blame_sum(&standing, LOCKSTAT_TASK_UNKNOWN, ANYONE).count, LOCKS);
 	expect_blame_adds_up(_metadata, &standing);
 }
