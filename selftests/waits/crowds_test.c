@@ -3,6 +3,7 @@
 #include "handovers.h"
 #include "lib/affinity.h"
 
+#define QUEUE 12
 #define PILE 512
 #define LOCKS 1024
 
@@ -83,6 +84,37 @@ TEST(pile_up_on_a_mutex)
 TEST(pile_up_on_a_semaphore)
 {
 	expect_pile_up(_metadata, TURNS_SEMAPHORE);
+}
+
+/* In a long queue each wait is shared out later, which the last to leave has to see to. */
+TEST(last_waiter_that_is_too_quick_to_count_costs_no_other_its_holders)
+{
+	const struct player *slow, *patient;
+	struct lockstat_config config;
+	struct snapshot snapshot;
+	struct turns turns = {};
+	int fd;
+
+	load_turns();
+	set_stage(&turns, TURNS_MUTEX, QUEUE + 4);
+	config = blame_config(&turns);
+	config.min_wait_ns = 200 * MS * 1000ULL;
+	fd = device_start(&config);
+	slow = turns_hold(&turns, PART("slow", { .gate = 1, .hold_us = 300 * MS }));
+	for (int i = 0; i < QUEUE; i++)
+		turns_queue(&turns, PART("quick"));
+	turns_queue(&turns, PART("doorman", { .gate = 2 }));
+	patient = turns_queue(&turns, PART("patient"));
+	turns_open_gate(&turns, 1);
+	WAIT_UNTIL(turns_progress(&turns).takes == QUEUE + 2);
+	turns_queue(&turns, PART("latecomer"));
+	turns_finish(&turns);
+	snapshot = blame_end(fd);
+
+	EXPECT_GE(blame_sum(&snapshot, slow->tid, patient->tid).blame_ns,
+		  account_part_ns(patient->turns, slow) * 95 / 100);
+	expect_blame_adds_up(_metadata, &snapshot);
+	turns_close(&turns);
 }
 
 TEST(each_of_many_locks_has_its_own_holder)
