@@ -62,7 +62,8 @@ static __always_inline u64 lockstat_stamp_ns(const struct lockstat_stamp *stamp)
 
 	if (unlikely(!stamp->in_cycles))
 		return ticks;
-	return (ticks >> 32) * scale + (u32)ticks * (scale >> 32) + (mul_u32_u32(ticks, scale) >> 32);
+	return (ticks >> 32) * scale + (u32)ticks * (scale >> 32) +
+	       (mul_u32_u32(ticks, scale) >> 32);
 }
 
 #endif

@@ -10,7 +10,8 @@
 #ifndef LOCKSTAT_HOLD_RIVALS_H
 #define LOCKSTAT_HOLD_RIVALS_H
 
-#include "key/layout.h"
+#include <linux/kernel.h>
+#include <uapi/lockstat.h>
 
 /* A power of two. Times are multiplied by it, so that a share can carry its place's number. */
 #define LOCKSTAT_NR_RIVALS 4
@@ -66,7 +67,7 @@ static __always_inline void lockstat_rivals_mark(const struct lockstat_rivals *r
 {
 	unsigned int i;
 
-	LOCKSTAT_UNROLL
+#pragma GCC unroll 4
 	for (i = 0; i < LOCKSTAT_NR_RIVALS; i++)
 		marks->sums[i] = READ_ONCE(rivals->all[i].sum);
 	marks->sums[READ_ONCE(rivals->holder)->number] += unadded_ns * LOCKSTAT_NR_RIVALS;
@@ -78,7 +79,7 @@ static __always_inline struct lockstat_rival *lockstat_rivals_find(struct lockst
 {
 	unsigned int i;
 
-	LOCKSTAT_UNROLL
+#pragma GCC unroll 4
 	for (i = 0; i < LOCKSTAT_NR_RIVALS; i++)
 		if (rivals->all[i].task.id == id)
 			return &rivals->all[i];
@@ -120,7 +121,7 @@ lockstat_rivals_choose(struct lockstat_rivals *rivals, struct lockstat_marks *ma
 
 	if (own)
 		marks->sums[own->number] = own->sum;
-	LOCKSTAT_UNROLL
+#pragma GCC unroll 4
 	for (i = 0; i < LOCKSTAT_NR_RIVALS; i++)
 		lockstat_weigh_rival(rivals, marks, i, &extremes);
 
