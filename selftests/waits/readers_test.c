@@ -356,6 +356,8 @@ TEST_F(readers, a_monitor_is_blamed_as_the_last_reader_to_leave)
 
 	if (kernel_has("preempt_rt"))
 		SKIP(return, NO_RWSEM);
+	if (access("/proc/self/smaps_rollup", F_OK))
+		SKIP(return, "this kernel has no smaps_rollup");
 	stage->target = spawn("service", grow_and_map);
 	WAIT_UNTIL(stage->target_is_large);
 	monitor = spawn("monitor", watch_memory);
