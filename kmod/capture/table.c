@@ -29,7 +29,7 @@ struct lockstat_table *lockstat_table_alloc(const struct lockstat_table_config *
 	table->max_rows = config->max_rows;
 	table->stride =
 		offsetof(struct lockstat_table_row, key) + lockstat_packed_size(&table->layout);
-	table->chain_shift = 64 - max(order_base_2(table->max_rows) + 1, MIN_CHAIN_BITS);
+	table->chain_shift = 64 - max(order_base_2(table->max_rows), MIN_CHAIN_BITS);
 	table->sample_step = max(table->max_rows / SAMPLE_ROWS, 1U);
 	table->nr_carries = min(table->max_rows, table->max_rows / ROWS_PER_CARRIES + MIN_CARRIES);
 	/* Anyone can choose a task's name, and must not be able to put all rows on one chain. */
