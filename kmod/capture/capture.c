@@ -40,8 +40,11 @@ void lockstat_capture_flush(struct lockstat_capture *capture)
 		struct lockstat_capture_cpu *of_cpu = per_cpu_ptr(capture->cpus, cpu);
 
 		/* See stock_cpu(): from then on, missing tallies are only out on loan. */
-		for (i = 0; i < LOCKSTAT_NR_SHELVES && smp_load_acquire(&of_cpu->stocked); i++)
-			flush_shelf(capture, &of_cpu->shelves[i]);
+		if (!smp_load_acquire(&of_cpu->stocked))
+			continue;
+		/* Against the handlers' order, or one that is slow could find us at every shelf. */
+		for (i = LOCKSTAT_NR_SHELVES; i; i--)
+			flush_shelf(capture, &of_cpu->shelves[i - 1]);
 		cond_resched();
 	}
 }

@@ -157,7 +157,7 @@ static __always_inline void end_counted(struct lockstat_slot *slot,
 	lockstat_tallies_count_standing(tallies, &slot->key, cost, lockstat_bucket(ns));
 }
 
-/* The capture wanted the wait. In a task's context, only the flush can have some of the tallies. */
+/* The capture wanted the wait. */
 void lockstat_standing_end(struct lockstat_slot *slot, u64 ns, u64 spin_ns)
 {
 	struct lockstat_capture *capture = lockstat_running_at(LOCKSTAT_STANDING_INDEX);
@@ -166,6 +166,8 @@ void lockstat_standing_end(struct lockstat_slot *slot, u64 ns, u64 spin_ns)
 	if (likely(capture))
 		tallies = lockstat_take_tallies(capture->cpus, &shelf);
 	if (unlikely(!tallies)) {
+		if (capture && lockstat_began_in_run(slot, capture))
+			atomic64_inc(&capture->losses[LOCKSTAT_LOSS_REENTERED]);
 		end_uncounted(slot, ns);
 		return;
 	}
