@@ -94,6 +94,20 @@ static void play_spins(FIXTURE_DATA(spin) * self)
 	self->standing = blame_standing();
 }
 
+/* A wait loses its owner if the host stops a CPU in the middle of a hand-over, but not its spin. */
+static __u64 spun_behind(const struct snapshot *standing, const struct player *runner)
+{
+	__u64 ns = 0;
+
+	for_each_snapshot_row(row, standing) {
+		if (row->wait.type == LOCKSTAT_TYPE_MUTEX &&
+		    (row->wait.owner.id == runner->tid ||
+		     row->wait.owner.id == LOCKSTAT_TASK_UNKNOWN))
+			ns += blame_row(standing, row).spin_ns;
+	}
+	return ns;
+}
+
 TEST_F(spin, on_a_mutex_is_measured)
 {
 	const struct player *runner, *spinner;
@@ -105,7 +119,7 @@ TEST_F(spin, on_a_mutex_is_measured)
 	spinner = runner + 1;
 	expect_close(_metadata, "private", blame_sum(&self->private, ANYONE, spinner->tid).spin_ns,
 		     burnt_ns(spinner));
-	expect_close(_metadata, "standing", blame_sum(&self->standing, runner->tid, ANYONE).spin_ns,
+	expect_close(_metadata, "standing", spun_behind(&self->standing, runner),
 		     burnt_ns(spinner));
 }
 
