@@ -34,11 +34,6 @@ static unsigned long read_owner_field(void *lock, enum lockstat_type type)
 	return owner;
 }
 
-static bool marks_readers(unsigned long owner, enum lockstat_type type)
-{
-	return lockstat_type_is(type, LOCKSTAT_MARKS_READERS) && owner & LOCKSTAT_HELD_BY_READERS;
-}
-
 /* A task can exit and leave its lock for another to release. */
 static struct task_struct *task_of(unsigned long owner)
 {
@@ -50,7 +45,7 @@ struct task_struct *lockstat_owner(void *lock, enum lockstat_type type)
 {
 	unsigned long owner = read_owner_field(lock, type);
 
-	return marks_readers(owner, type) ? NULL : task_of(owner);
+	return lockstat_marks_readers(owner, type) ? NULL : task_of(owner);
 }
 
 /* The last to enter a lock that readers hold. It may have left since. */
@@ -58,7 +53,7 @@ struct task_struct *lockstat_last_reader(void *lock, enum lockstat_type type)
 {
 	unsigned long owner = read_owner_field(lock, type);
 
-	return marks_readers(owner, type) ? task_of(owner) : NULL;
+	return lockstat_marks_readers(owner, type) ? task_of(owner) : NULL;
 }
 
 s32 lockstat_owner_pid(void *lock, enum lockstat_type type)
@@ -76,7 +71,7 @@ s32 lockstat_owner_pid(void *lock, enum lockstat_type type)
 /* Or was, if nobody has taken it since. */
 bool lockstat_is_read_held(void *lock, enum lockstat_type type)
 {
-	return marks_readers(read_owner_field(lock, type), type);
+	return lockstat_marks_readers(read_owner_field(lock, type), type);
 }
 
 /* A reader that is just being turned away counts too. */

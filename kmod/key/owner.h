@@ -34,6 +34,11 @@ static __always_inline unsigned long *lockstat_owner_field(void *lock, enum lock
 	return lock + offset;
 }
 
+static __always_inline bool lockstat_marks_readers(unsigned long owner, enum lockstat_type type)
+{
+	return lockstat_type_is(type, LOCKSTAT_MARKS_READERS) && owner & LOCKSTAT_HELD_BY_READERS;
+}
+
 /*
  * For a waiter of a lock that records its holder. Returns the address of that task, which
  * may be gone; or LOCKSTAT_HELD_BY_READERS; or 0 between two holders.
@@ -42,7 +47,7 @@ static __always_inline unsigned long lockstat_held_by(void *lock, enum lockstat_
 {
 	unsigned long owner = READ_ONCE(*lockstat_owner_field(lock, type));
 
-	if (lockstat_type_is(type, LOCKSTAT_MARKS_READERS) && owner & LOCKSTAT_HELD_BY_READERS)
+	if (lockstat_marks_readers(owner, type))
 		return LOCKSTAT_HELD_BY_READERS;
 	if (lockstat_type_is(type, LOCKSTAT_MARKS_HANDOFF) && owner & LOCKSTAT_HANDED_OFF)
 		return 0;

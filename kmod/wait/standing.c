@@ -152,6 +152,7 @@ static __always_inline void end_counted(struct lockstat_slot *slot,
 	struct lockstat_tally *by_owner = tallies->shaped[LOCKSTAT_BY_OWNER];
 	struct lockstat_cost cost = { ns, spin_ns };
 
+	/* Always so. Testing it here spares a test at each charge. */
 	if (by_owner)
 		cost.blame = close_stake(slot, by_owner, type, ns);
 	lockstat_tallies_count_standing(tallies, &slot->key, cost, lockstat_bucket(ns));

@@ -15,14 +15,11 @@ static void add_record(struct capture *capture, const struct records *records, s
 {
 	const struct lockstat_waiter *record = records_at(records, index);
 	struct wait_record wait = records_wait(records, index, &record->wait);
-	bool read_held = wait.basis == LOCKSTAT_BASIS_READERS;
 	struct row row;
 
 	/* A guess is named as an owner is, and then taken out of the row. */
-	if (read_held)
-		wait.basis = LOCKSTAT_BASIS_HELD;
 	capture_name_wait(capture, WAITER_KEYS, &wait, &row);
-	if (read_held)
+	if (wait.basis == LOCKSTAT_BASIS_READERS)
 		waiters_add_read_held(waiters, &row, record->age_ns);
 	else
 		waiters_add(waiters, &row, record->age_ns);
