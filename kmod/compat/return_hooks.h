@@ -5,11 +5,11 @@
 
 #include <linux/ftrace.h>
 #include <linux/hash.h>
-#include <linux/kallsyms.h>
 #include <linux/kprobes.h>
 #include <linux/mm.h>
 #include <linux/sched.h>
 
+#include "compat/symbols.h"
 #include "features.h"
 
 /*
@@ -53,18 +53,15 @@ static inline struct hlist_head *rethook_table_find(void)
 #ifdef RETHOOK_TABLE_BITS
 	const unsigned long table_size = sizeof(struct hlist_head) << RETHOOK_TABLE_BITS;
 	/* This is at the head of the zeroed data, and the symbols end with them. */
-	unsigned long address = (unsigned long)empty_zero_page, offset, size;
-	char text[KSYM_SYMBOL_LEN];
+	unsigned long address = (unsigned long)empty_zero_page;
+	char name[KSYM_SYMBOL_LEN];
+	struct symbol_place place;
 
-	for (; address < MODULES_VADDR; address += max(size - offset, table_size)) {
-		char *rest = text;
-
-		sprint_symbol(text, address);
-		strsep(&rest, "+");
-		if (!rest || sscanf(rest, "%lx/%lx", &offset, &size) != 2 || offset > size)
-			break;
-		if (!strcmp(text, "kretprobe_inst_table"))
-			return (struct hlist_head *)(address - offset);
+	while (address < MODULES_VADDR && symbol_at(address, name, &place) &&
+	       place.offset <= place.size) {
+		if (!strcmp(name, "kretprobe_inst_table"))
+			return (struct hlist_head *)(address - place.offset);
+		address += max(place.size - place.offset, table_size);
 	}
 #endif
 	return NULL;

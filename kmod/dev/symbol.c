@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Naming a kernel address for user space. */
-#include <linux/kallsyms.h>
 #include <linux/spinlock.h>
 
 #include "arch/generation.h"
 #include "arch/machine.h"
 #include "capture/memory.h"
+#include "compat/symbols.h"
 #include "dev/departed.h"
 #include "dev/symbol.h"
 
@@ -17,22 +17,6 @@ static bool is_zone_lock(unsigned long address)
 		if (address && address == lockstat_zone_lock(i))
 			return true;
 	return false;
-}
-
-/* Takes apart sprint_symbol()'s "name+0x1f/0x80 [module]". */
-static bool parse_symbol(char *text, struct lockstat_symbol *symbol)
-{
-	char *name = strsep(&text, "+");
-	char *offset = strsep(&text, "/");
-
-	if (!offset || kstrtou64(offset, 0, &symbol->offset))
-		return false;
-
-	strscpy(symbol->name, name, sizeof(symbol->name));
-	strsep(&text, "[");
-	if (text)
-		strscpy(symbol->module, strsep(&text, "]"), sizeof(symbol->module));
-	return true;
 }
 
 /* @symbol has the present name. It was looked up first, so that a change in between is noticed. */
@@ -54,6 +38,7 @@ int lockstat_symbol_name(const struct lockstat_opener *opener, struct lockstat_s
 {
 	unsigned long address = lockstat_address_import(opener, symbol->address);
 	u32 back = symbol->return_address;
+	struct symbol_place place;
 	char *text;
 
 	if (back > 1 || symbol->reserved)
@@ -76,10 +61,13 @@ int lockstat_symbol_name(const struct lockstat_opener *opener, struct lockstat_s
 	if (lockstat_percpu_find(address, &symbol->cpu, &address))
 		symbol->flags |= LOCKSTAT_SYMBOL_PERCPU;
 
-	sprint_symbol(text, address);
-	if (!parse_symbol(text, symbol) && symbol->flags & LOCKSTAT_SYMBOL_PERCPU &&
-	    (long)address >= 0)
+	if (symbol_at(address, text, &place)) {
+		strscpy(symbol->name, text, sizeof(symbol->name));
+		strscpy(symbol->module, place.module, sizeof(symbol->module));
+		symbol->offset = place.offset;
+	} else if (symbol->flags & LOCKSTAT_SYMBOL_PERCPU && (long)address >= 0) {
 		symbol->offset = address; /* counts from zero, so it gives nothing away */
+	}
 	if (symbol->generation && lockstat_generation(address))
 		name_as_it_was(address, symbol);
 	if (*symbol->name)

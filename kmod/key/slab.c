@@ -137,6 +137,12 @@ static bool is_called(const struct kind *kind, const char *name)
 	return length == strlen(name) && !memcmp(kind->name.text, name, length);
 }
 
+/* Its caches' names have prefixes and suffixes, as "dma-kmalloc-64" and "kmalloc-cg-64" do. */
+static bool is_of_kmalloc(const char *cache_name)
+{
+	return strstr(cache_name, "kmalloc-");
+}
+
 static void find_role(struct kind *kind)
 {
 	kind->role_offset = NOWHERE;
@@ -170,7 +176,7 @@ static void fill_kind(struct kind *kind, const void *cache, const void *lock, u3
 	kind->merged = is_merged(cache);
 	/* A cgroup's copy does not tell whether its original was merged. */
 	kind->mixed = kind->merged || (identity->name[end] == '(' && !identity->constructor);
-	kind->is_kmalloc = strstr(kind->name.text, "kmalloc-");
+	kind->is_kmalloc = is_of_kmalloc(kind->name.text);
 	if (!kind->is_kmalloc && !kind->mixed)
 		kind->traits = LOCKSTAT_SITE_OF_ONE_TYPE;
 	if (kind->is_kmalloc && kind->sizes.object_size <= LOCKSTAT_SMALL_KMALLOC)
@@ -269,7 +275,7 @@ static noinline void describe_fenced(struct lockstat_key *key, void *lock, const
 	int offset = -ENOENT;
 
 	/* A page that has never had an object, or a guard, is of no cache. */
-	if (cache && !strstr(identity->name, "kmalloc-"))
+	if (cache && !is_of_kmalloc(identity->name))
 		offset = lockstat_kfence_offset(lock, sizes->object_size, identity->align);
 	if (offset < 0)
 		describe_without_hint(key, lock, NULL, 0);

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The event source of kernels without the contention tracepoints: it wraps the lock slow paths. */
-#include <linux/kallsyms.h>
 #include <linux/percpu-rwsem.h>
 #include <linux/sched.h>
 #include <linux/sizes.h>
 
 #include "compat/compat.h"
+#include "compat/symbols.h"
 #include "source/source.h"
 #include "source/wrapper.h"
 
@@ -28,22 +28,14 @@ struct probe {
 	bool optional;
 };
 
-#define PROBE_SIDES(writer, reader, returns, ...)          \
-	{                                                  \
-		{ .type = LOCKSTAT_TYPE_##writer,          \
-		  .reader_type = LOCKSTAT_TYPE_##reader,   \
-		  .outcome = LOCKSTAT_RETURNS_##returns }, \
-			__VA_ARGS__                        \
+#define PROBE_SIDES(writer, reader, returns, ...)                                                \
+	{                                                                                        \
+		.path.type = LOCKSTAT_TYPE_##writer, .path.reader_type = LOCKSTAT_TYPE_##reader, \
+		.path.outcome = LOCKSTAT_RETURNS_##returns, .name = __VA_ARGS__                  \
 	}
 #define PROBE(type, ...) PROBE_SIDES(type, type, __VA_ARGS__)
-#define PROBE_WHOLE_RT_LOCK(returns, name)               \
-	{                                                \
-		{ .type = LOCKSTAT_TYPE_RT_MUTEX,        \
-		  .reader_type = LOCKSTAT_TYPE_RT_MUTEX, \
-		  .outcome = LOCKSTAT_RETURNS_##returns, \
-		  .is_whole_rt_lock = true },            \
-			name, .optional = true           \
-	}
+#define PROBE_WHOLE_RT_LOCK(returns, name) \
+	PROBE(RT_MUTEX, returns, name, .optional = true, .path.is_whole_rt_lock = true)
 
 static struct probe probes[] = {
 	PROBE(SPINLOCK, NOTHING, "native_queued_spin_lock_slowpath", "queued_spin_lock_slowpath"),
@@ -94,23 +86,20 @@ static bool is_called(const struct probe *probe, const char *name)
 static void find_slow_paths_near(const void *neighbour)
 {
 	unsigned long address = (unsigned long)neighbour - SEARCH_RADIUS;
-	char text[KSYM_SYMBOL_LEN];
+	char name[KSYM_SYMBOL_LEN];
 
 	while (address < (unsigned long)neighbour + SEARCH_RADIUS) {
-		unsigned long offset, size;
+		struct symbol_place place;
 		struct probe *probe;
-		char *rest = text;
 
-		sprint_symbol(text, address);
-		strsep(&rest, "+");
-		if (!rest || sscanf(rest, "%lx/%lx", &offset, &size) != 2 || offset >= size) {
+		if (!symbol_at(address, name, &place) || place.offset >= place.size) {
 			address += SZ_256;
 			continue;
 		}
 		for_each_probe(probe)
-			if (is_called(probe, text))
-				probe->path.address = address - offset;
-		address += size - offset;
+			if (is_called(probe, name))
+				probe->path.address = address - place.offset;
+		address += place.size - place.offset;
 	}
 }
 

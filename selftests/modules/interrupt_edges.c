@@ -9,10 +9,6 @@
 
 #define MAX_FUNCTIONS 4
 
-#ifndef HAVE_FTRACE_REGS
-#define ftrace_regs pt_regs
-#endif
-
 static char *functions[MAX_FUNCTIONS];
 module_param_array(functions, charp, NULL, 0);
 MODULE_PARM_DESC(functions, "Where to wait. The kernel need not have them all");

@@ -3,10 +3,6 @@
 #include <linux/ftrace.h>
 #include <linux/module.h>
 
-#ifndef HAVE_FTRACE_REGS
-#define ftrace_regs pt_regs
-#endif
-
 static void notrace leave_alone(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 				struct ftrace_regs *regs)
 {

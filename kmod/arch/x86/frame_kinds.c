@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/hash.h>
-#include <linux/kallsyms.h>
 #include <linux/string.h>
 
 #include "arch/x86/frame_kinds.h"
 #include "compat/compat.h"
+#include "compat/symbols.h"
 
 #define VERDICT_BITS 10
 #define CALL_OPCODE 0xe8
@@ -48,25 +48,24 @@ static bool follows_edge(unsigned long address, char *name)
 /* Clears @lasts for generated code, which comes and goes unannounced. */
 static noinline enum frame_kind look_up(unsigned long address, bool *lasts)
 {
-	char name[KSYM_SYMBOL_LEN], *rest = name;
-	unsigned long offset;
+	char name[KSYM_SYMBOL_LEN];
+	struct symbol_place place;
+	bool named = symbol_at(address, name, &place);
 
-	sprint_symbol(name, address);
-	strsep(&rest, "+");
-	if (address >= MODULES_VADDR && (!rest || strstarts(name, "bpf_"))) {
+	if (address >= MODULES_VADDR && (!named || strstarts(name, "bpf_"))) {
 		*lasts = false;
-		if (!rest || strstarts(name, "bpf_trampoline"))
+		if (!named || strstarts(name, "bpf_trampoline"))
 			return FRAME_TRAMPOLINE;
 	}
-	if (!rest || kstrtoul(strsep(&rest, "/"), 0, &offset))
+	if (!named)
 		return FRAME_PLAIN;
 
-	if (!offset && is_among(name, return_hooks))
+	if (!place.offset && is_among(name, return_hooks))
 		return FRAME_RETURN_HOOK;
 	if (follows_edge(address, name))
 		return FRAME_INTERRUPT_EDGE;
-	if (offset == CALL_SIZE ||
-	    (IS_ENABLED(CONFIG_X86_KERNEL_IBT) && offset == ENDBR_SIZE + CALL_SIZE))
+	if (place.offset == CALL_SIZE ||
+	    (IS_ENABLED(CONFIG_X86_KERNEL_IBT) && place.offset == ENDBR_SIZE + CALL_SIZE))
 		return FRAME_FUNCTION_ENTRY;
 	return FRAME_PLAIN;
 }
