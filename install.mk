@@ -44,6 +44,7 @@ remove = $(RM) "$(DESTDIR)$1"$(newline)$(call prune,$(dir $1))
 man: $(MAN_PAGES)
 
 $(MAN_PAGES): $(wildcard docs/man/*.rst)
+	$(call need,man)
 	$(RST2MAN) --halt=warning $(basename $@).rst $@
 
 clean: clean-man

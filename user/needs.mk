@@ -6,7 +6,7 @@ UTF8_CTYPE ?= /usr/lib/locale/C.utf8/LC_CTYPE
 
 MISSING_PACKAGES := $(dir $(lastword $(MAKEFILE_LIST)))missing-packages
 BUILD_SETTINGS := CC CFLAGS CPPFLAGS CROSS_COMPILE KDIR LDFLAGS LIBBPF LLVM PATH PKG_CONFIG \
-	PKG_CONFIG_LIBDIR PKG_CONFIG_PATH UTF8_CTYPE
+	PKG_CONFIG_LIBDIR PKG_CONFIG_PATH RST2MAN UTF8_CTYPE
 
 # $(shell) does not pass on what make's command line sets.
 setting = $(if $($1),$1='$(subst ','\'',$($1))')
