@@ -155,7 +155,8 @@ TEST_F(takers, no_lock_is_a_bare_address)
 	if (kernel_has("preempt_rt") || kernel_has("lock_stat"))
 		SKIP(return, "this kernel keeps the locks of page tables in a cache");
 	pages = aligned_alloc(2 << 20, 2 << 20);
-	ASSERT_EQ(0, madvise(pages, 2 << 20, MADV_NOHUGEPAGE));
+	/* A kernel without huge pages does not know the advice. */
+	ASSERT_TRUE(!madvise(pages, 2 << 20, MADV_NOHUGEPAGE) || errno == EINVAL);
 	crowd(fault_pages, OF_PAGE_TABLE);
 	result = standing("--by lock,caller");
 	EXPECT_LT(0, rows_count(result, OF_PAGE_TABLE " symbol=lock?in?*"));

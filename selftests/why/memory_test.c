@@ -11,8 +11,10 @@
 #define FORKERS 12
 #define AREAS 4
 #define PAGES_PER_AREA 512
-/* Not the spinlock inside it. */
-#define ANON_VMA_LOCK HEADING "anon_vma\\.rwsem[: ]"
+/* Not the spinlock inside it. Without BTF its name is where it lies: after one pointer. */
+#define ANON_VMA_LOCK \
+	(kernel_has("btf") ? HEADING "anon_vma\\.rwsem[: ]" : HEADING "&anon_vma\\+0x8[: ]")
+#define ANON_VMA_ROWS (kernel_has("btf") ? "symbol=anon_vma.rwsem" : "symbol=&anon_vma+0x8")
 
 static pid_t service;
 
@@ -143,9 +145,9 @@ TEST_F(memory, a_fork_storm_is_one_lock_and_one_command)
 
 	/* The standing capture has seen the same storm. */
 	actors_end();
-	EXPECT_LT(1, rows_count(reader_json(reader_run("-l --json")), "symbol=anon_vma.rwsem"));
+	EXPECT_LT(1, rows_count(reader_json(reader_run("-l --json")), "%s", ANON_VMA_ROWS));
 	rows = reader_json(reader_run("--by name --json"));
-	EXPECT_EQ(1, rows_count(rows, "symbol=anon_vma.rwsem"));
+	EXPECT_EQ(1, rows_count(rows, "%s", ANON_VMA_ROWS));
 	EXPECT_EQ(1, rows_count(reader_json(reader_run("--by comm --json")), "comm=stormer"));
 }
 

@@ -113,10 +113,20 @@ static unsigned long unhook(const struct untracer *untracer, unsigned long ip, u
 	return kept_by_probes(untracer->task, slot) ?: kept_by_graph(untracer->task, slot);
 }
 
-/* With frame pointers, ftrace pushes a frame for the traced function, which leads to its caller. */
-static bool has_made_up_frame(unsigned long sp)
+/*
+ * With frame pointers, ftrace pushes a frame for the traced function, which leads to its caller. So
+ * the next word is a frame pointer and no address of code. The first CPU's idle task has its stack
+ * in the kernel's image, where the two look alike.
+ */
+static bool has_made_up_frame(const struct untracer *untracer, unsigned long sp)
 {
-	return IS_ENABLED(CONFIG_FRAME_POINTER) && peek((void *)sp) < __START_KERNEL_map;
+	unsigned long word;
+
+	if (!IS_ENABLED(CONFIG_FRAME_POINTER))
+		return false;
+	word = peek((void *)sp);
+	return word < __START_KERNEL_map ||
+	       word - (unsigned long)READ_ONCE(untracer->task->stack) < THREAD_SIZE;
 }
 
 bool lockstat_untrace_slow(struct untracer *untracer, unsigned long *ip, unsigned long *sp)
@@ -124,7 +134,7 @@ bool lockstat_untrace_slow(struct untracer *untracer, unsigned long *ip, unsigne
 	*ip = unhook(untracer, *ip, *sp);
 	/* The function has pushed nothing yet, so its own return address is the next word. */
 	if (untracer->in_trampoline && lockstat_frame_kind(*ip) == FRAME_FUNCTION_ENTRY &&
-	    !has_made_up_frame(*sp)) {
+	    !has_made_up_frame(untracer, *sp)) {
 		*ip = unhook(untracer, peek((void *)*sp), *sp + sizeof(long));
 		*sp += sizeof(long);
 	}
