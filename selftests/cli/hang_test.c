@@ -17,8 +17,7 @@
 #define SAVED "/mnt/"
 #define MSEC 1000000LL
 
-#define FROZEN \
-	"stuck: 3 tasks on .*\\(pcpu-sem:R\\) of /mnt/root, the longest for [0-9.]+ m?s, in [a-z_]"
+#define FROZEN "stuck: 3 tasks on .*\\(%s\\) of /mnt/root, the longest for [0-9.]+ m?s, in [a-z_]"
 
 FIXTURE(hang)
 {
@@ -145,26 +144,28 @@ TEST_F(hang, frozen_filesystem)
 	intervals = reader_begin("-I 0.1 -x , -p %d,%d,%d", writers[0], writers[1], writers[2]);
 	watch = reader_begin("watch -p %d", writers[0]);
 	reader = reader_run("-d 0.2 --by lock,caller,thread --json --output " SAVED "after");
-	EXPECT_TRUE(text_matches(reader->err, FROZEN));
-	EXPECT_TRUE(text_matches(reader_end(intervals)->err, FROZEN "(.*\n)+.*" FROZEN));
-	EXPECT_TRUE(text_matches(reader_end(watch)->err, "stuck: 1 task on .*pcpu-sem:R"));
+	EXPECT_TRUE(text_matches(reader->err, FROZEN, FROZEN_TYPE));
+	EXPECT_TRUE(text_matches(reader_end(intervals)->err, FROZEN "(.*\n)+.*" FROZEN, FROZEN_TYPE,
+				 FROZEN_TYPE));
+	EXPECT_TRUE(text_matches(reader_end(watch)->err, "stuck: 1 task on .*%s", FROZEN_TYPE));
 
 	reader = reader_run("-i " SAVED "after -l --json");
 	result = reader_json(reader);
-	EXPECT_TRUE(text_matches(reader->err, FROZEN));
+	EXPECT_TRUE(text_matches(reader->err, FROZEN, FROZEN_TYPE));
 	EXPECT_LE(FROZEN_WRITERS, json_number(result, "open_waits"));
-	EXPECT_EQ(FROZEN_WRITERS, rows_sum(groups(result, "stuck"), "tasks", "type=pcpu-sem:R"));
+	EXPECT_EQ(FROZEN_WRITERS,
+		  rows_sum(groups(result, "stuck"), "tasks", "type=%s", FROZEN_TYPE));
 	EXPECT_GE(json_number(result, "stuck/groups/0/age_ns"), 200 * MSEC);
 	EXPECT_LE(json_number(result, "stuck/groups/0/age_ns"), now_ns() - before_ns);
 
 	reader = reader_run("diff -t " SAVED "before " SAVED "after");
 	EXPECT_TRUE(text_matches(reader->out, " stuck +" FROZEN_WRITER_NAME "$"));
 	EXPECT_FALSE(strstr(reader->out, "vanished"));
-	EXPECT_TRUE(text_matches(reader->err, "after: " FROZEN));
+	EXPECT_TRUE(text_matches(reader->err, "after: " FROZEN, FROZEN_TYPE));
 
 	frozen_ns = now_ns() - frozen_ns;
 	reader = reader_run("metrics");
-	ASSERT_TRUE(text_matches(reader->out, "^lockstat_stuck_tasks\\{.*pcpu-sem:R.*} 3$"));
+	ASSERT_TRUE(text_matches(reader->out, "^lockstat_stuck_tasks\\{.*%s.*} 3$", FROZEN_TYPE));
 	EXPECT_GE(atof(strchr(strstr(reader->out, "\nlockstat_oldest_wait_seconds "), ' ')),
 		  0.99 * frozen_ns / 1e9);
 
@@ -243,8 +244,16 @@ TEST_F(hang, began_before_insmod)
 	EXPECT_EQ(0, stuck_links("-Y semaphore"));
 	if (sysconf(_SC_NPROCESSORS_ONLN) > 1)
 		EXPECT_EQ(0, stuck_links("-d 1ms -C 1"));
+}
 
-	/* Where the stacks cannot be read, that is said only if it may hide a hang. */
+/* That is said only if it may hide a hang. */
+TEST_F(hang, began_before_insmod_and_stacks_cannot_be_read)
+{
+	const pid_t *pids = self->links.pids;
+
+	SKIP_WITHOUT_CAP_PERFMON();
+	hang_before_insmod(&self->links);
+	usleep(300000);
 	reader_prepare = drop_sys_admin;
 	EXPECT_TRUE(text_matches(
 		reader_run("-d 1ms -p %d", pids[1])->err,

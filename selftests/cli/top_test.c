@@ -207,12 +207,17 @@ TEST_F(top, open_waits_are_shown)
 /* Three tasks that wait all the time make 3 s a second. A slow frame can shift some to the next. */
 TEST_F(top, frozen_filesystem_shows_in_the_rates)
 {
+	char options[32];
+
 	if (frozen_obstacle())
 		SKIP(return, "%s", frozen_obstacle());
 	frozen_start(&self->frozen);
 	frozen_freeze(&self->frozen);
-	start_top("", "-t -Y pcpu-sem:R");
-	await("waited/s (2\\.9|3\\.0)[0-9] s , 3 open.*\n.*\nstuck: 3 tasks on .*pcpu-sem:R");
+	snprintf(options, sizeof(options), "-t -Y %s", FROZEN_TYPE);
+	start_top("", options);
+	EXPECT_TRUE(text_matches(
+		await("waited/s (2\\.9|3\\.0)[0-9] s , 3 open.*\n.*\nstuck: 3 tasks on "),
+		"^stuck: 3 tasks on .*%s", FROZEN_TYPE));
 	await("^ +0.0 +(9[0-9.]+ ms|1.0[0-9] s ) .* " FROZEN_WRITER_NAME "$");
 	press("b", "^ +0.0 +(2\\.9|3\\.0)[0-9] s .* /mnt/root$");
 }

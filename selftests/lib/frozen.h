@@ -8,8 +8,12 @@
 
 #include <sys/types.h>
 
+#include "known.h"
+
 #define FROZEN_WRITERS 3
 #define FROZEN_WRITER_NAME "frozen-writer"
+/* Of their waits */
+#define FROZEN_TYPE (known_names(KNOWN_PERCPU_READ).type)
 
 /* Zero it to begin with. */
 struct frozen {

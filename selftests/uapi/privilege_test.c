@@ -144,8 +144,7 @@ static void keep_perfmon_and_syslog(void)
 
 TEST_F(seeing, cap_perfmon_alone_gets_names_but_no_addresses)
 {
-	if (prctl(PR_CAPBSET_READ, CAP_PERFMON) < 0)
-		SKIP(return, "CAP_PERFMON needs Linux 5.8");
+	SKIP_WITHOUT_CAP_PERFMON();
 	reader_prepare = keep_perfmon;
 	EXPECT_FALSE(reader_sees_addresses(&self->scene));
 	reader_prepare = keep_perfmon_and_syslog;
