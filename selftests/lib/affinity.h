@@ -40,6 +40,12 @@ static inline void pin_to(int cpu)
 	REQUIRE(!try_pin(0, cpu, cpu));
 }
 
+/* Under emulation, each handover of a lock between CPUs may wait for the host's scheduler. */
+static inline void stay_on_this_cpu(void)
+{
+	pin_to(sched_getcpu());
+}
+
 static inline void pin_thread(pthread_t thread, int cpu)
 {
 	cpu_set_t set = cpu_range(cpu, cpu);

@@ -13,12 +13,6 @@ static inline void load_afresh(const char *parameters)
 	REQUIRE(!module_try_load("lockstat", parameters));
 }
 
-/* Under emulation, each handover of a lock between CPUs may wait for the host's scheduler. */
-static inline void stay_on_this_cpu(void)
-{
-	pin_to(sched_getcpu());
-}
-
 static inline json_object *standing_callers(void)
 {
 	return reader_json(reader_run("--json"));

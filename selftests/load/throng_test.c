@@ -2,6 +2,7 @@
 /* Twenty thousand tasks wait at once, and the views by caller and by thread are exact. */
 #include <fcntl.h>
 
+#include "lib/facts.h"
 #include "pileup.h"
 
 #define THRONG 20000
@@ -73,6 +74,8 @@ TEST_F(throng, loses_no_wait)
 	static pid_t tids[THRONG];
 	int fd;
 
+	if (kernel_has("scans_pinned_tasks"))
+		SKIP(return, "this kernel's load balancer locks up on so many pinned tasks");
 	load_afresh("");
 	fd = device_open();
 	callers = reader_begin("-a --json");

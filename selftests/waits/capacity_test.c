@@ -78,12 +78,6 @@ TEST(hot_lock_gets_a_row_after_many_cold_ones)
 	EXPECT_LE(hot_waits, HOT_WAITS);
 }
 
-/* Under emulation, each handover of a lock between CPUs may wait for the host's scheduler. */
-static void stay_on_this_cpu(void)
-{
-	pin_to(sched_getcpu());
-}
-
 TEST(two_thousand_tasks_wait_at_once)
 {
 	struct known crowd = { .waiters = CROWD };
