@@ -309,6 +309,7 @@ TEST(a_module_that_comes_or_goes_has_its_own_name_or_none)
 }
 
 #define BPF_HARDENING "/proc/sys/net/core/bpf_jit_harden"
+#define BPF_KALLSYMS "/proc/sys/net/core/bpf_jit_kallsyms"
 
 static bool compiles_bpf(void)
 {
@@ -345,16 +346,18 @@ static unsigned long load_bpf_program(const char *name)
 
 TEST(bpf_code_has_its_own_name_whenever_it_was_loaded)
 {
-	unsigned long early, hardening;
+	unsigned long early, hardening, listing;
 	struct reader *reader;
 
 	if (!compiles_bpf() || !kernel_is_at_least(5, 1))
 		SKIP(return, "this kernel announces no BPF code");
 	if (!load_standin(""))
 		SKIP(return, REAL_IBS);
-	/* RHEL has it on, and then kallsyms lists no BPF code. */
+	/* With RHEL's default for the first, or 5.4's for the second, kallsyms lists no BPF code. */
 	hardening = parameter_number(BPF_HARDENING);
+	listing = parameter_number(BPF_KALLSYMS);
 	text_write(BPF_HARDENING, "0");
+	text_write(BPF_KALLSYMS, "1");
 	early = load_bpf_program("early");
 	reader = reader_begin("ibs op -a");
 	make_loads(early + 2, LINEAR, 1);
@@ -362,6 +365,7 @@ TEST(bpf_code_has_its_own_name_whenever_it_was_loaded)
 	EXPECT_TRUE(text_matches(reader_end(reader)->out,
 				 "_early.0x2 ..bpf..:.*\n.*_late.0x2 ..bpf..:"));
 	text_write(BPF_HARDENING, "%lu", hardening);
+	text_write(BPF_KALLSYMS, "%lu", listing);
 }
 
 TEST_HARNESS_MAIN
