@@ -8,6 +8,7 @@
 #include <linux/fs.h>
 #include <linux/mm.h>
 #include <linux/rcupdate.h>
+#include <linux/rwsem.h>
 #include <linux/security.h>
 #include <linux/uaccess.h>
 
@@ -69,6 +70,13 @@ static inline long lockstat_compat_ioctl(struct file *file, unsigned int number,
 /* 5.5 */
 #ifndef HAVE_CGROUP_ID
 #define cgroup_id(cgroup) ((cgroup)->kn->id.id)
+#endif
+
+/* 5.7: before it, a frozen filesystem's rwsem had this for its writer, in 4.19 with every bit set. */
+#ifdef RWSEM_OWNER_UNKNOWN
+#define rwsem_writer_is_unknown(owner) ((owner) == (unsigned long)RWSEM_OWNER_UNKNOWN)
+#else
+#define rwsem_writer_is_unknown(owner) false
 #endif
 
 /* 5.8 */

@@ -37,7 +37,8 @@ static __always_inline unsigned long *lockstat_owner_field(void *lock, enum lock
 
 static __always_inline bool lockstat_marks_readers(unsigned long owner, enum lockstat_type type)
 {
-	return lockstat_type_is(type, LOCKSTAT_MARKS_READERS) && owner & LOCKSTAT_HELD_BY_READERS;
+	return lockstat_type_is(type, LOCKSTAT_MARKS_READERS) && owner & LOCKSTAT_HELD_BY_READERS &&
+	       !rwsem_writer_is_unknown(owner);
 }
 
 /*

@@ -165,13 +165,19 @@ TEST_F(takers, no_lock_is_a_bare_address)
 
 TEST_F(takers, frozen_filesystem)
 {
+	const char *screen;
+
 	if (frozen_obstacle())
 		SKIP(return, "%s", frozen_obstacle());
 	frozen_start(&self->frozen);
 	frozen_freeze(&self->frozen);
+	screen = reader_run("waiters")->out;
 	/* SB_FREEZE_WRITE is the first level. */
-	EXPECT_TRUE(text_matches(reader_run("waiters")->out,
-				 "super_block\\.s_writers\\.rw_sem\\[0\\]"));
+	EXPECT_TRUE(text_matches(screen, kernel_has("btf") ?
+						 "super_block\\.s_writers\\.rw_sem\\[0\\]" :
+						 "lock in "));
+	/* It is held for writing, by no task. */
+	EXPECT_FALSE(strstr(screen, "readers"));
 }
 
 static void orphan_a_file(long thread)
@@ -197,12 +203,15 @@ TEST_F(takers, struct_of_a_module)
 	crowd(orphan_a_file, rows);
 	reader = reader_run("--json --by lock,caller -Y %s -S ext4_orphan_",
 			    strchr(self->mutex, '=') + 1);
-	if (kernel_has("module_btf")) {
+	/* Ubuntu has ext4 built in. */
+	if (kernel_has(access("/sys/module/ext4/initstate", F_OK) ? "btf" : "module_btf")) {
 		EXPECT_EQ(0, misnamed(reader_json(reader), rows, "ext4_sb_info.s_orphan_lock"));
 		EXPECT_LT(0, rows_count(standing("-l -L ext4_sb_info.s_orphan_lock"), ""));
 	} else {
 		EXPECT_EQ(0, misnamed(reader_json(reader), rows, "lock?in?ext4_orphan_*"));
-		EXPECT_TRUE(text_matches(reader->err, "the module (ext4|jbd2) has no BTF"));
+		EXPECT_TRUE(text_matches(reader->err, kernel_has("btf") ?
+							      "the module (ext4|jbd2) has no BTF" :
+							      "no usable types"));
 	}
 }
 
