@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* -Y, -L, -S and --min-wait: in the kernel for a private capture, afterwards for the standing one. */
+#include "lib/facts.h"
 #include "lib/harness.h"
 #include "lib/scene.h"
 
@@ -44,8 +45,8 @@ TEST_F(filter, type_with_and_without_its_direction)
 	pid_t waiter = self->scene.bob.waiter_tid;
 	struct reader *readers, *both;
 
-	if (strcmp(known_names(KNOWN_PERCPU_READ).type, "pcpu-sem:R"))
-		SKIP(return, "this kernel's percpu-rwsem has no slow path of its own");
+	if (!kernel_has("percpu_rwsem_wait"))
+		SKIP(return, NO_PERCPU_SLOW_PATH);
 	readers = reader_begin("--json --tid %d -Y pcpu-sem:R", waiter);
 	both = reader_begin("--json --tid %d -Y percpu-rwsem", waiter);
 	ASSERT_EQ(0, known_run(&self->scene.bob, KNOWN_PERCPU_READ, 1));

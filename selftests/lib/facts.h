@@ -8,6 +8,10 @@
 
 #include <stdbool.h>
 
+/* Why a test skips without percpu_rwsem_wait, or without last_reader. */
+#define NO_PERCPU_SLOW_PATH "this kernel's percpu-rwsem has no slow path of its own"
+#define NO_LAST_READER "this kernel's rwsems do not record a reader"
+
 const char *fact(const char *name);
 /* For a fact that is yes or no. */
 bool kernel_has(const char *name);

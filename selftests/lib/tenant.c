@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tenant.h"
 
+#include "facts.h"
 #include "module.h"
 #include "parameter.h"
 
@@ -14,6 +15,11 @@ static char *parameter_path(const char *module, const char *name)
 
 struct place tenant_stay(const char *module, const char *parameters, int waits)
 {
+	/* There the last tenant's place is given up by the next load, so loads alternate. */
+	if (kernel_has("frees_modules_late")) {
+		module_load(module, "");
+		module_unload(module);
+	}
 	module_load(module, parameters);
 	text_write(parameter_path(module, "waits"), "%d", waits);
 	return (struct place){ parameter_number(parameter_path(module, "lock_address")),

@@ -37,6 +37,11 @@ static inline __printf(2, 3) void tracefs_append(const char *file, const char *f
 	close(fd);
 }
 
+static inline bool is_of_test_module(const char *function)
+{
+	return strstr(function, "known_");
+}
+
 static inline bool has_kretprobes(void)
 {
 	return !access(TRACEFS "kprobe_events", F_OK);
@@ -44,9 +49,10 @@ static inline bool has_kretprobes(void)
 
 static inline void attach_kretprobes(const char *const *functions)
 {
+	/* Without its module's name, Ubuntu 20.04 finds a function twice and refuses it. */
 	for (; *functions; functions++)
-		tracefs_append(TRACEFS "kprobe_events", "r64:selftest/%s %s\n", *functions,
-			       *functions);
+		tracefs_append(TRACEFS "kprobe_events", "r64:selftest/%s %s%s\n", *functions,
+			       is_of_test_module(*functions) ? "known_waits:" : "", *functions);
 	text_write(TRACER_EVENTS "enable", "1");
 }
 
@@ -77,7 +83,9 @@ static inline void attach_graph(const char *const *functions)
 
 static inline bool has_fexit(void)
 {
-	return !access(KERNEL_BTF, F_OK);
+	return !access(KERNEL_BTF, F_OK) &&
+	       btf__find_by_name_kind(btf__parse(KERNEL_BTF, NULL), "bpf_trampoline",
+				      BTF_KIND_STRUCT) > 0;
 }
 
 static inline void attach_fexit_to(int function_id)
@@ -108,7 +116,7 @@ static inline void attach_fexit(const char *const *functions)
 
 	REQUIRE(!setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY }));
 	for (; *functions; functions++)
-		if (!strstr(*functions, "known_"))
+		if (!is_of_test_module(*functions))
 			attach_fexit_to(btf__find_by_name_kind(btf, *functions, BTF_KIND_FUNC));
 }
 

@@ -191,6 +191,8 @@ TEST_F(owner, of_a_read_held_rwsem)
 
 TEST_F(owner, of_a_percpu_rwsem)
 {
+	if (!kernel_has("percpu_rwsem_wait"))
+		SKIP(return, NO_PERCPU_SLOW_PATH);
 	/* Where every writer is traced, the holder is seen to take the lock. */
 	expect_only_a_release_names_it(_metadata, KNOWN_PERCPU_READ, "known_release_percpu_write+",
 				       kernel_has("percpu_writers") ? NULL : "released_ns");

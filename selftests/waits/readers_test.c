@@ -54,6 +54,8 @@ TEST_F(readers, chain_leads_past_the_queued_writer_to_the_reader)
 
 	if (kernel_has("preempt_rt"))
 		SKIP(return, NO_RWSEM);
+	if (!kernel_has("last_reader"))
+		SKIP(return, NO_LAST_READER);
 	PLAY_UNTIL(stage->populator = populator_stall_ps(), stage->populator.ps, OVERTAKEN);
 	ps = stage->populator.ps;
 	populator = stage->populator.pid;

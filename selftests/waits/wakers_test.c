@@ -362,6 +362,8 @@ TEST(whoever_thaws_a_filesystem_is_no_holder)
 
 	if (frozen_obstacle())
 		SKIP(return, "%s", frozen_obstacle());
+	if (!kernel_has("percpu_rwsem_wait"))
+		SKIP(return, NO_PERCPU_SLOW_PATH);
 	module_load("lockstat", "");
 	frozen_start(&frozen);
 	writer = frozen.writers[0];

@@ -60,6 +60,7 @@ static void create_and_remove(void)
 
 TEST_F(files, two_files_and_a_directory_each_have_their_path)
 {
+	const char *lock = kernel_has("btf") ? "i_rwsem" : "&ext4_inode_cache";
 	const char *screen;
 
 	if (disk_obstacle())
@@ -79,9 +80,9 @@ TEST_F(files, two_files_and_a_directory_each_have_their_path)
 
 	screen = screen_after(20, "-a");
 	/* Each is followed by those who use it, before the next path begins. */
-	EXPECT_SAYS(screen, "i_rwsem.*" JOURNAL "[^/]*logger");
-	EXPECT_SAYS(screen, "i_rwsem.*" TABLE "[^/]*updater");
-	EXPECT_SAYS(screen, "i_rwsem.*" SPOOL "[^/]*spooler");
+	EXPECT_SAYS(screen, "%s.*" JOURNAL "[^/]*logger", lock);
+	EXPECT_SAYS(screen, "%s.*" TABLE "[^/]*updater", lock);
+	EXPECT_SAYS(screen, "%s.*" SPOOL "[^/]*spooler", lock);
 }
 
 static void read_table(void)

@@ -76,8 +76,12 @@ TEST_F(memory, the_chain_leads_past_a_queued_writer_to_a_reader)
 	stuck = screen_paragraph(screen_after(0, "-p %d", populator.ps), STUCK);
 	EXPECT_SAYS(stuck, "mmap_lock of [^.]*populator\\[%d]", populator.pid);
 	EXPECT_SAYS(stuck, "ps\\[%d]", populator.ps);
-	EXPECT_SAYS(stuck, "writer mapper\\[%d].*[Rr]eader.*populator\\[%d]", populator.mapper,
-		    populator.pid);
+	if (kernel_has("last_reader")) {
+		EXPECT_SAYS(stuck, "writer mapper\\[%d].*[Rr]eader.*populator\\[%d]",
+			    populator.mapper, populator.pid);
+	} else {
+		EXPECT_SAYS(stuck, "writer mapper\\[%d].*No holder was seen", populator.mapper);
+	}
 }
 
 /* A stalled virtual CPU makes the others spin on whatever it holds, and two make no queue there. */

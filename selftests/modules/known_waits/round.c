@@ -103,8 +103,12 @@ static int hold_round(struct known_stage *stage)
 	int error;
 
 	ops->hold();
-	for (i = 0; i < stage->round.waiters; i++)
+	for (i = 0; i < stage->round.waiters; i++) {
+		/* Thousands take seconds to wake. Only a sleeping lock has a second waiter. */
+		if (i)
+			cond_resched();
 		complete(&stage->held);
+	}
 	ops->await(stage);
 	kept_ns = keep_waiting(stage);
 	if (ops->fails) {
