@@ -57,6 +57,9 @@ static int search_links(struct css_set *set, u32 from, struct membership *found)
 	unsigned int steps;
 
 	*found = (struct membership){ .hierarchy = U32_MAX };
+	/* A live set always has its link to v2. This one has died since the task led us to it. */
+	if (at == &set->cgrp_links)
+		return -EAGAIN;
 	for (steps = 0; at != &set->cgrp_links && found->hierarchy != from; steps++) {
 		struct membership membership;
 
