@@ -163,6 +163,8 @@ TEST_F(hang, frozen_filesystem)
 	EXPECT_FALSE(strstr(reader->out, "vanished"));
 	EXPECT_TRUE(text_matches(reader->err, "after: " FROZEN, FROZEN_TYPE));
 
+	/* In a capture as long as the standing one, it takes a second to be stuck. */
+	WAIT_UNTIL(now_ns() - frozen_ns > 1100 * MSEC);
 	frozen_ns = now_ns() - frozen_ns;
 	reader = reader_run("metrics");
 	ASSERT_TRUE(text_matches(reader->out, "^lockstat_stuck_tasks\\{.*%s.*} 3$", FROZEN_TYPE));
