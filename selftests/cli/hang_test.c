@@ -253,7 +253,8 @@ TEST_F(hang, began_before_insmod_and_stacks_cannot_be_read)
 {
 	const pid_t *pids = self->links.pids;
 
-	SKIP_WITHOUT_CAP_PERFMON();
+	if (!has_cap_perfmon())
+		SKIP(return, NO_CAP_PERFMON);
 	hang_before_insmod(&self->links);
 	usleep(300000);
 	reader_prepare = drop_sys_admin;

@@ -19,11 +19,12 @@
 /* After a SKIP() that only returns from a fixture's setup, the harness runs the test all the same. */
 #define SKIP_IN_SETUP(...) SKIP(longjmp(_metadata->env, 1), __VA_ARGS__)
 
-#define SKIP_WITHOUT_CAP_PERFMON()                                      \
-	do {                                                            \
-		if (prctl(PR_CAPBSET_READ, CAP_PERFMON) < 0)            \
-			SKIP(return, "this kernel has no CAP_PERFMON"); \
-	} while (0)
+#define NO_CAP_PERFMON "this kernel has no CAP_PERFMON"
+
+static inline bool has_cap_perfmon(void)
+{
+	return prctl(PR_CAPBSET_READ, CAP_PERFMON) >= 0;
+}
 
 #define MAX_PLAYS 5
 

@@ -144,7 +144,8 @@ static void keep_perfmon_and_syslog(void)
 
 TEST_F(seeing, cap_perfmon_alone_gets_names_but_no_addresses)
 {
-	SKIP_WITHOUT_CAP_PERFMON();
+	if (!has_cap_perfmon())
+		SKIP(return, NO_CAP_PERFMON);
 	reader_prepare = keep_perfmon;
 	EXPECT_FALSE(reader_sees_addresses(&self->scene));
 	reader_prepare = keep_perfmon_and_syslog;

@@ -474,7 +474,8 @@ TEST_F(paths, cap_perfmon_alone_gets_none)
 	struct reader *reader;
 	json_object *result;
 
-	SKIP_WITHOUT_CAP_PERFMON();
+	if (!has_cap_perfmon())
+		SKIP(return, NO_CAP_PERFMON);
 	reader_prepare = keep_only_perfmon;
 	reader = reader_begin(VIEW);
 	LEDGER_WRITE(fd, "");
