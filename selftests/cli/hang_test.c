@@ -172,7 +172,9 @@ TEST_F(hang, frozen_filesystem)
 		  0.99 * frozen_ns / 1e9);
 
 	frozen_end(&self->frozen);
-	EXPECT_EQ(0, rows_count(groups(reader_json(reader_run("--json")), "stuck"), "type=pcpu*"));
+	result = groups(reader_json(reader_run("--json")), "stuck");
+	EXPECT_EQ(0, rows_count(result, "type=pcpu*"));
+	EXPECT_EQ(0, rows_count(result, "type=%s", FROZEN_TYPE));
 }
 
 /* Leaves a holder, a task stuck on an rwsem and two on a mutex, and only then loads lockstat. */

@@ -15,7 +15,7 @@ static char *parameter_path(const char *module, const char *name)
 
 struct place tenant_stay(const char *module, const char *parameters, int waits)
 {
-	/* There the last tenant's place is given up by the next load, so loads alternate. */
+	/* Only the next load frees the last tenant's place, so every second one gets it. */
 	if (kernel_has("frees_modules_late")) {
 		module_load(module, "");
 		module_unload(module);
