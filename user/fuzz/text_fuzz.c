@@ -7,6 +7,7 @@
 #include "cli/display.h"
 #include "fuzz/harness.h"
 #include "symbols/symtab.h"
+#include "util/moment.h"
 #include "util/text.h"
 
 #define MAX_WORDS 32
@@ -92,13 +93,32 @@ static void escape_name(const struct input *input)
 	check_escaped(name, text_for_json(name));
 }
 
+/* Whatever is read as a moment comes back from both of the forms in which it is shown. */
+static void read_time(const struct input *input)
+{
+	const u64 now_ns = 1772334000 * NSEC_PER_SEC;
+	char *local;
+	u64 ns, again;
+
+	setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", true);
+	if (read_time_span(input->bytes, &ns))
+		puts(time_span_text(ns));
+	if (!read_moment(input->bytes, now_ns, &ns))
+		return;
+	REQUIRE(read_moment(moment_rfc3339(ns, 9), now_ns, &again) && again == ns);
+	local = format_string("%s %s", moment_text(ns, 9), moment_zone(ns));
+	REQUIRE(read_moment(local, now_ns, &again) && again == ns);
+	free(local);
+}
+
 void fuzz_one(const char *bytes, size_t size)
 {
-	/* In this order for the seeds, which begin with '0', '1' and '2'. */
+	/* In this order for the seeds, which begin with '0' to '3'. */
 	static void (*const parsers[])(const struct input *input) = {
 		read_kallsyms,
 		read_options,
 		escape_name,
+		read_time,
 	};
 
 	if (size)
