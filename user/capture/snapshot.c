@@ -6,6 +6,7 @@
 
 #include "capture/comms.h"
 #include "capture/open_waits.h"
+#include "util/moment.h"
 #include "util/transient.h"
 
 /* Below these, a poor name is worth no remark. */
@@ -230,14 +231,16 @@ void capture_read(struct capture *capture, u32 flags, struct result *result)
 	};
 	struct lockstat_status status;
 	struct records records;
+	u64 time_ns;
 
 	device_snapshot(&capture->device, &snapshot, &records);
+	time_ns = realtime_ns();
 	device_status(&capture->device, capture->id, &status);
 	result_from_status(result, &capture->device, &status);
 	result->duration_ns = snapshot.duration_ns;
 	result->keys = capture->keys;
 	result->origin = capture->origin;
-	result->origin.time = time(NULL);
+	result->origin.time_ns = time_ns;
 	result->origin.table = status_table(&status, capture->table);
 	capture_check_cgroups(capture, result);
 

@@ -6,6 +6,7 @@
 #include "cmd/commands.h"
 #include "counters/meter.h"
 #include "counters/spin.h"
+#include "util/moment.h"
 #include "util/output.h"
 #include "util/run.h"
 
@@ -39,6 +40,7 @@ struct cpu_session {
 	u64 interval; /* with -I its number, from 1; otherwise 0 */
 	u64 start_ns;
 	u64 end_ns;
+	u64 time_ns; /* the end again, since 1970 */
 	bool has_explained_bound;
 };
 
@@ -139,6 +141,7 @@ static void print_cpus(const struct cpu_session *session, const struct cpu_count
 	if (session->interval) {
 		json_add_u64(head, "interval", session->interval);
 		json_add_u64(head, "start_ns", session->start_ns);
+		json_add_u64(head, "time_ns", session->time_ns);
 	}
 	json_add_text(head, "source", counter_pmu(COUNTER_TSC));
 	json_add_u64(head, "lost_waits", lost_waits);
@@ -170,6 +173,7 @@ static void show_interval(struct cpu_session *session, const struct run *run)
 		session->interval++;
 	session->start_ns = session->end_ns;
 	session->end_ns = monotonic_ns() - run->start_ns;
+	session->time_ns = realtime_ns();
 	nr_cpus = meter_read(&session->meter, &cpus);
 	lost_waits = spin_read(&session->spin, cpus, nr_cpus);
 

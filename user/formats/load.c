@@ -2,10 +2,12 @@
 #include <limits.h>
 #include <stdint.h>
 #include <string.h>
+#include <time.h>
 
 #include "formats/json.h"
 #include "formats/load.h"
 #include "formats/node.h"
+#include "util/moment.h"
 #include "util/parse.h"
 
 /* A type is unavailable for no reason that the file gives, or that this reader knows. */
@@ -295,14 +297,19 @@ static void get_gaps(const struct node *head, struct result *result)
 		get_remarks(head, result);
 }
 
-static time_t get_time(const struct node *head)
+static u64 get_time_ns(const struct node *head)
 {
 	struct tm utc = {};
-	const char *rest = strptime(peek_text(head, "time"), ORIGIN_TIME_FORMAT, &utc);
+	const char *text, *rest;
+	u64 ns;
 
-	if (!rest || *rest)
+	if (member(head, "time_ns") || !member(head, "time"))
+		return get_optional_count(head, "time_ns");
+	text = peek_text(head, "time");
+	rest = strptime(text, "%FT%TZ", &utc);
+	if (!rest || *rest || !read_moment(text, 0, &ns))
 		reject(head, "time", "of the form 2026-01-31T23:59:59Z");
-	return timegm(&utc);
+	return ns;
 }
 
 static struct lockstat_table_config get_table(const struct node *head)
@@ -329,7 +336,7 @@ static struct lockstat_table_config get_table(const struct node *head)
 static struct origin get_origin(const struct node *head)
 {
 	return (struct origin){
-		.time = member(head, "time") ? get_time(head) : 0,
+		.time_ns = get_time_ns(head),
 		.command = get_optional_text(head, "command"),
 		.scope = get_optional_text(head, "scope"),
 		.filters = get_optional_text(head, "filters"),

@@ -126,6 +126,7 @@ void result_save(FILE *out, const struct result *result, size_t nr_rows)
 	if (result->interval) {
 		json_add_u64(head, "interval", result->interval);
 		json_add_u64(head, "start_ns", result->start_ns);
+		json_add_u64(head, "time_ns", result->origin.time_ns);
 	}
 	sheet_print_json(out, &sheet, head, "rows");
 }

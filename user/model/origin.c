@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "model/origin.h"
+#include "util/moment.h"
 #include "util/transient.h"
 
 /* Each interval repeats the command, which xargs can make megabytes long. */
@@ -48,12 +49,7 @@ void origin_add_filters(struct origin *origin, const char *filters)
 
 const char *origin_time_text(const struct origin *origin)
 {
-	char text[sizeof("2000-01-01T00:00:00Z")];
-
-	if (!origin->time ||
-	    !strftime(text, sizeof(text), ORIGIN_TIME_FORMAT, gmtime(&origin->time)))
-		return NULL;
-	return transient(text);
+	return origin->time_ns ? moment_rfc3339(origin->time_ns, 0) : NULL;
 }
 
 const char *origin_label(const char *text)

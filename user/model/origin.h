@@ -4,17 +4,15 @@
 #define MODEL_ORIGIN_H
 
 #include <lockstat.h>
-#include <time.h>
 
 #include "util/scope.h"
 
 #define ORIGIN_STANDING "standing capture"
 #define ORIGIN_UNKNOWN "not recorded"
-#define ORIGIN_TIME_FORMAT "%Y-%m-%dT%H:%M:%SZ"
 
 /* The texts are interned, and as they would be typed. What a file did not record is 0 or NULL. */
 struct origin {
-	time_t time; /* at which the figures were read */
+	u64 time_ns; /* since 1970, at which the figures were read */
 	const char *command; /* empty for none */
 	const char *scope;
 	const char *filters; /* likewise */

@@ -62,7 +62,7 @@ void result_copy(struct result *copy, const struct result *result)
 void result_append(struct result *result, const struct result *next)
 {
 	result->duration_ns += next->duration_ns;
-	result->origin.time = next->origin.time;
+	result->origin.time_ns = next->origin.time_ns;
 	result->open_waits = next->open_waits;
 	hangs_append(&result->hangs, &next->hangs);
 	result->omitted_rows += next->omitted_rows;

@@ -107,6 +107,24 @@ TEST_F(files, intervals_are_added_up)
 	EXPECT_REFUSAL(1, "several results", command("-i twice"));
 }
 
+TEST_F(files, only_an_interval_has_its_time_to_the_nanosecond)
+{
+	struct result result = new_result(KEY_TYPE, 1), loaded;
+
+	result.origin.time_ns = 1772330400123456789;
+	save("whole", &result);
+	EXPECT_HOLDS(read_file("whole"), "\"time\":\"2026-03-01T02:00:00Z\"");
+	EXPECT_EQ(NULL, json_in(read_file("whole"), "/time_ns"));
+	saved_read("whole", &loaded);
+	EXPECT_EQ(1772330400000000000, loaded.origin.time_ns);
+
+	result.interval = 1;
+	save("part", &result);
+	EXPECT_HOLDS(read_file("part"), "\"time\":\"2026-03-01T02:00:00Z\"");
+	saved_read("part", &loaded);
+	EXPECT_EQ(1772330400123456789, loaded.origin.time_ns);
+}
+
 TEST_F(files, intervals_add_up_to_no_more_than_can_be_read_again)
 {
 	struct result result = new_result(KEY_CALLER, 0);
