@@ -5,6 +5,7 @@
 #include "lib/accuracy.h"
 #include "lib/scene.h"
 #include "lib/text.h"
+#include "lib/wall_clock.h"
 
 #define BURST 200
 
@@ -39,6 +40,7 @@ static int64_t wait_across_intervals(const struct reader *reader, int intervals)
 TEST_F(running, intervals_add_up_to_the_whole)
 {
 	const char *row = "caller=" KNOWN_TIMEOUT_CALLER "*";
+	int64_t time_ns = wall_clock_ns();
 	struct reader *whole = reader_begin("-p %d --json", getpid());
 	struct reader *parts = reader_begin("-p %d --json -I 50ms", getpid());
 	int64_t made = wait_across_intervals(parts, 10);
@@ -51,12 +53,15 @@ TEST_F(running, intervals_add_up_to_the_whole)
 
 		ASSERT_EQ(++number, json_number(part, "interval"));
 		ASSERT_EQ(elapsed, json_number(part, "start_ns"));
+		ASSERT_LT(time_ns, json_number(part, "time_ns"));
+		time_ns = json_number(part, "time_ns");
 		elapsed += json_number(part, "duration_ns");
 		waits += rows_waits(part, "%s", row);
 		wait_ns += rows_sum(part, "wait_total_ns", "%s", row);
 		busy += rows_count(part, "%s", row);
 	}
 	TH_LOG("%jd waits in %jd intervals", waits, number);
+	EXPECT_LT(time_ns, wall_clock_ns());
 	EXPECT_GE(busy, 2);
 	EXPECT_EQ(made, waits);
 	EXPECT_EQ(rows_sum(expected, "wait_total_ns", "%s", row), wait_ns);
@@ -80,12 +85,16 @@ TEST_F(running, wait_counts_once_in_the_interval_of_its_end)
 
 TEST_F(running, table_heads_each_interval)
 {
-	struct reader *reader = reader_begin("-a -I 50ms %s", self->scene.only);
+	int64_t before_ns = wall_clock_ns();
+	struct reader *reader;
 
+	setenv("TZ", WALL_CLOCK_ZONE, true);
+	reader = reader_begin("-a -I 50ms %s", self->scene.only);
 	wait_across_intervals(reader, 2);
 	EXPECT_TRUE(text_matches(reader_end(reader)->out,
-				 "\\`# interval 1: 0.000 s to [0-9.]+ s\n contended.*\n\n\n"
-				 "# interval 2: "));
+				 "\\`# interval 1: 0.000 s to [0-9.]+ s, ended " DATE_AND_TIME
+				 "\\.[0-9]{3} JST\n contended.*\n\n\n# interval 2: "));
+	EXPECT_TRUE(shows_time_since(reader->out, "ended ", before_ns));
 }
 
 static int terminal;

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "lib/accuracy.h"
+#include "lib/wall_clock.h"
 
 #define THRESHOLD_US 100000
 #define FLOOD 30000
@@ -82,13 +83,18 @@ TEST_F(watch, delivers_just_the_slow_waits)
 
 TEST_F(watch, prints_text_while_it_runs)
 {
-	struct reader *reader = reader_begin("watch -a -S known_take_mutex");
+	int64_t before_ns = wall_clock_ns();
+	struct reader *reader;
 
+	setenv("TZ", WALL_CLOCK_ZONE, true);
+	reader = reader_begin("watch -a -S known_take_mutex");
 	self->known.hold_us = 2000;
 	ASSERT_EQ(0, known_run(&self->known, KNOWN_MUTEX, 1));
 	WAIT_UNTIL(text_size(reader->out_fd));
 	reader_end(reader);
 
+	EXPECT_TRUE(text_matches(reader->out, "\\`" DATE_AND_TIME "\\.[0-9]{6}  "));
+	EXPECT_TRUE(shows_time_since(reader->out, "", before_ns));
 	EXPECT_NE(NULL, strstr(reader->out, "mutex known_mutex  waiter " KNOWN_WAITER_NAME " ("));
 	EXPECT_NE(NULL, strstr(reader->out, "  owner " KNOWN_HOLDER_NAME " ("));
 	EXPECT_NE(NULL, strstr(reader->out, "  known_take_mutex+0x"));

@@ -2,6 +2,7 @@
 /* lockstat-read cpu, on simulated counters and on known spinning. */
 #include "figures.h"
 #include "lib/accuracy.h"
+#include "lib/wall_clock.h"
 
 /* In thousandths of the TSC. */
 struct rates {
@@ -119,6 +120,22 @@ TEST_F(simulated, table_and_csv)
 	EXPECT_EQ(1, text_count(csv->out, '#'));
 	EXPECT_TRUE(text_matches(csv->out, "\\`# output: CPU, Busy%%, .*, interval end$"));
 	EXPECT_TRUE(text_matches(csv->out, "^0, 0.00, 0, -, [0-9]+, .*, 0.00, [0-9]{9,}$"));
+}
+
+TEST_F(simulated, intervals_have_the_date_and_time)
+{
+	int64_t before_ns = wall_clock_ns(), time_ns;
+	const char *table;
+
+	setenv("TZ", WALL_CLOCK_ZONE, true);
+	table = reader_run("cpu -C 0 -I 0.1 -d 0.2")->out;
+	EXPECT_TRUE(text_matches(table, "\\`# interval 1: .* s, ended " DATE_AND_TIME ".* JST$"));
+	EXPECT_TRUE(shows_time_since(table, "ended ", before_ns));
+
+	before_ns = wall_clock_ns();
+	time_ns = json_number(reader_json(reader_run("cpu -C 0 --json -I 1 -d 0.1")), "time_ns");
+	EXPECT_LT(before_ns, time_ns);
+	EXPECT_LT(time_ns, wall_clock_ns());
 }
 
 /*

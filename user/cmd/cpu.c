@@ -30,17 +30,13 @@ static const struct {
 	[COUNTER_PKG_C10] = { "Pkg C10%", "pkg_c10_percent" },
 };
 
-/* Times count from the start of the run. */
 struct cpu_session {
 	struct options options;
 	struct output output;
 	FILE *out;
 	struct meter meter;
 	struct spin_meter spin;
-	u64 interval; /* with -I its number, from 1; otherwise 0 */
-	u64 start_ns;
-	u64 end_ns;
-	u64 time_ns; /* the end again, since 1970 */
+	struct interval_heading interval;
 	bool has_explained_bound;
 };
 
@@ -109,8 +105,8 @@ static void add_figures(struct line *line, const struct cpu_session *session,
 			ADD_CELL(line, residencies[counter].heading, residencies[counter].name,
 				 DECIMAL(counts_percent_of_tsc(counts, counter), 2));
 	}
-	if (session->interval && line->medium == MEDIUM_CSV)
-		ADD_CELL(line, "interval end", TIME(session->end_ns));
+	if (session->interval.number && line->medium == MEDIUM_CSV)
+		ADD_CELL(line, "interval end", TIME(session->interval.end_ns));
 }
 
 static void fill_cpu(struct line *line, const void *record, const void *session)
@@ -133,15 +129,14 @@ static void print_cpus(const struct cpu_session *session, const struct cpu_count
 	struct json_object *head;
 
 	if (view->format != &format_json) {
-		render_interval(session->out, &sheet, view, session->interval, session->start_ns,
-				session->end_ns);
+		render_interval(session->out, &sheet, view, &session->interval);
 		return;
 	}
-	head = json_head_of_run(session->end_ns - session->start_ns);
-	if (session->interval) {
-		json_add_u64(head, "interval", session->interval);
-		json_add_u64(head, "start_ns", session->start_ns);
-		json_add_u64(head, "time_ns", session->time_ns);
+	head = json_head_of_run(session->interval.end_ns - session->interval.start_ns);
+	if (session->interval.number) {
+		json_add_u64(head, "interval", session->interval.number);
+		json_add_u64(head, "start_ns", session->interval.start_ns);
+		json_add_u64(head, "time_ns", session->interval.time_ns);
 	}
 	json_add_text(head, "source", counter_pmu(COUNTER_TSC));
 	json_add_u64(head, "lost_waits", lost_waits);
@@ -170,10 +165,10 @@ static void show_interval(struct cpu_session *session, const struct run *run)
 	size_t nr_cpus;
 
 	if (run->scope->interval_ns)
-		session->interval++;
-	session->start_ns = session->end_ns;
-	session->end_ns = monotonic_ns() - run->start_ns;
-	session->time_ns = realtime_ns();
+		session->interval.number++;
+	session->interval.start_ns = session->interval.end_ns;
+	session->interval.end_ns = monotonic_ns() - run->start_ns;
+	session->interval.time_ns = realtime_ns();
 	nr_cpus = meter_read(&session->meter, &cpus);
 	lost_waits = spin_read(&session->spin, cpus, nr_cpus);
 
@@ -229,7 +224,7 @@ static void measure(struct cpu_session *session, struct run *run)
 			tick_ns = run_next_tick(run, period_ns);
 		event = run_wait(run, tick_ns, NULL, 0);
 		show_interval(session, run);
-		if (session->interval <= 1 && !session->options.view.quiet)
+		if (session->interval.number <= 1 && !session->options.view.quiet)
 			note_absences(session);
 	} while (event != RUN_OVER);
 	output_commit(&session->output);

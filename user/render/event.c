@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
-#include <time.h>
 
 #include "formats/row_cells.h"
 #include "render/event.h"
 #include "render/labels.h"
 #include "render/stacks.h"
+#include "util/moment.h"
 #include "util/text.h"
 
 static const char *const holder_leads[NR_BLAME_BASES] = {
@@ -55,12 +55,9 @@ static void print_shares(FILE *out, const struct event *event)
 
 void render_event(FILE *out, const struct event *event)
 {
-	time_t seconds = event->time_ns / NSEC_PER_SEC;
 	const struct row *row = &event->row;
-	char clock[sizeof("23:59:59")];
 
-	strftime(clock, sizeof(clock), "%T", localtime(&seconds));
-	fprintf(out, "%s.%06llu", clock, event->time_ns % NSEC_PER_SEC / NSEC_PER_USEC);
+	fputs(moment_text(event->time_ns, 6), out);
 	print_label(out, "  ", text_from_time(event->wait_ns));
 	fprintf(out, "  %s", type_name(row->type));
 	print_label(out, " ", lock_label(row));

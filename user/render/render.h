@@ -37,6 +37,12 @@ struct view {
 	const char *separator;
 };
 
+struct interval_heading {
+	u64 number; /* from 1; 0 if the run has no intervals */
+	u64 start_ns, end_ns; /* since the start of the run */
+	u64 time_ns; /* the end again, since 1970 */
+};
+
 /* Regroups and sorts @result, which is then ready for a format. */
 void view_arrange(const struct view *view, struct result *result);
 bool view_has_field(const struct view *view, enum field_id field);
@@ -45,9 +51,9 @@ size_t view_nr_rows(const struct view *view, size_t nr_rows);
 
 /* As a table or CSV, whichever @view has. */
 void render_sheet(FILE *out, const struct sheet *sheet, const struct view *view);
-/* The same for interval @number, or 0 if there are none. Times count from the start of the run. */
-void render_interval(FILE *out, const struct sheet *sheet, const struct view *view, u64 number,
-		     u64 start_ns, u64 end_ns);
+/* The same for one interval. */
+void render_interval(FILE *out, const struct sheet *sheet, const struct view *view,
+		     const struct interval_heading *interval);
 
 /* Says on standard error what the rows of an arranged result leave out. */
 void render_notes(const struct result *result);

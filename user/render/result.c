@@ -64,9 +64,14 @@ static void render_rows(FILE *out, const struct result *result, const struct vie
 		.spaced = true,
 		.under = print_under_row,
 	};
+	const struct interval_heading interval = {
+		.number = result->interval,
+		.start_ns = result->start_ns,
+		.end_ns = result->start_ns + result->duration_ns,
+		.time_ns = result->origin.time_ns,
+	};
 
-	render_interval(out, &sheet, view, result->interval, result->start_ns,
-			result->start_ns + result->duration_ns);
+	render_interval(out, &sheet, view, &interval);
 }
 
 static void render_json(FILE *out, const struct result *result, const struct view *view)

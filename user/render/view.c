@@ -2,6 +2,7 @@
 #include "formats/csv.h"
 #include "formats/table.h"
 #include "render/render.h"
+#include "util/moment.h"
 
 void view_arrange(const struct view *view, struct result *result)
 {
@@ -32,18 +33,22 @@ size_t view_nr_rows(const struct view *view, size_t nr_rows)
 
 void render_sheet(FILE *out, const struct sheet *sheet, const struct view *view)
 {
-	render_interval(out, sheet, view, 0, 0, 0);
+	render_interval(out, sheet, view, &(struct interval_heading){});
 }
 
-void render_interval(FILE *out, const struct sheet *sheet, const struct view *view, u64 number,
-		     u64 start_ns, u64 end_ns)
+void render_interval(FILE *out, const struct sheet *sheet, const struct view *view,
+		     const struct interval_heading *interval)
 {
+	u64 number = interval->number;
+
 	if (view->format->medium == MEDIUM_CSV) {
 		csv_print(out, sheet, view->separator, !view->quiet && number <= 1);
 		return;
 	}
 	if (number && !view->quiet)
-		fprintf(out, "%s# interval %llu: %.3f s to %.3f s\n", number > 1 ? "\n" : "",
-			number, (double)start_ns / NSEC_PER_SEC, (double)end_ns / NSEC_PER_SEC);
+		fprintf(out, "%s# interval %llu: %.3f s to %.3f s, ended %s %s\n",
+			number > 1 ? "\n" : "", number, (double)interval->start_ns / NSEC_PER_SEC,
+			(double)interval->end_ns / NSEC_PER_SEC, moment_text(interval->time_ns, 3),
+			moment_zone(interval->time_ns));
 	table_print(out, sheet, !view->quiet);
 }

@@ -246,6 +246,16 @@ TEST(watch_gives_each_holders_share)
 		     "\t\t  5%     50 ns  Unknown\n\t\t\t0xff10");
 }
 
+TEST(watch_begins_each_line_with_the_local_date_and_time)
+{
+	struct event event = shared_wait();
+
+	setenv("TZ", "JST-9", true);
+	event.time_ns = 1772323199000012999; /* 2026-02-28T23:59:59Z */
+	EXPECT_STREQ("2026-03-01 08:59:59.000012  1.00 us ",
+		     strndup(PRINTED(out, render_event(out, &event)), 36));
+}
+
 TEST(a_releases_stack_begins_with_the_code_that_released)
 {
 	static const char *const unlocks[] = {
