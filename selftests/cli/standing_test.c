@@ -5,6 +5,7 @@
 #include "lib/harness.h"
 #include "lib/parameter.h"
 #include "lib/scene.h"
+#include "lib/wall_clock.h"
 
 #define TIME_OUTS "symbol=" KNOWN_TIMEOUT_LOCK
 
@@ -89,6 +90,44 @@ TEST_F(standing, refuses_what_it_does_not_hold)
 	EXPECT_TRUE(reader_refused(reader_run("--by cpu"), EXIT_USAGE, "cpu; add -d"));
 	EXPECT_TRUE(reader_refused(reader_run("--min-wait 1ms"), EXIT_USAGE, "--min-wait; add -d"));
 	EXPECT_TRUE(reader_refused(reader_run("-M 100"), EXIT_USAGE, "-M .*; add -d"));
+}
+
+/* It must have run for less than a minute. */
+static double seconds_summed(const struct reader *reader)
+{
+	const char *told = strstr(reader->err, "summed over ");
+	char *unit;
+	double amount;
+
+	REQUIRE(text_matches(reader->err, "summed over [0-9.]+ m?s, "));
+	amount = strtod(told + strlen("summed over "), &unit);
+	return unit[1] == 'm' ? amount / 1000 : amount;
+}
+
+TEST_F(standing, a_table_says_over_how_long_it_has_summed)
+{
+	int64_t reset_ns = wall_clock_ns(), stopped_ns;
+	struct reader *reader;
+
+	setenv("TZ", WALL_CLOCK_ZONE, true);
+	EXPECT_TRUE(succeeds_silently("start"));
+	EXPECT_TRUE(succeeds_silently("reset"));
+	ASSERT_EQ(0, known_time_out(1));
+	sleep(1);
+	reader = reader_run("-E 1");
+	EXPECT_TRUE(text_matches(reader->err, "since " DATE_AND_TIME " JST or earlier; add -d "));
+	EXPECT_TRUE(shows_time_since(reader->err, "since ", reset_ns));
+	EXPECT_LE(1, seconds_summed(reader));
+	EXPECT_TRUE(text_matches(reader_run("info -m")->err, "summed over .* or earlier$"));
+	EXPECT_EQ(NULL, strstr(reader_run("-d 1ms")->err, "summed over"));
+
+	EXPECT_TRUE(succeeds_silently("stop"));
+	stopped_ns = wall_clock_ns();
+	sleep(1);
+	reader = reader_run("-E 1");
+	EXPECT_TRUE(text_matches(reader->err, "summed over .*, before the capture was stopped$"));
+	/* It is rounded to a tenth. */
+	EXPECT_GE((stopped_ns - reset_ns) / 1e9 + 0.05, seconds_summed(reader));
 }
 
 TEST_F(standing, stop_keeps_its_rows_and_start_adds_to_them)

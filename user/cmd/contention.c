@@ -56,6 +56,9 @@ static void show(struct result *result, const struct view *view, struct output *
 	output_commit(output);
 	if (!view->quiet && !result->interval)
 		render_why_empty(result);
+	if (!view->quiet && view->format == &format_table)
+		render_standing_span(result, "add -d SECONDS for the present, or see '" PROGRAM
+					     " history' for the past");
 	if (!view->quiet) {
 		render_field_notes(result, view);
 		render_notes(result);

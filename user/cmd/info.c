@@ -324,6 +324,8 @@ static void show_seen(struct output *output, const struct view *view)
 	else
 		print_seen(output_begin(output), &result);
 	output_commit(output);
+	if (view->format != &format_json)
+		render_standing_span(&result, NULL);
 	if (result_other_row(&result))
 		note("the table was full, at %s, so those that waited least are missing; %s",
 		     folding_table_text(&result.origin.table),

@@ -4,6 +4,7 @@
 #include "render/folding.h"
 #include "render/hangs.h"
 #include "render/render.h"
+#include "util/moment.h"
 
 static void note_losses(const struct result *result)
 {
@@ -54,15 +55,18 @@ static bool could_have_object(const struct row *row)
 	return process_lock_struct(row->symbol) || (row->slab && strstr(row->slab, "_inode"));
 }
 
+static bool is_standing(const struct result *result)
+{
+	return !strcmp(result->origin.scope ?: "", ORIGIN_STANDING);
+}
+
 static void note_missing_objects(const struct result *result, const struct view *view)
 {
-	bool is_standing = !strcmp(result->origin.scope ?: "", ORIGIN_STANDING);
-
 	if (result_has_objects(result))
 		return;
 	if (result->origin.is_saved && result->keys & KEY_OBJECT)
 		note("the file has no objects; capture again with -d SECONDS");
-	if (result->origin.is_saved || !is_standing || !(result->keys & KEY_LOCK) ||
+	if (result->origin.is_saved || !is_standing(result) || !(result->keys & KEY_LOCK) ||
 	    view->format != &format_table)
 		return;
 	for (size_t i = 0; i < view_nr_rows(view, result->nr_rows); i++) {
@@ -85,6 +89,27 @@ void render_field_notes(const struct result *result, const struct view *view)
 		lacks_spin |= !stats_field_is_known(&result->rows[i].stats, FIELD_SPIN_TOTAL);
 	if (lacks_spin && view_has_field(view, FIELD_SPIN_TOTAL))
 		note("spin_total is unavailable for sleeping locks: the file lacks it; capture again");
+}
+
+/* The module tells only how long it has counted. Any stop or suspend puts the beginning earlier. */
+void render_standing_span(const struct result *result, const char *advice)
+{
+	const struct origin *origin = &result->origin;
+	u64 since_ns = origin->time_ns - min_u64(origin->time_ns, result->duration_ns);
+	const char *span = time_span_text(result->duration_ns);
+
+	if (!is_standing(result) || !result->nr_rows)
+		return;
+	if (origin->is_saved && origin->time_ns)
+		note("summed over %s, before it was saved at %s %s", span,
+		     moment_text(origin->time_ns, 0), moment_zone(origin->time_ns));
+	else if (origin->is_saved)
+		note("summed over %s", span);
+	else if (result->stopped)
+		note("summed over %s, before the capture was stopped", span);
+	else
+		note("summed over %s, since %s %s or earlier%s%s", span, moment_text(since_ns, 0),
+		     moment_zone(since_ns), advice ? "; " : "", advice ?: "");
 }
 
 void render_why_empty(const struct result *result)

@@ -61,6 +61,8 @@ void render_notes(const struct result *result);
 void render_remarks(const struct result *result);
 /* Says what @view cannot show, in a result from an older file or from the standing capture. */
 void render_field_notes(const struct result *result, const struct view *view);
+/* Says over how long the standing capture has summed its rows; if it still does, adds any @advice. */
+void render_standing_span(const struct result *result, const char *advice);
 /* If it has no rows, says where and for how long there were none. */
 void render_why_empty(const struct result *result);
 

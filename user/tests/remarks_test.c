@@ -36,6 +36,45 @@ TEST_F(files, diff_heads_its_table_with_both_origins)
 	EXPECT_HOLDS(output_of("diff a b --json"), ORIGIN);
 }
 
+TEST_F(files, a_saved_standing_table_says_over_how_long_it_summed)
+{
+	struct result result = new_result(KEY_CALLER | KEY_TYPE, (41 * 24 + 3) * 3600);
+
+	setenv("TZ", "CET-1", true);
+	add_row(&result, 1, 100, row_named("f+0x1"));
+	save("private", &result);
+	EXPECT_STREQ("", said_by("-i private"));
+
+	result.origin.scope = ORIGIN_STANDING;
+	save("undated", &result);
+	EXPECT_STREQ("lockstat-read: summed over 41 d 3 h\n", said_by("-i undated"));
+
+	result.origin.time_ns = 1772330400 * NSEC_PER_SEC;
+	save("standing", &result);
+	EXPECT_STREQ(
+		"lockstat-read: summed over 41 d 3 h, before it was saved at 2026-03-01 03:00:00 CET\n",
+		said_by("-i standing"));
+	EXPECT_STREQ("", said_by("-i standing -q"));
+	EXPECT_STREQ("", said_by("-i standing -x ,"));
+	EXPECT_STREQ("", said_by("-i standing --json"));
+}
+
+TEST_F(files, a_running_standing_capture_began_its_duration_ago_or_earlier)
+{
+	struct result result = new_result(KEY_TYPE, (41 * 24 + 3) * 3600);
+
+	setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", true);
+	result.origin.scope = ORIGIN_STANDING;
+	result.origin.time_ns = 1775001600 * NSEC_PER_SEC; /* 2026-04-01T00:00:00Z */
+	EXPECT_STREQ("", OUTCOME_OF(render_standing_span(&result, "go on")).message);
+	add_row(&result, 1, 100, (struct row){});
+	EXPECT_REFUSAL(0, "over 41 d 3 h, since 2026-02-18 22:00:00 CET or earlier; go on\n",
+		       render_standing_span(&result, "go on"));
+	result.stopped = true;
+	EXPECT_REFUSAL(0, "over 41 d 3 h, before the capture was stopped\n",
+		       render_standing_span(&result, "go on"));
+}
+
 TEST_F(files, diff_names_each_mismatch)
 {
 	static const char *const changes[][3] = {
