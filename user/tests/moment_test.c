@@ -165,20 +165,33 @@ TEST(the_range_is_that_of_64_bits)
 	EXPECT_EQ(REFUSED, moment("-600y"));
 }
 
+/* @texts are between bars. */
+static const char *first_accepted(const char *texts)
+{
+	char *unread = strdup(texts), *text;
+
+	while ((text = strsep(&unread, "|"))) {
+		if (moment(text) != REFUSED)
+			return text;
+	}
+	return "none";
+}
+
+#define EXPECT_ALL_REFUSED(texts) EXPECT_STREQ("none", first_accepted(texts))
+
 TEST(what_is_no_time_is_refused)
 {
-	char texts[] = "| |soon|3|0300|03:|03:00:|25:00|24:00|03:60|03:00:60|03:00:61|03:00.5|"
-		       "03:00:00.|03:00 x|03:00pm|2026-02-30|2026-02-29|2026-04-31|2026-13-01|"
-		       "2026-03-00|2026-03-32|2026-03-45|2026-03|2026-03-01T|2026-03-01 03|"
-		       "2026-03-0103:00|2026-03-01-05|2026-03-01 03:00Zx|03:00+1|03:00+01:|"
-		       "03:00+24:00|03:00+01:60|03:00 UTC+1|03:00 -1h|UTC|CET|todays|today3:00|"
-		       "now 03:00|-|+|-1|1h|--1h|-1h ago|+1h ago|-1h left|+1h left|1h agog|ago|"
-		       "-1 fortnight|-03:00|@|@-1|@1.|@1x|@0x10";
-	char *unread = texts, *text;
-
 	live_in(BERLIN);
-	while ((text = strsep(&unread, "|")))
-		EXPECT_STREQ("refused", moment(text) == REFUSED ? "refused" : text);
+	EXPECT_ALL_REFUSED("| |soon|3|0300|UTC|CET|todays|today3:00|now 03:00");
+	EXPECT_ALL_REFUSED("25:00|24:00|03:60|03:00:60|03:00:61");
+	EXPECT_ALL_REFUSED("03:|03:00:|03:00.5|03:00:00.|03:00 x|03:00pm");
+	EXPECT_ALL_REFUSED("2026-02-30|2026-02-29|2026-04-31|2026-13-01|2026-03-00|2026-03-32");
+	EXPECT_ALL_REFUSED("2026-03-45|2026-03|2026-03-01T|2026-03-01 03|2026-03-0103:00");
+	EXPECT_ALL_REFUSED("2026-03-01-05|2026-03-01 03:00Zx|03:00 UTC+1|03:00 -1h");
+	EXPECT_ALL_REFUSED("03:00+1|03:00+01:|03:00+24:00|03:00+01:60");
+	EXPECT_ALL_REFUSED("-|+|-1|1h|--1h|-1 fortnight|-03:00");
+	EXPECT_ALL_REFUSED("-1h ago|+1h ago|-1h left|+1h left|1h agog|ago");
+	EXPECT_ALL_REFUSED("@|@-1|@1.|@1x|@0x10");
 }
 
 TEST(spans_add_up_their_parts)
