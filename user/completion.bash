@@ -39,8 +39,15 @@ _lockstat_read_fields() {
 
 # _lockstat_read_value HELP "ARGUMENT  description"
 _lockstat_read_value() {
+	case $prev in
+	--since | --until)
+		_lockstat_read_list now,today,yesterday
+		return
+		;;
+	esac
 	case ${2%% *} in
-	FILE) _filedir ;;
+	FILE | FILE\|DIR | DIR\|FILE | PATH) _filedir ;;
+	DIR) _filedir -d ;;
 	PID*) _pids ;;
 	NAME,...) _pnames ;;
 	KEY,... | TYPE,...) _lockstat_read_list "${2#* }" ;;
