@@ -18,7 +18,7 @@ READER := $(BINDIR)/lockstat-read
 COMPLETION := $(DATADIR)/bash-completion/completions/lockstat-read
 ALERTS := $(DATADIR)/lockstat/lockstat-alerts.yml
 CHANGELOG := $(DATADIR)/doc/lockstat/CHANGELOG.rst
-UNITS := lockstat-metrics.service lockstat-metrics.timer
+UNITS := lockstat-metrics.service lockstat-metrics.timer lockstat-record.service
 
 # modprobe and DKMS look in one place each, whatever PREFIX is.
 KERNEL = $(or $(shell cut -d'"' -f2 $(KDIR)/include/generated/utsrelease.h), \

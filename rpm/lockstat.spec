@@ -86,10 +86,17 @@ dkms remove -m %{name} -v %{version} --all || :
 %posttrans dkms
 %{_prefix}/lib/dkms/common.postinst %{name} %{version}
 
-# No scriptlet applies presets, so the timer is off until someone enables it.
+# No scriptlet applies presets, so the timer and the recorder are off until someone enables them.
 %preun tools
 if [ "$1" = 0 ]; then
-    systemctl --no-reload disable --now lockstat-metrics.timer || :
+    systemctl --no-reload disable --now lockstat-metrics.timer lockstat-record.service || :
+fi
+
+# After an upgrade, a recorder that runs is still the old program.
+%postun tools
+if [ "$1" != 0 ] && [ -d /run/systemd/system ]; then
+    systemctl daemon-reload || :
+    systemctl try-restart lockstat-record.service || :
 fi
 
 %files dkms
@@ -105,6 +112,7 @@ fi
 %{_datadir}/%{name}/
 %{_mandir}/man*/lockstat*
 %{units}/lockstat-metrics.*
+%{units}/lockstat-record.service
 
 %changelog
 * Fri Dec 25 2026 Project maintainers <maintainers@users.noreply.project.example> - 0.1.0-1

@@ -41,8 +41,8 @@ shows_waits() {
 		"set -- $version; $(<"$CHECKOUT/selftests/packaging/show-waits")"
 }
 
-# upgrade_leaves_the_timer_on_or_off PACKAGE, whose path starts in /home/source.
-upgrade_leaves_the_timer_on_or_off() {
+# upgrade_leaves_the_units_on_or_off PACKAGE, whose path starts in /home/source.
+upgrade_leaves_the_units_on_or_off() {
 	"$GUEST/run" --root "$ROOT" --cpus 2 --append mitigations=off --timeout 1200 \
 		--out "$SCRATCH/home/source" "$kernel" "/out/selftests/packaging/upgrade /out/$1"
 }
@@ -69,8 +69,11 @@ has_every_manual_page() {
 	done
 }
 
-has_the_timer_turned_off() {
+has_the_units_turned_off() {
 	inside 'ls /lib/systemd/system/lockstat-metrics.{service,timer}'
+	inside 'ls /lib/systemd/system/lockstat-record.service'
+	inside 'said=$(systemd-analyze verify --man=no lockstat-record.service 2>&1)
+		[[ $said != *lockstat* ]]'
 	inside 'ls /usr/share/lockstat/lockstat-alerts.yml'
 	inside 'test -z "$(find /etc -name "lockstat*")"'
 }
