@@ -9,6 +9,7 @@ obj-m := lockstat.o
 # cannot leave its flags behind.
 hot := key/kfence.o key/slab.o $(addprefix hold/,handover.o history.o ledger.o queue.o shares.o)
 hot += capture/sharing.o capture/tally.o $(addprefix wait/,count.o owners.o standing.o wait.o)
+hot += wait/sampled.o
 hot += $(addprefix object/,block.o catalog.o files.o net.o sketch.o) wait/objects.o wait/sleeps.o
 hot += $(addprefix source/,releases.o switches.o tracepoints.o unlocks.o wrapper.o)
 hot += $(addprefix arch/$(SRCARCH)/,$(arch_hot))
@@ -20,7 +21,7 @@ cold += $(addprefix capture/,capture.o config.o filter.o memory.o ranges.o)
 cold += $(addprefix capture/,rows.o running.o stream.o table.o workqueue.o)
 cold += $(addprefix wait/,census.o slots.o)
 cold += $(addprefix source/,hooks.o lockdep.o probes.o registry.o tasks.o)
-cold += $(addprefix control/,budget.o control.o)
+cold += $(addprefix control/,budget.o control.o parking.o)
 cold += $(addprefix dev/,departed.o device.o outbox.o running_stack.o snapshot.o symbol.o)
 cold += dev/waiters.o
 cold += $(addprefix pmu/,event.o pmu.o suspend.o sysfs.o)

@@ -5,6 +5,7 @@
 #include "capture/stream.h"
 #include "capture/workqueue.h"
 #include "control/control.h"
+#include "control/parking.h"
 #include "dev/departed.h"
 #include "dev/device.h"
 #include "dev/running_stack.h"
@@ -82,6 +83,7 @@ static void __exit lockstat_exit(void)
 {
 	lockstat_pmus_exit();
 	lockstat_device_exit();
+	lockstat_parking_exit();
 	lockstat_running_stacks_exit();
 	lockstat_standing_exit();
 	lockstat_streams_exit();

@@ -301,6 +301,16 @@ struct lockstat_slab_range {
  * until the task runs again; and the CPU time of the tasks. A sleep has no lock and no owner.
  */
 #define LOCKSTAT_CONFIG_SLEEPS (1U << 6)
+/*
+ * For a capture that is always on. It has two tables, and no filter or other flag.
+ *
+ * Table 0 has the keys _LOCK and _STACK, and counts every wait. A lock in a slab has the address 0
+ * there. Table 1 has those keys and _OWNER, and may have _THREAD, _PROCESS, _CGROUP, _OBJECT and
+ * _OWNER_CGROUP. It counts a sample, described as the waits end: all waits while a CPU has few, and
+ * always those of 100 ms or more. The blame of a row is the time that its waits stand for. Only
+ * locks that record their holder have an owner.
+ */
+#define LOCKSTAT_CONFIG_SAMPLED (1U << 7)
 
 /**
  * struct lockstat_config - a private capture (LOCKSTAT_IOC_CONFIGURE)
@@ -361,7 +371,7 @@ struct lockstat_config {
 };
 
 /**
- * struct lockstat_control - LOCKSTAT_IOC_START, _STOP and _RESET
+ * struct lockstat_control - LOCKSTAT_IOC_START, _STOP, _RESET, _PARK and _UNPARK
  * @size: the size of this struct
  * @flags: none yet
  * @capture: enum lockstat_capture_id
@@ -370,6 +380,10 @@ struct lockstat_config {
  * Starting a running capture or stopping a stopped one does nothing. A stopped
  * capture keeps its rows. Waits that are open at a stop or a reset are never
  * counted.
+ *
+ * Parking takes the private capture from its file, which can then be closed. The
+ * capture goes on until the process exits or the module is unloaded. A process can
+ * have one parked, and can unpark it into any file that has none.
  */
 struct lockstat_control {
 	__u32 size;
@@ -828,6 +842,8 @@ struct lockstat_object {
 #define LOCKSTAT_IOC_WAITERS _IO(LOCKSTAT_IOC_MAGIC, 8)
 #define LOCKSTAT_IOC_OBJECT _IO(LOCKSTAT_IOC_MAGIC, 9)
 #define LOCKSTAT_IOC_HIERARCHY _IO(LOCKSTAT_IOC_MAGIC, 10)
+#define LOCKSTAT_IOC_PARK _IO(LOCKSTAT_IOC_MAGIC, 11)
+#define LOCKSTAT_IOC_UNPARK _IO(LOCKSTAT_IOC_MAGIC, 12)
 
 /* The generic netlink family only sends, and only to a configured port. */
 #define LOCKSTAT_GENL_NAME "lockstat"

@@ -160,6 +160,23 @@ static int alloc_sharing(struct lockstat_capture *capture)
 	return 0;
 }
 
+/* How little of the handlers' work it can do with. */
+static void choose_paths(struct lockstat_capture *capture)
+{
+	if (capture->flags & LOCKSTAT_CONFIG_SAMPLED) {
+		/* The end finds the rest, for the waits in the sample. */
+		capture->needs = LOCKSTAT_KEY_LOCK | LOCKSTAT_KEY_STACK | LOCKSTAT_KEY_THREAD |
+				 LOCKSTAT_KEY_OWNER;
+		capture->plain = true;
+		return;
+	}
+	capture->counts_as_is = !capture->has_coarse_keys && !capture->hierarchy &&
+				!capture->min_wait_ns && !capture->pid_ns && !capture->sharing &&
+				!capture->stream;
+	capture->plain = capture->counts_as_is && !capture->filter.selective &&
+			 !capture->filter.functions.count;
+}
+
 /* The lists in @config are in the current task's memory. The capture is stopped. */
 struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *config,
 						 const struct lockstat_capabilities *capabilities,
@@ -214,17 +231,14 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 	ret = alloc_catalog(capture, config->max_objects);
 	if (ret)
 		goto err_destroy;
-	/* The standing capture makes do with the ledgers. */
-	if (capture->needs & LOCKSTAT_OWNER_KEYS && !capabilities->is_standing)
+	capture->uses_ledgers =
+		capabilities->is_standing || config->flags & LOCKSTAT_CONFIG_SAMPLED;
+	if (capture->needs & LOCKSTAT_OWNER_KEYS && !capture->uses_ledgers)
 		ret = alloc_sharing(capture);
 	if (ret)
 		goto err_destroy;
 
-	capture->counts_as_is = !capture->has_coarse_keys && !capture->hierarchy &&
-				!capture->min_wait_ns && !capture->pid_ns && !capture->sharing &&
-				!capture->stream;
-	capture->plain = capture->counts_as_is && !capture->filter.selective &&
-			 !capture->filter.functions.count;
+	choose_paths(capture);
 	return capture;
 
 err_destroy:

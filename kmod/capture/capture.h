@@ -9,7 +9,7 @@
 #include "capture/filter.h"
 #include "capture/shelves.h"
 
-/* One set of filters and tables. Each table has its own tallies, and sees every wait. */
+/* One set of filters and tables. Each table has its own tallies. */
 struct lockstat_capture {
 	/* Read by handlers. Only @first_epoch changes, at each start and reset. */
 	struct lockstat_capture_cpu __percpu *cpus;
@@ -18,13 +18,14 @@ struct lockstat_capture {
 	u32 needs; /* the parts of a key that the tables and the filter use */
 	u32 stack_depth;
 	bool counts_contention; /* or else the events of a source that replaces them */
-	bool plain; /* it has no filter, and counts as is */
+	bool uses_ledgers; /* for its owners, and so has no @sharing */
+	bool plain; /* it has no filter, and counts as is or is sampled */
 	bool counts_as_is; /* it has none of the next six */
 	bool has_coarse_keys;
 	u32 hierarchy; /* in which it wants cgroups; 0 for v2, or if it wants none */
 	u64 min_wait_ns;
 	struct pid_namespace *pid_ns; /* NULL for the first one */
-	struct lockstat_sharing *sharing; /* if it is private, and wants owners */
+	struct lockstat_sharing *sharing; /* if it wants owners */
 	struct lockstat_stream *stream;
 	struct lockstat_catalog *catalog; /* if it keeps objects */
 	u32 max_objects;

@@ -9,7 +9,7 @@
 static u32 known_flags(const struct lockstat_capabilities *capabilities)
 {
 	return LOCKSTAT_CONFIG_DESCENDANTS | LOCKSTAT_CONFIG_CHILDREN | LOCKSTAT_CONFIG_STREAM |
-	       capabilities->source_flags;
+	       LOCKSTAT_CONFIG_SAMPLED | capabilities->source_flags;
 }
 
 /* These two return the bits that can be used on this kernel. */
@@ -45,6 +45,25 @@ static bool keys_agree(u32 keys)
 	return !(keys & LOCKSTAT_KEY_NAME && keys & LOCKSTAT_KEY_LOCK) &&
 	       !(keys & LOCKSTAT_KEY_COMM && keys & LOCKSTAT_KEY_THREAD) &&
 	       !(keys & LOCKSTAT_KEY_OWNER_COMM && keys & LOCKSTAT_KEY_OWNER);
+}
+
+static bool has_filter(const struct lockstat_config *config)
+{
+	return config->types || config->min_wait_ns || config->roles || config->cpus.count ||
+	       config->processes.count || config->threads.count || config->cgroups.count ||
+	       config->locks.count || config->functions.count || config->slabs.count ||
+	       config->comms.count;
+}
+
+static bool can_be_sampled(const struct lockstat_config *config)
+{
+	const u32 optional = LOCKSTAT_KEY_THREAD | LOCKSTAT_KEY_PROCESS | LOCKSTAT_KEY_CGROUP |
+			     LOCKSTAT_KEY_OBJECT | LOCKSTAT_KEY_OWNER_CGROUP;
+	const u32 by_place = LOCKSTAT_KEY_LOCK | LOCKSTAT_KEY_STACK;
+
+	return config->flags == LOCKSTAT_CONFIG_SAMPLED && !has_filter(config) &&
+	       config->tables[0].keys == by_place && !config->tables[2].max_rows &&
+	       (config->tables[1].keys & ~optional) == (by_place | LOCKSTAT_KEY_OWNER);
 }
 
 static bool meets_terms(const struct lockstat_config *config, u32 keys,
@@ -87,6 +106,8 @@ int lockstat_config_check(const struct lockstat_config *config,
 	    config->stack_depth > LOCKSTAT_MAX_FRAMES || config->stream_rate > LOCKSTAT_MAX_RATE)
 		return -ERANGE;
 	if (!parts_agree(config, keys) || !meets_terms(config, keys, &capabilities->terms))
+		return -EINVAL;
+	if (config->flags & LOCKSTAT_CONFIG_SAMPLED && !can_be_sampled(config))
 		return -EINVAL;
 	return keys;
 }

@@ -23,6 +23,7 @@ int lockstat_running_free_index(void)
 void lockstat_running_set(unsigned int index, struct lockstat_capture *capture)
 {
 	unsigned long plain = 0, choosy = 0, with_histories = 0, with_objects = 0, with_sleeps = 0;
+	unsigned long with_ledgers = 0;
 	bool sleeps_are_scoped = false;
 	u32 plain_needs = 0, depth = 1; /* a handler may see a stopped capture's needs with it */
 
@@ -40,6 +41,8 @@ void lockstat_running_set(unsigned int index, struct lockstat_capture *capture)
 		__set_bit(index, capture->plain ? &plain : &choosy);
 		if (capture->sharing)
 			__set_bit(index, &with_histories);
+		if (capture->uses_ledgers)
+			__set_bit(index, &with_ledgers);
 		if (capture->catalog && capture->needs & (LOCKSTAT_KEY_OBJECT | LOCKSTAT_KEY_NAME))
 			__set_bit(index, &with_objects);
 		if (capture->plain)
@@ -51,6 +54,7 @@ void lockstat_running_set(unsigned int index, struct lockstat_capture *capture)
 	/* Every wait has its lock described, and objects are found apart from the rest. */
 	WRITE_ONCE(lockstat_running.plain_needs,
 		   plain_needs & ~(LOCKSTAT_KEY_LOCK | LOCKSTAT_KEY_OBJECT));
+	WRITE_ONCE(lockstat_running.with_ledgers, with_ledgers);
 	WRITE_ONCE(lockstat_running.plain, plain);
 	WRITE_ONCE(lockstat_running.choosy, choosy);
 	WRITE_ONCE(lockstat_running.with_histories, with_histories);

@@ -22,6 +22,7 @@ struct lockstat_running {
 	unsigned long plain;
 	unsigned long choosy;
 	unsigned long with_histories; /* some of the choosy ones */
+	unsigned long with_ledgers; /* some of the plain ones */
 	unsigned long with_objects;
 	unsigned long demanding; /* choosy or with objects */
 	unsigned long with_sleeps; /* these count no contention events */

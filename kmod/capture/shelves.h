@@ -2,6 +2,7 @@
 #ifndef LOCKSTAT_CAPTURE_SHELVES_H
 #define LOCKSTAT_CAPTURE_SHELVES_H
 
+#include "capture/ration.h"
 #include "capture/tally.h"
 
 #define LOCKSTAT_NR_SHELVES 3
@@ -15,6 +16,7 @@
 struct lockstat_capture_cpu {
 	struct lockstat_tallies *shelves[LOCKSTAT_NR_SHELVES];
 	u64 cpu_ns; /* with LOCKSTAT_CONFIG_SLEEPS; only its own CPU adds to it */
+	struct lockstat_ration ration; /* with LOCKSTAT_CONFIG_SAMPLED */
 	bool stocked; /* from when the CPU first comes online */
 };
 

@@ -410,24 +410,34 @@ static struct lockstat_entry *unshaped_entry(struct lockstat_tally *tally,
 	return entry ?: add_key(tally, key, chain);
 }
 
-/* Counts a wait in every tally. It never refuses one. */
-void lockstat_tallies_count(struct lockstat_tallies *tallies, const struct lockstat_key *key,
-			    const struct lockstat_cost *cost)
+void lockstat_tallies_count_unshaped(struct lockstat_tallies *tallies,
+				     const struct lockstat_key *key,
+				     const struct lockstat_cost *cost)
 {
-	size_t bucket = lockstat_bucket(cost->ns);
 	struct lockstat_tally **next;
-	unsigned int shape;
 
-	for (shape = 0; shape < LOCKSTAT_NR_SHAPES; shape++)
-		if (tallies->shaped[shape])
-			lockstat_shape_count(tallies, shape, key, *cost, bucket);
 	for (next = tallies->unshaped; *next; next++) {
 		struct lockstat_entry *entry = unshaped_entry(*next, key);
 
 		if (blame_of(*next, entry))
 			lockstat_blame_add(blame_of(*next, entry), &cost->blame);
-		lockstat_tally_add(*next, entry, cost->ns, cost->spin_ns, bucket);
+		lockstat_tally_add(*next, entry, cost->ns, cost->spin_ns,
+				   lockstat_bucket(cost->ns));
 	}
+}
+
+/* Counts a wait in every tally. It never refuses one. */
+void lockstat_tallies_count(struct lockstat_tallies *tallies, const struct lockstat_key *key,
+			    const struct lockstat_cost *cost)
+{
+	size_t bucket = lockstat_bucket(cost->ns);
+	unsigned int shape;
+
+	for (shape = 0; shape < LOCKSTAT_NR_SHAPES; shape++)
+		if (tallies->shaped[shape])
+			lockstat_shape_count(tallies, shape, key, *cost, bucket);
+	if (tallies->unshaped[0])
+		lockstat_tallies_count_unshaped(tallies, key, cost);
 }
 
 /* For a wait with no known holder. */
@@ -468,7 +478,7 @@ static void flush_tally(struct lockstat_tally *tally)
 		lockstat_sums_move(&tally->table->other[type], &tally->folds.other[type]);
 }
 
-/* For the tables' reader. Returns how many waits have reached each since the last time. */
+/* For the tables' reader. Returns how many waits have reached the first since the last time. */
 u64 lockstat_tallies_flush(struct lockstat_tallies *tallies)
 {
 	struct lockstat_tally **next;
@@ -479,7 +489,8 @@ u64 lockstat_tallies_flush(struct lockstat_tallies *tallies)
 		flush_tally(tallies->shaped[LOCKSTAT_BY_LOCK_AND_STACK]);
 	for (next = tallies->all; *next; next++) {
 		flush_tally(*next);
-		waits = (*next)->waits;
+		if (next == tallies->all)
+			waits = (*next)->waits;
 		(*next)->waits = 0;
 	}
 	return waits;

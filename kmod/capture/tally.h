@@ -67,6 +67,9 @@ void lockstat_tallies_make_room(struct lockstat_tallies *tallies);
 u64 lockstat_tallies_flush(struct lockstat_tallies *tallies);
 void lockstat_tallies_count(struct lockstat_tallies *tallies, const struct lockstat_key *key,
 			    const struct lockstat_cost *cost);
+void lockstat_tallies_count_unshaped(struct lockstat_tallies *tallies,
+				     const struct lockstat_key *key,
+				     const struct lockstat_cost *cost);
 void lockstat_tallies_count_unowned(struct lockstat_tallies *tallies,
 				    const struct lockstat_key *key, u64 ns, u64 spin_ns);
 void lockstat_tallies_blame(struct lockstat_tallies *tallies, const struct lockstat_key *key,

@@ -161,6 +161,18 @@ err_give_back:
 	return ret;
 }
 
+/* Moves the capture, with what it has reserved. @to has none. */
+void lockstat_account_move(struct lockstat_account *to, struct lockstat_account *from)
+{
+	swap(to->capture, from->capture);
+
+	mutex_lock(&budget_lock);
+	swap(to->reserved, from->reserved);
+	book(to, from->room, to->records);
+	book(from, 0, from->records);
+	mutex_unlock(&budget_lock);
+}
+
 /* Its capture, if it has one, must be stopped. */
 void lockstat_account_close(struct lockstat_account *account)
 {

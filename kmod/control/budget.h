@@ -19,6 +19,7 @@ struct lockstat_account {
 int lockstat_account_configure(struct lockstat_account *account,
 			       const struct lockstat_config *config,
 			       const struct lockstat_opener *opener);
+void lockstat_account_move(struct lockstat_account *to, struct lockstat_account *from);
 void lockstat_account_close(struct lockstat_account *account);
 int lockstat_account_charge(struct lockstat_account *account, size_t bytes, size_t replaced);
 void lockstat_account_refund(struct lockstat_account *account, size_t bytes);

@@ -15,6 +15,7 @@
 #include "compat/compat.h"
 #include "control/budget.h"
 #include "control/control.h"
+#include "control/parking.h"
 #include "dev/abi.h"
 #include "dev/departed.h"
 #include "dev/device.h"
@@ -139,6 +140,22 @@ static int do_reset(struct client *client, union request *request)
 	return PTR_ERR_OR_ZERO(capture);
 }
 
+static bool is_about_private(const struct lockstat_control *control)
+{
+	return !control->flags && !control->reserved &&
+	       control->capture == LOCKSTAT_CAPTURE_PRIVATE;
+}
+
+static int do_park(struct client *client, union request *request)
+{
+	return is_about_private(&request->control) ? lockstat_park(&client->account) : -EINVAL;
+}
+
+static int do_unpark(struct client *client, union request *request)
+{
+	return is_about_private(&request->control) ? lockstat_unpark(&client->account) : -EINVAL;
+}
+
 static int do_status(struct client *client, union request *request)
 {
 	const struct lockstat_control which = { .capture = request->status.capture };
@@ -242,6 +259,9 @@ static const struct command {
 	{ LOCKSTAT_IOC_OBJECT, do_object, LOCKSTAT_OBJECT_SIZE_1, sizeof(struct lockstat_object) },
 	{ LOCKSTAT_IOC_HIERARCHY, do_hierarchy, LOCKSTAT_HIERARCHY_SIZE_1,
 	  sizeof(struct lockstat_hierarchy) },
+	{ LOCKSTAT_IOC_PARK, do_park, LOCKSTAT_CONTROL_SIZE_1, sizeof(struct lockstat_control) },
+	{ LOCKSTAT_IOC_UNPARK, do_unpark, LOCKSTAT_CONTROL_SIZE_1,
+	  sizeof(struct lockstat_control) },
 };
 
 static int run_command(struct client *client, const struct command *command, u32 __user *arg)

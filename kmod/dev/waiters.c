@@ -94,7 +94,10 @@ static bool describe_waiter(struct lockstat_key *key, const struct lockstat_slot
 		lockstat_describe_interrupt(key);
 	else if (task) /* or else it is the idle task, whose id is 0 */
 		describe_task(key, task, collection);
-	key->object = lockstat_object_of_open_wait(collection->catalog, key, task);
+	/* It means nothing unless the wait is still open afterwards. */
+	local_irq_disable();
+	key->object = lockstat_object_of_wait(collection->catalog, key, task);
+	local_irq_enable();
 	return true;
 }
 

@@ -53,9 +53,9 @@ void lockstat_objects_begin(struct lockstat_slot *slot, unsigned long indexes)
 	}
 }
 
-/* It means nothing unless the wait is still open afterwards. The caller holds rcu_read_lock(). */
-u64 lockstat_object_of_open_wait(struct lockstat_catalog *catalog, const struct lockstat_key *key,
-				 struct task_struct *waiter)
+/* The caller holds rcu_read_lock(), with interrupts off. @catalog and @waiter may be NULL. */
+u64 lockstat_object_of_wait(struct lockstat_catalog *catalog, const struct lockstat_key *key,
+			    struct task_struct *waiter)
 {
 	struct lockstat_sketch sketch;
 	u64 id;
@@ -63,10 +63,8 @@ u64 lockstat_object_of_open_wait(struct lockstat_catalog *catalog, const struct 
 	if (!catalog || lockstat_in_image(key->lock))
 		return 0;
 
-	local_irq_disable();
 	id = sketch_object(&sketch, key);
 	if (id && !lockstat_catalog_has(catalog, id))
 		lockstat_catalog_add(catalog, id, &sketch, waiter);
-	local_irq_enable();
 	return id;
 }

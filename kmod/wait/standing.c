@@ -139,8 +139,8 @@ static __always_inline struct lockstat_blame close_stake(struct lockstat_slot *s
 	return (struct lockstat_blame){};
 }
 
-/* The capture has been stopped or reset since the begin. */
-static noinline void end_uncounted(struct lockstat_slot *slot, u64 ns)
+/* Only finds the owner: the standing capture is stopped, or has been reset since the begin. */
+noinline void lockstat_standing_end_uncounted(struct lockstat_slot *slot, u64 ns)
 {
 	close_stake(slot, NULL, slot->key.type, ns);
 }
@@ -169,12 +169,12 @@ void lockstat_standing_end(struct lockstat_slot *slot, u64 ns, u64 spin_ns)
 	if (unlikely(!tallies)) {
 		if (capture && lockstat_began_in_run(slot, capture))
 			atomic64_inc(&capture->losses[LOCKSTAT_LOSS_REENTERED]);
-		end_uncounted(slot, ns);
+		lockstat_standing_end_uncounted(slot, ns);
 		return;
 	}
 
 	if (unlikely(!lockstat_began_in_run(slot, capture)))
-		end_uncounted(slot, ns);
+		lockstat_standing_end_uncounted(slot, ns);
 	else if (slot->key.type == LOCKSTAT_TYPE_MUTEX)
 		end_counted(slot, tallies, LOCKSTAT_TYPE_MUTEX, ns, spin_ns);
 	else

@@ -7,5 +7,6 @@
 
 void lockstat_standing_begin(struct lockstat_slot *slot, void *lock, enum lockstat_type type);
 void lockstat_standing_end(struct lockstat_slot *slot, u64 ns, u64 spin_ns);
+void lockstat_standing_end_uncounted(struct lockstat_slot *slot, u64 ns);
 
 #endif

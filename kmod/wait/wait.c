@@ -68,7 +68,7 @@ static __always_inline void prepare_for_owned_lock(struct lockstat_slot *slot, v
 	slot->spin.total_ns = 0;
 	lockstat_spin_start(&slot->spin, type, 0);
 	WRITE_ONCE(slot->captures, slot->captures | LOCKSTAT_SLOT_INVOLVED);
-	if (slot->captures & BIT(LOCKSTAT_STANDING_INDEX))
+	if (slot->captures & READ_ONCE(lockstat_running.with_ledgers))
 		lockstat_standing_begin(slot, lock, type);
 }
 
@@ -312,6 +312,8 @@ static noinline void count_involved(struct lockstat_slot *slot, int result)
 		spin_ns = lockstat_spin_total(&slot->spin, type, ns);
 		if (likely(indexes & BIT(LOCKSTAT_STANDING_INDEX)))
 			lockstat_standing_end(slot, ns, spin_ns);
+		else if (slot->stake.ledger || indexes & READ_ONCE(lockstat_running.with_ledgers))
+			lockstat_standing_end_uncounted(slot, ns);
 		indexes &= ~BIT(LOCKSTAT_STANDING_INDEX);
 	}
 	if (indexes || slot->joined || READ_ONCE(lockstat_running.with_histories))
