@@ -79,6 +79,10 @@ void capture_start(struct capture *capture);
 void capture_read(struct capture *capture, u32 flags, struct result *result);
 /* The same for the waits and losses since the previous call. The capture must be private. */
 void capture_read_interval(struct capture *capture, struct result *result);
+/* Steps of those: naming the rows of a snapshot, and taking off the losses that were told before. */
+void capture_add_rows(struct capture *capture, u32 keys, const struct records *records,
+		      struct result *result);
+void capture_count_new_losses(struct capture *capture, struct result *result);
 /* All the steps for a result of the standing capture by @keys, with no filter. */
 void capture_read_standing(u32 keys, struct result *result);
 /* Calls the locks of the first @nr_rows rows by their members or takers; see names_set_member(). */

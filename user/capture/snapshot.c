@@ -81,7 +81,7 @@ static void name_keys(struct capture *capture, u32 keys, const struct wait_recor
 	if (keys & OWNER_KEYS)
 		name_owner(capture, keys, record, row);
 	if (keys & KEY_CGROUP)
-		row->cgroup = cgroup_path(wait->cgroup);
+		row->cgroup = object_cgroup(&capture->names.objects, wait->cgroup);
 }
 
 void capture_name_wait(struct capture *capture, u32 keys, const struct wait_record *record,
@@ -141,7 +141,8 @@ struct spin capture_spin(const struct capture *capture, const struct wait_record
 	};
 }
 
-static void add_rows(struct capture *capture, const struct records *records, struct result *result)
+void capture_add_rows(struct capture *capture, u32 keys, const struct records *records,
+		      struct result *result)
 {
 	for (size_t i = 0; i < records->layout.count; i++) {
 		const struct lockstat_row *record = records_at(records, i);
@@ -152,7 +153,7 @@ static void add_rows(struct capture *capture, const struct records *records, str
 			continue;
 		wait.count = record->stats.count;
 		if (!(record->flags & LOCKSTAT_ROW_OTHER))
-			name_keys(capture, capture->keys, &wait, &row);
+			name_keys(capture, keys, &wait, &row);
 		if (record->stats.count) {
 			row.stats = stats_pack(&record->stats);
 			row.stats.spin = capture_spin(capture, &wait);
@@ -250,7 +251,7 @@ void capture_read(struct capture *capture, u32 flags, struct result *result)
 	if (flags & LOCKSTAT_SNAPSHOT_CLEAR || !capture->was_read)
 		locks_reconsider(&capture->names.locks);
 	capture->was_read = true;
-	add_rows(capture, &records, result);
+	capture_add_rows(capture, capture->keys, &records, result);
 	records_unmap(&records);
 	capture_check_objects(capture, result);
 
@@ -262,13 +263,18 @@ void capture_read(struct capture *capture, u32 flags, struct result *result)
 	result_filter(result, &capture->late_filter);
 }
 
-void capture_read_interval(struct capture *capture, struct result *result)
+void capture_count_new_losses(struct capture *capture, struct result *result)
 {
-	capture_read(capture, LOCKSTAT_SNAPSHOT_CLEAR, result);
 	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++) {
 		result->losses[loss] -= capture->losses_read[loss];
 		capture->losses_read[loss] += result->losses[loss];
 	}
+}
+
+void capture_read_interval(struct capture *capture, struct result *result)
+{
+	capture_read(capture, LOCKSTAT_SNAPSHOT_CLEAR, result);
+	capture_count_new_losses(capture, result);
 }
 
 void capture_read_standing(u32 keys, struct result *result)

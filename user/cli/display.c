@@ -37,7 +37,7 @@ const struct cli_group display_options = {
 		{ OPTION_FLAMEGRAPH, "flamegraph", NULL,
 		  "a flame graph in SVG; with -o, of holders" },
 		{ INTERVAL_OPTION },
-		{ 'i', "input", "FILE", "show a saved --json; - is standard input" },
+		{ 'i', "input", "FILE", "show a saved --json, or a history; - is standard input" },
 		{},
 	},
 	apply_display,
@@ -99,6 +99,9 @@ void display_finish(struct options *options, char **command)
 			    view->format->option);
 	if (options->request.scope.interval_ns && view->format == &format_flamegraph)
 		usage_error("--flamegraph is one picture, so it takes no -I");
+	if ((options->since || options->until) && scope_is_set(&options->request.scope))
+		usage_error(
+			"--since and --until are of the past, and take no command, scope, -d or -I");
 	if (options->input)
 		check_saved(&options->request);
 }
@@ -116,7 +119,10 @@ void display_fit_saved(struct options *options, u32 held, const char *name)
 	missing = keys_missing(held, view->keys) |
 		  filter_missing_keys(&options->request.filter, held);
 	if (missing)
-		usage_error("%s holds rows by %s, and not by %s; capture again with -d SECONDS",
-			    name, keys_text(held), keys_text(missing));
+		usage_error("%s holds rows by %s, and not by %s; %s", name, keys_text(held),
+			    keys_text(missing),
+			    held == HISTORY_KEYS && missing == KEY_OWNER_STACK ?
+				    "'waiters -v' with the same span has that of each stall" :
+				    "capture again with -d SECONDS");
 	options_settle_fields(options);
 }

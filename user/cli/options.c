@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/options.h"
+#include "formats/day_files.h"
 
 static u32 parse_keys(const char *list)
 {
@@ -301,6 +302,24 @@ const struct cli_group format_options = {
 	apply_format,
 };
 
+static void apply_span(void *target, int id, const char *argument)
+{
+	struct options *options = target;
+
+	*(id == OPTION_SINCE ? &options->since : &options->until) = argument;
+	options->input = options->input ?: HISTORY_DIRECTORY;
+}
+
+const struct cli_group span_options = {
+	"A span of the history, or of what -i names (03:00, yesterday, -1h, '2026-03-01 03:00:00')",
+	(const struct cli_option[]){
+		{ OPTION_SINCE, "since", "TIME", "from this time on" },
+		{ OPTION_UNTIL, "until", "TIME", "up to this time" },
+		{},
+	},
+	apply_span,
+};
+
 static void apply_capture(void *target, int id, const char *argument)
 {
 	struct capture_request *request = &((struct options *)target)->request;
@@ -426,6 +445,12 @@ void options_finish(struct options *options, char **command)
 	scope_check(&request->scope);
 	if (request->symbol_files.vmlinux && request->symbol_files.kallsyms)
 		usage_error("--vmlinux and --kallsyms both name the symbols; give one of them");
+}
+
+struct selection options_selection(const struct options *options)
+{
+	return (struct selection){ options->input, options->since, options->until,
+				   .earlier_ns = 0 };
 }
 
 void options_prepare_output(const struct options *options, struct output *output)

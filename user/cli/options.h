@@ -5,6 +5,7 @@
 
 #include "capture/capture.h"
 #include "cli/cli.h"
+#include "formats/history.h"
 #include "render/render.h"
 #include "util/output.h"
 #include "util/run.h"
@@ -14,6 +15,7 @@ struct options {
 	struct view view;
 	const char *output;
 	const char *input; /* -i */
+	const char *since, *until;
 	u32 implied_keys; /* those of the view that no option asked for */
 	bool has_sort_field; /* -k */
 	bool verbose;
@@ -32,8 +34,10 @@ enum {
 	OPTION_MAX_STACK,
 	OPTION_MIN_WAIT,
 	OPTION_OUTPUT,
+	OPTION_SINCE,
 	OPTION_STACK_SKIP,
 	OPTION_TID,
+	OPTION_UNTIL,
 	OPTION_VMLINUX,
 	FIRST_OWN_OPTION, /* for those that only one group has */
 };
@@ -55,6 +59,8 @@ extern const struct cli_group saved_filter_options; /* all but --min-wait */
 extern const struct cli_group column_options;
 extern const struct cli_group format_options;
 extern const struct cli_group capture_options;
+/* --since and --until. Without -i, they stand for -i with the usual history. */
+extern const struct cli_group span_options;
 /* For subcommands that show single waits: --json, --output and --max-stack. */
 extern const struct cli_group single_wait_options;
 
@@ -67,6 +73,7 @@ void options_set_format(struct options *options, const struct format *format);
 void options_finish(struct options *options, char **command);
 /* The part of that which needs the view's keys, and so with -i must wait for the file. */
 void options_settle_fields(struct options *options);
+struct selection options_selection(const struct options *options);
 /* Does output_prepare() for --output, and spares the files that other options name. */
 void options_prepare_output(const struct options *options, struct output *output);
 /* Does run_prepare() for the scope, keeping the command's output out of a machine's format. */

@@ -7,6 +7,8 @@
 int cmd_contention(int argc, char **argv, const char *subcommands);
 int cmd_why(int argc, char **argv);
 int cmd_top(int argc, char **argv);
+int cmd_record(int argc, char **argv);
+int cmd_history(int argc, char **argv);
 int cmd_diff(int argc, char **argv);
 int cmd_metrics(int argc, char **argv);
 int cmd_info(int argc, char **argv);

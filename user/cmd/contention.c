@@ -30,6 +30,7 @@ static void parse_arguments(struct options *options, int argc, char **argv, cons
 				{ &column_options, options },
 				{ &format_options, options },
 				{ &display_options, options },
+				{ &span_options, options },
 				{ &capture_options, options },
 				{},
 			},
@@ -167,7 +168,7 @@ static void show_saved(struct options *options, struct output *output)
 	struct result result;
 	const char *misses;
 
-	saved_read(options->input, &result);
+	saved_read(options_selection(options), &result);
 	display_fit_saved(options, result.keys, saved_name(options->input));
 	misses = filter_misses(filter, &result, 1);
 	if (misses)

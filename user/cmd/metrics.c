@@ -36,7 +36,7 @@ static const struct cli_group metrics_group = {
 
 static void read_saved(const char *path, struct result *result)
 {
-	saved_read(path, result);
+	saved_read((struct selection){ .path = path }, result);
 	if (!keys_have_type(result->keys))
 		usage_error("%s holds rows by %s, and not by type; save it with --by lock,type",
 			    saved_name(path), keys_text(result->keys));

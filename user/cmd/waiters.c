@@ -5,27 +5,55 @@
 #include "capture/waiters.h"
 #include "cli/options.h"
 #include "cmd/commands.h"
+#include "render/stalls.h"
 #include "render/waiters.h"
+#include "util/moment.h"
 #include "util/output.h"
 
 static const char description[] =
 	"Shows every wait for a kernel lock that is open now, oldest first, with the lock's owner.\n"
-	"Chains of waits and deadlocks follow the table.";
+	"Chains of waits and deadlocks follow the table. Of a history, it shows each stall as it\n"
+	"was while it lasted.";
 
 static const struct cli_group waiters_options = {
 	"Options",
 	(const struct cli_option[]){
 		{ 'v', "verbose", NULL, "show the stacks of waiters and owners" },
+		{ 'i', "input", "DIR", "the stalls in this history" },
 		{},
 	},
 	options_apply,
 };
+
+static void show_stalls(const struct options *options, struct output *output)
+{
+	const struct selection selection = options_selection(options);
+	const struct origin *origin;
+	struct interval sum;
+
+	history_add_up(&selection, NULL, &sum);
+	origin = &sum.result.origin;
+	if (!origin_is_history(origin))
+		usage_error("%s has no stalls; only 'record' keeps them",
+			    saved_name(options->input));
+	render_stalls(output_begin(output), &sum, &options->view, options->verbose);
+	output_commit(output);
+	if (!sum.stalls.count)
+		note("no wait was seen past the recorder's threshold %s",
+		     moments_text(origin->since_ns, origin->time_ns));
+	if (sum.stalls.count == MAX_SUMMED_STALLS)
+		note("these are the %d worst stalls; a shorter span shows the others",
+		     MAX_SUMMED_STALLS);
+	render_remarks(&sum.result);
+	interval_free(&sum);
+}
 
 int cmd_waiters(int argc, char **argv)
 {
 	struct options options;
 	const struct cli_binding bindings[] = {
 		{ &waiters_options, &options },
+		{ &span_options, &options },
 		{ &single_wait_options, &options },
 		{},
 	};
@@ -37,7 +65,13 @@ int cmd_waiters(int argc, char **argv)
 
 	options_init(&options);
 	options_finish(&options, cli_parse(&cli, argc, argv));
-	output_prepare(&output, options.output);
+	if (options.input && !options.request.max_stack)
+		options.view.max_stack = LOCKSTAT_MAX_FRAMES;
+	options_prepare_output(&options, &output);
+	if (options.input) {
+		show_stalls(&options, &output);
+		return EXIT_SUCCESS;
+	}
 	capture_open(&capture, &options.request);
 	waiters_read_all(&capture, &waiters);
 	waiters_limit_stacks(&waiters, options.view.max_stack);

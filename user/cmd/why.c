@@ -19,7 +19,8 @@ static const char description[] =
 static const struct cli_group why_options = {
 	"Input and output",
 	(const struct cli_option[]){
-		{ 'i', "input", "FILE", "explain what --json saved, of why or of any view" },
+		{ 'i', "input", "FILE",
+		  "explain what --json saved, of why or of any view; or a history" },
 		{ 'v', "verbose", NULL,
 		  "whole stacks and names, even if they fill more than a screen" },
 		{ JSON_OPTION },
@@ -35,6 +36,7 @@ static void parse_arguments(struct options *options, int argc, char **argv)
 {
 	const struct cli_binding bindings[] = {
 		{ &scope_options, options },
+		{ &span_options, options },
 		{ &why_options, options },
 		{},
 	};
@@ -44,7 +46,9 @@ static void parse_arguments(struct options *options, int argc, char **argv)
 	options_init(options);
 	options_finish(options, cli_parse(&cli, argc, argv));
 	if (options->input && (scope_is_set(scope) || options->request.max_rows))
-		usage_error("-i reads a file, and takes no scope, command, -d or -M");
+		usage_error("%s, and takes no scope, command, -d or -M",
+			    options->since || options->until ? "a span is of the past" :
+							       "-i reads a file");
 	if (!scope->command && !scope->duration_ns)
 		scope->duration_ns = DEFAULT_DURATION_NS;
 }
@@ -87,7 +91,7 @@ int cmd_why(int argc, char **argv)
 	options_prepare_output(&options, &output);
 	if (!options.input)
 		return measure(&options, &output);
-	findings_load(&findings, options.input);
+	findings_load(&findings, options_selection(&options));
 	show(&findings, &options, &output);
 	return EXIT_SUCCESS;
 }

@@ -92,24 +92,67 @@ void device_refresh_info(struct device *device)
 	call(device, LOCKSTAT_IOC_INFO, &device->info, "use " LOCKSTAT_DEVICE);
 }
 
+static void open_file(struct device *device)
+{
+	device->fd = open(LOCKSTAT_DEVICE, O_RDWR | O_CLOEXEC);
+	if (device->fd < 0)
+		fail_to_open(errno);
+}
+
 void device_open(struct device *device)
 {
 	const struct lockstat_info *info = &device->info;
 
 	device->hierarchy = 0;
-	device->fd = open(LOCKSTAT_DEVICE, O_RDWR | O_CLOEXEC);
-	if (device->fd < 0)
-		fail_to_open(errno);
-
+	open_file(device);
 	device_refresh_info(device);
-	if (info->abi != LOCKSTAT_ABI)
-		die(MISMATCH " (interface versions %u and %u); " MISMATCH_CURE, info->abi,
-		    LOCKSTAT_ABI);
+	if (info->abi == LOCKSTAT_ABI)
+		return;
+	device_close(device);
+	die(MISMATCH " (interface versions %u and %u); " MISMATCH_CURE, info->abi, LOCKSTAT_ABI);
 }
 
 void device_close(struct device *device)
 {
-	close(device->fd);
+	if (device->fd >= 0)
+		close(device->fd);
+	device->fd = -1;
+}
+
+void device_check_permission(void)
+{
+	struct device device = { .fd = open(LOCKSTAT_DEVICE, O_RDWR | O_CLOEXEC) };
+
+	if (device.fd < 0 && (errno == EACCES || errno == EPERM))
+		fail_to_open(errno);
+	device_close(&device);
+}
+
+static bool try_control(const struct device *device, unsigned long request)
+{
+	struct lockstat_control control = { .size = sizeof(control) };
+
+	return TEMP_FAILURE_RETRY(ioctl(device->fd, request, &control)) >= 0;
+}
+
+void device_park(struct device *device)
+{
+	if (try_control(device, LOCKSTAT_IOC_PARK))
+		device_close(device);
+}
+
+bool device_try_unpark(const struct device *device)
+{
+	return try_control(device, LOCKSTAT_IOC_UNPARK);
+}
+
+void device_unpark(struct device *device)
+{
+	if (device->fd >= 0)
+		return;
+	open_file(device);
+	if (!device_try_unpark(device))
+		die("the lockstat module has been reloaded");
 }
 
 static u64 wanted_attributes(const struct device *device)
@@ -133,9 +176,7 @@ void device_configure(const struct device *device, struct lockstat_config *confi
 
 bool device_try_start(const struct device *device)
 {
-	struct lockstat_control control = { .size = sizeof(control) };
-
-	return TEMP_FAILURE_RETRY(ioctl(device->fd, LOCKSTAT_IOC_START, &control)) >= 0;
+	return try_control(device, LOCKSTAT_IOC_START);
 }
 
 void device_control(const struct device *device, unsigned long request,

@@ -16,6 +16,13 @@ struct device {
 void device_open(struct device *device);
 void device_refresh_info(struct device *device);
 void device_close(struct device *device);
+/* Fatal if this user may not open it. That it is missing is not. */
+void device_check_permission(void);
+/* Closes it, and keeps its private capture. If the module refuses, it stays open. */
+void device_park(struct device *device);
+void device_unpark(struct device *device);
+/* For one that is open: takes this process's parked capture, if there is one. */
+bool device_try_unpark(const struct device *device);
 
 static inline bool device_hides_addresses(const struct device *device)
 {

@@ -1,114 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <limits.h>
 #include <stdint.h>
 #include <string.h>
 #include <time.h>
 
 #include "formats/json.h"
 #include "formats/load.h"
-#include "formats/node.h"
+#include "formats/load_row.h"
 #include "util/moment.h"
-#include "util/parse.h"
 
 /* A type is unavailable for no reason that the file gives, or that this reader knows. */
 #define COVERAGE_UNEXPLAINED 0xff
-
-static u64 get_address(const struct node *node, const char *name)
-{
-	u64 address;
-
-	if (!read_number(peek_text(node, name), 16, &address))
-		reject(node, name, "a hexadecimal number of at most 64 bits");
-	return address;
-}
-
-static struct stack get_stack(const struct node *node, const char *name)
-{
-	struct json_object *array = get_typed(node, name, json_type_array), *element;
-	struct frame frames[LOCKSTAT_MAX_FRAMES] = {};
-	size_t depth = 0;
-
-	if (json_object_array_length(array) > ARRAY_SIZE(frames))
-		reject(node, name, intern_format("at most %d frames", LOCKSTAT_MAX_FRAMES));
-	for_each_element(element, array) {
-		struct node frame = within(node, element);
-
-		frames[depth++] = (struct frame){ get_address(&frame, "address"),
-						  get_text(&frame, "symbol") };
-	}
-	return (struct stack){ intern_bytes(frames, depth * sizeof(*frames)), depth };
-}
-
-/* A kind is kept as the first of its types. */
-static u8 get_type(const struct node *node)
-{
-	u32 types = types_from_name(get_text(node, "type"));
-
-	if (!types)
-		reject(node, "type", "a lock type that this reader knows");
-	return __builtin_ctz(types);
-}
-
-static void get_part(const struct node *node, struct row *row, const struct part *part)
-{
-	switch (part->type) {
-	case PART_NUMBER:
-		PART(u32, row, part) = get_integer(node, part->name, 0, UINT32_MAX);
-		break;
-	case PART_TASK_ID:
-		PART(int, row, part) = get_integer(node, part->name, INT_MIN, INT_MAX);
-		break;
-	case PART_UNKNOWN_TASK:
-		if (get_flag(node, part->name))
-			PART(int, row, part) = LOCKSTAT_TASK_UNKNOWN;
-		break;
-	case PART_ADDRESS:
-		PART(u64, row, part) = get_address(node, part->name);
-		break;
-	case PART_TEXT:
-		PART(const char *, row, part) = get_text(node, part->name);
-		break;
-	case PART_OPTIONAL_TEXT:
-		PART(const char *, row, part) = get_optional_text(node, part->name);
-		break;
-	case PART_LOCK_TYPE:
-		PART(u8, row, part) = get_type(node);
-		break;
-	case PART_WORD:
-		PART(u8, row, part) = word_index(part->words, get_text(node, part->name));
-		break;
-	case PART_STACK:
-		PART(struct stack, row, part) = get_stack(node, part->name);
-		break;
-	}
-}
-
-static struct stats get_stats(const struct node *node)
-{
-	struct json_object *histogram = get_typed(node, "histogram", json_type_array), *element;
-	u64 count = get_count(node, "contended"), in_buckets = 0;
-	struct lockstat_stats buckets = {};
-	struct stats stats;
-
-	for_each_element(element, histogram) {
-		struct node entry = within(node, element);
-		u64 from_ns = get_count(&entry, "from_ns"), waits = get_count(&entry, "count");
-		int bucket = LOCKSTAT_NR_BUCKETS - 1;
-
-		while (LOCKSTAT_BUCKET_START_NS(bucket) > from_ns)
-			bucket--;
-		buckets.histogram[bucket] += waits;
-		in_buckets += waits;
-		if (in_buckets > count)
-			reject(node, "histogram", "of no more waits than \"contended\"");
-	}
-	stats = stats_pack(&buckets);
-	for (const struct field *field = fields; field < fields + NR_FIELDS; field++) {
-		if (field_is_stored(field))
-			STORED_FIELD(&stats, field) = get_count(node, field->json_name);
-	}
-	return stats;
-}
 
 static void get_blame(const struct node *node, struct result *result, struct stats *stats)
 {
@@ -168,14 +69,12 @@ static void get_rows(struct scanner *scanner, struct result *result)
 		if (!node.row++)
 			result->keys |= stack_keys(&node, result->keys);
 		row.other = get_flag(&node, "other");
-		for_each_part(part, row.other ? 0 : result->keys)
-			get_part(&node, &row, part);
+		get_row_keys(&node, &row, row.other ? 0 : result->keys);
 		row.stats = get_stats(&node);
 		row.stats.spin = get_spin(&node, result, &row);
 		if (result->keys & OWNER_KEYS)
 			get_blame(&node, result, &row.stats);
 		result_add(result, &row);
-		json_object_put(node.object);
 	}
 	if (!node.row)
 		result->keys |= stack_keys(NULL, result->keys);
@@ -204,7 +103,7 @@ static u32 get_types(const struct node *head, const char *name)
 	return types;
 }
 
-static u8 get_coverage(const struct node *head, unsigned int type, bool unavailable)
+u8 get_coverage(const struct node *head, unsigned int type, bool unavailable)
 {
 	struct node all = within(head, member(head, "coverage"));
 	const char *name = get_optional_text(&all, type_name(type)) ?: "";
@@ -217,10 +116,13 @@ static u8 get_coverage(const struct node *head, unsigned int type, bool unavaila
 	return unavailable ? COVERAGE_UNEXPLAINED : LOCKSTAT_COVERED;
 }
 
-static void get_remarks(const struct node *head, struct result *result)
+void get_remarks(const struct node *head, struct result *result)
 {
-	struct json_object *remarks = get_typed(head, "remarks", json_type_array), *remark;
+	struct json_object *remarks, *remark;
 
+	if (!member(head, "remarks"))
+		return;
+	remarks = get_typed(head, "remarks", json_type_array);
 	if (json_object_array_length(remarks) > MAX_REMARKS)
 		reject(head, "remarks", intern_format("at most %d texts", MAX_REMARKS));
 	for_each_element(remark, remarks) {
@@ -234,8 +136,7 @@ static void get_hang(const struct node *group, struct hang_list *list)
 {
 	struct hang hang = { .row.symbol = "" };
 
-	for_each_part(part, get_flag(group, "at_least") ? list->keys & ~KEY_LOCK : list->keys)
-		get_part(group, &hang.row, part);
+	get_row_keys(group, &hang.row, list->keys & ~(get_flag(group, "at_least") ? KEY_LOCK : 0));
 	hang.tasks = get_integer(group, "tasks", 1, UINT32_MAX);
 	hang.age_ns = get_count(group, "age_ns");
 	hang.waited_ns = get_count(group, "waited_ns");
@@ -262,7 +163,7 @@ static void get_hang_list(const struct node *node, struct hang_list *list)
 	list->more_locks = max_u64(get_integer(node, "locks", 0, UINT32_MAX), locks) - locks;
 }
 
-static void get_hangs(const struct node *head, struct hangs *hangs)
+void get_hangs(const struct node *head, struct hangs *hangs)
 {
 	hangs->listed = member(head, hang_state_names[HANG_STUCK]);
 	hangs->doubt = get_optional_text(head, "stuck_doubt");
@@ -293,8 +194,7 @@ static void get_gaps(const struct node *head, struct result *result)
 	result->stopped = get_flag(head, "stopped");
 	result->other_unfiltered = get_flag(head, "other_unfiltered");
 	result->blames_first_holder = get_flag(head, "blames_first_holder");
-	if (member(head, "remarks"))
-		get_remarks(head, result);
+	get_remarks(head, result);
 }
 
 static u64 get_time_ns(const struct node *head)
@@ -337,6 +237,7 @@ static struct origin get_origin(const struct node *head)
 {
 	return (struct origin){
 		.time_ns = get_time_ns(head),
+		.since_ns = get_optional_count(head, "since_ns"),
 		.command = get_optional_text(head, "command"),
 		.scope = get_optional_text(head, "scope"),
 		.filters = get_optional_text(head, "filters"),

@@ -14,4 +14,9 @@ void check_format_number(const struct node *head);
 /* Fills a new result from the @head that @scanner has just given, and from its rows. */
 void result_load(struct json_object *head, struct scanner *scanner, struct result *result);
 
+/* Parts of that. */
+void get_hangs(const struct node *head, struct hangs *hangs);
+void get_remarks(const struct node *head, struct result *result);
+u8 get_coverage(const struct node *head, unsigned int type, bool unavailable);
+
 #endif /* FORMATS_LOAD_H */

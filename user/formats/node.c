@@ -12,7 +12,7 @@ void reject(const struct node *node, const char *name, const char *expected)
 
 struct node within(const struct node *node, struct json_object *object)
 {
-	return (struct node){ object, node->file, node->row };
+	return (struct node){ object, node->file, node->row, node->is_passing };
 }
 
 struct json_object *member(const struct node *node, const char *name)
@@ -28,7 +28,7 @@ struct json_object *get_typed(const struct node *node, const char *name, enum js
 }
 
 /* Tools that keep numbers as doubles write large ones back as 1e+18. */
-static bool is_int64(struct json_object *value)
+bool is_int64(struct json_object *value)
 {
 	double real = json_object_get_double(value);
 

@@ -18,6 +18,7 @@ struct node {
 	struct json_object *object;
 	const char *file;
 	size_t row; /* from 1; 0 outside the rows */
+	bool is_passing; /* of so long a series that the names in its rows are to be transient */
 };
 
 __noreturn void reject(const struct node *node, const char *name, const char *expected);
@@ -25,6 +26,7 @@ struct node within(const struct node *node, struct json_object *object);
 /* NULL if there is none, or if it is no object at all. */
 struct json_object *member(const struct node *node, const char *name);
 
+bool is_int64(struct json_object *value);
 struct json_object *get_typed(const struct node *node, const char *name, enum json_type type);
 int64_t get_integer(const struct node *node, const char *name, int64_t min, int64_t max);
 u64 get_count(const struct node *node, const char *name);

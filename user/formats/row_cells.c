@@ -194,3 +194,21 @@ void json_add_keys(struct json_object *object, u32 keys)
 	for_each_key(key, keys & ~STACK_KEYS)
 		json_append(names, json_text(key->name));
 }
+
+struct json_object *stack_symbols(const struct stack *stack)
+{
+	struct json_object *array = must(json_object_new_array());
+
+	for (size_t i = 0; i < stack->depth; i++)
+		json_append(array, json_text(stack->frames[i].symbol));
+	return array;
+}
+
+void line_shorten_stacks(struct line *line)
+{
+	for (struct cell *cell = line->cells; cell < line->cells + line->count; cell++) {
+		if (cell->type == CELL_STACK)
+			*cell = (struct cell){ .name = cell->name,
+					       JSON(stack_symbols(cell->stack)) };
+	}
+}

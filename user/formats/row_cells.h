@@ -24,4 +24,8 @@ void line_add_names(struct line *line, const struct row *row, u32 keys);
 /* The member "keys", which says what the cells of a row are. */
 void json_add_keys(struct json_object *object, u32 keys);
 
+/* For a history: an array of the symbols alone, and that in place of each stack of a @line. */
+struct json_object *stack_symbols(const struct stack *stack);
+void line_shorten_stacks(struct line *line);
+
 #endif /* FORMATS_ROW_CELLS_H */

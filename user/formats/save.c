@@ -16,6 +16,10 @@ static void add_origin(struct json_object *object, const struct origin *origin)
 		if (texts[i][1])
 			json_add_text(object, texts[i][0], texts[i][1]);
 	}
+	if (origin->since_ns) {
+		json_add_u64(object, "since_ns", origin->since_ns);
+		json_add_u64(object, "time_ns", origin->time_ns);
+	}
 	if (origin->max_stack)
 		json_add_u64(object, "max_stack", origin->max_stack);
 }

@@ -26,7 +26,7 @@ static size_t groups_that_fit(const struct hang_list *list, enum hang_state stat
 	return max_values[state] / (values + 1 + VALUES_OF_FRAME * depth);
 }
 
-static struct json_object *group_in_json(const struct hang *hang, u32 keys)
+static struct json_object *group_in_json(const struct hang *hang, u32 keys, bool is_brief)
 {
 	struct line line = { .medium = MEDIUM_JSON };
 
@@ -36,12 +36,14 @@ static struct json_object *group_in_json(const struct hang *hang, u32 keys)
 	if (!hang_has_lock(hang))
 		ADD_CELL(&line, .name = "at_least", JSON(json_object_new_boolean(true)));
 	ADD_CELL(&line, .name = "waited_ns", TIME(hang->waited_ns));
+	if (is_brief)
+		line_shorten_stacks(&line);
 	return line_to_json(&line);
 }
 
 /* To name every lock matters more than to tell its waiters apart. */
 static void add_list(struct json_object *object, const struct hang_list *whole,
-		     enum hang_state state)
+		     enum hang_state state, bool is_brief)
 {
 	struct json_object *groups;
 	struct hang_list list;
@@ -57,18 +59,29 @@ static void add_list(struct json_object *object, const struct hang_list *whole,
 	json_add_keys(object, list.keys);
 	groups = json_add_array(object, "groups");
 	for (size_t i = 0; i < list.count; i++)
-		json_append(groups, group_in_json(&list.all[i], list.keys));
+		json_append(groups, group_in_json(&list.all[i], list.keys, is_brief));
 	free(list.all);
 }
 
-void json_add_hangs(struct json_object *head, const struct hangs *hangs)
+static void add_hangs(struct json_object *head, const struct hangs *hangs, bool is_brief)
 {
 	for (int state = 0; state < NR_HANG_STATES; state++) {
 		const struct hang_list *list = &hangs->lists[state];
 
-		if (hang_list_tasks(list) || (state == HANG_STUCK && hangs->listed))
-			add_list(json_add_object(head, hang_state_names[state]), list, state);
+		if (hang_list_tasks(list) || (state == HANG_STUCK && hangs->listed && !is_brief))
+			add_list(json_add_object(head, hang_state_names[state]), list, state,
+				 is_brief);
 	}
 	if (hangs->doubt)
 		json_add_text(head, "stuck_doubt", hangs->doubt);
+}
+
+void json_add_hangs(struct json_object *head, const struct hangs *hangs)
+{
+	add_hangs(head, hangs, false);
+}
+
+void json_add_brief_hangs(struct json_object *head, const struct hangs *hangs)
+{
+	add_hangs(head, hangs, true);
 }

@@ -1,32 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From a file to its results, within the limits. */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "formats/brief.h"
 #include "formats/load.h"
 #include "formats/saved.h"
+#include "formats/sums.h"
 
 #define MAX_BYTES ((size_t)SAVED_MAX_MIB << 20)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-struct sums {
-	u64 duration_ns, omitted_rows, waits, wait_ns;
-};
 
 struct source {
 	char *text;
 	struct scanner scanner;
 	struct sums sums; /* of the results so far */
 };
-
-const char *saved_name(const char *path)
-{
-	return strcmp(path, "-") != 0 ? path : "standard input";
-}
 
 /* Reads to the end of @file, or until it has passed the limit, and returns the size. */
 static size_t read_text(struct source *source, FILE *file, size_t expected)
@@ -71,47 +65,6 @@ static void read_source(struct source *source, const char *path)
 		die("%s has more than the limit of %d JSON objects; save fewer rows with -E", name,
 		    SAVED_MAX_OBJECTS);
 	source->scanner = scan_begin(name, source->text, size);
-	if (!strncmp(start, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		source->scanner.at += strlen(BYTE_ORDER_MARK);
-}
-
-/* A sum is held to the limit of its terms, so that it cannot wrap, and can be saved and read. */
-static u64 checked_sum(u64 a, u64 b, const char *name)
-{
-	if (a + b > INT64_MAX)
-		die("%s is damaged: its figures add up to more than 63 bits hold", name);
-	return a + b;
-}
-
-/* diff adds their time to that of the rows. Only what has ended adds up over the intervals. */
-static void check_hangs(struct sums *sums, const struct hangs *hangs, const char *name)
-{
-	u64 open_ns = 0;
-
-	for (int state = 0; state < NR_HANG_STATES; state++) {
-		u64 *sum = state == HANG_ENDED ? &sums->wait_ns : &open_ns;
-
-		for (size_t i = 0; i < hangs->lists[state].count; i++)
-			*sum = checked_sum(*sum, hangs->lists[state].all[i].waited_ns, name);
-	}
-	checked_sum(sums->wait_ns, open_ns, name);
-}
-
-/* Adds the figures of one result to those of the results before it. */
-static void check_sums(struct sums *sums, const struct result *result, const char *name)
-{
-	sums->duration_ns = checked_sum(sums->duration_ns, result->duration_ns, name);
-	sums->omitted_rows = checked_sum(sums->omitted_rows, result->omitted_rows, name);
-	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)
-		sums->waits = checked_sum(sums->waits, result->losses[loss], name);
-	for (size_t i = 0; i < result->nr_rows; i++) {
-		const struct stats *stats = &result->rows[i].stats;
-		u64 largest_ns = max_u64(stats->total_ns, max_u64(stats->blame.ns, stats->spin.ns));
-
-		sums->waits = checked_sum(sums->waits, stats->count, name);
-		sums->wait_ns = checked_sum(sums->wait_ns, largest_ns, name);
-	}
-	check_hangs(sums, &result->hangs, name);
 }
 
 /* Returns false if the file ends within it. */
@@ -122,7 +75,6 @@ static bool next_result(struct source *source, struct result *result)
 	if (!head)
 		return false;
 	result_load(head, &source->scanner, result);
-	json_object_put(head);
 	check_sums(&source->sums, result, source->scanner.name);
 	return true;
 }
@@ -159,7 +111,7 @@ static struct json_object *scan_findings(struct scanner scanner)
 	struct json_object *head = scan_result(&scanner);
 
 	if (!json_object_object_get(head, WHY_MEMBER) || scanner.next_row) {
-		json_object_put(head);
+		scan_end(&scanner);
 		return NULL;
 	}
 	if (scan_has_more(&scanner))
@@ -168,25 +120,15 @@ static struct json_object *scan_findings(struct scanner scanner)
 	return head;
 }
 
-static struct json_object *read_file(const char *path, struct result *result, bool takes_findings)
+static void add_up_results(struct source *source, struct result *result)
 {
-	struct json_object *findings;
-	struct source source = {};
-	struct scanner *scanner = &source.scanner;
+	struct scanner *scanner = &source->scanner;
 	struct result next;
 
-	read_source(&source, path);
-	if (!scan_has_more(scanner))
-		die("%s is empty", scanner->name);
-	findings = takes_findings ? scan_findings(*scanner) : NULL;
-	if (findings) {
-		free(source.text);
-		return findings;
-	}
-	if (!next_result(&source, result))
+	if (!next_result(source, result))
 		refuse_truncated(scanner);
 	while (scan_has_more(scanner)) {
-		if (!next_result(&source, &next)) {
+		if (!next_result(source, &next)) {
 			drop_torn_interval(scanner, result);
 			break;
 		}
@@ -198,20 +140,69 @@ static struct json_object *read_file(const char *path, struct result *result, bo
 		result_append(result, &next);
 		result_free(&next);
 	}
-	free(source.text);
-
+	scan_end(scanner);
 	result->interval = 0;
 	result->start_ns = 0;
-	result_share_lock_names(result);
-	return NULL;
 }
 
-void saved_read(const char *path, struct result *result)
+/* Only the start of a file is looked at, and a pipe not at all: that would consume it. */
+static bool is_history(const char *path)
 {
-	read_file(path, result, false);
+	struct stat status;
+	char *start;
+	ssize_t size;
+	bool is;
+	int fd;
+
+	if (!strcmp(path, "-") || stat(path, &status))
+		return false;
+	if (!S_ISREG(status.st_mode))
+		return S_ISDIR(status.st_mode);
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	start = zalloc(2 * BRIEF_MAX_BYTES);
+	size = read(fd, start, 2 * BRIEF_MAX_BYTES);
+	is = size > 0 && has_brief_mark(start, size);
+	free(start);
+	close(fd);
+	return is;
 }
 
-struct json_object *saved_read_any(const char *path, struct result *result)
+struct json_object *saved_read_any(struct selection selection, struct interval *sum,
+				   bool takes_findings)
 {
-	return read_file(path, result, true);
+	struct json_object *findings = NULL;
+	struct source source = {};
+	struct scanner *scanner = &source.scanner;
+
+	*sum = (struct interval){};
+	if (selection.since || selection.until || is_history(selection.path)) {
+		history_add_up(&selection, NULL, sum);
+		return NULL;
+	}
+
+	read_source(&source, selection.path);
+	if (!scan_has_more(scanner))
+		die("%s is empty", scanner->name);
+	if (has_brief_mark(scanner->at, min_u64(scanner->end - scanner->at, 2 * BRIEF_MAX_BYTES))) {
+		history_add_up(&selection,
+			       must(fmemopen(source.text, scanner->end - source.text, "r")), sum);
+	} else {
+		findings = takes_findings ? scan_findings(*scanner) : NULL;
+		if (!findings)
+			add_up_results(&source, &sum->result);
+		result_share_lock_names(&sum->result);
+	}
+	free(source.text);
+	return findings;
+}
+
+void saved_read(struct selection selection, struct result *result)
+{
+	struct interval sum;
+
+	saved_read_any(selection, &sum, false);
+	stalls_free(&sum.stalls);
+	*result = sum.result;
 }

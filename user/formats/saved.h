@@ -5,16 +5,17 @@
 
 #include <json.h>
 
-#include "model/result.h"
+#include "formats/history.h"
 
-#define SAVED_MAX_MIB 128
 #define SAVED_MAX_OBJECTS 4000000
 
-/* Fills a new result from @path, or standard input for "-". The intervals of -I are added up. */
-void saved_read(const char *path, struct result *result);
-/* The same, and NULL. But of a file of "why" it returns the object, for the caller to put. */
-struct json_object *saved_read_any(const char *path, struct result *result);
-/* What messages call @path. */
-const char *saved_name(const char *path);
+/* Fills a new result. The intervals of -I, or of a history, are added up. */
+void saved_read(struct selection selection, struct result *result);
+/*
+ * The same with all that a history adds, and NULL. But of a file of "why", if it @takes_findings,
+ * it returns the object, for the caller to put.
+ */
+struct json_object *saved_read_any(struct selection selection, struct interval *sum,
+				   bool takes_findings);
 
 #endif /* FORMATS_SAVED_H */

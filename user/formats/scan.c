@@ -3,12 +3,14 @@
 #include <string.h>
 
 #include "formats/scan.h"
+#include "util/transient.h"
 
 #define SAVED_MAX_DEPTH 16
 /* In one row, or outside the rows of a result. We write up to about 600, or with why 6500. */
 #define SAVED_MAX_VALUES 8192
 
 #define WHITE_SPACE " \t\r\n"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define DIGITS "0123456789"
 #define INT64_MAX_DIGITS "9223372036854775807"
 #define JSON_C_BYTES_PER_VALUE 1024
@@ -118,8 +120,10 @@ static struct json_object *parse(const struct scanner *scanner, struct piece pie
 	error = tokenize(&at, length, level, &value);
 	if (error == json_tokener_continue || (!error && skip_space(at) != piece.stop))
 		error = json_tokener_error_parse_unexpected;
-	if (error)
+	if (error) {
+		json_object_put(value);
 		refuse(scanner, at, error);
+	}
 	return value;
 }
 
@@ -131,6 +135,7 @@ static __noreturn void refuse_foreign(const struct scanner *scanner)
 
 	ensure_room(FOREIGN_BYTES, FOREIGN_BYTES);
 	error = tokenize(&at, min_u64(scanner->end - at, FOREIGN_BYTES), 0, &value);
+	json_object_put(value);
 	if (error && error != json_tokener_continue)
 		refuse(scanner, at, error);
 	die("%s is not a result of '" PROGRAM " --json': line %zu begins no JSON object",
@@ -171,8 +176,11 @@ static void make_huge_integers_real(char *text, const char *end)
 
 struct scanner scan_begin(const char *name, char *text, size_t size)
 {
+	size_t mark = strlen(BYTE_ORDER_MARK);
+
 	make_huge_integers_real(text, text + size);
-	return (struct scanner){ name, text, text + size, .at = text };
+	return (struct scanner){ name, text, text + size,
+				 .at = strncmp(text, BYTE_ORDER_MARK, mark) ? text : text + mark };
 }
 
 bool scan_has_more(struct scanner *scanner)
@@ -186,9 +194,11 @@ static size_t add_member(struct scanner *scanner, struct json_object *result, st
 			 struct piece value)
 {
 	struct json_object *string = parse(scanner, name, 1), *member;
-	const char *text = json_object_get_string(string);
+	bool is_text = json_object_is_type(string, json_type_string);
+	const char *text = is_text ? transient(json_object_get_string(string)) : NULL;
 
-	if (!json_object_is_type(string, json_type_string))
+	json_object_put(string);
+	if (!text)
 		refuse(scanner, name.start, json_tokener_error_parse_object_key_name);
 	if (!strcmp(text, "rows") && *value.start == '[') {
 		scanner->next_row = value.start + 1;
@@ -198,7 +208,6 @@ static size_t add_member(struct scanner *scanner, struct json_object *result, st
 		member = parse(scanner, value, 1);
 	}
 	must(json_object_object_add(result, text, member) ? NULL : result);
-	json_object_put(string);
 	return value.nr_values;
 }
 
@@ -210,7 +219,9 @@ struct json_object *scan_result(struct scanner *scanner)
 
 	if (*at != '{')
 		refuse_foreign(scanner);
+	scan_end(scanner);
 	result = must(json_object_new_object());
+	scanner->head = result;
 	scanner->next_row = NULL;
 	do {
 		struct piece name = piece_at(scanner, at + 1), value = name;
@@ -218,10 +229,8 @@ struct json_object *scan_result(struct scanner *scanner)
 		if (*name.stop == ':')
 			value = piece_at(scanner, name.stop + 1);
 		at = value.stop;
-		if (at == scanner->end) {
-			json_object_put(result);
+		if (at == scanner->end)
 			return NULL;
-		}
 		if (*name.start == '}')
 			break;
 		if (*name.stop != ':' || (*at != ',' && *at != '}'))
@@ -248,5 +257,15 @@ bool scan_row(struct scanner *scanner, struct json_object **row)
 	if (*piece.start == ']')
 		return false;
 	*row = parse(scanner, piece, 2);
+	json_object_put(scanner->row);
+	scanner->row = *row;
 	return true;
+}
+
+void scan_end(struct scanner *scanner)
+{
+	json_object_put(scanner->head);
+	json_object_put(scanner->row);
+	scanner->head = NULL;
+	scanner->row = NULL;
 }

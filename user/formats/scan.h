@@ -10,11 +10,14 @@
 
 #include "util/util.h"
 
+#define SAVED_MAX_MIB 128
+
 struct scanner {
 	const char *name; /* of the file */
 	const char *text, *end; /* terminated */
 	const char *at; /* after the latest result */
 	const char *next_row; /* of the latest result; NULL after the last */
+	struct json_object *head, *row; /* the latest of each, which it owns */
 };
 
 /* @text is terminated, and may be changed: no integer that is parsed from it has been clamped. */
@@ -25,6 +28,7 @@ bool scan_has_more(struct scanner *scanner);
 struct json_object *scan_result(struct scanner *scanner);
 /* Returns false after the result's last row. */
 bool scan_row(struct scanner *scanner, struct json_object **row);
+void scan_end(struct scanner *scanner);
 
 size_t count_bytes(const char *from, const char *end, char byte);
 

@@ -200,22 +200,36 @@ u64 hang_list_age_ns(const struct hang_list *list)
 	return age_ns;
 }
 
+static void move_list(struct hang_list *to, struct hang_list *from)
+{
+	if (from->count)
+		to->keys = to->count ? keys_in_common(to->keys, from->keys) : from->keys;
+	for (size_t i = 0; i < from->count; i++)
+		hang_list_add(to, &from->all[i]);
+	to->more_tasks += from->more_tasks;
+	to->more_locks += from->more_locks;
+	free(from->all);
+	*from = (struct hang_list){};
+}
+
 /* What is open is as of the end, but a wait that has ended is told only once. */
 void hangs_append(struct hangs *hangs, const struct hangs *next)
 {
-	struct hang_list ended = hangs->lists[HANG_ENDED], *more = &hangs->lists[HANG_ENDED];
+	struct hang_list ended = hangs->lists[HANG_ENDED];
+	bool has_breaks = hangs->has_breaks;
 
 	hangs->lists[HANG_ENDED].all = NULL;
 	hangs_free(hangs);
 	hangs_copy(hangs, next);
-	for (size_t i = 0; i < more->count; i++)
-		hang_list_add(&ended, &more->all[i]);
-	if (more->count)
-		ended.keys = ended.count > more->count ? ended.keys & more->keys : more->keys;
-	ended.more_tasks += more->more_tasks;
-	ended.more_locks += more->more_locks;
-	free(more->all);
-	*more = ended;
+	move_list(&ended, &hangs->lists[HANG_ENDED]);
+	hangs->lists[HANG_ENDED] = ended;
+	hangs->has_breaks |= has_breaks;
+}
+
+void hangs_break_off(struct hangs *hangs)
+{
+	hangs->has_breaks |= hangs->lists[HANG_STUCK].count;
+	move_list(&hangs->lists[HANG_ENDED], &hangs->lists[HANG_STUCK]);
 }
 
 void hangs_copy(struct hangs *copy, const struct hangs *hangs)

@@ -16,7 +16,7 @@
 enum hang_state {
 	HANG_STUCK,
 	HANG_WAITING, /* open, but too young to be called stuck */
-	HANG_ENDED, /* during the capture, having begun before it */
+	HANG_ENDED, /* during the capture, having begun before it; or at a break in a history */
 	NR_HANG_STATES,
 };
 
@@ -38,6 +38,7 @@ struct hang_list {
 
 struct hangs {
 	bool listed; /* false if the module could not list its waits, or a file is too old */
+	bool has_breaks; /* the record of some of those in HANG_ENDED breaks off */
 	const char *doubt; /* why some may be missing; transient, or NULL */
 	struct hang_list lists[NR_HANG_STATES];
 };
@@ -72,6 +73,8 @@ u64 hang_list_age_ns(const struct hang_list *list);
 
 /* Extends @hangs by the time that follows. */
 void hangs_append(struct hangs *hangs, const struct hangs *next);
+/* Before that, if another capture follows: its rows will not have the waits that are open. */
+void hangs_break_off(struct hangs *hangs);
 void hangs_copy(struct hangs *copy, const struct hangs *hangs);
 /* Spares what they refer to from the next transients_sweep(). */
 void hangs_keep(const struct hangs *hangs);

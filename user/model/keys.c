@@ -138,6 +138,11 @@ u32 keys_missing(u32 held, u32 wanted)
 	return wanted & ~held;
 }
 
+u32 keys_in_common(u32 a, u32 b)
+{
+	return (a | b) & ~keys_missing(a, b) & ~keys_missing(b, a);
+}
+
 u32 keys_at_source(u32 keys)
 {
 	for_each_key(key, keys) {

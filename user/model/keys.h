@@ -80,6 +80,8 @@ const char *key_names(void);
 const char *keys_text(u32 keys);
 /* Those of @wanted that rows with the keys @held cannot be regrouped by. */
 u32 keys_missing(u32 held, u32 wanted);
+/* Those of either that rows with both can be regrouped by. */
+u32 keys_in_common(u32 a, u32 b);
 /* With each key that a table can count by replaced by the one that it derives from, if any. */
 u32 keys_at_source(u32 keys);
 /* The oldest saved format whose readers know them all. */

@@ -8,11 +8,13 @@
 #include "util/scope.h"
 
 #define ORIGIN_STANDING "standing capture"
+#define ORIGIN_HISTORY "history"
 #define ORIGIN_UNKNOWN "not recorded"
 
 /* The texts are interned, and as they would be typed. What a file did not record is 0 or NULL. */
 struct origin {
 	u64 time_ns; /* since 1970, at which the figures were read */
+	u64 since_ns; /* likewise, the begin of a span that was taken from a file of intervals */
 	const char *command; /* empty for none */
 	const char *scope;
 	const char *filters; /* likewise */
@@ -21,6 +23,7 @@ struct origin {
 	bool is_saved; /* the result was read from a file */
 };
 
+bool origin_is_history(const struct origin *origin);
 /* Sets the command and the scope, of a private capture. */
 void origin_set_scope(struct origin *origin, const struct scope *scope);
 /* Adds filters that were applied to a saved result. */

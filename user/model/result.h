@@ -59,7 +59,8 @@ void result_share_lock_names(struct result *result);
 /* Whether its capture looked for objects. Without that, only per-CPU locks have one. */
 static inline bool result_has_objects(const struct result *result)
 {
-	return result->origin.table.keys & LOCKSTAT_KEY_OBJECT;
+	return result->origin.table.keys & LOCKSTAT_KEY_OBJECT ||
+	       origin_is_history(&result->origin);
 }
 
 void result_limit_stacks(struct result *result, size_t depth);

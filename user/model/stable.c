@@ -70,7 +70,8 @@ static void keep_stable_part(struct row *row, const struct part *part)
 	if (part->type == PART_ADDRESS)
 		PART(u64, row, part) = 0;
 	/* The others say that there is no such task, which is so in any boot. */
-	if (part->type == PART_TASK_ID && PART(int, row, part) > 0)
+	if (part->type == PART_TASK_ID &&
+	    (PART(int, row, part) > 0 || PART(int, row, part) == LOCKSTAT_TASK_ANY))
 		PART(int, row, part) = 0;
 	if (part->type == PART_STACK)
 		PART(struct stack, row, part) = stable_stack(&PART(struct stack, row, part));

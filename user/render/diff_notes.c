@@ -59,7 +59,10 @@ static void note_gaps(const struct result *result, const char *name)
 	if (result->blames_first_holder && result->keys & OWNER_KEYS)
 		note("%s has no shares or holds, and blames each whole wait on the holder at its begin",
 		     name);
-	if (folded || result->omitted_rows)
+	if (folded && origin_is_history(&result->origin))
+		note("%s has its lightest rows in %s, so a light row may only seem to come or go",
+		     name, OTHER_LABEL);
+	else if (folded || result->omitted_rows)
 		note("%s lacks some rows (%s), so a row may only seem to be new or to have vanished",
 		     name, folded ? "its table was full" : "it was saved with -E");
 	if (folded && result->other_unfiltered)

@@ -1,25 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A flame graph in SVG. It has no script and refers to no other file, so any page can show it. */
+/* A flame graph in SVG. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "render/paths.h"
+#include "render/svg.h"
+#include "util/moment.h"
 #include "util/text.h"
 
 /* In pixels. */
-#define IMAGE_WIDTH 1200
-#define MARGIN 10
-#define HEADER_HEIGHT 56
 #define BOX_HEIGHT 17
 #define TEXT_INSET 3
-#define CHARACTER_WIDTH 6.7
 #define MIN_BOX_WIDTH 0.1
-#define GRAPH_WIDTH (IMAGE_WIDTH - 2 * MARGIN)
+#define GRAPH_WIDTH (SVG_WIDTH - 2 * SVG_MARGIN)
 
-static const char style[] = "text { font: 11px monospace; fill: #111; pointer-events: none }\n"
-			    "#heading { font: bold 16px sans-serif }\n"
-			    "#about { font: 12px sans-serif; fill: #555 }\n"
-			    "g rect { stroke: #fff; stroke-width: 0.5 }\n"
+static const char style[] = "g rect { stroke: #fff; stroke-width: 0.5 }\n"
 			    "g:hover rect { stroke: #000 }\n";
 
 struct graph {
@@ -37,23 +32,6 @@ struct box {
 	u64 waits;
 	u64 wait_ns;
 };
-
-static void print_xml(FILE *out, const char *text, size_t max_width)
-{
-	char *escaped = text_for_terminal(text);
-	bool cut = text_width(escaped) > max_width;
-
-	if (cut)
-		text_truncate(escaped, max_width - strlen(".."));
-	for (const char *at = escaped; *at; at++) {
-		if (strchr("<>&\"'", *at))
-			fprintf(out, "&#%d;", *at);
-		else
-			fputc(*at, out);
-	}
-	fputs(cut ? ".." : "", out);
-	free(escaped);
-}
 
 static const char *time_text(u64 ns)
 {
@@ -93,14 +71,14 @@ static double share(const struct graph *graph, u64 ns)
 
 static void print_box(const struct graph *graph, const struct box *box)
 {
-	double x = MARGIN + GRAPH_WIDTH * share(graph, box->left_ns);
+	double x = SVG_MARGIN + GRAPH_WIDTH * share(graph, box->left_ns);
 	double width = GRAPH_WIDTH * share(graph, box->wait_ns);
 	int y = graph->root_y - box->depth * BOX_HEIGHT;
-	int characters = (width - 2 * TEXT_INSET) / CHARACTER_WIDTH;
+	int characters = (width - 2 * TEXT_INSET) / SVG_CHARACTER_WIDTH;
 	FILE *out = graph->out;
 
 	fputs("<g><title>", out);
-	print_xml(out, box->step.name, -1);
+	svg_text(out, box->step.name, -1);
 	fprintf(out, ": %s in %s, %.2f%%</title>", time_text(box->wait_ns),
 		box->waits ? intern_format("%llu wait%s", box->waits, plural(box->waits)) :
 			     "shares of waits",
@@ -111,7 +89,7 @@ static void print_box(const struct graph *graph, const struct box *box)
 	fputs("\"/>", out);
 	if (characters > 3) {
 		fprintf(out, "<text x=\"%.1f\" y=\"%d\">", x + TEXT_INSET, y + BOX_HEIGHT - 5);
-		print_xml(out, box->step.name, characters);
+		svg_text(out, box->step.name, characters);
 		fputs("</text>", out);
 	}
 	fputs("</g>\n", out);
@@ -156,24 +134,17 @@ static void print_level(const struct graph *graph, const struct paths *paths, si
 
 static void print_header(const struct graph *graph, const struct result *result, u64 waits)
 {
-	int height = graph->root_y + BOX_HEIGHT + MARGIN;
-	FILE *out = graph->out;
+	const struct origin *origin = &result->origin;
+	const char *span = intern_format("over %s", time_text(result->duration_ns));
 
-	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
-	fprintf(out, "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" ",
-		IMAGE_WIDTH, height);
-	fprintf(out, "viewBox=\"0 0 %d %d\">\n<style>\n%s</style>\n", IMAGE_WIDTH, height, style);
-	fputs("<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n", out);
-	fprintf(out,
-		"<text id=\"heading\" x=\"%d\" y=\"24\">Time waited for kernel locks%s</text>\n",
-		MARGIN, result->keys & OWNER_KEYS ? ", by holder" : "");
-	fprintf(out, "<text id=\"about\" x=\"%d\" y=\"43\">", MARGIN);
-	print_xml(out,
-		  intern_format("%s in %llu wait%s, over %s on %s (Linux %s)",
-				time_text(graph->total_ns), waits, plural(waits),
-				time_text(result->duration_ns), result->host, result->kernel),
-		  -1);
-	fputs("</text>\n", out);
+	if (origin->since_ns)
+		span = intern_format("%s,", moments_text(origin->since_ns, origin->time_ns));
+	svg_begin(graph->out, graph->root_y + BOX_HEIGHT + SVG_MARGIN, style,
+		  intern_format("Time waited for kernel locks%s",
+				result->keys & OWNER_KEYS ? ", by holder" : ""),
+		  intern_format("%s in %llu wait%s, %s on %s (Linux %s)",
+				time_text(graph->total_ns), waits, plural(waits), span,
+				result->host, result->kernel));
 }
 
 static void render_flamegraph(FILE *out, const struct result *result, const struct view *view)
@@ -188,7 +159,7 @@ static void render_flamegraph(FILE *out, const struct result *result, const stru
 		graph.total_ns += paths.at[i].wait_ns;
 		deepest = max_u64(deepest, paths.at[i].depth);
 	}
-	graph.root_y = HEADER_HEIGHT + deepest * BOX_HEIGHT;
+	graph.root_y = SVG_HEADER_HEIGHT + deepest * BOX_HEIGHT;
 
 	print_header(&graph, result, waits);
 	for (size_t depth = 0; graph.total_ns && depth <= deepest; depth++)

@@ -69,6 +69,10 @@ void render_folding(const struct result *result)
 					  " and shares of waits" :
 					  "",
 				  result->other_unfiltered ? " that may not match the filter" : "");
+	if (origin_is_history(&result->origin)) {
+		note("%s; a history names only the heaviest of each interval", effect);
+		return;
+	}
 	if (!table->max_rows) {
 		note("%s; the file does not record why, so capture again", effect);
 		return;

@@ -46,13 +46,15 @@ static const char *object_words(const struct hang *hang)
 }
 
 /* What matters most comes first, since top cuts the line at the edge of the screen. */
-static const char *line_of(const struct hang *hang, enum hang_state state)
+static const char *line_of(const struct hang *hang, enum hang_state state, bool has_breaks)
 {
 	return transient_format("%s: %llu task%s on %s%s, %s, in %s%s%s", wordings[state].heading,
 				hang->tasks, plural(hang->tasks), lock_text(hang),
 				object_words(hang), age_text(hang, state), hang->row.caller,
 				hang_has_lock(hang) ? "" : "; the module was not yet counting",
-				wordings[state].ending);
+				state == HANG_ENDED && has_breaks ?
+					"; in no row, as the record lacks its begin or its end" :
+					wordings[state].ending);
 }
 
 void hang_lines_add(struct hang_lines *lines, const struct hangs *hangs, enum hang_state state,
@@ -64,7 +66,7 @@ void hang_lines_add(struct hang_lines *lines, const struct hangs *hangs, enum ha
 	hang_list_regroup(&locks, KEY_LOCK);
 	hang_list_limit(&locks, min_u64(max_locks, MAX_HANGS_TOLD));
 	for (size_t i = 0; i < locks.count; i++)
-		lines->lines[lines->count++] = line_of(&locks.all[i], state);
+		lines->lines[lines->count++] = line_of(&locks.all[i], state, hangs->has_breaks);
 	if (locks.more_tasks)
 		lines->lines[lines->count++] =
 			transient_format("%s: %llu more task%s on %llu other lock%s",

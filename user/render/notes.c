@@ -121,8 +121,47 @@ void render_why_empty(const struct result *result)
 	     origin_label(result->origin.filters));
 }
 
+static bool stands_for_several(const struct row *row, u32 keys)
+{
+	for_each_part(part, row->other ? 0 : keys) {
+		if ((part->type == PART_ADDRESS && !PART(u64, row, part)) ||
+		    (part->type == PART_TASK_ID && PART(int, row, part) == LOCKSTAT_TASK_ANY))
+			return true;
+	}
+	return false;
+}
+
+static void note_span(const struct result *result)
+{
+	const struct origin *origin = &result->origin;
+
+	if (origin->since_ns)
+		note("summed %s", moments_text(origin->since_ns, origin->time_ns));
+	for (size_t i = 0; origin_is_history(origin) && i < result->nr_rows; i++) {
+		if (stands_for_several(&result->rows[i], result->keys)) {
+			note("the address 0, or the id %d, stands for several light ones together",
+			     LOCKSTAT_TASK_ANY);
+			return;
+		}
+	}
+}
+
+static void note_open_waits(const struct result *result)
+{
+	const char *advice = "; while a hang lasts, '" PROGRAM " waiters' tells who is behind it";
+	bool is_one = result->open_waits == 1;
+
+	if (origin_is_history(&result->origin))
+		note("%llu wait%s still open at the end, and in no row", result->open_waits,
+		     is_one ? " was" : "s were");
+	else
+		note("%llu wait%s still open, and in no row%s", result->open_waits,
+		     is_one ? " is" : "s are", result->hangs.lists[HANG_STUCK].count ? advice : "");
+}
+
 void render_notes(const struct result *result)
 {
+	note_span(result);
 	render_remarks(result);
 	if (result->stopped)
 		note("the standing capture is stopped; run '%s start', or add -d SECONDS", PROGRAM);
@@ -131,11 +170,7 @@ void render_notes(const struct result *result)
 		note("the file was saved with -E, and lacks %llu row%s", result->omitted_rows,
 		     plural(result->omitted_rows));
 	if (result->open_waits)
-		note("%llu wait%s still open, and in no row%s", result->open_waits,
-		     result->open_waits == 1 ? " is" : "s are",
-		     result->hangs.lists[HANG_STUCK].count ? "; while a hang lasts, '" PROGRAM
-							     " waiters' tells who is behind it" :
-							     "");
+		note_open_waits(result);
 	render_hang_notes(&result->hangs, NULL);
 	note_losses(result);
 	note_coverage(result);

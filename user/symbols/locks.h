@@ -16,6 +16,8 @@ struct lock_place {
 	struct lockstat_slab slab; /* its cache is empty if it is in none */
 	struct variable variable; /* its symbol is NULL if it is in none */
 	u64 kind; /* as type_kind() gives it */
+	/* Where a row has the locks of a whole cache: its function, which alone tells them apart. */
+	const char *taker;
 };
 
 /* A zeroed one is ready for use, once it has @kernel. */

@@ -157,8 +157,7 @@ static void find_taker(struct names *names, const u64 *addresses, size_t count, 
 	}
 }
 
-static void note_taker(struct names *names, const struct wait_record *record,
-		       const struct lock_place *place)
+static const struct taker *taker_of(struct names *names, const struct wait_record *record)
 {
 	struct taker taker = {};
 	struct lockstat_object stack;
@@ -172,14 +171,14 @@ static void note_taker(struct names *names, const struct wait_record *record,
 		find_taker(names, stack.frames,
 			   min_u64(stack.length / sizeof(*stack.frames), ARRAY_SIZE(stack.frames)),
 			   stack.facts.number, &taker);
-	locks_note(&names->locks, place, record->wait->lock, intern_bytes(&taker, sizeof(taker)),
-		   record->count ?: 1, monotonic_ns());
+	return intern_bytes(&taker, sizeof(taker));
 }
 
 void names_set_lock(struct names *names, const struct wait_record *record, struct row *row)
 {
 	struct lock_place place = { record->slab, .kind = type_kind(record->wait->type) };
 	size_t nr_instances = names->locks.nr_instances;
+	const struct taker *taker;
 
 	if (*record->slab.cache)
 		row->slab = heap_slab_name(&record->slab);
@@ -201,9 +200,13 @@ void names_set_lock(struct names *names, const struct wait_record *record, struc
 				(struct variable){ name->symbol, name->module, name->offset };
 		}
 	}
+	taker = place_needs_takers(&place) ? taker_of(names, record) : NULL;
+	if (taker && !record->wait->lock)
+		place.taker = taker->frames[0].function;
 	row->place = intern_bytes(&place, sizeof(place));
-	if (place_needs_takers(&place))
-		note_taker(names, record, row->place);
+	if (taker)
+		locks_note(&names->locks, row->place, record->wait->lock, taker, record->count ?: 1,
+			   monotonic_ns());
 	names->nr_cached += names->locks.nr_instances - nr_instances;
 }
 

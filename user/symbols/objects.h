@@ -36,7 +36,7 @@ u64 objects_refresh(struct objects *objects);
 const char *object_text(struct objects *objects, const struct wait_record *record);
 /* LOCKSTAT_OBJECT_*, OBJECT_CPU or OBJECT_NONE. It may be known where there is no text. */
 u32 object_kind(struct objects *objects, const struct wait_record *record);
-/* As cgroup_path(), for an owner's cgroup, which may be gone. */
+/* As cgroup_path(), for a cgroup that may be gone. */
 const char *object_cgroup(struct objects *objects, u64 id);
 /* The cgroup whose CPU limit kept the owner from running; transient, or NULL. */
 const char *object_throttler(struct objects *objects, const struct wait_record *record);

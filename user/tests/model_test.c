@@ -221,7 +221,7 @@ TEST_F(files, saved_intervals_give_the_result_of_the_whole_capture)
 		unlink("saved");
 		for (size_t i = 0; i < count; i++)
 			save("saved", &parts[i]);
-		saved_read("saved", &read);
+		saved_read((struct selection){ .path = "saved" }, &read);
 		ASSERT_EQ(held, read.keys);
 		ASSERT_SAME_STATS(sum_of_rows(&waits), sum_of_rows(&read));
 		ASSERT_EQ(NR_WAITS, sum_of_rows(&read).count + result_lost_waits(&read));

@@ -115,13 +115,13 @@ TEST_F(files, only_an_interval_has_its_time_to_the_nanosecond)
 	save("whole", &result);
 	EXPECT_HOLDS(read_file("whole"), "\"time\":\"2026-03-01T02:00:00Z\"");
 	EXPECT_EQ(NULL, json_in(read_file("whole"), "/time_ns"));
-	saved_read("whole", &loaded);
+	saved_read((struct selection){ .path = "whole" }, &loaded);
 	EXPECT_EQ(1772330400000000000, loaded.origin.time_ns);
 
 	result.interval = 1;
 	save("part", &result);
 	EXPECT_HOLDS(read_file("part"), "\"time\":\"2026-03-01T02:00:00Z\"");
-	saved_read("part", &loaded);
+	saved_read((struct selection){ .path = "part" }, &loaded);
 	EXPECT_EQ(1772330400123456789, loaded.origin.time_ns);
 }
 

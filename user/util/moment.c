@@ -356,3 +356,13 @@ const char *time_span_text(u64 ns)
 		return transient_format("%llu.%llu %s", whole, parts, scale->unit);
 	return transient_format("%llu %s %llu %s", whole, scale->unit, parts, scale->part);
 }
+
+const char *moments_text(u64 begin_ns, u64 end_ns)
+{
+	const char *begin = moment_text(begin_ns, 0), *end = moment_text(end_ns, 0);
+	size_t date_length = strcspn(end, " ") + 1;
+
+	return transient_format("from %s to %s %s", begin,
+				strncmp(begin, end, date_length) ? end : end + date_length,
+				moment_zone(end_ns));
+}

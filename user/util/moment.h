@@ -22,6 +22,8 @@ bool read_time_span(const char *text, u64 *ns);
 const char *moment_text(u64 moment_ns, unsigned int decimals);
 /* "CET" */
 const char *moment_zone(u64 moment_ns);
+/* "from 2026-03-01 03:00:00 to 03:10:00 CET", with the second date only if it differs. */
+const char *moments_text(u64 begin_ns, u64 end_ns);
 /* In UTC: "2026-03-01T02:00:00Z". */
 const char *moment_rfc3339(u64 moment_ns, unsigned int decimals);
 /* Rounded, for people: "250 ms", "12.5 s", "3 min 20 s" or "41 d 3 h". */

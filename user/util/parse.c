@@ -145,6 +145,24 @@ u64 parse_time(const char *option, const char *text, u64 bare_unit_ns)
 	return llround(value * unit);
 }
 
+u64 parse_size(const char *option, const char *text, u64 min, u64 max)
+{
+	static const char prefixes[] = "KMGT";
+	char *end;
+	double value = strtod(text, &end);
+	bool is_number = end > text && end == text + strspn(text, "0123456789.");
+	const char *prefix = *end ? strchr(prefixes, toupper((u8)*end)) : NULL;
+
+	if (prefix) {
+		value = ldexp(value, 10 * (prefix - prefixes + 1));
+		end += 1 + (end[1] == 'i');
+	}
+	if (!is_number || (*end && strcmp(end, "B") != 0) || value < min || value > max)
+		usage_error("%s takes a size such as 500M, from %lluK to %lluM, not '%s'", option,
+			    min >> 10, max >> 20, text);
+	return value;
+}
+
 static void check_room(const char *option, size_t count)
 {
 	if (count >= LOCKSTAT_MAX_LIST)

@@ -49,7 +49,9 @@ bool read_number(const char *text, int base, u64 *value);
 u64 parse_number(const char *option, const char *text, u64 min, u64 max);
 /* "1.5ms" and the like, in nanoseconds. A bare number counts in units of @bare_unit_ns. */
 u64 parse_time(const char *option, const char *text, u64 bare_unit_ns);
-/* The exact inverse; interned. */
+/* Bytes, or with K, M, G or T as powers of 1024. Both limits are whole KiB. */
+u64 parse_size(const char *option, const char *text, u64 min, u64 max);
+/* The exact inverse of parse_time(); interned. */
 const char *time_as_typed(u64 ns);
 
 /* These add to @list from a text of elements between commas. */

@@ -78,10 +78,20 @@ void tree_forget(void *tree)
 	tdestroy(tree, keep_element);
 }
 
-u64 monotonic_ns(void)
+static u64 clock_ns(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+u64 monotonic_ns(void)
+{
+	return clock_ns(CLOCK_MONOTONIC);
+}
+
+u64 uptime_ns(void)
+{
+	return clock_ns(CLOCK_BOOTTIME);
 }

@@ -34,6 +34,8 @@ __printf(1, 2) __noreturn void die(const char *format, ...);
 __printf(1, 2) __noreturn void usage_error(const char *format, ...);
 /* If set, they call it first. It lets a full-screen view get out of the way. */
 extern void (*before_message)(void);
+/* Runs @step. If that calls die(), it ends there, and this returns the message to be freed. */
+char *attempt(void (*step)(void *context), void *context);
 
 void *must(void *allocated);
 void *zalloc(size_t size);
@@ -92,6 +94,8 @@ __printf(1, 2) const char *intern_format(const char *format, ...);
 	for (char *unread = (text), *(line); ((line) = strsep(&unread, "\n"));)
 
 u64 monotonic_ns(void);
+/* Since the machine started, suspensions included. */
+u64 uptime_ns(void);
 
 static inline u64 min_u64(u64 a, u64 b)
 {

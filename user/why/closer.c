@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/day_files.h"
 #include "util/text.h"
 #include "why/closer.h"
 #include "why/verdict.h"
@@ -155,9 +156,14 @@ const char *closer_for_scope(const struct findings *findings, const struct scope
 	return choose(findings, &measured);
 }
 
-const char *closer_for_file(const char *path)
+const char *closer_for_file(struct selection selection, bool has_stalls)
 {
-	const char *line = with_value(PROGRAM, "-i", path);
+	const char *line = has_stalls ? PROGRAM " waiters -v" : PROGRAM;
+	bool has_span = selection.since || selection.until;
 
-	return strcmp(path, "-") != 0 && closer_fits(line) ? line : NULL;
+	if (!has_span || strcmp(selection.path, HISTORY_DIRECTORY) != 0)
+		line = with_value(line, "-i", selection.path);
+	line = with_value(line, "--since", selection.since ?: "");
+	line = with_value(line, "--until", selection.until ?: "");
+	return strcmp(selection.path, "-") != 0 && closer_fits(line) ? line : NULL;
 }

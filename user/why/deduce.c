@@ -136,6 +136,8 @@ void findings_init(struct findings *findings, const struct result *result)
 		.scope = result->origin.scope,
 		.command = result->origin.command,
 		.duration_ns = result->duration_ns,
+		.since_ns = result->origin.since_ns,
+		.until_ns = result->origin.since_ns ? result->origin.time_ns : 0,
 		.lost_waits = result_lost_waits(result),
 	};
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
@@ -145,41 +147,4 @@ void findings_init(struct findings *findings, const struct result *result)
 	findings_remark(findings, result->hangs.doubt);
 	for (size_t i = 0; i < result->nr_remarks; i++)
 		findings_remark(findings, result->remarks[i]);
-}
-
-static void remark_on_gaps(struct findings *findings, const struct result *result)
-{
-	const char *filters = result->origin.filters;
-	u32 missing = keys_missing(result->keys,
-				   KEY_NAME | KEY_OBJECT | KEY_CALLER | KEY_COMM | KEY_OWNER_COMM);
-	u64 more_stuck = result->hangs.lists[HANG_STUCK].more_tasks;
-
-	if (filters && *filters)
-		findings_remark(findings,
-				intern_format("the file has only the waits that pass %s", filters));
-	if (more_stuck)
-		findings_remark(findings,
-				intern_format("the file had no room for %llu more stuck task%s",
-					      more_stuck, plural(more_stuck)));
-	if (result->omitted_rows)
-		findings_remark(findings,
-				intern_format("the file was saved with -E, and lacks %llu row%s",
-					      result->omitted_rows, plural(result->omitted_rows)));
-	if (missing)
-		findings_remark(findings, intern_format("the file does not tell waits apart by %s",
-							keys_text(missing)));
-}
-
-void findings_from_result(struct findings *findings, const struct result *result)
-{
-	struct evidence evidence = {};
-
-	findings_init(findings, result);
-	/* A file does not say, and the screen is not to blame the kernel without knowing. */
-	findings->tells_spinlock_holders = true;
-	remark_on_gaps(findings, result);
-	evidence_add_rows(&evidence, result, TABLE_VIEWS);
-	evidence_add_hangs(&evidence, &result->hangs, true);
-	findings_deduce(findings, &evidence);
-	evidence_free(&evidence);
 }

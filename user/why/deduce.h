@@ -12,7 +12,5 @@ void findings_init(struct findings *findings, const struct result *result);
 void findings_remark(struct findings *findings, const char *remark);
 /* Sets the lists, and the figures of waits and sleeps. It reorders the clues. */
 void findings_deduce(struct findings *findings, struct evidence *evidence);
-/* All three steps, for an ordinary result. */
-void findings_from_result(struct findings *findings, const struct result *result);
 
 #endif /* WHY_DEDUCE_H */

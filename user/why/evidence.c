@@ -10,7 +10,7 @@
 
 static const char *kept(const char *text)
 {
-	return text && *text ? intern(text) : NULL;
+	return text && *text && strcmp(text, OTHER_LABEL) != 0 ? intern(text) : NULL;
 }
 
 static bool has_keys(u32 keys, u32 wanted)
@@ -20,7 +20,8 @@ static bool has_keys(u32 keys, u32 wanted)
 
 static struct task known_task(const struct task *task)
 {
-	if (task->id == LOCKSTAT_TASK_UNKNOWN || !task->comm)
+	if (task->id == LOCKSTAT_TASK_UNKNOWN || !task->comm ||
+	    (task->id == LOCKSTAT_TASK_ANY && !kept(task->comm)))
 		return (struct task){};
 	if (task->id == LOCKSTAT_TASK_INTERRUPT)
 		return (struct task){ .comm = intern(INTERRUPT_COMM) };
@@ -44,6 +45,8 @@ static struct path waiters_path(const struct row *row, u32 keys)
 {
 	const struct frame caller = { .symbol = row->caller };
 
+	if (keys & KEY_CALLER && !kept(row->caller))
+		keys = 0;
 	if (keys & KEY_STACK)
 		return path_of(&row->stack);
 	return path_of(&(struct stack){ &caller, keys & KEY_CALLER ? 1 : 0 });
@@ -277,6 +280,59 @@ void evidence_add_stuck_holder(struct evidence *evidence, const struct waiter *w
 	add_to_views(&evidence->stuck, BIT(VIEW_QUEUES), &queue);
 	holder.path = (struct path){};
 	add_to_views(&evidence->stuck, HOLDER_VIEWS, &holder);
+}
+
+static int by_name(const struct clue *a, const struct clue *b)
+{
+	return compare_names(a->name, b->name) ?:
+						 compare_u64(type_kind(a->type), type_kind(b->type));
+}
+
+/* Readers leave no owner in a row, so a guess at one can only have time that is nobody's yet. */
+static void give_unknown_time(struct pile *holds, struct clue guess)
+{
+	const struct pile own = pile_like(*holds, by_name, guess);
+	u64 left_ns = guess.ns;
+
+	for_each_clue(hold, own) {
+		u64 ns = hold->task.comm ? 0 : min_u64(hold->ns, left_ns);
+
+		hold->ns -= ns;
+		left_ns -= ns;
+	}
+	guess.ns -= left_ns;
+	guess.path = (struct path){};
+	holds->ns -= guess.ns;
+	if (guess.ns)
+		pile_add(holds, &guess);
+}
+
+void evidence_add_stall(struct evidence *evidence, const struct stall *stall, bool lasts)
+{
+	struct waiters waiters;
+	const struct waiter *waiter = stall_link(stall, &waiters);
+	struct clue holder = clue_of_holder(waiter), queue = clue_of_queue(waiter);
+	struct dossier *dossier = &evidence->locks;
+
+	holder.object = kept(waiter->row.object);
+	holder.ns = stall_weight_ns(stall);
+	queue.ns = holder.ns;
+	if (lasts && pile_like(evidence->stuck.views[VIEW_WAITERS], by_name, queue).count)
+		dossier = &evidence->stuck;
+	/* The line with its end may be damaged, or have had room only for totals. */
+	if (!pile_like(dossier->views[VIEW_WAITERS], by_name, queue).count) {
+		add_hang(dossier, TABLE_VIEWS,
+			 &(struct hang){ waiter->row, stall->tasks, waiter->age_ns, holder.ns },
+			 WAITER_KEYS & ~KEY_OWNER_STACK, false);
+		evidence->folded_ns -= min_u64(holder.ns, evidence->folded_ns);
+	}
+	add_to_views(dossier, BIT(VIEW_ACTIVITIES), &holder);
+	add_to_views(dossier, BIT(VIEW_QUEUES), &queue);
+	if (holder.basis == LOCKSTAT_BASIS_READERS && holder.task.comm) {
+		give_unknown_time(&dossier->views[VIEW_HOLDERS], holder);
+		give_unknown_time(&dossier->views[VIEW_HOLDER_TASKS], holder);
+	}
+	waiters_free(&waiters);
 }
 
 void evidence_add_sleep(struct evidence *evidence, const struct row *row, bool at_least)

@@ -3,7 +3,7 @@
 #ifndef WHY_EVIDENCE_H
 #define WHY_EVIDENCE_H
 
-#include "model/waiters.h"
+#include "model/interval.h"
 #include "why/clue.h"
 
 /* Each tells of the same waits. Those with few keys stay exact while the others fold. */
@@ -47,6 +47,11 @@ void evidence_add_rows(struct evidence *evidence, const struct result *result, u
 void evidence_add_hangs(struct evidence *evidence, const struct hangs *hangs, bool with_holders);
 /* Adds who holds the lock of a stuck @waiter, and what it is doing. */
 void evidence_add_stuck_holder(struct evidence *evidence, const struct waiter *waiter, u64 ns);
+/*
+ * After the rows and the hangs: adds what the holder of @stall was doing. @lasts says that it had not
+ * ended with the result.
+ */
+void evidence_add_stall(struct evidence *evidence, const struct stall *stall, bool lasts);
 /* @row has a stack, a thread, figures and perhaps an object. */
 void evidence_add_sleep(struct evidence *evidence, const struct row *row, bool at_least);
 void evidence_free(struct evidence *evidence);

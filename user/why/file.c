@@ -6,8 +6,8 @@
 #include "formats/node.h"
 #include "formats/saved.h"
 #include "why/closer.h"
-#include "why/deduce.h"
 #include "why/file.h"
+#include "why/past.h"
 #include "why/schema.h"
 #include "why/verdict.h"
 
@@ -191,17 +191,18 @@ static void load_head(struct findings *findings, const struct node *head)
 		       intern_format("a line of at most %d printable bytes", MAX_CLOSER_BYTES));
 }
 
-void findings_load(struct findings *findings, const char *path)
+void findings_load(struct findings *findings, struct selection selection)
 {
-	struct result result;
-	struct node head = { saved_read_any(path, &result), .file = saved_name(path) };
+	struct interval sum;
+	struct node head = { saved_read_any(selection, &sum, true),
+			     .file = saved_name(selection.path) };
 
 	if (head.object) {
 		load_head(findings, &head);
 		json_object_put(head.object);
 		return;
 	}
-	findings_from_result(findings, &result);
-	findings->closer = closer_for_file(path);
-	result_free(&result);
+	findings_from_saved(findings, &sum);
+	findings->closer = closer_for_file(selection, sum.stalls.count);
+	interval_free(&sum);
 }

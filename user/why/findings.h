@@ -108,6 +108,7 @@ struct finding {
 	u64 stuck_tasks;
 	u64 stuck_thread; /* the id of the one that has been for longest, or 0 */
 	bool at_least; /* the longest began before anything was counting */
+	u64 stalled_ns; /* in a history: when its worst stall began, since 1970; or 0 */
 	DECLARE_LIST(struct lock_object, MAX_LISTED) objects;
 	u64 nr_objects;
 	DECLARE_LIST(struct waiting, MAX_LISTED) waiters;
@@ -151,6 +152,8 @@ struct findings {
 	const char *host, *kernel, *time;
 	const char *scope, *command; /* as in struct origin */
 	u64 duration_ns;
+	u64 since_ns, until_ns; /* of a span that was taken from a file; or 0 */
+	bool has_stalls;
 	struct figures figures;
 	struct machine_time machine;
 	struct offspring children;
@@ -165,5 +168,10 @@ struct findings {
 	DECLARE_LIST(const char *, MAX_REMARKS) remarks;
 	const char *closer; /* a command line */
 };
+
+static inline bool findings_are_of_history(const struct findings *findings)
+{
+	return findings->since_ns && !strcmp(findings->scope ?: "", ORIGIN_HISTORY);
+}
 
 #endif /* WHY_FINDINGS_H */

@@ -25,6 +25,9 @@ static void tell_other_takers(const struct story *story)
 		words_add(&list, intern_format("in %s (%s)%s", say_name(story->style, function),
 					       say_share(other->ns, finding->wait_ns), by));
 	}
+	if (findings_are_of_history(story->findings))
+		gap = intern_format("A history does not tell who held a %s",
+				    type_kind_name(finding->type));
 	if (list.count)
 		gap = intern_format("%s. It is also taken %s", gap, say_list(&list, 0, NULL));
 	else if (finding->waiters.count == 1 && finding->waiters.all->code.functions.count)
@@ -63,8 +66,8 @@ static const char *holding_sentence(const struct story *story, const struct hold
 	if (holding->hold_max_ns)
 		longest = intern_format(", up to %s at a time", say_time(holding->hold_max_ns));
 	if (holding->basis == LOCKSTAT_BASIS_READERS)
-		return intern_format("Readers hold it. A guess at one is the last to enter, %s.",
-				     who);
+		return intern_format("Readers %s it. A guess at one is the last to enter, %s.",
+				     is_now(finding) ? "hold" : "held", who);
 	if (is_now(finding))
 		return intern_format("%s holds it%s.", who,
 				     share_unless_all(holding->ns, finding->blame_ns));
@@ -194,7 +197,8 @@ static void tell_other_holders(const struct story *story)
 /* Only a freeze keeps a task out of those. */
 static bool is_frozen_filesystem(const struct finding *finding)
 {
-	return is_now(finding) && finding->waiters.all[0].type == LOCKSTAT_TYPE_PERCPU_RWSEM_READ &&
+	return (is_now(finding) || finding->stalled_ns) &&
+	       finding->waiters.all[0].type == LOCKSTAT_TYPE_PERCPU_RWSEM_READ &&
 	       !strncmp(finding->name ?: "", FREEZE_LOCK, strlen(FREEZE_LOCK));
 }
 
@@ -203,7 +207,9 @@ void tell_holders(const struct story *story)
 	const struct finding *finding = story->finding;
 
 	if (is_frozen_filesystem(finding)) {
-		tell(story, false, "That filesystem is frozen.");
+		tell(story, false,
+		     is_now(finding) ? "That filesystem is frozen." :
+				       "That filesystem was frozen.");
 	} else if (lacks_spinlock_holder(story)) {
 		tell_other_takers(story);
 	} else if (finding->holders.count) {

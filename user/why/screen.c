@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/moment.h"
 #include "why/screen.h"
 #include "why/story.h"
 #include "why/verdict.h"
@@ -41,15 +42,25 @@ static const char *say_scope(const struct findings *findings)
 
 	if (!scope)
 		return "";
-	if (!strcmp(scope, "-a") || !strcmp(scope, ORIGIN_STANDING))
+	if (!strcmp(scope, "-a") || !strcmp(scope, ORIGIN_STANDING) ||
+	    !strcmp(scope, ORIGIN_HISTORY))
 		return " on the whole machine";
 	if (!strcmp(scope, "command"))
 		return intern_format(" with -- %s", elided(findings->command ?: "", SCOPE_COLUMNS));
 	return intern_format(" with %s", elided(scope, SCOPE_COLUMNS));
 }
 
+static const char *past_headline(const struct findings *findings)
+{
+	if (findings->stuck.count || findings->has_stalls)
+		return "Tasks were stuck on a lock";
+	return verdict_of(findings) == VERDICT_LOCKS ? "Locks mattered" : "No stall was recorded";
+}
+
 static const char *headline(const struct findings *findings)
 {
+	if (findings_are_of_history(findings))
+		return past_headline(findings);
 	switch (verdict_of(findings)) {
 	case VERDICT_STUCK:
 		return "Tasks are stuck on a lock";
@@ -79,10 +90,13 @@ static const char *headline(const struct findings *findings)
 static const char *untimed_figures(const struct findings *findings)
 {
 	const struct figures *figures = &findings->figures;
+	const char *span = findings->since_ns ?
+				   moments_text(findings->since_ns, findings->until_ns) :
+				   intern_format("in %s", say_time(findings->duration_ns));
 
-	return intern_format("in %s%s, tasks waited %s for locks, and spun for %s of that. %s",
-			     say_time(findings->duration_ns), say_scope(findings),
-			     say_time(figures->wait_ns), say_time(figures->spin_ns),
+	return intern_format("%s%s, tasks waited %s for locks, and spun for %s of that. %s", span,
+			     say_scope(findings), say_time(figures->wait_ns),
+			     say_time(figures->spin_ns),
 			     "Their CPU time and their other sleeps were not measured.");
 }
 
@@ -273,10 +287,17 @@ static void add_remarks(struct page *page, const struct findings *findings,
 		min_u64(findings->remarks.count, style->is_whole ? MAX_REMARKS : MAX_SHOWN_REMARKS);
 	size_t more = findings->remarks.count - shown;
 
-	if (findings->folded_ns)
+	if (findings_are_of_history(findings)) {
+		if (findings->folded_ns > findings->figures.wait_ns / WORTH_TELLING)
+			add(page, RANK_NOTE,
+			    intern_format("%s of the waiting was too thinly spread to be named.",
+					  say_share(findings->folded_ns,
+						    findings->figures.wait_ns)));
+	} else if (findings->folded_ns) {
 		add(page, RANK_NOTE,
 		    intern_format("A table was full, so %s of the waiting is under no lock's name.",
 				  say_share(findings->folded_ns, findings->figures.wait_ns)));
+	}
 	for (size_t i = 0; i < shown; i++)
 		add(page, i ? RANK_REMARK : RANK_NOTE,
 		    intern_format("Note: %s.", elided(findings->remarks.all[i], REMARK_COLUMNS)));

@@ -2,6 +2,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "util/moment.h"
 #include "why/holder_story.h"
 #include "why/story.h"
 #include "why/verdict.h"
@@ -41,7 +42,8 @@ static const char *stuck_heading(const struct story *story)
 {
 	const struct finding *finding = story->finding;
 
-	return intern_format("Stuck now: %s, for %s%s, %s %s.",
+	return intern_format("Stuck %s: %s, for %s%s, %s %s.",
+			     story->findings->since_ns ? "at the end" : "now",
 			     say_count(finding->stuck_tasks, "task"),
 			     finding->at_least	      ? "at least " :
 			     finding->stuck_tasks > 1 ? "up to " :
@@ -244,6 +246,10 @@ void story_tell(const struct story *story)
 {
 	page_add(story->page, RANK_HEADING, (struct margins){ 0, INDENT + 2 },
 		 story->finding->stuck_tasks ? stuck_heading(story) : heading(story));
+	if (story->finding->stalled_ns)
+		tell(story, false,
+		     intern_format("Its worst stall began at %s.",
+				   moment_text(story->finding->stalled_ns, 0)));
 	tell_objects(story);
 	tell_waiters(story);
 	tell_holders(story);

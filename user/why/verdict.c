@@ -113,6 +113,8 @@ enum verdict_id verdict_of(const struct findings *findings)
 
 	if (findings->stuck.count)
 		return VERDICT_STUCK;
+	if (findings->has_stalls)
+		return VERDICT_LOCKS;
 	if (verdict < VERDICT_SLEEPS && findings->sleeps.all[0].stuck_tasks)
 		return VERDICT_SLEEPS;
 	return verdict;

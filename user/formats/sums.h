@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Figures from a file are added up with a check, since they can be anything. Too much is fatal. */
+#ifndef FORMATS_SUMS_H
+#define FORMATS_SUMS_H
+
+#include "model/result.h"
+
+struct sums {
+	u64 duration_ns, omitted_rows, waits, wait_ns;
+};
+
+u64 checked_sum(u64 a, u64 b, const char *name);
+/* Adds the figures of one result to those of the results before it. */
+void check_sums(struct sums *sums, const struct result *result, const char *name);
+
+#endif /* FORMATS_SUMS_H */
