@@ -9,7 +9,7 @@ KSELFTEST_DIR ?= $(or $(dir $(wildcard $(KDIR)/tools/testing/selftests/kselftest
 	$(shell guest/linux-source), \
 	$(error set KSELFTEST_DIR to tools/testing/selftests in a kernel source tree))
 
-SUBJECTS := waits load uapi cli counters why
+SUBJECTS := waits load uapi cli counters why history
 PROGRAMS := $(basename $(sort $(wildcard $(SUBJECTS:=/*_test.c))))
 # These are built a second time, as 32-bit programs. They do without the reader, and so json-c.
 PROGRAMS_32 := $(patsubst %,uapi/%_32_test,ioctl mmap netlink padding)

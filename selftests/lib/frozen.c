@@ -43,27 +43,37 @@ static void thaw(void *root)
 	ioctl(*(int *)root, FITHAW, 0);
 }
 
-void frozen_start(struct frozen *frozen)
+void frozen_mount(struct frozen *frozen)
 {
 	disk_mount(2);
 	frozen->root = open(DISK_ROOT, O_RDONLY | O_CLOEXEC);
 	REQUIRE(frozen->root >= 0);
+	frozen->keeper = keeper_start(thaw, &frozen->root);
+}
+
+void frozen_start(struct frozen *frozen)
+{
+	frozen_mount(frozen);
 	for (int i = 0; i < FROZEN_WRITERS; i++) {
 		frozen->writers[i] = fork();
 		REQUIRE(frozen->writers[i] >= 0);
 		if (!frozen->writers[i])
 			write_for_ever();
 	}
-	frozen->keeper = keeper_start(thaw, &frozen->root);
 }
 
 void frozen_freeze(const struct frozen *frozen)
 {
 	REQUIRE(!ioctl(frozen->root, FIFREEZE, 0));
-	for (int i = 0; i < FROZEN_WRITERS; i++) {
+	for (int i = 0; i < FROZEN_WRITERS && frozen->writers[i]; i++) {
 		await_state(frozen->writers[i], 'D');
 		links_await_sleep(frozen->writers[i]);
 	}
+}
+
+void frozen_thaw(struct frozen *frozen)
+{
+	thaw(&frozen->root);
 }
 
 void frozen_end(struct frozen *frozen)
@@ -71,7 +81,7 @@ void frozen_end(struct frozen *frozen)
 	if (!frozen->keeper)
 		return;
 	keeper_end(&frozen->keeper);
-	for (int i = 0; i < FROZEN_WRITERS; i++) {
+	for (int i = 0; i < FROZEN_WRITERS && frozen->writers[i]; i++) {
 		kill(frozen->writers[i], SIGKILL);
 		waitpid(frozen->writers[i], NULL, 0);
 	}

@@ -24,10 +24,13 @@ struct frozen {
 
 /* Why this kernel cannot do it, or NULL if it can. */
 const char *frozen_obstacle(void);
-/* Starts the writers, who contend for the file's lock. */
+/* Only makes the filesystem, at DISK_ROOT. */
+void frozen_mount(struct frozen *frozen);
+/* That, and starts the writers, who contend for the file's lock. */
 void frozen_start(struct frozen *frozen);
 /* Returns once they are all stuck. */
 void frozen_freeze(const struct frozen *frozen);
+void frozen_thaw(struct frozen *frozen);
 /* Thaws, and ends the writers. It does nothing to a zeroed @frozen. */
 void frozen_end(struct frozen *frozen);
 
