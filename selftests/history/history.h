@@ -3,8 +3,11 @@
 #ifndef SELFTESTS_HISTORY_H
 #define SELFTESTS_HISTORY_H
 
+#include <fcntl.h>
 #include <glob.h>
 #include <signal.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #include "lib/disk.h"

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a history tells afterwards of stalls whose locks and holders are known. */
-#include <fcntl.h>
-
 #include "history.h"
 
 #define STALL_SECONDS 3

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The recorder on a machine that does not work: its disk, its clock, its module and itself. */
-#include <fcntl.h>
-
 #include "history.h"
 
 #define NOBODY 65534

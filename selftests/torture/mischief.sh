@@ -32,10 +32,22 @@ choose_view() {
 	read -ra view <<<"${VIEWS[RANDOM % ${#VIEWS[@]}]}"
 }
 
+# Every line must read back, whatever has vanished meanwhile.
+record_briefly() {
+	local errors
+
+	read_quietly record --dir /tmp/history -I 0.1 --threshold 10ms -d 0.5 --max-size 4M &&
+		errors=$(lockstat-read why -i /tmp/history --since -1min -v 2>&1) &&
+		[[ $errors != *damaged* ]] && return
+	echo "# the history cannot be read: ${errors-}"
+	return 1
+}
+
 capture() {
-	case $((RANDOM % 6)) in
+	case $((RANDOM % 8)) in
 	0) read_quietly waiters -v ;;
 	1) read_quietly watch --min-wait 1us -d 0.3 ;;
+	2 | 3) record_briefly ;;
 	*) choose_view && read_quietly "${view[@]}" -d 0.3 ;;
 	esac
 }
