@@ -8,6 +8,7 @@ obj-m := lockstat.o
 # Waits run through the hot objects. Each object is named once, so that one which moves
 # cannot leave its flags behind.
 hot := key/kfence.o key/slab.o $(addprefix hold/,handover.o history.o ledger.o queue.o shares.o)
+hot += key/name.o capture/roster.o
 hot += capture/sharing.o capture/tally.o $(addprefix wait/,count.o owners.o standing.o wait.o)
 hot += wait/sampled.o
 hot += $(addprefix object/,block.o catalog.o files.o net.o sketch.o) wait/objects.o wait/sleeps.o
@@ -23,7 +24,7 @@ cold += $(addprefix wait/,census.o slots.o)
 cold += $(addprefix source/,hooks.o lockdep.o probes.o registry.o tasks.o)
 cold += $(addprefix control/,budget.o control.o parking.o)
 cold += $(addprefix dev/,departed.o device.o outbox.o running_stack.o snapshot.o symbol.o)
-cold += dev/waiters.o
+cold += dev/by_name.o dev/waiters.o
 cold += $(addprefix pmu/,event.o pmu.o suspend.o sysfs.o)
 
 lockstat-y := $(addprefix kmod/,$(cold) $(hot))

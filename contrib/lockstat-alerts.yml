@@ -11,6 +11,16 @@ groups:
         annotations:
           summary: On average more than one task is waiting for a {{ $labels.type }}.
 
+      - alert: KernelLockHot
+        expr: rate(lockstat_lock_wait_seconds_total[5m]) > 1
+        labels:
+          severity: warning
+        annotations:
+          summary: >-
+            Over 5 minutes, an average of {{ $value | printf "%.1f" }} tasks waited for the
+            {{ $labels.kind }} {{ $labels.lock }}.
+          description: lockstat-read why tells which instance it is, and who holds it.
+
       - alert: KernelLockLongWait
         expr: >
           increase(lockstat_wait_duration_seconds_count[10m])
@@ -20,13 +30,20 @@ groups:
         annotations:
           summary: A task waited over 4 seconds for a {{ $labels.type }}.
 
+      # One for each lock and caller; or where those are not known, one for the machine.
       - alert: KernelLockHang
-        expr: lockstat_oldest_wait_seconds > 10
+        expr: >
+          lockstat_stuck_wait_seconds > 10
+          or ignoring (lock, type, caller) lockstat_oldest_wait_seconds > 10
         labels:
           severity: critical
         annotations:
-          summary: A task has been stuck on a kernel lock for {{ $value | humanizeDuration }}.
-          description: lockstat_stuck_tasks names the lock, and lockstat-read waiters its owner.
+          summary: >-
+            A task has been stuck on
+            {{ if match "^(|Unknown|.unnamed.)$" $labels.lock }}a kernel lock
+            {{- else }}{{ $labels.lock }}{{ end }}
+            {{- with $labels.caller }} in {{ . }}{{ end }} for {{ $value | humanizeDuration }}.
+          description: lockstat-read waiters shows its owner.
 
       - alert: LockstatLosingWaits
         expr: increase(lockstat_lost_waits_total[10m]) > 0

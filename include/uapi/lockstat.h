@@ -40,6 +40,7 @@
 #define LOCKSTAT_MAX_SLAB_RANGES 256
 #define LOCKSTAT_MAX_RATE 1000000
 #define LOCKSTAT_MAX_SHARES 8 /* in a netlink message */
+#define LOCKSTAT_MAX_NAMES 3072 /* rows of LOCKSTAT_SNAPSHOT_BY_NAME, besides the other ones */
 
 enum lockstat_type {
 	LOCKSTAT_TYPE_SPINLOCK,
@@ -73,7 +74,7 @@ enum lockstat_role {
 	LOCKSTAT_ROLE_NONE,
 	LOCKSTAT_ROLE_MMAP_LOCK,
 	LOCKSTAT_ROLE_SIGLOCK,
-	LOCKSTAT_ROLE_ZONE_LOCK, /* in filters and symbols, never in rows */
+	LOCKSTAT_ROLE_ZONE_LOCK, /* in filters and symbols; in rows only with _SNAPSHOT_BY_NAME */
 	LOCKSTAT_NR_ROLES,
 };
 
@@ -145,6 +146,7 @@ struct lockstat_table_config {
 /* This file gets no paths, for want of CAP_DAC_READ_SEARCH or CAP_DAC_OVERRIDE. */
 #define LOCKSTAT_INFO_PATHS_HIDDEN (1U << 3)
 #define LOCKSTAT_INFO_CGROUP_V1 (1U << 4) /* hierarchies other than 0 can be listed and used */
+#define LOCKSTAT_INFO_BY_NAME (1U << 5) /* LOCKSTAT_SNAPSHOT_BY_NAME can be used */
 
 /**
  * struct lockstat_info - what the module can do here (LOCKSTAT_IOC_INFO)
@@ -495,7 +497,7 @@ enum lockstat_basis {
  * @owner_state: enum lockstat_owner_state
  * @owner_origin: enum lockstat_owner_origin
  * @reserved: zero
- * @class_name: lockdep's name for the lock, terminated
+ * @class_name: lockdep's name for the lock, terminated; see also LOCKSTAT_SNAPSHOT_BY_NAME
  *
  * A stack is an array of __u64 return addresses, innermost first. It begins in
  * the lock's slow path and ends where the CPU entered this context: at the
@@ -641,6 +643,20 @@ struct lockstat_attribute {
 
 /* Empty the table in the same step. Only a private capture allows it. */
 #define LOCKSTAT_SNAPSHOT_CLEAR (1U << 0)
+/*
+ * Only of the standing capture's table by LOCKSTAT_KEY_LOCK alone: give totals by type and name,
+ * which include the folded rows. They have only @count and @total_ns. A name is one of these:
+ *
+ * - a @role;
+ * - LOCKSTAT_ATTR_SLAB, which is the only attribute;
+ * - a @lock that is a variable of the kernel, or the first CPU's copy of one;
+ * - the symbol of a module's variable, cut to fit @class_name;
+ * - none of them, for all other locks.
+ *
+ * Rows may share a name, and their sum falls only at a reset. LOCKSTAT_ROW_OTHER has the waits
+ * whose name has found no room so far, and falls when it does.
+ */
+#define LOCKSTAT_SNAPSHOT_BY_NAME (1U << 1)
 
 /**
  * struct lockstat_snapshot - copy one table (LOCKSTAT_IOC_SNAPSHOT)

@@ -57,10 +57,11 @@ bool lockstat_row_carry(struct lockstat_table *table, struct lockstat_table_row 
 }
 
 /* Counts the waits of @entry among the other ones. */
-void lockstat_folds_absorb(struct lockstat_folds *folds, const struct lockstat_layout *layout,
+void lockstat_folds_absorb(struct lockstat_folds *folds, const struct lockstat_table *table,
 			   const struct lockstat_entry *entry)
 {
 	struct lockstat_sums *other = &folds->other[entry->key.type];
+	const struct lockstat_layout *layout = &table->layout;
 
 	lockstat_stats_add(&other->stats, lockstat_entry_count(entry), &entry->times);
 	lockstat_each_bucket(bucket, &entry->times,
@@ -69,6 +70,9 @@ void lockstat_folds_absorb(struct lockstat_folds *folds, const struct lockstat_l
 	if (lockstat_has_blame(layout))
 		lockstat_blame_add(&other->blame,
 				   lockstat_blame_behind(&entry->key, layout->nr_words));
+	if (table->roster)
+		lockstat_roster_fold(table->roster, &folds->streak, &entry->key,
+				     lockstat_entry_count(entry), entry->times.total_ns);
 }
 
 /**
@@ -104,6 +108,8 @@ void lockstat_table_read(struct lockstat_table *table, u32 count, bool clear,
 		lockstat_return_chain(&chain);
 		cond_resched();
 	}
-	if (clear)
+	if (clear) {
 		memset(table->other, 0, sizeof(table->other));
+		lockstat_roster_clear(table->roster);
+	}
 }

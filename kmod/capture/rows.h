@@ -18,7 +18,7 @@ enum lockstat_outcome {
 typedef void lockstat_row_visitor(const struct lockstat_table *table,
 				  const struct lockstat_table_row *row, void *arg);
 
-void lockstat_folds_absorb(struct lockstat_folds *folds, const struct lockstat_layout *layout,
+void lockstat_folds_absorb(struct lockstat_folds *folds, const struct lockstat_table *table,
 			   const struct lockstat_entry *entry);
 void lockstat_table_read(struct lockstat_table *table, u32 count, bool clear,
 			 lockstat_row_visitor *visit, void *arg);
@@ -161,6 +161,9 @@ static __always_inline bool lockstat_fold_row(const struct lockstat_table *table
 	if (lockstat_has_blame(&table->layout))
 		lockstat_blame_add(&other->blame,
 				   lockstat_blame_behind(&row->key, table->layout.nr_words));
+	if (table->roster)
+		lockstat_roster_fold(table->roster, &folds->streak, &row->key, row->count,
+				     row->times.total_ns);
 	lockstat_empty_row(table, row);
 	return true;
 }
@@ -239,7 +242,7 @@ lockstat_table_absorb(struct lockstat_table *table, const struct lockstat_entry 
 		row->count += count;
 		lockstat_times_add(&row->times, &entry->times);
 	} else {
-		lockstat_folds_absorb(folds, &table->layout, entry);
+		lockstat_folds_absorb(folds, table, entry);
 		goto out;
 	}
 

@@ -49,6 +49,7 @@ struct lockstat_table *lockstat_table_alloc(const struct lockstat_table_config *
 
 void lockstat_table_free(struct lockstat_table *table)
 {
+	lockstat_roster_free(table->roster);
 	lockstat_free(table->carries);
 	lockstat_free(table->chains);
 	lockstat_free(table->scores);
@@ -60,5 +61,5 @@ size_t lockstat_table_bytes(const struct lockstat_table *table)
 {
 	return sizeof(*table) + table->max_rows * (table->stride + sizeof(*table->scores)) +
 	       nr_chains(table) * sizeof(*table->chains) +
-	       table->nr_carries * sizeof(*table->carries);
+	       table->nr_carries * sizeof(*table->carries) + lockstat_roster_bytes(table->roster);
 }

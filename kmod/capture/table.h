@@ -3,6 +3,7 @@
 #define LOCKSTAT_CAPTURE_TABLE_H
 
 #include "capture/entry.h"
+#include "capture/roster.h"
 
 /* The high halves of a histogram. Few rows ever count 2^32 waits, so they share a stock of these. */
 struct lockstat_carries {
@@ -46,6 +47,7 @@ struct lockstat_table {
 	u64 *scores; /* of each row; apart from them, so that a sample touches less memory */
 	struct lockstat_table_row **chains;
 	struct lockstat_carries *carries;
+	struct lockstat_roster *roster; /* NULL, or the table is by lock alone, and owns it */
 
 	/* @rows is a ring, in which the positions from @first up to @end are in use. */
 	unsigned long first ____cacheline_aligned;
@@ -60,6 +62,7 @@ struct lockstat_table {
 struct lockstat_folds {
 	u32 next_sample;
 	struct lockstat_sums other[LOCKSTAT_NR_TYPES];
+	struct lockstat_streak streak;
 };
 
 struct lockstat_table *lockstat_table_alloc(const struct lockstat_table_config *config,

@@ -312,7 +312,7 @@ static noinline void force_room(struct lockstat_tally *tally)
 		if (weight(tally, entry) < weight(tally, lightest))
 			lightest = entry;
 	}
-	lockstat_folds_absorb(&tally->folds, &tally->table->layout, lightest);
+	lockstat_folds_absorb(&tally->folds, tally->table, lightest);
 	free_entry(tally, lightest, false);
 }
 
@@ -476,6 +476,7 @@ static void flush_tally(struct lockstat_tally *tally)
 	}
 	for (type = 0; type < LOCKSTAT_NR_TYPES; type++)
 		lockstat_sums_move(&tally->table->other[type], &tally->folds.other[type]);
+	lockstat_streak_end(&tally->folds.streak);
 }
 
 /* For the tables' reader. Returns how many waits have reached the first since the last time. */

@@ -225,11 +225,19 @@ static int create_standing(void)
 	const struct lockstat_opener opener = { .pid_ns = &init_pid_ns };
 	struct lockstat_capabilities capabilities = lockstat_sources_offer(0);
 	struct lockstat_capture *capture;
+	struct lockstat_table *by_lock;
 
 	capabilities.is_standing = true;
 	capture = lockstat_capture_create(&standing_config, &capabilities, &opener);
 	if (IS_ERR(capture))
 		return PTR_ERR(capture);
+
+	by_lock = capture->tables[LOCKSTAT_MAX_TABLES]; /* the first of @more_tables */
+	by_lock->roster = lockstat_roster_alloc();
+	if (!by_lock->roster) {
+		lockstat_capture_destroy(capture);
+		return -ENOMEM;
+	}
 
 	/* Readers do without control_lock, which is held across grace periods. */
 	smp_store_release(&standing, capture);

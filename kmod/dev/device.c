@@ -70,6 +70,7 @@ static int do_info(struct client *client, union request *request)
 
 	*info = (struct lockstat_info){
 		.abi = LOCKSTAT_ABI,
+		.flags = LOCKSTAT_INFO_BY_NAME,
 		.keys = lockstat_config_keys(&capabilities),
 		.config_flags = lockstat_config_flags(&capabilities),
 		.max_waiters = lockstat_nr_slots(),
@@ -178,7 +179,7 @@ static int do_snapshot(struct client *client, union request *request)
 	struct lockstat_capture *capture = find_capture(client, snapshot->capture);
 	bool standing = snapshot->capture == LOCKSTAT_CAPTURE_STANDING;
 
-	if (snapshot->flags & ~(standing ? 0 : LOCKSTAT_SNAPSHOT_CLEAR) ||
+	if (snapshot->flags & ~(standing ? LOCKSTAT_SNAPSHOT_BY_NAME : LOCKSTAT_SNAPSHOT_CLEAR) ||
 	    snapshot->rows.reserved || !attributes_are_valid(&snapshot->attributes))
 		return -EINVAL;
 	if (IS_ERR(capture))

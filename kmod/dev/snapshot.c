@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Copying a table into the records that user space maps. */
 #include "capture/rows.h"
+#include "dev/by_name.h"
 #include "dev/snapshot.h"
 #include "key/export.h"
 #include "object/catalog.h"
@@ -123,8 +124,12 @@ int lockstat_snapshot_take(struct lockstat_capture *capture, struct lockstat_sna
 			   const struct lockstat_opener *opener, struct lockstat_outbox *outbox)
 {
 	struct lockstat_table *table = capture->tables[snapshot->table];
+	bool by_name = snapshot->flags & LOCKSTAT_SNAPSHOT_BY_NAME;
 	u64 now;
 	int ret;
+
+	if (by_name && !table->roster)
+		return -EINVAL;
 
 	mutex_lock(&capture->lock);
 	/* Or a row could be copied, then folded, and so be counted twice. */
@@ -132,7 +137,10 @@ int lockstat_snapshot_take(struct lockstat_capture *capture, struct lockstat_sna
 	lockstat_capture_flush(capture);
 	now = lockstat_capture_duration_ns(capture);
 	snapshot->duration_ns = now - table->emptied_ns;
-	ret = copy_table(table, snapshot, opener, outbox);
+	if (by_name)
+		ret = lockstat_copy_by_name(table, snapshot, opener, outbox);
+	else
+		ret = copy_table(table, snapshot, opener, outbox);
 	if (!ret && snapshot->flags & LOCKSTAT_SNAPSHOT_CLEAR) {
 		table->emptied_ns = now;
 		lockstat_catalog_renew(capture->catalog);

@@ -9,16 +9,6 @@
 #include "dev/departed.h"
 #include "dev/symbol.h"
 
-static bool is_zone_lock(unsigned long address)
-{
-	size_t i;
-
-	for (i = 0; i < lockstat_nr_zones(); i++)
-		if (address && address == lockstat_zone_lock(i))
-			return true;
-	return false;
-}
-
 /* @symbol has the present name. It was looked up first, so that a change in between is noticed. */
 static void name_as_it_was(unsigned long address, struct lockstat_symbol *symbol)
 {
@@ -56,7 +46,7 @@ int lockstat_symbol_name(const struct lockstat_opener *opener, struct lockstat_s
 	address -= back;
 	if (in_lock_functions(address))
 		symbol->flags |= LOCKSTAT_SYMBOL_LOCK_TEXT;
-	if (is_zone_lock(address))
+	if (lockstat_is_zone_lock(address))
 		symbol->role = LOCKSTAT_ROLE_ZONE_LOCK;
 	if (lockstat_percpu_find(address, &symbol->cpu, &address))
 		symbol->flags |= LOCKSTAT_SYMBOL_PERCPU;

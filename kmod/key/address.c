@@ -80,3 +80,13 @@ unsigned long lockstat_zone_lock(size_t index)
 		return 0;
 	return (unsigned long)&NODE_DATA(node)->node_zones[index % MAX_NR_ZONES].lock;
 }
+
+bool lockstat_is_zone_lock(unsigned long address)
+{
+	size_t i;
+
+	for (i = 0; i < lockstat_nr_zones(); i++)
+		if (address && address == lockstat_zone_lock(i))
+			return true;
+	return false;
+}

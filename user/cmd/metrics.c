@@ -2,6 +2,7 @@
 /* metrics: the standing capture, for Prometheus. */
 #include <stdlib.h>
 
+#include "capture/by_name.h"
 #include "capture/capture.h"
 #include "cli/options.h"
 #include "cmd/commands.h"
@@ -26,7 +27,7 @@ static void apply_option(void *target, int id, const char *argument)
 static const struct cli_group metrics_group = {
 	"Options",
 	(const struct cli_option[]){
-		{ 'E', "entries", "N", "gauges for the N locks most waited for (10)" },
+		{ 'E', "entries", "N", "gauges for the top N locks (10); 0: no series by lock" },
 		{ 'i', "input", "FILE", "a saved --json, and not the standing capture" },
 		{ OPTION_OUTPUT, "output", "FILE", "replace FILE in one step" },
 		{},
@@ -44,6 +45,17 @@ static void read_saved(const char *path, struct result *result)
 		usage_error("%s was saved with -E, so it lacks the totals", saved_name(path));
 }
 
+static void explain_counters(const struct result *by_name, bool is_kept)
+{
+	const struct row *other = result_other_row(by_name);
+
+	if (!is_kept)
+		note("the loaded module is too old to count by lock name; reload it");
+	else if (other)
+		note("%llu waits are in no counter by lock, as there are too many names; %s",
+		     other->stats.count, "'" PROGRAM " reset' makes room");
+}
+
 int cmd_metrics(int argc, char **argv)
 {
 	struct options options = { .view.max_rows = DEFAULT_TOP_LOCKS };
@@ -54,7 +66,9 @@ int cmd_metrics(int argc, char **argv)
 		.bindings = bindings,
 	};
 	struct output output;
-	struct result result;
+	struct result result, by_name = {};
+	bool wants_counters, has_counters;
+	FILE *out;
 
 	cli_parse(&cli, argc, argv);
 	output_prepare_public(&output, options.output);
@@ -63,10 +77,20 @@ int cmd_metrics(int argc, char **argv)
 		read_saved(options.input, &result);
 	else
 		capture_read_standing(KEY_LOCK, &result);
-	render_metrics(output_begin(&output), &result, options.view.max_rows);
+	/* The rows of a saved result are lower bounds, which can fall from one to the next. */
+	wants_counters = options.view.max_rows && !options.input;
+	has_counters = wants_counters && capture_read_by_name(&by_name);
+
+	out = output_begin(&output);
+	render_metrics(out, &result, options.view.max_rows);
+	if (has_counters)
+		render_lock_counters(out, &by_name);
 	output_commit(&output);
 	render_remarks(&result);
 	render_hang_notes(&result.hangs, NULL);
+	if (wants_counters)
+		explain_counters(&by_name, has_counters);
+	result_free(&by_name);
 	result_free(&result);
 	return EXIT_SUCCESS;
 }

@@ -22,6 +22,11 @@ const char *stable_function(const char *symbol)
 	return name_up_to(symbol, "+.");
 }
 
+const char *stable_lock(const char *symbol)
+{
+	return name_up_to(symbol, "+");
+}
+
 static const char *stable_endpoint(const char *text, size_t length)
 {
 	const char *colon = memrchr(text, ':', length);
@@ -87,7 +92,7 @@ void result_keep_stable_names(struct result *result)
 		for_each_part(part, result->keys)
 			keep_stable_part(row, part);
 		if (result->keys & (KEY_LOCK | KEY_NAME))
-			row->symbol = name_up_to(row->variable ?: row->symbol, "+");
+			row->symbol = stable_lock(row->variable ?: row->symbol);
 		if (row_has_object(row))
 			row->object = stable_object(row->object);
 		if (result->keys & KEY_CALLER)

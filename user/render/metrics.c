@@ -242,3 +242,19 @@ void render_metrics(FILE *out, struct result *result, size_t max_locks)
 	if (max_locks && result->keys & KEY_LOCK)
 		print_top_locks(&metrics, result, max_locks);
 }
+
+/*
+ * Every name gets a series: a choice of the heaviest would pass over a lock that has only just turned
+ * hot. The other row gets none, since it falls when one of its locks gets a name.
+ */
+void render_lock_counters(FILE *out, struct result *by_name)
+{
+	struct metrics metrics = { .out = out };
+
+	result_regroup(by_name, KEY_NAME);
+	begin_family(&metrics, "lock_waits_total", "counter",
+		     "Waits that have ended, for all the locks of one name.");
+	sample_locks(&metrics, by_name, by_name->nr_rows, FIELD_CONTENDED);
+	begin_family(&metrics, "lock_wait_seconds_total", "counter", "Time that those waits took.");
+	sample_locks(&metrics, by_name, by_name->nr_rows, FIELD_WAIT_TOTAL);
+}

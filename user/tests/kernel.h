@@ -16,6 +16,8 @@
 
 typedef __u16 u16;
 typedef __s32 s32;
+typedef int atomic_t;
+typedef u64 atomic64_t;
 
 struct task_struct;
 
@@ -45,6 +47,10 @@ struct task_struct;
 #define smp_rmb() __atomic_thread_fence(__ATOMIC_ACQUIRE) /* ditto */
 #define xchg(pointer, value) __atomic_exchange_n(pointer, value, __ATOMIC_SEQ_CST)
 #define cmpxchg(pointer, old, value) __sync_val_compare_and_swap(pointer, old, value)
+#define atomic_read(pointer) READ_ONCE(*(pointer))
+#define atomic_inc(pointer) __atomic_add_fetch(pointer, 1, __ATOMIC_RELAXED)
+#define atomic64_read(pointer) READ_ONCE(*(pointer))
+#define atomic64_add(value, pointer) __atomic_add_fetch(pointer, value, __ATOMIC_RELAXED)
 #define DECLARE_PER_CPU(type, name) extern DEFINE_PER_CPU(type, name)
 #define DEFINE_PER_CPU(type, name) typeof(type)(name)
 #define this_cpu_write(variable, value) WRITE_ONCE(variable, value)

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # table_test runs the module's own code, with tests/kernel.h in place of these headers.
-KMOD_OBJECTS := $(patsubst %,build/check/kmod/%.o,key/layout capture/rows capture/table capture/tally)
+KMOD_OBJECTS := $(patsubst %,build/check/kmod/%.o,key/layout \
+	capture/roster capture/rows capture/table capture/tally)
 KERNEL_HEADERS := $(patsubst %,build/check/linux/%.h, \
 	atomic bitops hash kernel list log2 percpu random sched string)
 KMOD_FLAGS := -include tests/kernel.h -Ibuild/check -I../include -iquote ../kmod -fno-strict-aliasing

@@ -53,6 +53,32 @@ TEST_F(files, lock_labels_are_bounded_and_distinct)
 	EXPECT_REFUSAL(EXIT_USAGE, "0 to 100", command("metrics -E 101"));
 }
 
+TEST_F(files, each_name_has_one_counter_and_the_rest_has_none)
+{
+	struct result by_name = new_result(KEY_NAME, 1);
+	struct row reader = row_named("inode.i_rwsem");
+	const char *text;
+
+	reader.type = LOCKSTAT_TYPE_RWSEM_READ;
+	for (int i = 0; i < 200; i++)
+		add_row(&by_name, 1, NSEC_PER_SEC, row_named(intern_format("old%d", i)));
+	add_row(&by_name, 2, 1000, row_named("inode.i_rwsem"));
+	add_row(&by_name, 3, 10, reader);
+	add_row(&by_name, 7, 10, (struct row){ .other = true });
+	text = PRINTED(out, render_lock_counters(out, &by_name));
+	EXPECT_HOLDS(text, "# TYPE lockstat_lock_waits_total counter\n"
+			   "lockstat_lock_waits_total{lock=\"inode.i_rwsem\",kind=\"rwsem\"} 5\n");
+	EXPECT_HOLDS(text, "_seconds_total{lock=\"inode.i_rwsem\",kind=\"rwsem\"} 0.000002030\n");
+	EXPECT_HOLDS(text, "_seconds_total{lock=\"old199\",kind=\"rwsem\"} 1.000000000\n");
+	EXPECT_FALSE(strstr(text, "} 7\n"));
+	EXPECT_EQ(7, result_other_row(&by_name)->stats.count);
+}
+
+TEST_F(files, saved_rows_are_no_counters)
+{
+	EXPECT_FALSE(strstr(output_of("metrics -i old"), "lockstat_lock_"));
+}
+
 TEST_F(files, saved_result_needs_types)
 {
 	EXPECT_HOLDS(output_of("metrics -i old"), "lockstat_waits_total{type=\"rwsem:W\"} 916\n");

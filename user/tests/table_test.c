@@ -547,6 +547,11 @@ struct racer {
 	bool is_done;
 };
 
+static u64 race_lock(u64 wait)
+{
+	return 1 + wait * 7 % RACE_LOCKS;
+}
+
 static void *make_waits(void *argument)
 {
 	struct racer *racer = argument;
@@ -558,7 +563,7 @@ static void *make_waits(void *argument)
 
 		while (!(tallies = xchg(&racer->shelves[shelf], NULL)))
 			shelf = !shelf;
-		key.lock = 1 + i * 7 % RACE_LOCKS;
+		key.lock = race_lock(i);
 		if (i % 5 == 0)
 			lockstat_tallies_make_room(tallies);
 		lockstat_tallies_count_inline(tallies, &key, 1000, 0);
@@ -568,9 +573,27 @@ static void *make_waits(void *argument)
 	return NULL;
 }
 
-/* The steps of a snapshot that clears. Returns whether it had all the waits that are to come. */
-static bool take_interval(struct lockstat_table *table, struct racer *racers, struct sum *rows,
-			  struct lockstat_stats *other)
+static void start_racers(struct racer *racers, struct lockstat_table *const *tables)
+{
+	for (struct racer *racer = racers; racer < racers + NR_WRITERS; racer++) {
+		racer->shelves[0] = must(lockstat_tallies_alloc(tables, 0, 0));
+		racer->shelves[1] = must(lockstat_tallies_alloc(tables, 0, 0));
+		if (pthread_create(&racer->thread, NULL, make_waits, racer))
+			abort();
+	}
+}
+
+static void join_racers(struct racer *racers)
+{
+	for (struct racer *racer = racers; racer < racers + NR_WRITERS; racer++) {
+		pthread_join(racer->thread, NULL);
+		free(racer->shelves[0]);
+		free(racer->shelves[1]);
+	}
+}
+
+/* The first steps of a snapshot. Returns whether it has all the waits that are to come. */
+static bool freeze_and_flush(struct lockstat_table *table, struct racer *racers)
 {
 	bool is_last = true;
 
@@ -586,6 +609,15 @@ static bool take_interval(struct lockstat_table *table, struct racer *racers, st
 			smp_store_release(&racer->shelves[shelf], tallies); /* for the racer's */
 		}
 	}
+	return is_last;
+}
+
+/* A snapshot that clears. */
+static bool take_interval(struct lockstat_table *table, struct racer *racers, struct sum *rows,
+			  struct lockstat_stats *other)
+{
+	bool is_last = freeze_and_flush(table, racers);
+
 	add_full(other, &table->other[0].stats);
 	lockstat_table_read(table, lockstat_table_nr_rows(table), true, add_to_sum, rows);
 	lockstat_table_freeze(table, false);
@@ -601,18 +633,10 @@ TEST(intervals_taken_while_cpus_count_add_up)
 		struct racer racers[NR_WRITERS] = {};
 		struct sum rows = {};
 
-		for (struct racer *racer = racers; racer < racers + NR_WRITERS; racer++) {
-			racer->shelves[0] = must(lockstat_tallies_alloc(tables, 0, 0));
-			racer->shelves[1] = must(lockstat_tallies_alloc(tables, 0, 0));
-			ASSERT_EQ(0, pthread_create(&racer->thread, NULL, make_waits, racer));
-		}
+		start_racers(racers, tables);
 		while (!take_interval(tables[0], racers, &rows, &other))
 			;
-		for (struct racer *racer = racers; racer < racers + NR_WRITERS; racer++) {
-			pthread_join(racer->thread, NULL);
-			free(racer->shelves[0]);
-			free(racer->shelves[1]);
-		}
+		join_racers(racers);
 
 		ASSERT_EQ(max_rows == RACE_LOCKS, other.count == 0);
 		add_full(&rows.stats, &other);
@@ -620,6 +644,118 @@ TEST(intervals_taken_while_cpus_count_add_up)
 		ASSERT_SAME_STATS(expected, rows.stats);
 		lockstat_table_free(tables[0]);
 	}
+}
+
+#define NR_SHARED_NAMES 5
+#define FIRST_VARIABLE (1ULL << 32)
+
+/* In place of key/name.c: low locks share a few names, and each high one has its own. */
+enum lockstat_name_sort lockstat_name_lock(struct lockstat_name *name, u64 lock, u64 site)
+{
+	*name = (struct lockstat_name){ lock < FIRST_VARIABLE ? lock % NR_SHARED_NAMES : lock,
+					site };
+	return lock < FIRST_VARIABLE ? LOCKSTAT_NAME_OF_FEW : LOCKSTAT_NAME_OF_VARIABLE;
+}
+
+static struct lockstat_table *new_table_with_roster(u32 max_rows)
+{
+	struct lockstat_table *table = new_lock_table(max_rows);
+
+	table->roster = must(lockstat_roster_alloc());
+	return table;
+}
+
+static const struct lockstat_total *read_roster(struct lockstat_table *table)
+{
+	static struct lockstat_total totals[LOCKSTAT_ROSTER_LINES];
+
+	memset(totals, 0, sizeof(totals));
+	lockstat_roster_read(table, totals);
+	return totals;
+}
+
+static struct lockstat_total total_of(const struct lockstat_table *table,
+				      const struct lockstat_total *totals, u64 name)
+{
+	struct lockstat_total sum = {};
+
+	for (size_t i = 0; i < LOCKSTAT_MAX_NAMES; i++) {
+		if (totals[i].count && table->roster->lines[i].name.lock == name) {
+			sum.count += totals[i].count;
+			sum.ns += totals[i].ns;
+		}
+	}
+	return sum;
+}
+
+TEST(totals_by_name_never_fall_while_cpus_fold_and_end_exact)
+{
+	struct lockstat_table *tables[] = { new_table_with_roster(20), NULL };
+	struct lockstat_total latest[NR_SHARED_NAMES] = {};
+	struct racer racers[NR_WRITERS] = {};
+	u64 expected[NR_SHARED_NAMES] = {};
+	bool is_last = false;
+
+	start_racers(racers, tables);
+	while (!is_last) {
+		const struct lockstat_total *totals;
+
+		is_last = freeze_and_flush(tables[0], racers);
+		/* Lets tallies overflow beside the frozen table. */
+		sched_yield();
+		totals = read_roster(tables[0]);
+		lockstat_table_freeze(tables[0], false);
+		for (u64 name = 0; name < NR_SHARED_NAMES; name++) {
+			struct lockstat_total now = total_of(tables[0], totals, name);
+
+			ASSERT_TRUE(now.count >= latest[name].count && now.ns >= latest[name].ns);
+			latest[name] = now;
+		}
+	}
+	join_racers(racers);
+
+	ASSERT_GT(tables[0]->other[0].stats.count, 0);
+	for (u64 i = 0; i < RACE_WAITS; i++)
+		expected[race_lock(i) % NR_SHARED_NAMES] += NR_WRITERS;
+	for (u64 name = 0; name < NR_SHARED_NAMES; name++) {
+		EXPECT_EQ(expected[name], latest[name].count);
+		EXPECT_EQ(expected[name] * 1000, latest[name].ns);
+	}
+	clear(tables[0]);
+	EXPECT_EQ(0, total_of(tables[0], read_roster(tables[0]), 0).count);
+	lockstat_table_free(tables[0]);
+}
+
+static void wait_for_each(struct lockstat_tallies *tallies, u64 first, u64 count, u64 ns)
+{
+	for (struct lockstat_key key = { .lock = first }; key.lock < first + count; key.lock++)
+		lockstat_tallies_count(tallies, &key, &COST(ns));
+	lockstat_tallies_flush(tallies);
+}
+
+TEST(a_flood_of_light_names_leaves_room_for_those_that_matter)
+{
+	const u64 flood = 10 * LOCKSTAT_MAX_NAMES, hot = FIRST_VARIABLE + flood, nr_hot = 500;
+	struct lockstat_table *tables[] = { new_table_with_roster(100), NULL };
+	struct lockstat_tallies *tallies = must(lockstat_tallies_alloc(tables, 0, 0));
+	const struct lockstat_total *totals;
+	u64 all = 0;
+
+	wait_for_each(tallies, FIRST_VARIABLE, flood, 1000);
+	ASSERT_GT(read_roster(tables[0])[LOCKSTAT_MAX_NAMES].count, 0);
+	wait_for_each(tallies, hot, nr_hot, NSEC_PER_SEC);
+	wait_for_each(tallies, 1, 1000 * NR_SHARED_NAMES, 1000);
+
+	totals = read_roster(tables[0]);
+	for (u64 name = hot; name < hot + nr_hot; name++)
+		ASSERT_EQ(NSEC_PER_SEC, total_of(tables[0], totals, name).ns);
+	for (u64 name = 0; name < NR_SHARED_NAMES; name++)
+		EXPECT_EQ(1000, total_of(tables[0], totals, name).count);
+	for (size_t i = 0; i < LOCKSTAT_ROSTER_LINES; i++)
+		all += totals[i].count;
+	EXPECT_EQ(flood + nr_hot + 1000 * NR_SHARED_NAMES, all);
+	free(tallies);
+	lockstat_table_free(tables[0]);
 }
 
 TEST_HARNESS_MAIN

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 global:
-  scrape_interval: 2s
+  scrape_interval: 1s
+  evaluation_interval: 1s
 rule_files:
   - ../../../contrib/lockstat-alerts.yml
 scrape_configs:
