@@ -18,7 +18,9 @@ groups:
         annotations:
           summary: >-
             Over 5 minutes, an average of {{ $value | printf "%.1f" }} tasks waited for the
-            {{ $labels.kind }} {{ $labels.lock }}.
+            {{ $labels.kind }} {{ $labels.lock }}
+            {{- range printf "lockstat_lock_alias{instance=%q,lock=%q,kind=%q}"
+            $labels.instance $labels.lock $labels.kind | query }} ({{ .Labels.alias }}){{ end }}.
           description: lockstat-read why tells which instance it is, and who holds it.
 
       - alert: KernelLockLongWait

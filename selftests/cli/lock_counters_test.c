@@ -60,7 +60,7 @@ static void expect_no_fall(struct __test_metadata *_metadata, const char *earlie
 	while ((line = strtok_r(lines, "\n", &lines))) {
 		char *value = strrchr(line, ' ');
 
-		if (strncmp(line, "lockstat_lock_", strlen("lockstat_lock_")))
+		if (strncmp(line, "lockstat_lock_wait", strlen("lockstat_lock_wait")))
 			continue;
 		*value++ = '\0';
 		ASSERT_TRUE(sum(later, line, "") >= atof(value))
@@ -92,6 +92,8 @@ TEST(a_churn_of_heap_locks_counts_in_full)
 	ASSERT_LT(sum(later, "lockstat_top_lock_waits", "\"semaphore\""), field.waits);
 	/* It follows an int in its object. */
 	EXPECT_EQ(field.waits, waits(later, "+0x8\",kind=\"semaphore\""));
+	EXPECT_TRUE(text_matches(later, "\\+0x8\",kind=\"semaphore\",alias=\"(%s|lock in %s)\"",
+				 "known_object\\.taken", FIELD_CALLER));
 	EXPECT_EQ(FEW_WAITS, waits(later, "\"" KNOWN_TIMEOUT_LOCK "\""));
 	EXPECT_EQ(field.waits + FEW_WAITS, waits(later, "\"semaphore\""));
 	difference = sum(later, SECONDS, "\"semaphore\"") -

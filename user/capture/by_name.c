@@ -3,6 +3,17 @@
 #include "capture/capture.h"
 #include "model/stable.h"
 
+/* kptr_restrict hides the per-CPU symbols. Their waits must not pass through the unnamed ones'. */
+static const char *lack_of_name(const struct names *names, u64 address)
+{
+	struct lockstat_symbol symbol;
+
+	device_symbol(names->device, address, false, 0, &symbol);
+	if (symbol.flags & LOCKSTAT_SYMBOL_PERCPU)
+		return intern_format("percpu+0x%llx", symbol.offset);
+	return UNNAMED_LABEL;
+}
+
 /* Never by its takers: they come and go with the rows, and would move waits between names. */
 static const char *lasting_name(struct names *names, const struct wait_record *record)
 {
@@ -12,7 +23,8 @@ static const char *lasting_name(struct names *names, const struct wait_record *r
 		return intern(record->wait->class_name);
 	names_set_lock(names, record, &row);
 	if (!row.slab)
-		return stable_lock(row.symbol);
+		return *row.symbol ? stable_lock(row.symbol) :
+				     lack_of_name(names, record->wait->lock);
 	if (heap_has_one_type(&record->slab))
 		names_set_member(names, &row);
 	return intern(row.symbol);

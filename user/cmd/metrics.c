@@ -68,7 +68,6 @@ int cmd_metrics(int argc, char **argv)
 	struct output output;
 	struct result result, by_name = {};
 	bool wants_counters, has_counters;
-	FILE *out;
 
 	cli_parse(&cli, argc, argv);
 	output_prepare_public(&output, options.output);
@@ -81,10 +80,8 @@ int cmd_metrics(int argc, char **argv)
 	wants_counters = options.view.max_rows && !options.input;
 	has_counters = wants_counters && capture_read_by_name(&by_name);
 
-	out = output_begin(&output);
-	render_metrics(out, &result, options.view.max_rows);
-	if (has_counters)
-		render_lock_counters(out, &by_name);
+	render_metrics(output_begin(&output), &result, has_counters ? &by_name : NULL,
+		       options.view.max_rows);
 	output_commit(&output);
 	render_remarks(&result);
 	render_hang_notes(&result.hangs, NULL);

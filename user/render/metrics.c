@@ -202,6 +202,12 @@ static void print_stuck(struct metrics *metrics, const struct hang_list *list, s
 	result_free(&stuck);
 }
 
+static const char *lock_labels(const struct row *row)
+{
+	return intern_format("%s,%s", label("lock", row->symbol),
+			     label("kind", type_kind_name(row->type)));
+}
+
 static void sample_locks(const struct metrics *metrics, const struct result *result,
 			 size_t max_locks, enum field_id field)
 {
@@ -209,10 +215,7 @@ static void sample_locks(const struct metrics *metrics, const struct result *res
 		const struct row *row = &result->rows[i];
 
 		if (!row->other)
-			sample(metrics, "",
-			       intern_format("%s,%s", label("lock", row->symbol),
-					     label("kind", type_kind_name(row->type))),
-			       figure(&row->stats, field));
+			sample(metrics, "", lock_labels(row), figure(&row->stats, field));
 	}
 }
 
@@ -230,7 +233,58 @@ static void print_top_locks(struct metrics *metrics, struct result *result, size
 	sample_locks(metrics, result, max_locks, FIELD_CONTENDED);
 }
 
-void render_metrics(FILE *out, struct result *result, size_t max_locks)
+/*
+ * Every name gets a series: a choice of the heaviest would pass over a lock that has only just
+ * turned hot. The other row gets none, since it falls when one of its locks gets a name.
+ */
+static void print_lock_counters(struct metrics *metrics, struct result *by_name)
+{
+	result_regroup(by_name, KEY_NAME);
+	begin_family(metrics, "lock_waits_total", "counter",
+		     "Waits that have ended, for all the locks of one name.");
+	sample_locks(metrics, by_name, by_name->nr_rows, FIELD_CONTENDED);
+	begin_family(metrics, "lock_wait_seconds_total", "counter", "Time that those waits took.");
+	sample_locks(metrics, by_name, by_name->nr_rows, FIELD_WAIT_TOTAL);
+}
+
+/* What the rows by lock call the slab's place in @total; NULL unless they agree. */
+static const char *agreed_alias(const struct result *by_lock, const struct row *total)
+{
+	const char *agreed = NULL;
+
+	for (size_t i = 0; i < by_lock->nr_rows; i++) {
+		const struct row *row = &by_lock->rows[i];
+
+		if (!row->slab || type_kind(row->type) != type_kind(total->type) ||
+		    strcmp(row->slab, total->symbol) != 0 || !strcmp(row->symbol, row->slab))
+			continue;
+		if (agreed && strcmp(agreed, row->symbol) != 0)
+			return NULL;
+		agreed = row->symbol;
+	}
+	return agreed;
+}
+
+/* A name that depends on the takers can change, so it is kept out of the counters' labels. */
+static void print_aliases(struct metrics *metrics, const struct result *by_name,
+			  const struct result *by_lock)
+{
+	begin_family(metrics, "lock_alias", "gauge",
+		     "The present name of a lock whose counters give only its place.");
+	for (size_t i = 0; i < by_name->nr_rows; i++) {
+		const struct row *total = &by_name->rows[i];
+		const char *alias = !total->other && *total->symbol == SLAB_PREFIX ?
+					    agreed_alias(by_lock, total) :
+					    NULL;
+
+		if (alias)
+			sample(metrics, "",
+			       intern_format("%s,%s", lock_labels(total), label("alias", alias)),
+			       "1");
+	}
+}
+
+void render_metrics(FILE *out, struct result *result, struct result *by_name, size_t max_locks)
 {
 	struct metrics metrics = { .out = out };
 
@@ -239,22 +293,10 @@ void render_metrics(FILE *out, struct result *result, size_t max_locks)
 	if (max_locks)
 		print_stuck(&metrics, &result->hangs.lists[HANG_STUCK], max_locks);
 	print_types(&metrics, result);
+	if (by_name) {
+		print_lock_counters(&metrics, by_name);
+		print_aliases(&metrics, by_name, result);
+	}
 	if (max_locks && result->keys & KEY_LOCK)
 		print_top_locks(&metrics, result, max_locks);
-}
-
-/*
- * Every name gets a series: a choice of the heaviest would pass over a lock that has only just turned
- * hot. The other row gets none, since it falls when one of its locks gets a name.
- */
-void render_lock_counters(FILE *out, struct result *by_name)
-{
-	struct metrics metrics = { .out = out };
-
-	result_regroup(by_name, KEY_NAME);
-	begin_family(&metrics, "lock_waits_total", "counter",
-		     "Waits that have ended, for all the locks of one name.");
-	sample_locks(&metrics, by_name, by_name->nr_rows, FIELD_CONTENDED);
-	begin_family(&metrics, "lock_wait_seconds_total", "counter", "Time that those waits took.");
-	sample_locks(&metrics, by_name, by_name->nr_rows, FIELD_WAIT_TOTAL);
 }

@@ -8,10 +8,9 @@
 
 /*
  * Prints Prometheus text, with gauges for at most @max_locks locks. @result must have types and
- * not have been regrouped, so that its other rows still have theirs. This regroups it.
+ * not have been regrouped, so that its other rows still have theirs. @by_name is NULL, or has
+ * totals that never fall, which become counters. This regroups both.
  */
-void render_metrics(FILE *out, struct result *result, size_t max_locks);
-/* Prints counters for all the locks of @by_name, whose totals must never fall. This regroups it. */
-void render_lock_counters(FILE *out, struct result *by_name);
+void render_metrics(FILE *out, struct result *result, struct result *by_name, size_t max_locks);
 
 #endif /* RENDER_METRICS_H */

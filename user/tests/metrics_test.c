@@ -6,7 +6,7 @@
 
 static const char *metrics_of(struct result *result, size_t max_locks)
 {
-	return PRINTED(out, render_metrics(out, result, max_locks));
+	return PRINTED(out, render_metrics(out, result, NULL, max_locks));
 }
 
 TEST_F(files, folded_waits_stay_with_their_type)
@@ -55,7 +55,7 @@ TEST_F(files, lock_labels_are_bounded_and_distinct)
 
 TEST_F(files, each_name_has_one_counter_and_the_rest_has_none)
 {
-	struct result by_name = new_result(KEY_NAME, 1);
+	struct result by_name = new_result(KEY_NAME, 1), by_lock = new_result(KEY_LOCK, 1);
 	struct row reader = row_named("inode.i_rwsem");
 	const char *text;
 
@@ -65,13 +65,38 @@ TEST_F(files, each_name_has_one_counter_and_the_rest_has_none)
 	add_row(&by_name, 2, 1000, row_named("inode.i_rwsem"));
 	add_row(&by_name, 3, 10, reader);
 	add_row(&by_name, 7, 10, (struct row){ .other = true });
-	text = PRINTED(out, render_lock_counters(out, &by_name));
+	text = PRINTED(out, render_metrics(out, &by_lock, &by_name, 10));
 	EXPECT_HOLDS(text, "# TYPE lockstat_lock_waits_total counter\n"
 			   "lockstat_lock_waits_total{lock=\"inode.i_rwsem\",kind=\"rwsem\"} 5\n");
 	EXPECT_HOLDS(text, "_seconds_total{lock=\"inode.i_rwsem\",kind=\"rwsem\"} 0.000002030\n");
 	EXPECT_HOLDS(text, "_seconds_total{lock=\"old199\",kind=\"rwsem\"} 1.000000000\n");
 	EXPECT_FALSE(strstr(text, "} 7\n"));
 	EXPECT_EQ(7, result_other_row(&by_name)->stats.count);
+}
+
+static void add_in_slab(struct result *by_lock, const char *slab, const char *symbol)
+{
+	struct row row = row_named(symbol);
+
+	row.slab = slab;
+	add_row(by_lock, 1, 1, row);
+}
+
+TEST_F(files, a_place_has_an_alias_only_if_its_locks_agree)
+{
+	struct result by_name = new_result(KEY_NAME, 1), by_lock = new_result(KEY_LOCK, 1);
+	const char *text;
+
+	add_row(&by_name, 3, 1, row_named("&kmalloc-64+0x8"));
+	add_in_slab(&by_lock, "&kmalloc-64+0x8", "one.lock");
+	add_in_slab(&by_lock, "&kmalloc-64+0x8", "&kmalloc-64+0x8");
+	add_in_slab(&by_lock, "&kmalloc-64+0x8", "one.lock");
+	add_row(&by_name, 2, 1, row_named("&kmalloc-96+0x8"));
+	add_in_slab(&by_lock, "&kmalloc-96+0x8", "two.lock");
+	add_in_slab(&by_lock, "&kmalloc-96+0x8", "three.lock");
+	text = PRINTED(out, render_metrics(out, &by_lock, &by_name, 10));
+	EXPECT_HOLDS(text, "gauge\nlockstat_lock_alias{lock=\"&kmalloc-64+0x8\",kind=\"rwsem\","
+			   "alias=\"one.lock\"} 1\n# HELP");
 }
 
 TEST_F(files, saved_rows_are_no_counters)

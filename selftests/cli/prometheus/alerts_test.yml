@@ -63,6 +63,10 @@ tests:
         values: 90000+1x20
       - series: lockstat_lock_wait_seconds_total{lock="inode.i_rwsem", kind="rwsem"}
         values: _x10 0+180x10
+      - series: lockstat_lock_wait_seconds_total{lock="&kmalloc-192+0x0", kind="mutex"}
+        values: _x10 0+120x10
+      - series: lockstat_lock_alias{lock="&kmalloc-192+0x0", kind="mutex", alias="eventpoll.mtx"}
+        values: 1+0x20
     alert_rule_test:
       - alertname: KernelLockHot
         eval_time: 10m
@@ -72,6 +76,12 @@ tests:
           - exp_labels: {lock: inode.i_rwsem, kind: rwsem, severity: warning}
             exp_annotations:
               summary: Over 5 minutes, an average of 3.0 tasks waited for the rwsem inode.i_rwsem.
+              description: lockstat-read why tells which instance it is, and who holds it.
+          - exp_labels: {lock: "&kmalloc-192+0x0", kind: mutex, severity: warning}
+            exp_annotations:
+              summary: >-
+                Over 5 minutes, an average of 2.0 tasks waited for the mutex &kmalloc-192+0x0
+                (eventpoll.mtx).
               description: lockstat-read why tells which instance it is, and who holds it.
 
   # A hang raises one alert, which has the lock's name if there is one.
