@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Totals by name that outlast the folding of rows. */
 #include "capture/memory.h"
-#include "capture/rows.h"
+#include "capture/roster.h"
 
 #define PROBES 64
 /* Arrays of locks that are hardly waited for must leave room for one that turns hot later. */
@@ -75,9 +75,9 @@ static struct lockstat_line *find_line(struct lockstat_roster *roster,
 	return &roster->lines[LOCKSTAT_MAX_NAMES + type];
 }
 
-/* For a row or an entry with @key and a time of @ns. */
-static struct lockstat_line *line_for(struct lockstat_roster *roster,
-				      const struct lockstat_packed_key *key, u64 ns)
+/* For a row or an entry with @key and a time of @ns. It may be that of the refused ones. */
+struct lockstat_line *lockstat_roster_line(struct lockstat_roster *roster,
+					   const struct lockstat_packed_key *key, u64 ns)
 {
 	struct lockstat_name name;
 	/* A site is the first word of a packed key. */
@@ -100,7 +100,7 @@ void lockstat_streak_end(struct lockstat_streak *streak)
 void lockstat_roster_fold(struct lockstat_roster *roster, struct lockstat_streak *streak,
 			  const struct lockstat_packed_key *key, u64 count, u64 ns)
 {
-	struct lockstat_line *line = line_for(roster, key, ns);
+	struct lockstat_line *line = lockstat_roster_line(roster, key, ns);
 
 	if (line != streak->line) {
 		lockstat_streak_end(streak);
@@ -110,29 +110,12 @@ void lockstat_roster_fold(struct lockstat_roster *roster, struct lockstat_streak
 	streak->total.ns += ns;
 }
 
-static void add_row(const struct lockstat_table *table, const struct lockstat_table_row *row,
-		    void *totals)
+/* Adds to @totals, which has an element for each line. */
+void lockstat_roster_add_folded(const struct lockstat_roster *roster, struct lockstat_total *totals)
 {
-	struct lockstat_line *line = line_for(table->roster, &row->key, row->times.total_ns);
-	struct lockstat_total *total =
-		(struct lockstat_total *)totals + (line - table->roster->lines);
-
-	total->count += row->count;
-	total->ns += row->times.total_ns;
-}
-
-/**
- * lockstat_roster_read() - add up the waits of each line
- * @table: has a roster. It was frozen and then flushed, so that no row is folded meanwhile, and no
- *	streak has waits that were ever in a row.
- * @totals: LOCKSTAT_ROSTER_LINES of them, zeroed. A name whose total has a count may be read.
- */
-void lockstat_roster_read(struct lockstat_table *table, struct lockstat_total *totals)
-{
-	struct lockstat_line *line = table->roster->lines;
+	const struct lockstat_line *line = roster->lines;
 	size_t i;
 
-	lockstat_table_read(table, lockstat_table_nr_rows(table), false, add_row, totals);
 	for (i = 0; i < LOCKSTAT_ROSTER_LINES; i++, line++) {
 		/* See find_line(). */
 		if (i < LOCKSTAT_MAX_NAMES && smp_load_acquire(&line->state) != LOCKSTAT_LINE_READY)

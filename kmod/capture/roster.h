@@ -10,8 +10,6 @@
 /* After those of the names, each type has one for the waits whose name was refused. */
 #define LOCKSTAT_ROSTER_LINES (LOCKSTAT_MAX_NAMES + LOCKSTAT_NR_TYPES)
 
-struct lockstat_table;
-
 struct lockstat_total {
 	u64 count;
 	u64 ns;
@@ -57,9 +55,12 @@ struct lockstat_roster *lockstat_roster_alloc(void);
 void lockstat_roster_free(struct lockstat_roster *roster);
 size_t lockstat_roster_bytes(const struct lockstat_roster *roster);
 void lockstat_roster_clear(struct lockstat_roster *roster);
+struct lockstat_line *lockstat_roster_line(struct lockstat_roster *roster,
+					   const struct lockstat_packed_key *key, u64 ns);
 void lockstat_roster_fold(struct lockstat_roster *roster, struct lockstat_streak *streak,
 			  const struct lockstat_packed_key *key, u64 count, u64 ns);
 void lockstat_streak_end(struct lockstat_streak *streak);
-void lockstat_roster_read(struct lockstat_table *table, struct lockstat_total *totals);
+void lockstat_roster_add_folded(const struct lockstat_roster *roster,
+				struct lockstat_total *totals);
 
 #endif

@@ -113,3 +113,27 @@ void lockstat_table_read(struct lockstat_table *table, u32 count, bool clear,
 		lockstat_roster_clear(table->roster);
 	}
 }
+
+static void add_to_line(const struct lockstat_table *table, const struct lockstat_table_row *row,
+			void *totals)
+{
+	struct lockstat_line *line =
+		lockstat_roster_line(table->roster, &row->key, row->times.total_ns);
+	struct lockstat_total *total =
+		(struct lockstat_total *)totals + (line - table->roster->lines);
+
+	total->count += row->count;
+	total->ns += row->times.total_ns;
+}
+
+/**
+ * lockstat_table_sum_by_name() - add up the waits of each line of a table's roster
+ * @table: was frozen and then flushed, so that no row is folded meanwhile, and no streak has waits
+ *	that were ever in a row
+ * @totals: one for each line, zeroed. A line whose total gets a count is ready to be read.
+ */
+void lockstat_table_sum_by_name(struct lockstat_table *table, struct lockstat_total *totals)
+{
+	lockstat_table_read(table, lockstat_table_nr_rows(table), false, add_to_line, totals);
+	lockstat_roster_add_folded(table->roster, totals);
+}

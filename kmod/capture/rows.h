@@ -22,6 +22,7 @@ void lockstat_folds_absorb(struct lockstat_folds *folds, const struct lockstat_t
 			   const struct lockstat_entry *entry);
 void lockstat_table_read(struct lockstat_table *table, u32 count, bool clear,
 			 lockstat_row_visitor *visit, void *arg);
+void lockstat_table_sum_by_name(struct lockstat_table *table, struct lockstat_total *totals);
 bool lockstat_row_carry(struct lockstat_table *table, struct lockstat_table_row *row,
 			const struct lockstat_entry *entry);
 void lockstat_row_add_carries(const struct lockstat_table *table,

@@ -3,6 +3,7 @@
 #include <linux/err.h>
 
 #include "capture/memory.h"
+#include "capture/rows.h"
 #include "dev/by_name.h"
 #include "dev/symbol.h"
 #include "key/export.h"
@@ -128,7 +129,7 @@ int lockstat_copy_by_name(struct lockstat_table *table, struct lockstat_snapshot
 
 	if (!scratch)
 		return -ENOMEM;
-	lockstat_roster_read(table, scratch->totals);
+	lockstat_table_sum_by_name(table, scratch->totals);
 	ret = settle_lines(table->roster, scratch);
 	if (ret >= 0) {
 		snapshot->rows = (struct lockstat_records){ .count = ret };

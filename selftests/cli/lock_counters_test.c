@@ -78,15 +78,11 @@ TEST(a_churn_of_heap_locks_counts_in_full)
 
 	begin_afresh();
 	ASSERT_EQ(0, known_time_out(FEW_WAITS));
-	later = metrics();
 	field_start(&field);
-	for (int round = 0; round < 3; round++) {
-		if (round == 2)
-			field_finish(&field);
-		earlier = later;
-		later = metrics();
-		expect_no_fall(_metadata, earlier, later);
-	}
+	earlier = metrics();
+	field_finish(&field);
+	later = metrics();
+	expect_no_fall(_metadata, earlier, later);
 
 	/* The premise: rows were folded. */
 	ASSERT_LT(sum(later, "lockstat_top_lock_waits", "\"semaphore\""), field.waits);

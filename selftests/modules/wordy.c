@@ -3,15 +3,10 @@
 #include <linux/module.h>
 
 #define TWENTY "_twenty_more_letters"
+#define PREFIX "wordy" TWENTY TWENTY TWENTY TWENTY TWENTY
 
-asm(".macro wordy_symbol\n"
-    "wordy" TWENTY TWENTY TWENTY TWENTY TWENTY "_\\@: .byte 0\n"
-    ".endm\n"
-    ".pushsection .data\n"
-    ".rept 11000\n"
-    "wordy_symbol\n"
-    ".endr\n"
-    ".popsection");
+asm(".macro wordy_symbol\n" PREFIX "_\\@: .byte 0\n.endm");
+asm(".pushsection .data\n.rept 11000\nwordy_symbol\n.endr\n.popsection");
 
 MODULE_DESCRIPTION("Many long symbols, for lockstat's selftests");
 MODULE_LICENSE("GPL");

@@ -95,8 +95,9 @@ TEST_F(files, a_place_has_an_alias_only_if_its_locks_agree)
 	add_in_slab(&by_lock, "&kmalloc-96+0x8", "two.lock");
 	add_in_slab(&by_lock, "&kmalloc-96+0x8", "three.lock");
 	text = PRINTED(out, render_metrics(out, &by_lock, &by_name, 10));
-	EXPECT_HOLDS(text, "gauge\nlockstat_lock_alias{lock=\"&kmalloc-64+0x8\",kind=\"rwsem\","
-			   "alias=\"one.lock\"} 1\n# HELP");
+	EXPECT_HOLDS(text,
+		     "_alias{lock=\"&kmalloc-64+0x8\",kind=\"rwsem\",alias=\"one.lock\"} 1\n");
+	EXPECT_FALSE(strstr(text, "_alias{lock=\"&kmalloc-96"));
 }
 
 TEST_F(files, saved_rows_are_no_counters)

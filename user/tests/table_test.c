@@ -670,7 +670,7 @@ static const struct lockstat_total *read_roster(struct lockstat_table *table)
 	static struct lockstat_total totals[LOCKSTAT_ROSTER_LINES];
 
 	memset(totals, 0, sizeof(totals));
-	lockstat_roster_read(table, totals);
+	lockstat_table_sum_by_name(table, totals);
 	return totals;
 }
 
