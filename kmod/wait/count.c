@@ -5,7 +5,6 @@
 #include "wait/count.h"
 #include "wait/own_key.h"
 #include "wait/owners.h"
-#include "wait/sampled.h"
 
 void lockstat_count_make_room(void)
 {
@@ -84,8 +83,9 @@ static noinline void count_copy(const struct lockstat_slot *slot, unsigned int i
 	lockstat_tallies_count(tallies, &key, cost);
 }
 
-static noinline void count_in_full(const struct lockstat_slot *slot, unsigned int index,
-				   struct lockstat_capture *capture, u64 ns, u64 spin_ns)
+/* @capture is at @index among the running ones, and wanted the wait. */
+void lockstat_count_finish(const struct lockstat_slot *slot, unsigned int index,
+			   struct lockstat_capture *capture, u64 ns, u64 spin_ns)
 {
 	struct lockstat_tallies **shelf, *tallies = lockstat_take_tallies(capture->cpus, &shelf);
 	const struct lockstat_cost cost = { ns, spin_ns, { ns } };
@@ -103,14 +103,4 @@ static noinline void count_in_full(const struct lockstat_slot *slot, unsigned in
 	}
 	if (tallies)
 		lockstat_shelve(shelf, tallies);
-}
-
-/* @capture is at @index among the running ones, and wanted the wait. */
-void lockstat_count_finish(const struct lockstat_slot *slot, unsigned int index,
-			   struct lockstat_capture *capture, u64 ns, u64 spin_ns)
-{
-	if (capture->flags & LOCKSTAT_CONFIG_SAMPLED)
-		lockstat_sampled_count(slot, capture, ns, spin_ns);
-	else
-		count_in_full(slot, index, capture, ns, spin_ns);
 }

@@ -15,6 +15,7 @@
 #include "wait/count.h"
 #include "wait/objects.h"
 #include "wait/owners.h"
+#include "wait/sampled.h"
 #include "wait/standing.h"
 #include "wait/wait.h"
 
@@ -285,8 +286,12 @@ static __always_inline void count_in(const struct lockstat_slot *slot, unsigned 
 		struct lockstat_capture *capture = lockstat_running_at(index);
 
 		if (likely(capture) &&
-		    unlikely(!lockstat_count_quickly(slot, capture, ns, spin_ns)))
-			lockstat_count_finish(slot, index, capture, ns, spin_ns);
+		    unlikely(!lockstat_count_quickly(slot, capture, ns, spin_ns))) {
+			if (capture->flags & LOCKSTAT_CONFIG_SAMPLED)
+				lockstat_sampled_count(slot, capture, ns, spin_ns);
+			else
+				lockstat_count_finish(slot, index, capture, ns, spin_ns);
+		}
 		indexes &= indexes - 1;
 	} while (unlikely(indexes));
 }

@@ -62,7 +62,7 @@ static void expect_told(struct __test_metadata *_metadata, const struct stall *s
 	/* Whole intervals that lie within it, and that are not its first. */
 	json_object *during =
 		timeline("--since @%.3f --until @%.3f", stall->began + 1, stall->ended - 1);
-	const char *screens[] = { why_between(stall->began - 0.5, stall->ended + 0.5),
+	const char *screens[2] = { why_between(stall->began - 0.5, stall->ended + 0.5),
 				  why_between(stall->began + 1.2, stall->ended - 1) };
 	int count = rows_count(during, "");
 

@@ -142,11 +142,11 @@ static int take_file(int fd)
 
 	if (fstat(fd, &status))
 		return errno;
-	if (!S_ISREG(status.st_mode) || status.st_uid != geteuid())
-		return EEXIST;
-	if (status.st_mode & 0077 && fchmod(fd, 0600))
-		return errno;
-	return flock(fd, LOCK_EX) ? errno : 0;
+	if (S_ISREG(status.st_mode) && status.st_uid == geteuid())
+		return (status.st_mode & 0077 && fchmod(fd, 0600)) || flock(fd, LOCK_EX) ? errno :
+											   0;
+	errno = EEXIST;
+	return errno;
 }
 
 static int open_file(struct folder *folder, struct day_file file)
