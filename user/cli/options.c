@@ -449,8 +449,7 @@ void options_finish(struct options *options, char **command)
 
 struct selection options_selection(const struct options *options)
 {
-	return (struct selection){ options->input, options->since, options->until,
-				   .earlier_ns = 0 };
+	return (struct selection){ options->input, options->since, .until = options->until };
 }
 
 void options_prepare_output(const struct options *options, struct output *output)

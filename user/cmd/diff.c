@@ -87,8 +87,9 @@ static void settle_sides(struct sides *sides)
 		return;
 	after->since = before->since;
 	after->until = before->until;
-	if (sides->has_span && !strcmp(before->path, after->path))
-		before->earlier_ns = NSEC_PER_DAY;
+	before->is_day_before = sides->has_span && !strcmp(before->path, after->path);
+	if (before->is_day_before && !before->since)
+		usage_error("to compare a span with the day before, give --since too");
 }
 
 /* Options may also follow the files: each file's name stands as argv[0] of what is left. */

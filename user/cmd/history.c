@@ -62,6 +62,16 @@ static void add(struct interval *interval, void *timeline)
 		transients_sweep();
 }
 
+static void remark_on_blind_spots(const struct timeline *timeline, struct word_list *remarks)
+{
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+		if (coverage_is_blind(timeline->coverage[type]))
+			words_add(remarks,
+				  intern_format("%s waits were unavailable: %s", type_name(type),
+						coverage_reason(timeline->coverage[type])));
+	}
+}
+
 static void show(const struct timeline *timeline, const struct excerpt *excerpt,
 		 const struct view *view, struct output *output)
 {
@@ -96,6 +106,7 @@ int cmd_history(int argc, char **argv)
 		format == &format_chart || (format == &format_table && !options.verbose);
 	history_visit(&selection, NULL, add, &timeline, &excerpt);
 	timeline_extend(&timeline, excerpt.since_ns, excerpt.until_ns);
+	remark_on_blind_spots(&timeline, &excerpt.remarks);
 	show(&timeline, &excerpt, &options.view, &output);
 	timeline_free(&timeline);
 	free(excerpt.remarks.words);

@@ -5,6 +5,7 @@
 #include "capture/waiters.h"
 #include "cli/options.h"
 #include "cmd/commands.h"
+#include "render/hangs.h"
 #include "render/stalls.h"
 #include "render/waiters.h"
 #include "util/moment.h"
@@ -38,9 +39,14 @@ static void show_stalls(const struct options *options, struct output *output)
 			    saved_name(options->input));
 	render_stalls(output_begin(output), &sum, &options->view, options->verbose);
 	output_commit(output);
-	if (!sum.stalls.count)
-		note("no wait was seen past the recorder's threshold %s",
+	if (!sum.stalls.count) {
+		note("%s %s",
+		     sum.stalled_tasks ? "the record had no room for the stalls" :
+					 "no wait was seen past the recorder's threshold",
 		     moments_text(origin->since_ns, origin->time_ns));
+		/* Those that began before the module was counting have no age to pass it with. */
+		render_hang_notes(&sum.result.hangs, NULL);
+	}
 	if (sum.stalls.count == MAX_SUMMED_STALLS)
 		note("these are the %d worst stalls; a shorter span shows the others",
 		     MAX_SUMMED_STALLS);

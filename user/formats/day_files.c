@@ -28,6 +28,17 @@ char *day_file_path(const char *directory, struct day_file file)
 	return path;
 }
 
+static bool is_packers_suffix(const char *text)
+{
+	static const char *const suffixes[] = { ".gz", ".xz", ".zst", ".bz2", ".lz4" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
+		if (!strcmp(text, suffixes[i]))
+			return true;
+	}
+	return false;
+}
+
 /* A name counts only if it is spelt as ours would be, since the recorder deletes such files. */
 static void consider(struct day_files *files, const char *name)
 {
@@ -42,7 +53,7 @@ static void consider(struct day_files *files, const char *name)
 	own = name_of(file);
 	if (!strcmp(name, own))
 		APPEND(files->all, files->count, file);
-	else if (!strncmp(name, own, strlen(own)))
+	else if (!strncmp(name, own, strlen(own)) && is_packers_suffix(name + strlen(own)))
 		files->nr_packed++;
 	free(own);
 }

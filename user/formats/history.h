@@ -9,21 +9,23 @@
 #include <stdio.h>
 
 #include "model/interval.h"
+#include "util/parse.h"
 
 /* What -i, --since and --until ask for. */
 struct selection {
 	const char *path; /* "-" is standard input */
 	const char *since, *until; /* as typed; NULL for no bound */
-	u64 earlier_ns; /* moves both back */
+	bool is_day_before; /* moves both back; there must be a @since */
 	u64 latest_ns; /* unless 0, in place of @since: only so much of the directory's end */
 };
 
 /* What was read. */
 struct excerpt {
-	u64 since_ns,
-		until_ns; /* 0 for no bound; no later than an interval can have been written */
+	u64 since_ns; /* 0 for no bound */
+	u64 until_ns; /* likewise; no later than an interval can have been written */
 	u64 begin_ns, end_ns; /* of the intervals */
 	u64 gaps_ns; /* between them */
+	bool has_clock_step;
 	struct word_list remarks; /* for the caller to free */
 };
 

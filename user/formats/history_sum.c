@@ -16,12 +16,18 @@
 struct adding {
 	struct interval *sum;
 	const char *name;
+	u64 last_number;
 	size_t merged_rows; /* how many there were after the last merging */
 };
 
 static bool is_of_history(const struct interval *interval)
 {
 	return origin_is_history(&interval->result.origin);
+}
+
+static size_t rows_and_groups(const struct result *result)
+{
+	return result->nr_rows + result->hangs.lists[HANG_ENDED].count;
 }
 
 static void merge_rows(struct result *result)
@@ -34,18 +40,63 @@ static void merge_rows(struct result *result)
 	hang_list_limit(ended, MAX_ENDED_GROUPS);
 }
 
-/* A hang that only a restart has ended is in no row, and must not look like calm. */
-static void note_break(struct interval *sum)
+/* A wait that was open has been so since the recorder began, and the span may be shorter. */
+static void clip_hangs(struct result *result)
+{
+	for (int state = 0; state < NR_HANG_STATES; state++) {
+		const struct hang_list *list = &result->hangs.lists[state];
+
+		for (size_t i = 0; i < list->count; i++) {
+			struct hang *hang = &list->all[i];
+
+			if (hang->waited_ns / hang->tasks >= result->duration_ns)
+				hang->waited_ns = hang->tasks * result->duration_ns;
+		}
+	}
+}
+
+/* Whether a later interval of its capture has @hang, as still open or as ended. */
+static bool accounts_for(const struct result *later, const struct hang *hang)
+{
+	const struct hang_list *stuck = &later->hangs.lists[HANG_STUCK];
+
+	for (size_t i = 0; i < stuck->count; i++) {
+		if (stuck->all[i].row.address == hang->row.address &&
+		    stuck->all[i].age_ns > hang->age_ns)
+			return true;
+	}
+	for (size_t i = 0; i < later->nr_rows; i++) {
+		if (later->rows[i].address == hang->row.address &&
+		    later->rows[i].stats.max_ns > hang->age_ns)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * A hang that only a restart has ended, or whose end was in a line that is lost, is in no row and
+ * must not look like calm. @later is the next interval, unless that is of another capture.
+ */
+static void note_break(struct interval *sum, const struct result *later)
 {
 	struct result *result = &sum->result;
-	u64 tasks = hang_list_tasks(&result->hangs.lists[HANG_STUCK]);
+	struct hang_list *stuck = &result->hangs.lists[HANG_STUCK];
+	size_t kept = 0;
+	u64 tasks;
 
+	for (size_t i = 0; i < stuck->count; i++) {
+		if (!later || !accounts_for(later, &stuck->all[i]))
+			stuck->all[kept++] = stuck->all[i];
+	}
+	stuck->count = kept;
+	tasks = hang_list_tasks(stuck);
 	if (tasks)
 		result_remark(
 			result,
 			intern_format("%llu task%s still stuck when the record broke off at %s",
 				      tasks, tasks == 1 ? " was" : "s were",
 				      moment_text(interval_end_ns(sum), 0)));
+	clip_hangs(result);
 	hangs_break_off(&result->hangs);
 }
 
@@ -53,7 +104,9 @@ static void add(struct interval *next, void *context)
 {
 	struct adding *adding = context;
 	struct interval *sum = adding->sum;
+	u64 last_number = adding->last_number;
 
+	adding->last_number = next->result.interval;
 	if (!sum->result.interval) {
 		*sum = *next;
 		*next = (struct interval){};
@@ -68,30 +121,17 @@ static void add(struct interval *next, void *context)
 		if (coverage_is_blind(next->result.coverage[type]))
 			sum->result.coverage[type] = next->result.coverage[type];
 	}
-	if (next->result.interval == 1)
-		note_break(sum);
+	if (next->result.interval != last_number + 1)
+		note_break(sum, next->result.interval > last_number ? &next->result : NULL);
 	interval_append(sum, next);
 
-	if (sum->result.nr_rows > 2 * adding->merged_rows + LEAST_ROWS_TO_MERGE) {
+	if (rows_and_groups(&sum->result) > 2 * adding->merged_rows + LEAST_ROWS_TO_MERGE) {
 		merge_rows(&sum->result);
-		adding->merged_rows = sum->result.nr_rows;
+		adding->merged_rows = rows_and_groups(&sum->result);
 	}
 	if (transients_have_piled_up()) {
 		interval_keep(sum);
 		transients_sweep();
-	}
-}
-
-/* A wait that was open has been so since the recorder began, and the span may be shorter. */
-static void clip_hangs(struct result *result)
-{
-	for (int state = 0; state < NR_HANG_STATES; state++) {
-		const struct hang_list *list = &result->hangs.lists[state];
-
-		for (struct hang *hang = list->all; hang < list->all + list->count; hang++) {
-			if (hang->waited_ns / hang->tasks > result->duration_ns)
-				hang->waited_ns = hang->tasks * result->duration_ns;
-		}
 	}
 }
 
@@ -129,7 +169,7 @@ static void add_remarks(struct interval *sum, const struct excerpt *excerpt)
 			      intern_format("of %llu interval%s only the totals were kept, as %s",
 					    sum->dropped, plural(sum->dropped),
 					    "the disk did not take them in time"));
-	if (sum->clock_step_ns)
+	if (excerpt->has_clock_step)
 		result_remark(result, intern("the clock was set during the span"));
 	if (sum->estimated_ns > ended_ns / NOTABLE_FRACTION && sum->estimated_ns <= ended_ns)
 		result_remark(

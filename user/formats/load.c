@@ -166,6 +166,7 @@ static void get_hang_list(const struct node *node, struct hang_list *list)
 void get_hangs(const struct node *head, struct hangs *hangs)
 {
 	hangs->listed = member(head, hang_state_names[HANG_STUCK]);
+	hangs->has_breaks = get_flag(head, "broke_off");
 	hangs->doubt = get_optional_text(head, "stuck_doubt");
 	for (int state = 0; state < NR_HANG_STATES; state++) {
 		const char *name = hang_state_names[state];

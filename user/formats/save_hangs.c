@@ -72,6 +72,8 @@ static void add_hangs(struct json_object *head, const struct hangs *hangs, bool 
 			add_list(json_add_object(head, hang_state_names[state]), list, state,
 				 is_brief);
 	}
+	if (hangs->has_breaks)
+		json_add_bool(head, "broke_off", true);
 	if (hangs->doubt)
 		json_add_text(head, "stuck_doubt", hangs->doubt);
 }

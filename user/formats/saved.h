@@ -6,6 +6,7 @@
 #include <json.h>
 
 #include "formats/history.h"
+#include "formats/scan.h"
 
 #define SAVED_MAX_OBJECTS 4000000
 

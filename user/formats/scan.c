@@ -40,7 +40,7 @@ static const char *skip_space(const char *at)
 
 static size_t line_at(const struct scanner *scanner, const char *at)
 {
-	return 1 + count_bytes(scanner->text, at, '\n');
+	return scanner->lines_before + 1 + count_bytes(scanner->text, at, '\n');
 }
 
 static __noreturn void refuse(const struct scanner *scanner, const char *at,

@@ -18,6 +18,7 @@ struct scanner {
 	const char *at; /* after the latest result */
 	const char *next_row; /* of the latest result; NULL after the last */
 	struct json_object *head, *row; /* the latest of each, which it owns */
+	size_t lines_before; /* the text, in the file */
 };
 
 /* @text is terminated, and may be changed: no integer that is parsed from it has been clamped. */

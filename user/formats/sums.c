@@ -38,3 +38,18 @@ void check_sums(struct sums *sums, const struct result *result, const char *name
 	}
 	check_hangs(sums, &result->hangs, name);
 }
+
+static bool takes_half_the_room(u64 before, u64 after)
+{
+	return after - before > (INT64_MAX - before) / 2;
+}
+
+void check_room_is_left(const struct sums *before, const struct sums *after, const char *name)
+{
+	if (takes_half_the_room(before->duration_ns, after->duration_ns) ||
+	    takes_half_the_room(before->omitted_rows, after->omitted_rows) ||
+	    takes_half_the_room(before->waits, after->waits) ||
+	    takes_half_the_room(before->wait_ns, after->wait_ns) ||
+	    takes_half_the_room(before->within_ns, after->within_ns))
+		die("%s is damaged: its figures are too large to be added up", name);
+}

@@ -228,7 +228,7 @@ void hangs_append(struct hangs *hangs, const struct hangs *next)
 
 void hangs_break_off(struct hangs *hangs)
 {
-	hangs->has_breaks |= hangs->lists[HANG_STUCK].count;
+	hangs->has_breaks |= hang_list_tasks(&hangs->lists[HANG_STUCK]) != 0;
 	move_list(&hangs->lists[HANG_ENDED], &hangs->lists[HANG_STUCK]);
 }
 

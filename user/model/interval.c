@@ -16,10 +16,28 @@ u64 interval_ended_ns(const struct interval *interval)
 
 u64 gap_before_ns(const struct interval *next, u64 previous_number, u64 previous_end_ns)
 {
-	int64_t gap_ns = interval_begin_ns(next) - previous_end_ns - next->clock_step_ns;
-	u64 least_ns = next->result.interval == previous_number + 1 ? JITTER_NS : ROUNDING_NS;
+	bool follows = next->result.interval == previous_number + 1;
+	u64 begin_ns = interval_begin_ns(next), step_ns = next->clock_step_ns;
 
-	return gap_ns > (int64_t)least_ns ? gap_ns : 0;
+	/* Otherwise what the step has undone may be in lines that are outside the span. */
+	if (next->clock_step_ns < 0 && (follows || next->result.interval == 1))
+		begin_ns -= step_ns;
+	else if (next->clock_step_ns > 0)
+		previous_end_ns += step_ns;
+	if (begin_ns <= previous_end_ns || begin_ns > INT64_MAX)
+		return 0;
+	begin_ns -= previous_end_ns;
+	return begin_ns > (follows ? JITTER_NS : ROUNDING_NS) ? begin_ns : 0;
+}
+
+int64_t step_before_ns(const struct interval *next, u64 previous_end_ns)
+{
+	u64 begin_ns = interval_begin_ns(next);
+
+	/* It was set while nothing was recorded, or in an interval outside the span. */
+	if (!next->clock_step_ns && begin_ns + JITTER_NS < previous_end_ns)
+		return -(int64_t)(previous_end_ns - begin_ns);
+	return next->clock_step_ns;
 }
 
 void interval_append(struct interval *sum, const struct interval *next)

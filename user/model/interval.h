@@ -48,6 +48,8 @@ static inline bool row_is_writers(const struct row *row)
 u64 interval_ended_ns(const struct interval *interval);
 /* The time before @next that neither it nor the interval before has recorded. */
 u64 gap_before_ns(const struct interval *next, u64 previous_number, u64 previous_end_ns);
+/* By how much the clock was set between the ends of the two. */
+int64_t step_before_ns(const struct interval *next, u64 previous_end_ns);
 
 /* Extends @sum by @next, whose rows it leaves as they are. */
 void interval_append(struct interval *sum, const struct interval *next);

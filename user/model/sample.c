@@ -66,28 +66,51 @@ static struct stats stats_of(const struct rest *rest)
 
 static u64 part_of(u64 whole, double fraction)
 {
+	if (fraction <= 0)
+		return 0;
 	return fraction < 1 ? min_u64(whole * fraction + 0.5, whole) : whole;
 }
 
-/* Takes that @fraction of each bucket, and the time that goes with those waits. */
+/* What a wait in that bucket counts for, against those in others. */
+static double bucket_weight(int bucket)
+{
+	return LOCKSTAT_BUCKET_START_NS(bucket) + 1;
+}
+
+static double weight_of(const struct rest *rest)
+{
+	double weight = 0;
+
+	for (int i = 0; i < LOCKSTAT_NR_BUCKETS; i++)
+		weight += bucket_weight(i) * rest->full.histogram[i];
+	return weight;
+}
+
+/*
+ * Takes about that @fraction of each bucket, and the time that goes with those waits. Shorter waits
+ * make up for the rounding of longer ones.
+ */
 static struct rest split_off(struct rest *rest, double fraction)
 {
 	struct rest part = { { .min_ns = rest->full.min_ns, .max_ns = rest->full.max_ns },
 			     rest->spin };
-	double all_ns = 0, own_ns = 0;
+	double whole = weight_of(rest), owed = 0;
 
-	for (int i = 0; i < LOCKSTAT_NR_BUCKETS; i++) {
-		double ns = LOCKSTAT_BUCKET_START_NS(i) + 1;
-		u64 count = part_of(rest->full.histogram[i], fraction);
+	for (int i = LOCKSTAT_NR_BUCKETS; i--;) {
+		u64 *left = &rest->full.histogram[i], count;
+		double weight = bucket_weight(i) * *left;
 
-		all_ns += ns * rest->full.histogram[i];
-		own_ns += ns * count;
+		if (!*left)
+			continue;
+		owed += fraction * weight;
+		count = part_of(*left, fraction < 1 ? owed / weight : 1);
+		owed -= bucket_weight(i) * count;
 		part.full.histogram[i] = count;
 		part.full.count += count;
-		rest->full.histogram[i] -= count;
+		*left -= count;
 	}
 	rest->full.count -= part.full.count;
-	fraction = rest->full.count ? own_ns / all_ns : 1;
+	fraction = rest->full.count ? weight_of(&part) / whole : 1;
 	part.full.total_ns = part_of(rest->full.total_ns, fraction);
 	part.spin.ns = part_of(rest->spin.ns, fraction);
 	rest->full.total_ns -= part.full.total_ns;
@@ -104,17 +127,29 @@ static u64 claim_ns(const struct row *row, bool was_folded)
 			    stats->blame.ns - min_u64(stats->total_ns, stats->blame.ns);
 }
 
+static int smallest_claim_first(const void *a, const void *b, void *was_folded)
+{
+	return compare_u64(claim_ns(a, *(bool *)was_folded), claim_ns(b, *(bool *)was_folded));
+}
+
+/*
+ * Each row takes what brings the rows so far up to their share, so that roundings do not add up.
+ * The largest comes last, and so gets a lone long wait if it has most of the claims.
+ */
 static void share_out(struct rest *rest, struct row *rows, size_t count, bool was_folded)
 {
-	u64 claims_ns = 0;
+	double whole = weight_of(rest);
+	u64 claims_ns = 0, later_ns;
 
 	for (size_t i = 0; i < count; i++)
 		claims_ns += claim_ns(&rows[i], was_folded);
-	for (struct row *row = rows; claims_ns && rest->full.count; row++) {
-		u64 own_ns = claim_ns(row, was_folded);
-		struct rest part = split_off(rest, (double)own_ns / claims_ns);
+	qsort_r(rows, count, sizeof(*rows), smallest_claim_first, &was_folded);
+	later_ns = claims_ns;
+	for (struct row *row = rows; later_ns && rest->full.count; row++) {
+		struct rest part;
 
-		claims_ns -= own_ns;
+		later_ns -= claim_ns(row, was_folded);
+		part = split_off(rest, 1 - whole * later_ns / claims_ns / weight_of(rest));
 		if (part.full.count)
 			row->stats =
 				rows_sum((struct row[]){ *row, { .stats = stats_of(&part) } }, 2);
@@ -175,7 +210,8 @@ u64 result_refine(struct result *all, struct result *sample)
 			refine_group(&refined, group, sampled, end, result_other_row(sample));
 	}
 	for (size_t i = 0; i < refined.nr_rows; i++)
-		refined.rows[i].stats.blame = (struct blame){ .ns = refined.rows[i].stats.total_ns };
+		refined.rows[i].stats.blame =
+			(struct blame){ .ns = refined.rows[i].stats.total_ns };
 	free(all->rows);
 	all->rows = refined.rows;
 	all->nr_rows = refined.nr_rows;

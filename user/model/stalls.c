@@ -21,8 +21,11 @@ u64 stall_weight_ns(const struct stall *stall)
 const struct waiter *stall_link(const struct stall *stall, struct waiters *waiters)
 {
 	*waiters = (struct waiters){};
-	for (size_t i = 0; i < stall->length; i++)
+	for (size_t i = 0; i < stall->length; i++) {
 		APPEND(waiters->all, waiters->count, stall->chain[i]);
+		/* A writer is in a reader's chain only if the reader was seen to be behind it. */
+		waiters->all[i].seen_asleep = true;
+	}
 	waiters_link(waiters);
 	return waiters_find(waiters, stall->chain->row.thread.id);
 }
@@ -117,17 +120,19 @@ u64 stalls_note(struct stalls *stalls, const struct waiters *waiters, u64 min_ag
 	return count;
 }
 
+static void waiter_keep(const struct waiter *waiter)
+{
+	row_keep(&waiter->row);
+	row_keep(&(struct row){ .owner = waiter->guess.task,
+				.owner_stack = waiter->guess.stack,
+				.owner_throttler = waiter->guess.throttler });
+}
+
 void stalls_keep(const struct stalls *stalls)
 {
-	for (const struct stall *stall = stalls->all; stall < stalls->all + stalls->count;
-	     stall++) {
-		for (const struct waiter *at = stall->chain; at < stall->chain + stall->length;
-		     at++) {
-			row_keep(&at->row);
-			row_keep(&(struct row){ .owner = at->guess.task,
-						.owner_stack = at->guess.stack,
-						.owner_throttler = at->guess.throttler });
-		}
+	for (size_t i = 0; i < stalls->count; i++) {
+		for (size_t link = 0; link < stalls->all[i].length; link++)
+			waiter_keep(&stalls->all[i].chain[link]);
 	}
 }
 

@@ -42,8 +42,10 @@ static const char *agreed(const char *a, const char *b, const char *otherwise)
 
 static struct task agreed_task(struct task a, struct task b)
 {
-	return (struct task){ a.id == b.id ? a.id : several.id,
-			      agreed(a.comm, b.comm, several.comm) };
+	/* An id that has had two names may have been two tasks. */
+	if (strcmp(a.comm ?: "", b.comm ?: "") != 0)
+		return several;
+	return (struct task){ a.id == b.id ? a.id : several.id, a.comm };
 }
 
 static struct stack agreed_stack(struct stack a, struct stack b)

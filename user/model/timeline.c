@@ -33,9 +33,19 @@ static void add_weighed(struct result *weighed, struct row row, u64 ns, u64 coun
 		result_add(weighed, &row);
 }
 
-/* The rows and the open waits as one list, with their time within the interval. */
-static struct result weigh(const struct result *result)
+static bool has_lock_of(const struct result *weighed, const struct row *row)
 {
+	for (size_t i = 0; i < weighed->nr_rows; i++) {
+		if (weighed->rows[i].address == row->address && !row_is_writers(&weighed->rows[i]))
+			return true;
+	}
+	return false;
+}
+
+/* The rows and the open waits as one list, with their time within the interval. */
+static struct result weigh(const struct interval *interval)
+{
+	const struct result *result = &interval->result;
 	struct result weighed = { .keys = result->keys, .duration_ns = result->duration_ns };
 
 	for (size_t i = 0; i < result->nr_rows; i++) {
@@ -46,8 +56,17 @@ static struct result weigh(const struct result *result)
 	for (int state = 0; state < NR_HANG_STATES; state++) {
 		const struct hang_list *list = &result->hangs.lists[state];
 
-		for (const struct hang *hang = list->all; hang < list->all + list->count; hang++)
-			add_weighed(&weighed, hang->row, hang->waited_ns, hang->tasks);
+		for (size_t i = 0; i < list->count; i++)
+			add_weighed(&weighed, list->all[i].row, list->all[i].waited_ns,
+				    list->all[i].tasks);
+	}
+	/* A line that had no room for rows still has these. */
+	for (size_t i = 0; i < interval->stalls.count; i++) {
+		const struct stall *stall = &interval->stalls.all[i];
+
+		if (!has_lock_of(&weighed, &stall->chain->row))
+			add_weighed(&weighed, stall->chain->row, stall_weight_ns(stall),
+				    stall->tasks);
 	}
 	return weighed;
 }
@@ -56,8 +75,11 @@ static const char *lock_of(const struct row *row)
 {
 	if (row->symbol && *row->symbol)
 		return row->symbol;
-	return intern_format("%s in %s", type_kind_name(row->type),
-			     row->caller ? stable_function(row->caller) : UNKNOWN_LABEL);
+	if (row->type == TYPE_MIXED)
+		return NULL;
+	if (!row->caller || !strcmp(row->caller, OTHER_LABEL))
+		return intern_format("some %s", type_kind_name(row->type));
+	return intern_format("%s in %s", type_kind_name(row->type), stable_function(row->caller));
 }
 
 static const char *object_of(const struct row *row)
@@ -119,7 +141,7 @@ static void find_guess(struct stretch *stretch, const struct stalls *stalls)
 /* An object is named if it has half of the lock's waiting, and a holder if it has a quarter. */
 static void find_worst(struct stretch *stretch, const struct interval *interval)
 {
-	struct result weighed = weigh(&interval->result), lock, part;
+	struct result weighed = weigh(interval), lock, part;
 	u64 lock_ns, ns;
 
 	if (!weighed.nr_rows)
@@ -156,6 +178,8 @@ static const char *note_on(const struct interval *interval)
 				     interval->dropped, plural(interval->dropped));
 	if (!result->hangs.listed)
 		return "stuck tasks could not be listed";
+	if (result->omitted_rows)
+		return "saved with -E, so it lacks some waits";
 	return lost ? intern_format("%llu wait%s lost", lost, plural(lost)) : NULL;
 }
 
@@ -169,7 +193,6 @@ static struct stretch stretch_of(const struct interval *interval)
 		.waited_ns = interval->waited_ns,
 		.stuck_tasks = max_u64(hang_list_tasks(&result->hangs.lists[HANG_STUCK]),
 				       interval->stalled_tasks),
-		.clock_step_ns = interval->clock_step_ns,
 		.note = note_on(interval),
 	};
 
@@ -188,7 +211,7 @@ static const char *cause_of_gap(const struct interval *next, u64 gap_ns)
 {
 	if (next->result.interval != 1)
 		return "lines are missing or damaged";
-	if (next->uptime_ns && next->uptime_ns < gap_ns + next->result.duration_ns)
+	if (next->uptime_ns && next->uptime_ns < gap_ns + NSEC_PER_SEC)
 		return "the machine was restarted";
 	return next->follows_module ? "the module was not counting" :
 				      "the recorder was not running";
@@ -197,7 +220,7 @@ static const char *cause_of_gap(const struct interval *next, u64 gap_ns)
 static bool can_join(const struct stretch *last, const struct stretch *next)
 {
 	return last->state == STRETCH_QUIET && next->state == STRETCH_QUIET && !last->note &&
-	       !next->note && !next->clock_step_ns;
+	       !next->note && !next->clock_step_ns && next->end_ns >= last->end_ns;
 }
 
 void timeline_add(struct timeline *timeline, const struct interval *interval)
@@ -209,9 +232,11 @@ void timeline_add(struct timeline *timeline, const struct interval *interval)
 	timeline->host = interval->result.host;
 	timeline->kernel = interval->result.kernel;
 	timeline->last_number = interval->result.interval;
-	/* It was set while nothing was recorded, or in an interval outside the span. */
-	if (last && !next.clock_step_ns && next.begin_ns + NSEC_PER_SEC < last->end_ns)
-		next.clock_step_ns = next.begin_ns - last->end_ns;
+	next.clock_step_ns = step_before_ns(interval, last ? last->end_ns : 0);
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+		if (coverage_is_blind(interval->result.coverage[type]))
+			timeline->coverage[type] = interval->result.coverage[type];
+	}
 
 	if (gap_ns) {
 		const struct stretch gap = { STRETCH_GAP, last->end_ns, last->end_ns + gap_ns,

@@ -36,6 +36,7 @@ struct timeline {
 	struct stretch *all; /* in the order of recording, whatever the clock did */
 	size_t count;
 	u64 last_number;
+	u8 coverage[LOCKSTAT_NR_LOCK_TYPES]; /* of the types that were ever hidden */
 };
 
 /* For programs. */

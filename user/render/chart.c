@@ -96,8 +96,7 @@ static void find_incidents(struct chart *chart)
 {
 	struct incident *last = NULL;
 
-	for_each_stretch(at, chart)
-	{
+	for_each_stretch(at, chart) {
 		if (!at->lock)
 			continue;
 		if (!last || last->last != at - 1 || last->last->lock != at->lock) {
@@ -123,8 +122,7 @@ static void measure(struct chart *chart)
 	double load = 0.1;
 
 	chart->begin_ns = chart->timeline->all->begin_ns;
-	for_each_stretch(at, chart)
-	{
+	for_each_stretch(at, chart) {
 		chart->begin_ns = min_u64(chart->begin_ns, at->begin_ns);
 		chart->end_ns = max_u64(chart->end_ns, at->end_ns);
 		load = fmax(load, stretch_load(at));
@@ -248,8 +246,7 @@ static void print_bars(const struct chart *chart, enum stretch_state state)
 {
 	const struct stretch *highest = NULL;
 
-	for_each_stretch(at, chart)
-	{
+	for_each_stretch(at, chart) {
 		if (at->state != state)
 			continue;
 		if (highest &&
@@ -267,8 +264,7 @@ static void print_bars(const struct chart *chart, enum stretch_state state)
 
 static void print_steps(const struct chart *chart)
 {
-	for_each_stretch(at, chart)
-	{
+	for_each_stretch(at, chart) {
 		if (!at->clock_step_ns)
 			continue;
 		print_upright(chart->out, x_of(chart, at->begin_ns), TOP, BOTTOM, "class=\"step\"");

@@ -112,18 +112,29 @@ static void print_table(FILE *out, const struct timeline *timeline, bool with_he
 	const struct sheet sheet = { RECORDS(timeline->all, timeline->count), fill_table, &showing,
 				     .gap = GAP };
 	u64 end_ns = timeline->all[timeline->count - 1].end_ns;
+	const char *zone = moment_zone(end_ns);
 	struct table table = { .sheet = &sheet };
 
 	table_fit(&table);
 	if (with_headings) {
 		print_label(out, "# ", text_for_terminal(timeline->host));
 		fprintf(out, ", until %s %s. A full bar is %.1f tasks waiting all the time.\n",
-			moment_text(end_ns, 0), moment_zone(end_ns), showing.full_load);
+			moment_text(end_ns, 0), zone, showing.full_load);
 		print_label(out, "", table_line(&table, NULL));
 		fputs("\n\n", out);
 	}
-	for (size_t i = 0; i < timeline->count; i++)
-		print_stretch(out, &table, &timeline->all[i]);
+	for (size_t i = 0; i < timeline->count; i++) {
+		const struct stretch *stretch = &timeline->all[i];
+		const char *own_zone = moment_zone(stretch->begin_ns);
+
+		/* Where summer time ends, an hour comes twice. */
+		if (strcmp(own_zone, zone) != 0)
+			fprintf(out, "%*s" GAP "-- from here on, times are in %s\n",
+				(int)strlen(moment_text(stretch->begin_ns, showing.decimals)), "",
+				own_zone);
+		zone = own_zone;
+		print_stretch(out, &table, stretch);
+	}
 }
 
 /* A gap has no figures, since zeros would pass for calm. */

@@ -194,7 +194,7 @@ TEST_F(files, other_files_are_refused_with_the_cause)
 		EXPECT_REFUSAL(1, cases[i][1], command("-i bad"));
 	}
 	EXPECT_REFUSAL(1, "No such file", command("-i missing"));
-	EXPECT_REFUSAL(1, "Is a directory", command("-i ."));
+	EXPECT_REFUSAL(1, ". has no interval, in any file such as", command("-i ."));
 }
 
 TEST_F(files, size_is_limited)

@@ -12,7 +12,7 @@
 bool closer_fits(const char *line);
 /* It measures @scope again. If that takes too many words, it measures the whole machine. */
 const char *closer_for_scope(const struct findings *findings, const struct scope *scope);
-/* It shows the rows of the ordinary result in the file @path. NULL if there is no such command. */
+/* It shows the rows of what was saved, or its stalls. NULL if there is no such command. */
 const char *closer_for_file(struct selection selection, bool has_stalls);
 
 #endif /* WHY_CLOSER_H */

@@ -66,7 +66,9 @@ static bool lasts(const struct stall *stall, const struct result *result)
 {
 	const struct hang_list *stuck = &result->hangs.lists[HANG_STUCK];
 
-	for (const struct hang *hang = stuck->all; hang < stuck->all + stuck->count; hang++) {
+	for (size_t i = 0; i < stuck->count; i++) {
+		const struct hang *hang = &stuck->all[i];
+
 		if (hang->row.address == stall->chain->row.address &&
 		    stall->seen_ns + hang->age_ns >= result->origin.time_ns)
 			return true;
@@ -91,6 +93,14 @@ static void date_stalls(struct findings *findings, const struct interval *sum)
 	}
 }
 
+/* A line may have had no room for its stalls, and a span that was saved with --json has none. */
+static bool shows_signs_of_stalls(const struct findings *findings, const struct interval *sum)
+{
+	return findings->figures.longest_ns >= NSEC_PER_SEC ||
+	       sum->result.hangs.lists[HANG_STUCK].more_tasks ||
+	       (sum->stalled_tasks && !sum->stalls.count);
+}
+
 void findings_from_saved(struct findings *findings, struct interval *sum)
 {
 	struct result *result = &sum->result;
@@ -112,5 +122,7 @@ void findings_from_saved(struct findings *findings, struct interval *sum)
 	}
 	findings_deduce(findings, &evidence);
 	date_stalls(findings, sum);
+	if (findings_are_of_history(findings))
+		findings->has_stalls |= shows_signs_of_stalls(findings, sum);
 	evidence_free(&evidence);
 }
