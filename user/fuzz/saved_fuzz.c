@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "formats/scan.h"
-#include "fuzz/harness.h"
+#include "fuzz/edges.h"
 #include "why/page.h"
 
 #define EVERY_VIEW "--by lock,caller,type,thread,process,owner,cgroup,cpu -v"
@@ -91,42 +91,7 @@ void fuzz_one(const char *bytes, size_t size)
 	compare(bytes, size);
 }
 
-static const char *const edge_values[] = {
-	"0",
-	"1",
-	"-1",
-	"1e18",
-	"4294967296",
-	"4611686018427387904",
-	"9223372036854774784",
-	"9223372036854775807",
-	"18446744073709551615",
-	"NaN",
-	"null",
-	"true",
-	"[]",
-	"{}",
-	"\"\"",
-	"\"0x0\"",
-	"\"\\u001b[2J\\n\\t\"",
-	"\"\\u202e\\u4e16\\u0301\\ud800\xff\"",
-	"\"=<&,;\\\"\\\\x00\"",
-};
-
-/* Few changes of bytes leave JSON valid, so one in four puts an edge case after a colon. */
 size_t LLVMFuzzerCustomMutator(u8 *bytes, size_t size, size_t max_size, unsigned int seed)
 {
-	const char *value = edge_values[rand_r(&seed) % ARRAY_SIZE(edge_values)];
-	size_t length = strlen(value), start = rand_r(&seed) % (size + 1), end;
-
-	while (start < size && bytes[start++] != ':')
-		;
-	for (end = start; end < size && !strchr(",}", bytes[end]); end++)
-		;
-	if (rand_r(&seed) % 4 || end == size || size - (end - start) + length > max_size)
-		return LLVMFuzzerMutate(bytes, size, max_size);
-
-	memmove(bytes + start + length, bytes + end, size - end);
-	memcpy(bytes + start, value, length);
-	return size - (end - start) + length;
+	return mutate_json(bytes, size, max_size, seed);
 }
