@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "formats/history.h"
 #include "formats/reading.h"
 #include "util/moment.h"
 

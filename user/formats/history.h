@@ -8,8 +8,7 @@
 
 #include <stdio.h>
 
-#include "model/interval.h"
-#include "util/parse.h"
+#include "formats/excerpt.h"
 
 /* What -i, --since and --until ask for. */
 struct selection {
@@ -18,18 +17,6 @@ struct selection {
 	bool is_day_before; /* moves both back; there must be a @since */
 	u64 latest_ns; /* unless 0, in place of @since: only so much of the directory's end */
 };
-
-/* What was read. */
-struct excerpt {
-	u64 since_ns; /* 0 for no bound */
-	u64 until_ns; /* likewise; no later than an interval can have been written */
-	u64 begin_ns, end_ns; /* of the intervals */
-	u64 gaps_ns; /* between them */
-	bool has_clock_step;
-	struct word_list remarks; /* for the caller to free */
-};
-
-typedef void interval_visitor(struct interval *interval, void *context);
 
 /* What messages call @path. */
 const char *saved_name(const char *path);

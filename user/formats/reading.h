@@ -3,8 +3,10 @@
 #ifndef FORMATS_READING_H
 #define FORMATS_READING_H
 
+#include <stdio.h>
+
 #include "formats/day_files.h"
-#include "formats/history.h"
+#include "formats/excerpt.h"
 #include "formats/sums.h"
 
 #define NEVER (~0ULL)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <math.h>
 #include <stdlib.h>
 
 #include "model/interval.h"
@@ -68,7 +69,7 @@ static u64 part_of(u64 whole, double fraction)
 {
 	if (fraction <= 0)
 		return 0;
-	return fraction < 1 ? min_u64(whole * fraction + 0.5, whole) : whole;
+	return fraction < 1 ? min_u64(round(whole * fraction), whole) : whole;
 }
 
 /* What a wait in that bucket counts for, against those in others. */

@@ -94,17 +94,17 @@ static const char *holder_of(const struct row *row)
 	return comm && strcmp(comm, OTHER_LABEL) != 0 ? comm : NULL;
 }
 
-typedef const char *row_text(const struct row *row);
+typedef const char *(*row_text)(const struct row *row);
 
 static int by_text(const void *a, const void *b, void *text_of)
 {
-	row_text *text = *(row_text **)text_of;
+	row_text text = *(row_text *)text_of;
 
 	return strcmp(text(a) ?: "", text(b) ?: "");
 }
 
 /* The rows that have one text, and the most waiting. It reorders those of @result. */
-static struct result heaviest(const struct result *result, row_text *text_of, u64 *most_ns)
+static struct result heaviest(const struct result *result, row_text text_of, u64 *most_ns)
 {
 	struct row *rows = result->rows;
 	struct result best = {};

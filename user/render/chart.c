@@ -35,8 +35,8 @@ static const char style[] = ".axis { fill: #555 }\n"
 			    "line.step { stroke: #111; stroke-dasharray: 4 3 }\n";
 
 static const char hatch[] =
-	"<defs><pattern id=\"hatch\" width=\"6\" height=\"6\" patternUnits=\"userSpaceOnUse\" "
-	"patternTransform=\"rotate(45)\"><rect width=\"6\" height=\"6\" fill=\"#eee\"/>"
+	"<defs><pattern id=\"hatch\" width=\"6\" height=\"6\" patternUnits=\"userSpaceOnUse\"\n"
+	"patternTransform=\"rotate(45)\"><rect width=\"6\" height=\"6\" fill=\"#eee\"/>\n"
 	"<rect width=\"2\" height=\"6\" fill=\"#bbb\"/></pattern></defs>\n";
 
 /* Successive intervals with one worst lock. */

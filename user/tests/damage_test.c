@@ -55,7 +55,7 @@ static struct fault fault_at(size_t index)
 		  "it is damaged: \"mutex\"" },
 		{ changed("\"rows\"", intern_format("%s\"rows\"", stall_of(THREE, 1, ""))),
 		  "it is damaged: \"waits\"" },
-		{ changed("\"rows\":[", intern_format("%s%s\"rows\":[7,", stuck(routes, 1, 2),
+		{ changed("\"rows\":[", intern_format("%s%s\"rows\":[7,", stuck_on(routes, 1, 2),
 						      stall_of(THREE, 1, link_of(routes, 2, "f")))),
 		  "it is damaged: in row 1" },
 		{},
@@ -165,8 +165,11 @@ TEST_F(history, damage_leaks_nothing)
 
 static const char *with_each(const char *text, char byte, const char *replacement)
 {
-	return PRINTED(out, for (; *text; text++) * text == byte ? fputs(replacement, out) :
-								   fputc(*text, out));
+	const char *at = strchr(text, byte);
+
+	return at ? format_string("%.*s%s%s", (int)(at - text), text, replacement,
+				  with_each(at + 1, byte, replacement)) :
+		    text;
 }
 
 static const char *indented(int number)

@@ -5,7 +5,6 @@
 
 #include "record/folder.h"
 #include "tests/history.h"
-#include "util/moment.h"
 
 #define MARCH_FIRST (ORIGIN_SECOND / DAY)
 #define FOR_GOOD (100000 * NSEC_PER_DAY)
@@ -78,7 +77,7 @@ TEST_F(history, the_oldest_parts_go_to_keep_the_size)
 TEST_F(history, a_day_goes_once_all_of_it_is_too_old)
 {
 	struct folder folder = folder_with(1 << 20, 3 * NSEC_PER_DAY);
-	double now = realtime_ns() / NSEC_PER_SEC - ORIGIN_SECOND;
+	double now = seconds_now();
 
 	for (int age = -1; age <= 5; age++)
 		write_file(day_path(now - age * DAY), "a\n");
@@ -93,7 +92,7 @@ TEST_F(history, a_day_goes_once_all_of_it_is_too_old)
 TEST_F(history, a_clock_that_leaps_ahead_costs_no_day)
 {
 	struct folder folder = folder_with(1 << 20, 3 * NSEC_PER_DAY);
-	double then = realtime_ns() / NSEC_PER_SEC - ORIGIN_SECOND - 100 * DAY;
+	double then = seconds_now() - 100 * DAY;
 
 	folder.trusted_boot_ns -= 100 * NSEC_PER_DAY;
 	write_file(day_path(then), "a\n");

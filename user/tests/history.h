@@ -51,6 +51,18 @@ static inline u64 moment_at(double seconds)
 	return ORIGIN_SECOND * NSEC_PER_SEC + ns_of(seconds);
 }
 
+static inline double seconds_now(void)
+{
+	return (double)time(NULL) - ORIGIN_SECOND;
+}
+
+static inline const char *joined(const char *const *texts)
+{
+	return *texts ? intern_format("%s%s", *texts, joined(texts + 1)) : "";
+}
+
+#define JOINED(...) joined((const char *[]){ __VA_ARGS__, NULL })
+
 /* Who waits for what. Its texts are as in JSON. */
 struct scene {
 	const char *lock, *holder; /* none, for an unknown one */
@@ -81,10 +93,10 @@ static inline const char *keys_of(struct scene scene)
 	const char *object = scene.object ? intern_format(",\"object\":\"%s\"", scene.object) : "";
 
 	return intern_format(
-		"\"address\":\"0x%llx\",\"symbol\":\"%s\",\"type\":\"%s\",\"caller\":\"%s+0x2d\","
-		"\"stack\":[\"%s+0x2d\",\"vfs_write+0x9\",\"ksys_write+0x6b\"],"
-		"\"tid\":%d,\"comm\":\"%s\",\"pid\":%d,\"process\":\"%s\",\"cgroup\":\"/web\","
-		"\"owner_tid\":%d,\"owner_comm\":\"%s\",\"owner_cgroup\":\"%s\"%s%s%s",
+		JOINED("\"address\":\"0x%llx\",\"symbol\":\"%s\",\"type\":\"%s\",\"caller\":\"%s+0x2d\",",
+		       "\"stack\":[\"%s+0x2d\",\"vfs_write+0x9\",\"ksys_write+0x6b\"],",
+		       "\"tid\":%d,\"comm\":\"%s\",\"pid\":%d,\"process\":\"%s\",\"cgroup\":\"/web\",",
+		       "\"owner_tid\":%d,\"owner_comm\":\"%s\",\"owner_cgroup\":\"%s\"%s%s%s"),
 		address_of(scene), scene.lock, scene.type, scene.caller, scene.caller, scene.tid,
 		scene.comm, scene.tid, scene.comm, scene.holder ? scene.holder_tid : -1,
 		scene.holder ?: "Unknown", scene.holder ? "/cron" : "Unknown",
@@ -104,9 +116,10 @@ static inline const char *waits(struct scene scene, u64 count, double seconds)
 {
 	u64 ns = ns_of(seconds);
 
-	return intern_format("{%s,\"contended\":%llu,\"wait_total_ns\":%llu,\"wait_max_ns\":%llu,"
-			     "\"wait_min_ns\":%llu,\"buckets\":[%d,%llu]}",
-			     keys_of(scene), count, count * ns, ns, ns, bucket_of(ns), count);
+	return intern_format(
+		JOINED("{%s,\"contended\":%llu,\"wait_total_ns\":%llu,\"wait_max_ns\":%llu,",
+		       "\"wait_min_ns\":%llu,\"buckets\":[%d,%llu]}"),
+		keys_of(scene), count, count * ns, ns, ns, bucket_of(ns), count);
 }
 
 /* Likewise, for the member "folded". */
@@ -118,30 +131,32 @@ static inline const char *nameless(const char *type, u64 count, double seconds)
 			     bucket_of(ns), count);
 }
 
-static inline const char *stuck(struct scene scene, u64 tasks, double seconds)
+static inline const char *stuck_on(struct scene scene, u64 tasks, double seconds)
 {
 	return intern_format(
-		"\"open_waits\":%llu,\"stuck\":{\"tasks\":%llu,\"locks\":1,\"keys\":[\"lock\","
-		"\"caller\",\"thread\",\"process\",\"owner\",\"owner-cgroup\",\"cgroup\"],"
-		"\"groups\":[{%s,\"tasks\":%llu,\"age_ns\":%llu,\"waited_ns\":%llu}]},",
+		JOINED("\"open_waits\":%llu,\"stuck\":{\"tasks\":%llu,\"locks\":1,\"keys\":[\"lock\",",
+		       "\"caller\",\"thread\",\"process\",\"owner\",\"owner-cgroup\",\"cgroup\"],",
+		       "\"groups\":[{%s,\"tasks\":%llu,\"age_ns\":%llu,\"waited_ns\":%llu}]},"),
 		tasks, tasks, keys_of(scene), tasks, ns_of(seconds), tasks * ns_of(seconds));
 }
 
 /* One wait of a stall's chain. Its holder, if it has one, sleeps in @function. */
 static inline const char *link_of(struct scene scene, double seconds, const char *function)
 {
-	return intern_format("{%s,\"age_ns\":%llu,\"owner_state\":\"%s\",\"owner_origin\":\"%s\","
-			     "\"owner_stack\":[%s]}",
-			     keys_of(scene), ns_of(seconds), function ? "asleep" : "unknown",
-			     function ? "sleep" : "none",
-			     function ? intern_format("\"%s+0x1\",\"do_work+0x2\"", function) : "");
+	return intern_format(
+		JOINED("{%s,\"age_ns\":%llu,\"owner_state\":\"%s\",\"owner_origin\":\"%s\",",
+		       "\"owner_stack\":[%s]}"),
+		keys_of(scene), ns_of(seconds), function ? "asleep" : "unknown",
+		function ? "sleep" : "none",
+		function ? intern_format("\"%s+0x1\",\"do_work+0x2\"", function) : "");
 }
 
 static inline const char *stall_of(double seen, u64 tasks, const char *links)
 {
-	return intern_format("\"stalled_tasks\":%llu,\"stalls\":[{\"seen_ns\":%llu,\"tasks\":%llu,"
-			     "\"waits\":[%s]}],",
-			     tasks, moment_at(seen), tasks, links);
+	return intern_format(
+		JOINED("\"stalled_tasks\":%llu,\"stalls\":[{\"seen_ns\":%llu,\"tasks\":%llu,",
+		       "\"waits\":[%s]}],"),
+		tasks, moment_at(seen), tasks, links);
 }
 
 static inline const char *waited(double seconds)
@@ -168,13 +183,13 @@ static inline char *line_of(struct entry entry)
 {
 	double seconds = entry.seconds ?: 10;
 
-	return format_string("{\"format\":2,\"host\":\"%s\",\"kernel\":\"6.1\","
-			     "\"source\":\"tracepoints\",\"time_ns\":%llu,\"duration_ns\":%llu,"
-			     "\"interval\":%llu,\"folded\":{%s},%s%s%s%s\"rows\":[%s]}\n",
-			     entry.host ?: "db1", moment_at(entry.begin + seconds), ns_of(seconds),
-			     entry.number, entry.folded ?: "", entry.more[0] ?: "",
-			     entry.more[1] ?: "", entry.more[2] ?: "", entry.more[3] ?: "",
-			     entry.rows ?: "");
+	return format_string(
+		JOINED("{\"format\":2,\"host\":\"%s\",\"kernel\":\"6.1\",",
+		       "\"source\":\"tracepoints\",\"time_ns\":%llu,\"duration_ns\":%llu,",
+		       "\"interval\":%llu,\"folded\":{%s},%s%s%s%s\"rows\":[%s]}\n"),
+		entry.host ?: "db1", moment_at(entry.begin + seconds), ns_of(seconds), entry.number,
+		entry.folded ?: "", entry.more[0] ?: "", entry.more[1] ?: "", entry.more[2] ?: "",
+		entry.more[3] ?: "", entry.rows ?: "");
 }
 
 static inline void append(const char *path, const char *bytes, size_t size)
@@ -214,7 +229,7 @@ static inline const char *squeezed(const char *text, const char *spaces)
 	for (; *text; text++) {
 		if (!strchr(spaces, *text))
 			*end++ = *text;
-		else if (end > copy && !strchr(" \n", end[-1]))
+		else if (end > copy && !strchr("\n ", end[-1]))
 			*end++ = ' ';
 	}
 	*end = '\0';
@@ -229,7 +244,7 @@ static inline const char *timeline_of(const char *span)
 
 static inline const char *why_of(const char *span)
 {
-	return squeezed(output_of(intern_format("why -i h %s", span)), " \n");
+	return squeezed(output_of(intern_format("why -i h %s", span)), "\n ");
 }
 
 /* The number of waits that ended, or -1. */

@@ -73,8 +73,8 @@ TEST_F(history, why_names_the_stall_of_its_span_and_not_the_other)
 	first = why_of(FIRST_MINUTE);
 	second = why_of(SECOND_MINUTE);
 	EXPECT_HOLDS(first, "Tasks were stuck on a lock: from 2024-03-01 03:00:50 to 03:01:00 UTC");
-	EXPECT_HOLDS(first, "1. inode.i_rwsem of /data/app.log: 8.00 s in 1 wait. "
-			    "Its worst stall began at 2024-03-01 03:00:51.");
+	EXPECT_HOLDS(first, JOINED("1. inode.i_rwsem of /data/app.log: 8.00 s in 1 wait. ",
+				   "Its worst stall began at 2024-03-01 03:00:51."));
 	EXPECT_HOLDS(first, "backup[412]");
 	EXPECT_HOLDS(first, "asleep in submit_bio_wait");
 	EXPECT_HOLDS(first, "waiters -v -i h " FIRST_MINUTE);
@@ -103,8 +103,9 @@ TEST_F(history, waiters_shows_each_stall_once_and_in_order)
 	record_stall(THREE + 60, 3, routes, link_of(routes, 5, "synchronize_net"));
 	text = squeezed(output_of("waiters -v -i h"), " \t\n");
 	EXPECT_HOLDS(text, "03:00:55 UTC: 3 tasks stuck like this, since 2024-03-01 03:00:47");
-	EXPECT_HOLDS(text, "file_write+0x2d vfs_write+0x9 ksys_write+0x6b where the owner slept: "
-			   "late+0x1 do_work+0x2 # 2024-03-01 03:01:06 UTC: 1 task");
+	EXPECT_HOLDS(text,
+		     JOINED("file_write+0x2d vfs_write+0x9 ksys_write+0x6b where the owner slept: ",
+			    "late+0x1 do_work+0x2 # 2024-03-01 03:01:06 UTC: 1 task"));
 	EXPECT_LACKS(text, "early");
 	EXPECT_HOLDS(output_of("waiters --json -i h " SECOND_MINUTE), "\"owner_comm\":\"ip\"");
 }
@@ -126,7 +127,7 @@ TEST_F(history, a_chain_and_a_deadlock)
 {
 	record_stall(THREE + 50, 1, log_file, chain_to("ip", 77));
 	RECORD(THREE + 60, 2,
-	       .more = { stuck(log_file, 1, 6), stall_of(THREE + 69, 1, chain_to("app", 101)) });
+	       .more = { stuck_on(log_file, 1, 6), stall_of(THREE + 69, 1, chain_to("app", 101)) });
 	EXPECT_HOLDS(why_of(FIRST_MINUTE), "waiting for rtnl_mutex");
 	EXPECT_HOLDS(why_of(FIRST_MINUTE), "ip[77]");
 	EXPECT_HOLDS(why_of(FIRST_MINUTE), "msleep");
@@ -144,8 +145,7 @@ static const struct scene map_writer = {
 	"rwsem:W",
 	"vm_mmap_pgoff",
 	9,
-	.more = ",\"read_held\":true,\"guess_tid\":33,\"guess_comm\":\"monitor\","
-		"\"guess_state\":\"asleep\",\"guess_stack\":[\"smaps_walk+0x4\"]"
+	.more = ",\"read_held\":true,\"guess_tid\":33,\"guess_comm\":\"monitor\",\"guess_state\":\"asleep\",\"guess_stack\":[\"smaps_walk+0x4\"]"
 };
 
 TEST_F(history, a_guess_at_a_reader_is_called_one)
@@ -193,8 +193,8 @@ TEST_F(history, a_freeze_is_told_but_not_the_recorders_own_wait)
 /* It had lasted for a minute when the span began, and does so for 20 s more. */
 static void record_hang(void)
 {
-	RECORD(THREE, 7, .more = { stuck(log_file, 3, 70), waited(30) });
-	RECORD(THREE + 10, 8, .more = { stuck(log_file, 3, 80), waited(30) });
+	RECORD(THREE, 7, .more = { stuck_on(log_file, 3, 70), waited(30) });
+	RECORD(THREE + 10, 8, .more = { stuck_on(log_file, 3, 80), waited(30) });
 }
 
 #define BROKE_OFF "3 tasks were still stuck when the record broke off at 2024-03-01 03:00:20"
@@ -207,8 +207,9 @@ TEST_F(history, a_hang_that_only_a_reboot_ends)
 	EXPECT_HOLDS(said_by("waiters -i h"), "stuck: 3 tasks on inode.i_rwsem");
 
 	RECORD(THREE + 120, 1, .more = { "\"uptime_ns\":20000000000," }, .seconds = 600);
-	EXPECT_HOLDS(timeline_of(""), " 3 inode.i_rwsem backup (412) /data/app.log\n2024-03-01 "
-				      "03:00:20 -- no record for 1 min 40 s: the machine was rest");
+	EXPECT_HOLDS(timeline_of(""),
+		     JOINED(" 3 inode.i_rwsem backup (412) /data/app.log\n2024-03-01 ",
+			    "03:00:20 -- no record for 1 min 40 s: the machine was rest"));
 	EXPECT_HOLDS(why_of(""), "Tasks were stuck on a lock");
 	EXPECT_HOLDS(why_of(""), "tasks waited 60.0 s for locks");
 	EXPECT_HOLDS(why_of(""), "backup[412]");
@@ -236,7 +237,7 @@ TEST_F(history, a_hang_before_a_restart_whose_first_line_is_lost)
 TEST_F(history, a_hang_that_goes_on_after_a_lost_line_is_counted_once)
 {
 	record_hang();
-	RECORD(THREE + 30, 10, .more = { stuck(log_file, 3, 100) });
+	RECORD(THREE + 30, 10, .more = { stuck_on(log_file, 3, 100) });
 	RECORD(THREE + 50, 12, waits(log_file, 3, 115));
 	EXPECT_LACKS(said_by("-l -i h"), "broke off");
 	EXPECT_HOLDS(why_of(""), " in 3 waits.");

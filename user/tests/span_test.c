@@ -3,7 +3,6 @@
 #include "formats/day_files.h"
 #include "formats/history.h"
 #include "tests/history.h"
-#include "util/moment.h"
 
 #define BETWEEN(since, until) "--since 2024-" since "Z --until 2024-" until "Z"
 
@@ -178,11 +177,11 @@ TEST_F(history, one_file_or_standard_input)
 static const char *interval_of_view(int number, const char *time)
 {
 	return intern_format(
-		"{\"format\":1,\"host\":\"db1\",\"kernel\":\"6.1\",\"source\":\"probes\",%s"
-		"\"duration_ns\":1000000000,\"open_waits\":0,\"losses\":{},\"unavailable\":[],"
-		"\"keys\":[\"thread\"],\"interval\":%d,\"rows\":[{\"tid\":5,\"comm\":\"app\","
-		"\"contended\":%d,\"wait_total_ns\":500000000,\"wait_max_ns\":9,\"wait_min_ns\":9,"
-		"\"histogram\":[]}]}\n",
+		JOINED("{\"format\":1,\"host\":\"db1\",\"kernel\":\"6.1\",\"source\":\"probes\",%s",
+		       "\"duration_ns\":1000000000,\"open_waits\":0,\"losses\":{},\"unavailable\":[],",
+		       "\"keys\":[\"thread\"],\"interval\":%d,\"rows\":[{\"tid\":5,\"comm\":\"app\",",
+		       "\"contended\":%d,\"wait_total_ns\":500000000,\"wait_max_ns\":9,\"wait_min_ns\":9,",
+		       "\"histogram\":[]}]}\n"),
 		time, number, 1 << number);
 }
 
@@ -211,7 +210,7 @@ static void count_interval(struct interval *interval, void *count)
 
 TEST_F(history, the_latest_day_is_not_one_of_the_future)
 {
-	double now = realtime_ns() / NSEC_PER_SEC - ORIGIN_SECOND;
+	double now = seconds_now();
 	struct excerpt excerpt;
 	int count = 0;
 
@@ -292,10 +291,11 @@ static void record_passing_names(int days)
 {
 	for (int i = 0; i < 40 * days; i++) {
 		struct scene scene = log_file;
+		int day = i / 40;
 
 		scene.object = intern_format("/%04000d", i);
-		RECORD(i / 40 * DAY + i % 40 * 10, i % 40 + 1, waits(routes, 1, 0.001),
-		       { i % 40 == 39 ? "" : stuck(scene, 1, 2) });
+		RECORD(day * DAY + i % 40 * 10, i % 40 + 1, waits(routes, 1, 0.001),
+		       { i % 40 == 39 ? "" : stuck_on(scene, 1, 2) });
 	}
 }
 

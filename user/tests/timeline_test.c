@@ -12,7 +12,7 @@ static void record_night(void)
 {
 	RECORD(THREE, 1, .folded = nameless("spinlock", 3, 0.001));
 	RECORD(THREE + 10, 2, waits(routes, 1, 0.002));
-	RECORD(THREE + 20, 3, .more = { stuck(log_file, 2, 5), waited(10) });
+	RECORD(THREE + 20, 3, .more = { stuck_on(log_file, 2, 5), waited(10) });
 	RECORD(THREE + 30, 4, waits(log_file, 2, 15), { waited(20), "\"stalled_tasks\":2," });
 	RECORD(THREE + 100, 1, waits(routes, 100, 0.025), { UP_FOR(9000) });
 }
@@ -39,12 +39,12 @@ TEST_F(history, csv_and_json_have_no_figures_for_a_gap)
 	record_night();
 	set_zone(BERLIN);
 	EXPECT_STREQ(
-		"2024-03-01T03:00:30.000Z, 10000000000, stuck, 2, 20000000000, 2, inode.i_rwsem, "
-		"/data/app.log, 412, backup, held, 0.000, -\n"
-		"2024-03-01T03:00:40.000Z, 60000000000, gap, -, -, -, -, -, -, -, -, 0.000, "
-		"the recorder was not running\n"
-		"2024-03-01T03:01:40.000Z, 10000000000, waiting, 100, 2500000000, 0, rtnl_mutex, "
-		"-, 77, ip, held, 0.000, -\n",
+		JOINED("2024-03-01T03:00:30.000Z, 10000000000, stuck, 2, 20000000000, 2, inode.i_rwsem, ",
+		       "/data/app.log, 412, backup, held, 0.000, -\n",
+		       "2024-03-01T03:00:40.000Z, 60000000000, gap, -, -, -, -, -, -, -, -, 0.000, ",
+		       "the recorder was not running\n",
+		       "2024-03-01T03:01:40.000Z, 10000000000, waiting, 100, 2500000000, 0, rtnl_mutex, ",
+		       "-, 77, ip, held, 0.000, -\n"),
 		output_of("history -q -i h -x , --since 2024-03-01T03:00:30Z"));
 	json = output_of("history -i h --json");
 	EXPECT_EQ(6, json_object_array_length(json_in(json, "/intervals")));
@@ -102,8 +102,9 @@ TEST_F(history, dropped_intervals_keep_their_totals_and_stalls)
 	RECORD(0, 1, .folded = nameless("rwsem:W", 2, 30), .seconds = 60,
 	       .more = { "\"dropped_intervals\":6,",
 			 stall_of(35, 2, link_of(log_file, 29, "io")) });
-	EXPECT_HOLDS(timeline_of(""), " 2 inode.i_rwsem backup (412) /data/app.log "
-				      "[the totals of 6 intervals that the disk did not take]\n");
+	EXPECT_HOLDS(timeline_of(""),
+		     JOINED(" 2 inode.i_rwsem backup (412) /data/app.log ",
+			    "[the totals of 6 intervals that the disk did not take]\n"));
 	EXPECT_EQ(2, count_in(""));
 	EXPECT_HOLDS(why_of(""), "of 6 intervals only the totals were kept");
 	EXPECT_HOLDS(why_of(""), "tasks waited 60.0 s for locks");
@@ -139,7 +140,8 @@ static void record_hostile_names(void)
 				     "mutex", HOSTILE, 5,	.holder_tid = 6 };
 
 	RECORD(0, 1, waits(scene, 1, 3),
-	       { stuck(scene, 1, 2), stall_of(9, 1, link_of(scene, 2, HOSTILE)) }, .host = HOSTILE);
+	       { stuck_on(scene, 1, 2), stall_of(9, 1, link_of(scene, 2, HOSTILE)) },
+	       .host = HOSTILE);
 }
 
 static bool is_plain(const char *text)
@@ -182,7 +184,7 @@ static const char *after_element(const char *at)
 	const char *closing = intern_format("</%.*s>", (int)name_length, at);
 	int length;
 
-	for (at += name_length; *at == ' '; at += length) {
+	for (at += name_length; isspace(*at); at += length) {
 		length = 0;
 		sscanf(at, " %*[a-zA-Z0-9-]=\"%*[^\"<&]\"%n", &length);
 		length = length ?: 1;
@@ -214,8 +216,8 @@ TEST_F(history, chart)
 	svg = output_of("history -i h --svg");
 	EXPECT_STREQ("\n", after_picture(svg));
 	EXPECT_HOLDS(svg, "db1 (Linux 6.1), from 2024-03-01 03:00:00 to 03:01:50 UTC");
-	EXPECT_HOLDS(svg, "2024-03-01 03:00:20, for 20 s: 30 s waited, 2 tasks stuck; "
-			  "inode.i_rwsem of /data/app.log, held by backup (412)");
+	EXPECT_HOLDS(svg, JOINED("2024-03-01 03:00:20, for 20 s: 30 s waited, 2 tasks stuck; ",
+				 "inode.i_rwsem of /data/app.log, held by backup (412)"));
 	EXPECT_HOLDS(svg, "no record for 1 min: the recorder was not running");
 	EXPECT_HOLDS(svg, "the clock was set back by 1 min");
 	EXPECT_LACKS(svg, "nan");
