@@ -9,6 +9,8 @@
 
 /* An interval ends a little after the round time that it aims at, which is no overlap. */
 #define MAX_SLIVER_NS (500 * NSEC_PER_MSEC)
+/* The kernel's PID_MAX_LIMIT. */
+#define MAX_TASKS (4 << 20)
 
 /* One try at loading an interval. */
 struct trial {
@@ -77,6 +79,12 @@ static void load(void *context)
 		die("it has no time, as in release 0.1.0");
 	if (interval->result.duration_ns > interval_end_ns(interval))
 		die("it is damaged: it begins before 1970");
+	for (int state = 0; state < NR_HANG_STATES; state++) {
+		const struct hang_list *list = &interval->result.hangs.lists[state];
+
+		if (max_u64(hang_list_tasks(list), hang_list_locks(list)) > MAX_TASKS)
+			die("it is damaged: it has more waits open than a kernel can have tasks");
+	}
 	check_sums(&trial->sums, &interval->result, trial->scanner.name);
 	trial->sums.within_ns =
 		checked_sum(before.within_ns, interval->waited_ns, trial->scanner.name);
@@ -131,6 +139,9 @@ static void load_line(struct reading *reading, const struct lines *lines)
 
 static struct stamp peek_stamp(const struct lines *lines)
 {
+	/* Such as an array of them all, for which its first times do not speak. */
+	if (*lines->text != '{')
+		return (struct stamp){};
 	return (struct stamp){ lines_peek(lines, "\"interval\":"),
 			       lines_peek(lines, "\"time_ns\":"),
 			       lines_peek(lines, "\"duration_ns\":") };

@@ -58,6 +58,11 @@ static struct fault fault_at(size_t index)
 		{ changed("\"rows\":[", intern_format("%s%s\"rows\":[7,", stuck_on(routes, 1, 2),
 						      stall_of(THREE, 1, link_of(routes, 2, "f")))),
 		  "it is damaged: in row 1" },
+		{ changed("\"rows\"", intern_format("%s\"rows\"", stuck_on(routes, ~0U, 0.1))),
+		  "it is damaged: it has more waits open" },
+		{ changed("\"rows\"", replaced(intern_format("%s\"rows\"", stuck_on(routes, 1, 2)),
+					       "\"locks\":1", "\"locks\":4294967295")),
+		  "it is damaged: it has more waits open" },
 		{},
 	};
 
@@ -199,6 +204,14 @@ TEST_F(history, files_as_tools_leave_them)
 		EXPECT_LACKS(said_by("-i h -x , " FROM_THE_SECOND), "damaged");
 		EXPECT_HOLDS(read_file("out"), "\n6, 6000000, ");
 	}
+}
+
+TEST_F(history, an_array_of_lines_is_not_taken_for_its_first)
+{
+	write_file(FIRST_DAY, intern_format("[\n %s,\n %s]\n", with_each(indented(1), '\n', "\n "),
+					    with_each(indented(2), '\n', "\n ")));
+	EXPECT_REFUSAL(1, "h has no interval that can be read; see line 1",
+		       command("-i h " FROM_THE_SECOND));
 }
 
 /* The file is read in pieces, and a line may end anywhere in one. */

@@ -319,6 +319,34 @@ TEST(a_wait_in_only_one_table_is_counted_once_and_lends_no_name)
 	EXPECT_EQ(10000, time_held_by(&next.all, 9000));
 }
 
+/* Three wait for the first lock, whose holder waits for the second; and one wait is too young. */
+TEST(a_stall_is_a_queue_with_the_chain_ahead_of_it)
+{
+	struct waiters waiters = {};
+	struct stalls stalls = {};
+	struct row row;
+
+	for (int i = 0; i < 4; i++) {
+		row = wait_for("first", TASK(10 + i, "app"), TASK(20, "middle"));
+		waiters_add(&waiters, &row, MS(i ? 1000 * i : 999));
+	}
+	row = wait_for("second", TASK(20, "middle"), TASK(30, "root"));
+	waiters_add(&waiters, &row, MS(4000));
+	waiters_link(&waiters);
+	EXPECT_EQ(4, stalls_note(&stalls, &waiters, MS(1000), moment_at(9), 16));
+	EXPECT_EQ(4, stalls_note(&stalls, &waiters, MS(1000), moment_at(9.5), 16));
+	ASSERT_EQ(2, stalls.count);
+	EXPECT_EQ(3, stalls.all->tasks);
+	ASSERT_EQ(2, stalls.all->length);
+	EXPECT_EQ(13, stalls.all->chain[0].row.thread.id);
+	EXPECT_EQ(30, stalls.all->chain[1].row.owner.id);
+
+	/* The same locks and holders, a minute later. */
+	stalls_note(&stalls, &waiters, MS(1000), moment_at(69), 3);
+	ASSERT_EQ(3, stalls.count);
+	EXPECT_STREQ("first", stalls.all[1].chain->row.symbol);
+}
+
 /* Rows, stuck tasks and stalls, whose objects have @length bytes that each need an escape. */
 static struct interval crowded_interval(size_t length)
 {
