@@ -819,7 +819,8 @@ struct lockstat_object_facts {
  * @size: in: the size of this struct
  * @length: bytes of @text or @frames
  * @id: in: the value of an attribute; or 0, to ask for @cgroup
- * @cgroup: in: the value of LOCKSTAT_ATTR_OWNER_CGROUP, whose cgroup may be gone; or 0
+ * @cgroup: in: the value of LOCKSTAT_ATTR_OWNER_CGROUP, or the cgroup of a sampled or open wait;
+ *	it may be gone. Or 0.
  * @cursor: in: with neither of those, 1 for the first of the filesystems whose files were waited
  *	for; otherwise 0. It gets the value that asks for the next, and @id gets this one's.
  * @facts: all but the text

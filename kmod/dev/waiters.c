@@ -94,8 +94,11 @@ static bool describe_waiter(struct lockstat_key *key, const struct lockstat_slot
 		lockstat_describe_interrupt(key);
 	else if (task) /* or else it is the idle task, whose id is 0 */
 		describe_task(key, task, collection);
-	/* It means nothing unless the wait is still open afterwards. */
 	local_irq_disable();
+	if (task && key->thread.id > 0)
+		lockstat_catalog_cgroup(collection->catalog,
+					lockstat_task_cgroup(task, collection->hierarchy));
+	/* It means nothing unless the wait is still open afterwards. */
 	key->object = lockstat_object_of_wait(collection->catalog, key, task);
 	local_irq_enable();
 	return true;

@@ -30,36 +30,38 @@ static __always_inline void count_by_place(struct lockstat_tally *tally,
 	entry->key.lock = lock;
 }
 
-static u64 note_cgroup(const struct lockstat_capture *capture, struct task_struct *task)
+/* @is_ours: the task is in the capture's pid namespace, and so the cgroup's path may be told. */
+static u64 note_cgroup(const struct lockstat_capture *capture, struct task_struct *task,
+		       bool is_ours)
 {
 	struct lockstat_cgroup cgroup = lockstat_task_cgroup(task, capture->hierarchy);
 
-	lockstat_catalog_cgroup(capture->catalog, cgroup);
+	if (is_ours)
+		lockstat_catalog_cgroup(capture->catalog, cgroup);
 	return cgroup.id;
 }
 
 /* @key has the waiting thread, and the owner that the lock's ledger has found. */
 static void describe(struct lockstat_key *key, const struct lockstat_capture *capture)
 {
-	struct task_struct *owner, *waiter = NULL;
+	struct task_struct *waiter = key->thread.id == LOCKSTAT_TASK_INTERRUPT ? NULL : current;
+	struct task_struct *owner;
 
 	rcu_read_lock();
-	if (key->thread.id == LOCKSTAT_TASK_INTERRUPT) {
-		lockstat_describe_interrupt(key);
-	} else {
-		waiter = current;
-		lockstat_describe_waiter(key, waiter, LOCKSTAT_KEY_PROCESS);
-		key->cgroup = note_cgroup(capture, waiter);
-	}
-	key->object = lockstat_object_of_wait(capture->catalog, key, waiter);
-
 	owner = key->owner.id > 0 ? lockstat_find_task(key->owner.id) : NULL;
-	key->owner_cgroup = owner ? note_cgroup(capture, owner) : 0;
+	if (waiter)
+		lockstat_describe_waiter(key, waiter, LOCKSTAT_KEY_PROCESS);
+	else
+		lockstat_describe_interrupt(key);
 	if (capture->pid_ns) {
 		lockstat_make_id_local(&key->thread, capture->pid_ns);
 		lockstat_make_id_local(&key->process, capture->pid_ns);
 		lockstat_make_id_local(&key->owner, capture->pid_ns);
 	}
+
+	key->cgroup = waiter ? note_cgroup(capture, waiter, key->thread.id >= 0) : 0;
+	key->owner_cgroup = owner && key->owner.id > 0 ? note_cgroup(capture, owner, true) : 0;
+	key->object = lockstat_object_of_wait(capture->catalog, key, waiter);
 	rcu_read_unlock();
 }
 

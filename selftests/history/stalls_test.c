@@ -19,6 +19,7 @@ FIXTURE(stalls)
 {
 	struct links links;
 	struct frozen frozen;
+	struct known known;
 };
 
 FIXTURE_SETUP(stalls)
@@ -30,6 +31,7 @@ FIXTURE_TEARDOWN(stalls)
 {
 	links_end(&self->links);
 	frozen_end(&self->frozen);
+	known_stop(&self->known);
 	actors_end();
 }
 
@@ -63,7 +65,7 @@ static void expect_told(struct __test_metadata *_metadata, const struct stall *s
 	json_object *during =
 		timeline("--since @%.3f --until @%.3f", stall->began + 1, stall->ended - 1);
 	const char *screens[2] = { why_between(stall->began - 0.5, stall->ended + 0.5),
-				  why_between(stall->began + 1.2, stall->ended - 1) };
+				   why_between(stall->began + 1.2, stall->ended - 1) };
 	int count = rows_count(during, "");
 
 	EXPECT_LE(1, count);
@@ -185,6 +187,30 @@ static void append_to_file(void)
 	actor_step();
 }
 
+TEST_F(stalls, one_behind_a_reader_has_a_guess)
+{
+	const char *lock = known_names(KNOWN_RWSEM_BEHIND_READER).lock;
+	struct reader *recorder;
+
+	mount_memory();
+	recorder = recorder_start("-I 0.5 --threshold 0.3");
+	ASSERT_EQ(0, known_start(&self->known));
+	ASSERT_EQ(0, known_begin(&self->known, KNOWN_RWSEM_BEHIND_READER));
+	sleep(2);
+	ASSERT_EQ(0, known_end(&self->known));
+	recorder_stop(recorder);
+
+	EXPECT_LE(1, rows_count(timeline(""), "state=stuck lock=%s", lock));
+	EXPECT_EQ(0, rows_count(timeline(""), "lock=%s holder_basis=held", lock));
+	if (!kernel_has("last_reader"))
+		return;
+	EXPECT_LE(1, rows_count(timeline(""), "lock=%s holder_basis=guess holder_tid=%d", lock,
+				self->known.holder_tid));
+	EXPECT_SAYS(screen_paragraph(screen_of(reader_run("why -i " LOG)), lock),
+		    "Readers held it. A guess .* " KNOWN_HOLDER_NAME "\\[%d]",
+		    self->known.holder_tid);
+}
+
 TEST_F(stalls, a_row_has_its_file_and_cgroup_when_both_are_gone)
 {
 	struct reader *recorder;
@@ -217,6 +243,42 @@ TEST_F(stalls, a_row_has_its_file_and_cgroup_when_both_are_gone)
 					"type=rwsem:W object=" FILE_PATH
 					" tid=%d comm=appender cgroup=/web owner_comm=kworker/*",
 					writers[i]));
+}
+
+static void make_cgroup(void)
+{
+	text_write(CGROUP "/janitor/cgroup.procs", "0");
+	actor_step();
+	/* Until the test has the lock. */
+	WAIT_UNTIL(!access(FILE_PATH, F_OK));
+	REQUIRE(!mkdir(CGROUP "/made", 0755) && !rmdir(CGROUP "/made"));
+}
+
+/* A mkdir that waits for cgroup_mutex holds this lock, and so hangs whoever lists the cgroups. */
+TEST_F(stalls, one_in_the_cgroup_filesystem_does_not_stop_the_recorder)
+{
+	struct reader *recorder;
+	pid_t janitor;
+
+	mount_memory();
+	module_load("lock_holder", "");
+	REQUIRE(!mkdir(CGROUP, 0755) && !mount("none", CGROUP, "cgroup2", 0, NULL));
+	recorder = recorder_start("-I 0.3 --threshold 0.3");
+	REQUIRE(!mkdir(CGROUP "/janitor", 0755));
+	janitor = actor_start("janitor", make_cgroup);
+	actors_await_ready(1);
+	text_write(HOLDER_PARAMETERS "inode", "%d", open(CGROUP, O_RDONLY));
+	text_write(FILE_PATH, "go");
+	await_state(janitor, 'D');
+	sleep(1);
+	EXPECT_TRUE(EVENTUALLY(strstr(text_read(open(log_files().gl_pathv[0], O_RDONLY)),
+				      "\"cgroup\":\"/janitor\"")));
+	text_write(HOLDER_PARAMETERS "release", "1");
+	await_state(janitor, 'S');
+	recorder_stop(recorder);
+	actors_end();
+	WAIT_UNTIL(!rmdir(CGROUP "/janitor"));
+	EXPECT_LE(1, rows_count(timeline(""), "state=stuck holder_comm=kworker/*"));
 }
 
 TEST_HARNESS_MAIN

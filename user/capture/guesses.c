@@ -127,3 +127,9 @@ void guesses_drop_wrong(struct waiters *waiters)
 	}
 	free(running.ids);
 }
+
+void guesses_drop_doubtful(struct waiters *waiters)
+{
+	for (struct waiter *at = waiters->all; at < waiters->all + waiters->count; at++)
+		at->has_guess &= at->guess.stack.depth && !is_lockless_stack(&at->guess.stack);
+}

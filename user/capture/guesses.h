@@ -10,5 +10,7 @@
  * is on a CPU. Call waiters_link() afterwards.
  */
 void guesses_drop_wrong(struct waiters *waiters);
+/* The same at once, after a look that interrupted them: one that gave no stack is dropped too. */
+void guesses_drop_doubtful(struct waiters *waiters);
 
 #endif /* CAPTURE_GUESSES_H */

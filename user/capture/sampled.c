@@ -30,6 +30,9 @@ void sampled_start(struct capture *capture)
 	if (device_try_unpark(&capture->device))
 		device_control(&capture->device, LOCKSTAT_IOC_STOP, capture->id);
 	device_configure(&capture->device, &config);
+	cgroups_never_scan();
+	/* This starts the process that reads mounts. In a stall, fork() itself may hang. */
+	mount_views_are_confined(&capture->names.objects.mounts.views);
 	capture_start(capture);
 }
 
@@ -60,31 +63,11 @@ static u64 waited_ns(const struct records *records)
 	return ns;
 }
 
-static bool is_new_cgroup(u64 id)
-{
-	return id && *cgroup_path(id) != '/';
-}
-
-/* A machine can have thousands, so they are not listed for every interval. */
-static void scan_if_cgroups_are_new(const struct records *sample)
-{
-	for (size_t i = 0; i < sample->layout.count; i++) {
-		const struct lockstat_row *row = records_at(sample, i);
-
-		if (is_new_cgroup(row->wait.cgroup) ||
-		    is_new_cgroup(records_wait(sample, i, &row->wait).owner_cgroup)) {
-			cgroups_scan();
-			return;
-		}
-	}
-}
-
 static u64 read_rows(struct capture *capture, const struct harvest *harvest, struct result *result)
 {
 	struct result sample = {};
 	u64 estimated_ns;
 
-	scan_if_cgroups_are_new(&harvest->sample);
 	locks_reconsider(&capture->names.locks);
 	capture_add_rows(capture, PLACE_KEYS, &harvest->all, result);
 	capture_add_rows(capture, HISTORY_KEYS, &harvest->sample, &sample);

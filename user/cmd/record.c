@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* record: keep a history. */
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "cli/options.h"
 #include "cmd/commands.h"
 #include "record/journal.h"
 #include "record/shift.h"
 #include "util/moment.h"
+#include "util/proc.h"
 
 #define KIB (1ULL << 10)
 #define MIB (1ULL << 20)
@@ -106,6 +105,7 @@ static void parse_arguments(struct recorder *recorder, int argc, char **argv)
 		.caps = { GIB, 28 * NSEC_PER_DAY },
 		.buffer_bytes = 8 * MIB,
 		.threshold_ns = NSEC_PER_SEC,
+		.shift.capture.device.fd = -1,
 	};
 	scope->interval_ns = 10 * NSEC_PER_SEC;
 	cli_parse(&cli, argc, argv);
@@ -168,13 +168,6 @@ static u64 work(struct recorder *recorder)
 	return shift_due_ns(shift);
 }
 
-/* Or its own code would have to come from the disk that is stuck. Only root has no limit. */
-static void stay_in_memory(void)
-{
-	if (!mlockall(MCL_CURRENT) && !geteuid())
-		mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT);
-}
-
 int cmd_record(int argc, char **argv)
 {
 	struct recorder recorder;
@@ -189,7 +182,7 @@ int cmd_record(int argc, char **argv)
 	device_check_permission();
 	journal_open(journal, recorder.directory, recorder.caps, recorder.buffer_bytes);
 	run_prepare(&run, &recorder.options.request.scope, false);
-	stay_in_memory();
+	proc_stay_in_memory();
 	run_release(&run);
 	while (event != RUN_OVER) {
 		if (event == RUN_TICK)

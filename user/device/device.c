@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "device/device.h"
@@ -13,6 +12,8 @@
 #define MISMATCH_CURE "build both from one release and reload the module"
 #define MEMORY_LIMIT "/sys/module/lockstat/parameters/max_memory_mb"
 #define MEMORY_WAIT_SECONDS 10
+#define SHORTAGE_TRIES 10
+#define SHORTAGE_PAUSE_US 100000
 
 static bool kernel_is_locked_down(void)
 {
@@ -106,10 +107,9 @@ void device_open(struct device *device)
 	device->hierarchy = 0;
 	open_file(device);
 	device_refresh_info(device);
-	if (info->abi == LOCKSTAT_ABI)
-		return;
-	device_close(device);
-	die(MISMATCH " (interface versions %u and %u); " MISMATCH_CURE, info->abi, LOCKSTAT_ABI);
+	if (info->abi != LOCKSTAT_ABI)
+		die(MISMATCH " (interface versions %u and %u); " MISMATCH_CURE, info->abi,
+		    LOCKSTAT_ABI);
 }
 
 void device_close(struct device *device)
@@ -200,17 +200,32 @@ void device_status(const struct device *device, enum lockstat_capture_id capture
 static bool map_records(const struct device *device, const struct lockstat_records *layout,
 			const struct lockstat_attributes *attributes, struct records *records)
 {
-	void *base = NULL;
+	struct records mapped = { *layout, .attributes = *attributes };
 
-	if (layout->length)
-		base = mmap(NULL, layout->length, PROT_READ, MAP_SHARED, device->fd, 0);
-	if (base == MAP_FAILED)
+	if (!records_map(&mapped, device->fd))
 		return false;
-	/* A child that got stuck with this mapping would keep the capture running. */
-	if (base)
-		madvise(base, layout->length, MADV_DONTFORK);
-	*records = (struct records){ *layout, *attributes, base, monotonic_ns() };
+	*records = mapped;
 	return true;
+}
+
+/* Returns whether a step that has failed is worth another try, after a pause. */
+static bool outwait_shortage(int *tries)
+{
+	if (errno != ENOMEM || ++*tries == SHORTAGE_TRIES)
+		return false;
+	usleep(SHORTAGE_PAUSE_US);
+	return true;
+}
+
+/* The table may have been emptied for it, so to go on without it would lose those waits unseen. */
+static void map_snapshot(const struct device *device, const struct lockstat_snapshot *snapshot,
+			 struct records *records)
+{
+	for (int tries = 0;
+	     !map_records(device, &snapshot->rows, &snapshot->attributes, records);) {
+		if (!outwait_shortage(&tries))
+			die("cannot map %s: %s", LOCKSTAT_DEVICE, strerror(errno));
+	}
 }
 
 static bool take_snapshot(const struct device *device, struct lockstat_snapshot *snapshot)
@@ -223,8 +238,12 @@ static bool take_snapshot(const struct device *device, struct lockstat_snapshot 
 bool device_try_snapshot(const struct device *device, struct lockstat_snapshot *snapshot,
 			 struct records *records)
 {
-	return take_snapshot(device, snapshot) &&
-	       map_records(device, &snapshot->rows, &snapshot->attributes, records);
+	if (!take_snapshot(device, snapshot))
+		return false;
+	if (!(snapshot->flags & LOCKSTAT_SNAPSHOT_CLEAR))
+		return map_records(device, &snapshot->rows, &snapshot->attributes, records);
+	map_snapshot(device, snapshot, records);
+	return true;
 }
 
 /* A private capture ends with this process, so it is worth a wait. A failed request keeps it. */
@@ -244,8 +263,7 @@ void device_snapshot(const struct device *device, struct lockstat_snapshot *snap
 			     MEMORY_WAIT_SECONDS);
 		sleep(1);
 	}
-	if (!map_records(device, &snapshot->rows, &snapshot->attributes, records))
-		die("cannot map %s: %s", LOCKSTAT_DEVICE, strerror(errno));
+	map_snapshot(device, snapshot, records);
 }
 
 int device_waiters(const struct device *device, u32 flags, struct records *records)
@@ -280,7 +298,11 @@ void device_symbol(const struct device *device, u64 address, bool is_return_addr
 		.return_address = is_return_address,
 		.generation = generation,
 	};
-	call(device, LOCKSTAT_IOC_SYMBOL, symbol, "name an address");
+	for (int tries = 0;
+	     TEMP_FAILURE_RETRY(ioctl(device->fd, LOCKSTAT_IOC_SYMBOL, symbol)) < 0;) {
+		if (!outwait_shortage(&tries))
+			die("cannot name an address: %s", explain(LOCKSTAT_IOC_SYMBOL, errno));
+	}
 }
 
 static bool ask_for_object(const struct device *device, struct lockstat_object *object)

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <netlink/attr.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
 
 #include "device/records.h"
 
 #define COPY(member, attribute) nla_memcpy(&(member), attribute, sizeof(member))
+
+static struct iovec *mappings;
+static size_t nr_mappings;
 
 static void set_attribute(struct wait_record *record, const struct nlattr *attribute)
 {
@@ -67,8 +71,39 @@ struct wait_record records_wait(const struct records *records, size_t index,
 	return record;
 }
 
+bool records_map(struct records *records, int fd)
+{
+	size_t length = records->layout.length;
+	void *base = length ? mmap(NULL, length, PROT_READ, MAP_SHARED, fd, 0) : NULL;
+
+	if (base == MAP_FAILED)
+		return false;
+	records->base = base;
+	records->taken_ns = monotonic_ns();
+	if (!base)
+		return true;
+	/* A child that got stuck with this mapping would keep the capture running. */
+	madvise(base, length, MADV_DONTFORK);
+	APPEND(mappings, nr_mappings, (struct iovec){ base, length });
+	return true;
+}
+
+static void unmap(size_t index)
+{
+	munmap(mappings[index].iov_base, mappings[index].iov_len);
+	mappings[index] = mappings[--nr_mappings];
+}
+
 void records_unmap(struct records *records)
 {
-	if (records->base)
-		munmap(records->base, records->layout.length);
+	for (size_t i = nr_mappings; i--;) {
+		if (mappings[i].iov_base == records->base)
+			unmap(i);
+	}
+}
+
+void records_unmap_all(void)
+{
+	while (nr_mappings)
+		unmap(0);
 }

@@ -47,7 +47,11 @@ static inline const void *records_at(const struct records *records, size_t index
 /* @wait is the member of the record at @index. */
 struct wait_record records_wait(const struct records *records, size_t index,
 				const struct lockstat_wait *wait);
+/* Maps @records, which has its layout, from the device's file. Returns false with an errno. */
+bool records_map(struct records *records, int fd);
 void records_unmap(struct records *records);
+/* After a step that die() cut short: each mapping would keep its capture and the module. */
+void records_unmap_all(void);
 
 /* Takes what it knows from @size bytes of attributes, of a record or of a message. */
 void record_set_attributes(struct wait_record *record, const void *attributes, size_t size);

@@ -135,18 +135,16 @@ static struct day_file last_part_of(const struct folder *folder, u64 day)
 	return last;
 }
 
-/* The lock waits for the writer of an earlier recorder, which may still have lines to write. */
-static int take_file(int fd)
+static int make_private(int fd)
 {
 	struct stat status;
 
 	if (fstat(fd, &status))
 		return errno;
-	if (S_ISREG(status.st_mode) && status.st_uid == geteuid())
-		return (status.st_mode & 0077 && fchmod(fd, 0600)) || flock(fd, LOCK_EX) ? errno :
-											   0;
 	errno = EEXIST;
-	return errno;
+	if (!S_ISREG(status.st_mode) || status.st_uid != geteuid())
+		return errno;
+	return status.st_mode & 0077 && fchmod(fd, 0600) ? errno : 0;
 }
 
 static int open_file(struct folder *folder, struct day_file file)
@@ -159,7 +157,7 @@ static int open_file(struct folder *folder, struct day_file file)
 	directory = open_directory(folder->path);
 	folder->file = file;
 	folder->fd = directory < 0 ? -1 : open(path, flags, 0600);
-	error = folder->fd < 0 ? errno : take_file(folder->fd);
+	error = folder->fd < 0 ? errno : make_private(folder->fd);
 	if (error)
 		close_file(folder);
 	else
@@ -180,7 +178,8 @@ static int choose_file(struct folder *folder, u64 day, size_t size, struct stat 
 	    !status->st_nlink)
 		error = open_file(folder, last_part_of(folder, day));
 	while (!error) {
-		if (fstat(folder->fd, status))
+		/* It waits for the writer of an earlier recorder, which may still have lines. */
+		if (flock(folder->fd, LOCK_EX) || fstat(folder->fd, status))
 			return errno;
 		if (!status->st_size ||
 		    status->st_size + size <= folder->caps.bytes / FILES_PER_CAP)
@@ -226,6 +225,8 @@ int folder_append(struct folder *folder, u64 day, const char *line, size_t size)
 
 void folder_sync(const struct folder *folder)
 {
-	if (folder->fd >= 0)
-		fdatasync(folder->fd);
+	if (folder->fd < 0)
+		return;
+	fdatasync(folder->fd);
+	flock(folder->fd, LOCK_UN);
 }

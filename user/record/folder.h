@@ -28,7 +28,7 @@ int folder_claim(const char *path);
 void folder_init(struct folder *folder, const char *path, struct caps caps);
 /* @line has its newline. Returns 0, or an errno and leaves nothing of it. */
 int folder_append(struct folder *folder, u64 day, const char *line, size_t size);
-/* Makes what was appended outlast a crash. */
+/* Makes what was appended outlast a crash, and lets another writer have the file. */
 void folder_sync(const struct folder *folder);
 /* Deletes the files that are too old, and the oldest until @more_bytes fit. */
 void folder_prune(struct folder *folder, size_t more_bytes);

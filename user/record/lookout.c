@@ -41,7 +41,7 @@ static void note_stalls(struct lookout *lookout, struct capture *capture, struct
 	lookout->noted_ns = monotonic_ns();
 	look_take(&look, capture);
 	look_name(&look, capture, 0);
-	guesses_drop_wrong(&look.waiters);
+	guesses_drop_doubtful(&look.waiters);
 	waiters_link(&look.waiters);
 	waiters_limit_stacks(&look.waiters, FRAMES);
 	tasks = stalls_note(&interval->stalls, &look.waiters, lookout->threshold_ns,

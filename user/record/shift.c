@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
+#include <sys/wait.h>
 
 #include "capture/sampled.h"
 #include "record/shift.h"
@@ -38,6 +39,7 @@ void shift_begin(struct shift *shift, u64 interval_ns, u64 threshold_ns)
 	*shift = (struct shift){
 		.request = { HISTORY_KEYS, .scope.interval_ns = interval_ns,
 			     .max_stack = SAMPLED_FRAMES },
+		.capture.device.fd = -1,
 		.lookout.threshold_ns = threshold_ns,
 		.interval.uptime_ns = uptime_ns(),
 		.clock_ns = clock_offset_ns(),
@@ -153,10 +155,16 @@ void shift_tidy(struct shift *shift, const struct interval *spared)
 
 void shift_end(struct shift *shift)
 {
-	if (!shift->is_open)
+	records_unmap_all();
+	if (!shift->is_open) {
+		device_close(&shift->capture.device);
 		return;
+	}
 	interval_free(&shift->interval);
 	open_waits_free(&shift->open);
 	capture_close(&shift->capture);
 	shift->is_open = false;
+	/* The readers of mounts that were too slow to end. */
+	while (waitpid(-1, NULL, WNOHANG | __WCLONE) > 0)
+		;
 }

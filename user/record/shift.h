@@ -11,7 +11,7 @@
 
 /* Times are as monotonic_ns(). */
 struct shift {
-	bool is_open; /* and so needs shift_end() */
+	bool is_open; /* its capture is */
 	struct capture_request request;
 	struct capture capture;
 	struct open_waits open;
@@ -29,6 +29,7 @@ u64 shift_due_ns(const struct shift *shift);
 bool shift_take_turn(struct shift *shift, bool is_last, struct interval *interval);
 /* Frees the names that neither it nor @spared uses. */
 void shift_tidy(struct shift *shift, const struct interval *spared);
+/* Also after a shift_begin() that failed. */
 void shift_end(struct shift *shift);
 
 #endif /* RECORD_SHIFT_H */

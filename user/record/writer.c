@@ -9,6 +9,7 @@
 
 #include "model/interval.h"
 #include "record/writer.h"
+#include "util/proc.h"
 
 #define RETRY_US 250000
 /* How long it goes on trying once the recorder has ended. */
@@ -67,6 +68,8 @@ int writer_run(int pipe, const char *path, struct caps caps)
 
 	ignore_signals();
 	prctl(PR_SET_NAME, WRITER_COMM);
+	/* It holds the pipe's lock while it reads, and must not be waiting for swap then. */
+	proc_stay_in_memory();
 	folder_init(&folder, path, caps);
 	/* A recorder that was killed may have sent only half of its last. */
 	while (is_kept && (length = getline(&text, &room, messages)) > 0 &&
@@ -79,9 +82,10 @@ int writer_run(int pipe, const char *path, struct caps caps)
 			note("%.*s", (int)length - 2, text + 1);
 		else
 			folder_prune(&folder, 0);
-		if (!(pipe_state(pipe) & POLLIN))
+		if (!pipe_state(pipe))
 			folder_sync(&folder);
 	}
+	folder_sync(&folder);
 	if (!is_kept)
 		note("giving up on %s; the intervals that were in memory are lost", path);
 	free(text);

@@ -27,6 +27,7 @@ static struct {
 	struct cgroup *list;
 	u64 scanned_ns;
 	struct hierarchy *scanning;
+	bool never_scans;
 } known;
 
 static u64 id_in_v2(const char *directory)
@@ -97,8 +98,15 @@ static int note_cgroup(const char *directory, const struct stat *status, int typ
 	return 0;
 }
 
+void cgroups_never_scan(void)
+{
+	known.never_scans = true;
+}
+
 void cgroups_scan(void)
 {
+	if (known.never_scans)
+		return;
 	known.scanned_ns = monotonic_ns();
 	for_each_hierarchy(hierarchy) {
 		known.scanning = hierarchy;

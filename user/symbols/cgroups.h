@@ -20,5 +20,7 @@ bool cgroups_scan_for(u64 id);
 void cgroups_keep_recent(void);
 /* Transient. Where there is no path, a label in parentheses. */
 const char *cgroup_path(u64 id);
+/* A scan hangs for as long as a mkdir there waits for cgroup_mutex. Names then need a catalog. */
+void cgroups_never_scan(void);
 
 #endif /* SYMBOLS_CGROUPS_H */

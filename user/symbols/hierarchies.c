@@ -238,7 +238,9 @@ static void take_best_site(struct hierarchy *hierarchy, const struct mount_table
 
 static void search_mounts(struct hierarchy *hierarchy)
 {
-	struct mount_views views = {};
+	/* A reader that is stuck is remembered, or each search would leave another. */
+	static struct mount_reader reader;
+	struct mount_views views = { .reader = reader };
 	const struct mount_view *own = mount_views_own(&views, 0);
 
 	for (size_t i = 0; own && !hierarchy->point && i < own->table.count; i++) {
@@ -246,6 +248,7 @@ static void search_mounts(struct hierarchy *hierarchy)
 			take_best_site(hierarchy, &own->table, own->table.mounts[i].device);
 	}
 	mount_views_free(&views);
+	reader = views.reader;
 }
 
 bool hierarchy_is_mounted(struct hierarchy *hierarchy)

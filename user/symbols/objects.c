@@ -32,9 +32,16 @@ struct file_query {
 	u64 id;
 };
 
+/* What an object is looked up by. */
+enum handle {
+	BY_ID,
+	BY_ADDRESS, /* of a lock that has no id */
+	BY_CGROUP,
+};
+
 struct object {
-	u64 key; /* an id, or the address of a lock that has none */
-	bool is_address;
+	u64 key;
+	enum handle handle;
 	u64 resolved_ns;
 	u32 kind;
 	u32 gaps;
@@ -289,25 +296,37 @@ static void resolve_address(struct objects *objects, struct object *object)
 	object->text = transient_format("cpu%u", symbol.cpu);
 }
 
+static void resolve_cgroup(struct objects *objects, struct object *object)
+{
+	struct lockstat_object kept;
+
+	if (device_object(objects->device, 0, object->key, &kept))
+		object->text = cgroup_text(&kept);
+}
+
 static int compare_objects(const void *left, const void *right)
 {
 	const struct object *a = left, *b = right;
 
-	return compare_u64(a->key, b->key) ?: a->is_address - b->is_address;
+	return compare_u64(a->key, b->key) ?: compare_u64(a->handle, b->handle);
 }
 
 static bool needs_another_look(const struct object *object, u64 taken_ns)
 {
 	if (object->gaps & (BIT(GAP_DISPLACED) | BIT(GAP_STALLED)))
 		return true;
+	/* One of v1 can be renamed. */
+	if (object->handle == BY_CGROUP)
+		return !object->text || monotonic_ns() > object->resolved_ns + PATH_LIFETIME_NS;
 	return (object->kind == LOCKSTAT_OBJECT_FILE ||
 		object->kind == LOCKSTAT_OBJECT_FILESYSTEM) &&
 	       (taken_ns ?: monotonic_ns()) > object->resolved_ns + PATH_LIFETIME_NS;
 }
 
-static const struct object *look_up(struct objects *objects, u64 key, bool is_address, u64 taken_ns)
+static const struct object *look_up(struct objects *objects, u64 key, enum handle handle,
+				    u64 taken_ns)
 {
-	struct object wanted = { .key = key, .is_address = is_address };
+	struct object wanted = { .key = key, .handle = handle };
 	struct object *object;
 
 	/* Those without a text bring no sweep about. */
@@ -316,8 +335,10 @@ static const struct object *look_up(struct objects *objects, u64 key, bool is_ad
 	object = tree_get(&objects->cache, &wanted, sizeof(wanted), compare_objects);
 	objects->nr_cached += !object->resolved_ns;
 	if (!object->resolved_ns || needs_another_look(object, taken_ns)) {
-		if (is_address)
+		if (handle == BY_ADDRESS)
 			resolve_address(objects, object);
+		else if (handle == BY_CGROUP)
+			resolve_cgroup(objects, object);
 		else
 			resolve_id(objects, object, taken_ns);
 		object->resolved_ns = monotonic_ns();
@@ -331,10 +352,10 @@ static const struct object *object_of(struct objects *objects, const struct wait
 	static const struct object none;
 
 	if (record->object)
-		return look_up(objects, record->object, false, record->taken_ns);
+		return look_up(objects, record->object, BY_ID, record->taken_ns);
 	if (!record->wait->lock || *record->slab.cache)
 		return &none;
-	return look_up(objects, record->wait->lock, true, 0);
+	return look_up(objects, record->wait->lock, BY_ADDRESS, 0);
 }
 
 const char *object_text(struct objects *objects, const struct wait_record *record)
@@ -350,16 +371,13 @@ u32 object_kind(struct objects *objects, const struct wait_record *record)
 const char *object_cgroup(struct objects *objects, u64 id)
 {
 	const char *path = cgroup_path(id);
-	struct lockstat_object kept;
 
-	if (id && *path != '/' && device_object(objects->device, 0, id, &kept))
-		return cgroup_text(&kept);
-	return path;
+	return id && *path != '/' ? look_up(objects, id, BY_CGROUP, 0)->text ?: path : path;
 }
 
 const char *object_throttler(struct objects *objects, const struct wait_record *record)
 {
-	return record->throttler ? look_up(objects, record->throttler, false, 0)->text : NULL;
+	return record->throttler ? look_up(objects, record->throttler, BY_ID, 0)->text : NULL;
 }
 
 void objects_remark(struct objects *objects, struct word_list *remarks)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -196,4 +197,12 @@ void proc_list_children(struct id_list *list)
 			APPEND(list->ids, list->count, all.ids[i]);
 	}
 	free(all.ids);
+}
+
+/* Only root can be sure that what it allocates later is within the limit. */
+void proc_stay_in_memory(void)
+{
+	tzset();
+	if (!mlockall(MCL_CURRENT) && !geteuid())
+		mlockall(MCL_CURRENT | MCL_FUTURE | MCL_ONFAULT);
 }

@@ -44,4 +44,7 @@ void proc_list_descendants(struct id_list *list);
 /* Our own, without the zombies and those whose end sends no SIGCHLD. */
 void proc_list_children(struct id_list *list);
 
+/* So that this process needs no disk from now on, for its code, its data or the time zone. */
+void proc_stay_in_memory(void);
+
 #endif /* UTIL_PROC_H */
