@@ -9,6 +9,10 @@
  *   mutex, uncontended	read: the same for a mutex's slow path and its fast path
  *   hand_overs		read: the same for a mutex that threads take in turns
  *   hand_over_waiters	write: how many of them are in its queue
+ *   sparse		read: the same for waits that are far apart, on a file's spinlock
+ *   mingle		read: contend with other readers for the locks of files, until killed
+ *   mingle_hold_us	write: for how long at most they hold one
+ *   mingle_period_ms	write: how often they take one; 0 for all the time
  *   wake_up		read: ticks per wake-up that has nothing to do with a lock
  *   switch		read: ticks per context switch, and per uninterruptible sleep
  *   scattered		read: ticks per wait, over a whole run on locks picked at random
@@ -31,6 +35,7 @@
 
 #include "batches.h"
 #include "crew.h"
+#include "mingle.h"
 
 #define BATCH_WAITS 32
 #define MAX_DISTINCT (1 << 22)
@@ -60,6 +65,7 @@ static struct tracepoint *end_tracepoint, *waking_tracepoint;
 static u64 waits;
 static u32 scattered_locks = 1;
 static u32 hand_over_waiters = 2;
+static struct pace pace;
 
 static struct qspinlock bench_spinlock;
 static struct semaphore bench_semaphore = __SEMAPHORE_INITIALIZER(bench_semaphore, 0);
@@ -157,11 +163,17 @@ static s64 run_hand_overs(const struct workload *workload, u64 (*meter)(void))
 	return measure_hand_overs(READ_ONCE(hand_over_waiters), meter, &waits);
 }
 
+static s64 run_sparse_waits(const struct workload *workload, u64 (*meter)(void))
+{
+	return measure_sparse_waits(meter, &waits);
+}
+
 static struct workload spinlock_waits = { run_batches, wait_on_spinlock };
 static struct workload semaphore_waits = { run_batches, wait_on_semaphore };
 static struct workload mutex_waits = { run_batches, wait_on_mutex };
 static struct workload free_mutex = { run_batches, take_free_mutex };
 static struct workload hand_overs = { run_hand_overs };
+static struct workload sparse_waits = { run_sparse_waits };
 
 static int print_figure(struct seq_file *file, s64 figure)
 {
@@ -233,6 +245,12 @@ static int switch_show(struct seq_file *file, void *unused)
 	return err;
 }
 DEFINE_SHOW_ATTRIBUTE(switch);
+
+static int mingle_show(struct seq_file *file, void *unused)
+{
+	return mingle(&pace);
+}
+DEFINE_SHOW_ATTRIBUTE(mingle);
 
 /* Every run picks the same locks, for the same number of instructions. */
 static noinline void wait_at_random(struct guarded **objects, u32 count)
@@ -339,6 +357,10 @@ static int __init lockstat_bench_init(void)
 	debugfs_create_file("uncontended", 0400, directory, &free_mutex, &cost_fops);
 	debugfs_create_file("hand_overs", 0400, directory, &hand_overs, &cost_fops);
 	debugfs_create_u32("hand_over_waiters", 0600, directory, &hand_over_waiters);
+	debugfs_create_file("sparse", 0400, directory, &sparse_waits, &cost_fops);
+	debugfs_create_file("mingle", 0400, directory, NULL, &mingle_fops);
+	debugfs_create_u32("mingle_hold_us", 0600, directory, &pace.hold_us);
+	debugfs_create_u32("mingle_period_ms", 0600, directory, &pace.period_ms);
 	debugfs_create_file("wake_up", 0400, directory, NULL, &wake_up_fops);
 	debugfs_create_file("switch", 0400, directory, NULL, &switch_fops);
 	debugfs_create_file("scattered", 0400, directory, NULL, &scattered_fops);
