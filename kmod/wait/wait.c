@@ -317,7 +317,8 @@ static noinline void count_involved(struct lockstat_slot *slot, int result)
 		spin_ns = lockstat_spin_total(&slot->spin, type, ns);
 		if (likely(indexes & BIT(LOCKSTAT_STANDING_INDEX)))
 			lockstat_standing_end(slot, ns, spin_ns);
-		else if (slot->stake.ledger || indexes & READ_ONCE(lockstat_running.with_ledgers))
+		else if (slot->stake.ledger ||
+			 READ_ONCE(slot->captures) & READ_ONCE(lockstat_running.with_ledgers))
 			lockstat_standing_end_uncounted(slot, ns);
 		indexes &= ~BIT(LOCKSTAT_STANDING_INDEX);
 	}
