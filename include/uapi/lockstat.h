@@ -308,9 +308,9 @@ struct lockstat_slab_range {
  *
  * Table 0 has the keys _LOCK and _STACK, and counts every wait. A lock in a slab has the address 0
  * there. Table 1 has those keys and _OWNER, and may have _THREAD, _PROCESS, _CGROUP, _OBJECT and
- * _OWNER_CGROUP. It counts a sample, described as the waits end: all waits while a CPU has few, and
- * always those of 100 ms or more. The blame of a row is the time that its waits stand for. Only
- * locks that record their holder have an owner.
+ * _OWNER_CGROUP. It counts a sample, described as the waits end: all that took 100 ms, and while a
+ * CPU has few waits all that took 100 us. The blame of a row is the time that its waits stand for.
+ * Only locks that record their holder have an owner.
  */
 #define LOCKSTAT_CONFIG_SAMPLED (1U << 7)
 

@@ -91,23 +91,28 @@ open_files() {
 make_sparse_waits() {
 	echo 0 >"$BENCH/waits"
 	open_files 1
-	cat "$BENCH/sparse" >/tmp/cost.sparse
+	cat "$BENCH/$SPARSE" >"/tmp/cost.$SPARSE"
 }
 
-sampled_wait() {
-	echo "recording, a wait in the sample"
+# sparse_waits KIND
+sparse_waits() {
+	local -x SPARSE=$1
+
+	echo "recording, $1 waits"
 	bash -c make_sparse_waits
-	mv /tmp/cost.sparse /tmp/bare.sparse
+	mv "/tmp/cost.$1" "/tmp/bare.$1"
 	insmod /tmp/lockstat.ko
 	bash -c make_sparse_waits
-	record_cost default sparse
-	/tmp/sampler bash -c make_sparse_waits >/tmp/result
+	record_cost default "$1"
+	if [[ $1 == sparse_long ]]; then
+		/tmp/sampler bash -c make_sparse_waits >/tmp/result
+		expect "long waits in the sample" "$(</tmp/result)" "$(<"$BENCH/waits")"
+	fi
 	rmmod lockstat
-	expect "sparse waits in the sample" "$(</tmp/result)" "$(<"$BENCH/waits")"
 
 	recorded make_sparse_waits -l
 	check_count "the history"
-	record_cost recording sparse
+	record_cost recording "$1"
 }
 
 make_storm() {
@@ -257,7 +262,8 @@ recording() {
 	# All CPUs share one clock, so a task's time on a CPU is its own only while the others idle.
 	cpus=$(taskset -p $$)
 	taskset -p 1 $$ >/dev/null
-	sampled_wait
+	sparse_waits sparse
+	sparse_waits sparse_long
 	storm
 	insmod /tmp/lockstat.ko
 	quiet_days

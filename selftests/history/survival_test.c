@@ -127,6 +127,25 @@ TEST_F(survival, past_its_memory_it_keeps_the_totals_and_says_so)
 	EXPECT_SAYS(reader_run("-l -i " LOG)->err, "of [0-9]+ intervals only the totals were kept");
 }
 
+TEST_F(survival, a_reload_past_its_memory_is_still_a_gap)
+{
+	struct reader *recorder = start_on_full_disk("-I 0.02 --buffer 4K");
+
+	wait_for_a_while(20, 1);
+	sleep(1);
+	module_unload("lockstat");
+	module_load("lockstat", "");
+	WAIT_UNTIL(device_captures() == 2);
+	wait_for_a_while(2, 50);
+	ASSERT_EQ(0, unlink(FILLER));
+	await_record();
+	recorder_stop(recorder);
+
+	EXPECT_EQ(120, known_waits());
+	EXPECT_SAYS(timeline_table(),
+		    "did not take]\n.* the module was not counting\n.*did not take]");
+}
+
 TEST_F(survival, a_kill_and_a_start_on_a_frozen_disk)
 {
 	struct reader *recorder;

@@ -148,6 +148,14 @@ static void set_obstacle(struct recorder *recorder, char *obstacle)
 	recorder->obstacle = obstacle;
 }
 
+static void keep(const void *holder)
+{
+	const struct recorder *recorder = holder;
+
+	shift_keep(&recorder->shift);
+	journal_keep(&recorder->journal);
+}
+
 /* What would end any other subcommand only makes a gap. Returns when to call it again. */
 static u64 work(struct recorder *recorder)
 {
@@ -162,7 +170,7 @@ static u64 work(struct recorder *recorder)
 	}
 	if (recorder->has_interval) {
 		journal_add(&recorder->journal, &recorder->interval);
-		shift_tidy(shift, &recorder->journal.dropped);
+		capture_tidy(&shift->capture, keep, recorder);
 		recorder->has_interval = false;
 	}
 	return shift_due_ns(shift);

@@ -182,7 +182,7 @@ static int compare_stacks(const struct stack *a, const struct stack *b)
 {
 	int order = compare_u64(a->depth, b->depth);
 
-	for (size_t i = 0; !order && i < a->depth; i++)
+	for (size_t i = 0; !order && a->frames != b->frames && i < a->depth; i++)
 		order = compare_u64(a->frames[i].address, b->frames[i].address) ?:
 				compare_texts(a->frames[i].symbol, b->frames[i].symbol);
 	return order;
@@ -213,11 +213,13 @@ static int compare_part(const struct row *a, const struct row *b, const struct p
 
 static int compare_parts(const struct row *a, const struct row *b, u32 key)
 {
-	int order = 0;
+	for_each_part(part, key) {
+		int order = compare_part(a, b, part);
 
-	for_each_part(part, key)
-		order = order ?: compare_part(a, b, part);
-	return order;
+		if (order)
+			return order;
+	}
+	return 0;
 }
 
 int row_compare(const struct row *a, const struct row *b, u32 keys)

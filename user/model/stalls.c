@@ -87,6 +87,9 @@ static void note_queue(struct stalls *stalls, const struct queue *queue, u64 see
 	for (const struct waiter *waiter = queue->oldest;
 	     waiter && stall.length < MAX_STALL_CHAIN && !has_thread(&stall, waiter);
 	     waiter = waiter->blocker) {
+		/* Waits are read one after another, so a cycle with a young one proves nothing. */
+		if (stall.length && waiter->deadlocked && waiter->age_ns < HANG_MIN_AGE_NS)
+			break;
 		stall.chain[stall.length] = *waiter;
 		stall.chain[stall.length++].blocker = NULL;
 	}

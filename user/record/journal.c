@@ -96,20 +96,27 @@ static void send_line(struct journal *journal, struct interval *interval)
 
 void journal_catch_up(struct journal *journal)
 {
-	if (spool_has_room(&journal->spool) && journal->dropped.dropped)
-		send_line(journal, &journal->dropped);
+	while (spool_has_room(&journal->spool) && journal->nr_dropped) {
+		send_line(journal, journal->dropped);
+		memmove(journal->dropped, journal->dropped + 1,
+			--journal->nr_dropped * sizeof(*journal->dropped));
+	}
 }
 
 static void drop(struct journal *journal, struct interval *interval)
 {
-	struct interval *sum = &journal->dropped;
+	bool begins_sum = !journal->nr_dropped ||
+			  (interval->uptime_ns && journal->nr_dropped < JOURNAL_MAX_SUMS);
+	struct interval *sum;
 
+	journal->nr_dropped += begins_sum;
+	sum = &journal->dropped[journal->nr_dropped - 1];
 	interval->dropped = 1;
-	if (sum->dropped) {
+	if (begins_sum) {
+		*sum = *interval;
+	} else {
 		interval_append(sum, interval);
 		interval_free(interval);
-	} else {
-		*sum = *interval;
 	}
 	sum->estimated_ns = 0;
 	thin(sum, (struct portion){ .groups = 2 });
@@ -118,20 +125,24 @@ static void drop(struct journal *journal, struct interval *interval)
 void journal_add(struct journal *journal, struct interval *interval)
 {
 	journal_catch_up(journal);
-	if (!journal->dropped.dropped && spool_has_room(&journal->spool))
+	if (!journal->nr_dropped && spool_has_room(&journal->spool))
 		send_line(journal, interval);
 	else
 		drop(journal, interval);
 	*interval = (struct interval){};
 }
 
+void journal_keep(const struct journal *journal)
+{
+	for (size_t i = 0; i < journal->nr_dropped; i++)
+		interval_keep(&journal->dropped[i]);
+}
+
 bool journal_close(struct journal *journal)
 {
-	bool is_sent;
-
 	spool_widen(&journal->spool);
 	journal_catch_up(journal);
-	is_sent = !journal->dropped.dropped;
-	interval_free(&journal->dropped);
-	return spool_close(&journal->spool) && is_sent;
+	for (size_t i = 0; i < journal->nr_dropped; i++)
+		interval_free(&journal->dropped[i]);
+	return spool_close(&journal->spool) && !journal->nr_dropped;
 }

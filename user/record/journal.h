@@ -10,13 +10,15 @@
 #include "record/spool.h"
 
 #define JOURNAL_MAX_STALLS 16
+#define JOURNAL_MAX_SUMS 8
 
 struct journal {
 	struct spool spool;
 	size_t max_line_bytes;
 	size_t saved_bytes; /* by earlier lines, for those of an incident */
 	u64 number; /* of the last line */
-	struct interval dropped;
+	struct interval dropped[JOURNAL_MAX_SUMS]; /* one for each capture, oldest first */
+	size_t nr_dropped;
 };
 
 void journal_open(struct journal *journal, const char *path, struct caps caps, u64 buffer_bytes);
@@ -24,6 +26,8 @@ void journal_open(struct journal *journal, const char *path, struct caps caps, u
 void journal_add(struct journal *journal, struct interval *interval);
 /* Passes on what has been waiting for room, if there is some now. */
 void journal_catch_up(struct journal *journal);
+/* Spares what it refers to from the next transients_sweep(). */
+void journal_keep(const struct journal *journal);
 /* Returns whether all has been written. */
 bool journal_close(struct journal *journal);
 

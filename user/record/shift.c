@@ -134,23 +134,10 @@ bool shift_take_turn(struct shift *shift, bool is_last, struct interval *interva
 	return has_ended;
 }
 
-struct in_use {
-	const struct shift *shift;
-	const struct interval *spared;
-};
-
-static void keep(const void *holder)
+void shift_keep(const struct shift *shift)
 {
-	const struct in_use *in_use = holder;
-
-	open_waits_keep(&in_use->shift->open);
-	interval_keep(&in_use->shift->interval);
-	interval_keep(in_use->spared);
-}
-
-void shift_tidy(struct shift *shift, const struct interval *spared)
-{
-	capture_tidy(&shift->capture, keep, &(struct in_use){ shift, spared });
+	open_waits_keep(&shift->open);
+	interval_keep(&shift->interval);
 }
 
 void shift_end(struct shift *shift)

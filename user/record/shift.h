@@ -27,8 +27,8 @@ void shift_begin(struct shift *shift, u64 interval_ns, u64 threshold_ns);
 u64 shift_due_ns(const struct shift *shift);
 /* Does what is due. Returns whether that has filled a new @interval, as it does if @is_last. */
 bool shift_take_turn(struct shift *shift, bool is_last, struct interval *interval);
-/* Frees the names that neither it nor @spared uses. */
-void shift_tidy(struct shift *shift, const struct interval *spared);
+/* Spares what it refers to from the next transients_sweep(). */
+void shift_keep(const struct shift *shift);
 /* Also after a shift_begin() that failed. */
 void shift_end(struct shift *shift);
 

@@ -66,16 +66,20 @@ static double x_of(const struct chart *chart, u64 ns)
 
 static double height_of(const struct chart *chart, const struct stretch *stretch)
 {
-	return fmax(PLOT_HEIGHT * stretch_load(stretch) / chart->top_load,
-		    stretch->state == STRETCH_QUIET ? 1 : MIN_BAR_HEIGHT);
+	return fmax(PLOT_HEIGHT * stretch_load(stretch) / chart->top_load, MIN_BAR_HEIGHT);
 }
 
 /* So that the grid lines are at round numbers. */
 static double round_up_load(double load)
 {
 	double step = pow(10, floor(log10(load / GRID_LINES)));
+	double steps = load / GRID_LINES / step;
 
-	return GRID_LINES * step * ceil(load / GRID_LINES / step);
+	return GRID_LINES * step *
+	       (steps <= 2   ? ceil(steps) :
+		steps <= 2.5 ? 2.5 :
+		steps <= 5   ? 5 :
+			       10);
 }
 
 static int worst_first(const void *left, const void *right)

@@ -362,6 +362,8 @@ const char *moments_text(u64 begin_ns, u64 end_ns)
 	const char *begin = moment_text(begin_ns, 0), *end = moment_text(end_ns, 0);
 	size_t date_length = strcspn(end, " ") + 1;
 
+	if (moment_zone(begin_ns) != moment_zone(end_ns))
+		begin = transient_format("%s %s", begin, moment_zone(begin_ns));
 	return transient_format("from %s to %s %s", begin,
 				strncmp(begin, end, date_length) ? end : end + date_length,
 				moment_zone(end_ns));

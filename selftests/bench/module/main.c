@@ -10,6 +10,7 @@
  *   hand_overs		read: the same for a mutex that threads take in turns
  *   hand_over_waiters	write: how many of them are in its queue
  *   sparse		read: the same for waits that are far apart, on a file's spinlock
+ *   sparse_long		read: the same for such waits that last long enough to be sampled
  *   mingle		read: contend with other readers for the locks of files, until killed
  *   mingle_hold_us	write: for how long at most they hold one
  *   mingle_period_ms	write: how often they take one; 0 for all the time
@@ -46,6 +47,8 @@
 /* About 20 ms: several timer ticks, in which work that the last waits left behind gets done. */
 #define SETTLE_STEPS 4000
 #define STEP_LOOPS 1000
+/* Of at least two instructions each, which makes over 100 us. */
+#define SLOW_LOOPS 55000
 
 /* Like most locks, it is somewhere inside a slab object. */
 struct guarded {
@@ -168,12 +171,35 @@ static s64 run_sparse_waits(const struct workload *workload, u64 (*meter)(void))
 	return measure_sparse_waits(meter, &waits);
 }
 
+/* Before any tool sees the end, and for the same number of instructions each time. */
+static void slow_probe(void *data, void *lock, int result)
+{
+	int i;
+
+	for (i = 0; i < SLOW_LOOPS; i++)
+		asm volatile("nop");
+}
+
+static s64 run_long_sparse_waits(const struct workload *workload, u64 (*meter)(void))
+{
+	s64 ret = -EOPNOTSUPP;
+
+	if (end_tracepoint)
+		ret = tracepoint_probe_register_prio(end_tracepoint, slow_probe, NULL, INT_MAX);
+	if (ret)
+		return ret;
+	ret = measure_sparse_waits(meter, &waits);
+	tracepoint_probe_unregister(end_tracepoint, slow_probe, NULL);
+	return ret;
+}
+
 static struct workload spinlock_waits = { run_batches, wait_on_spinlock };
 static struct workload semaphore_waits = { run_batches, wait_on_semaphore };
 static struct workload mutex_waits = { run_batches, wait_on_mutex };
 static struct workload free_mutex = { run_batches, take_free_mutex };
 static struct workload hand_overs = { run_hand_overs };
 static struct workload sparse_waits = { run_sparse_waits };
+static struct workload long_sparse_waits = { run_long_sparse_waits };
 
 static int print_figure(struct seq_file *file, s64 figure)
 {
@@ -358,6 +384,7 @@ static int __init lockstat_bench_init(void)
 	debugfs_create_file("hand_overs", 0400, directory, &hand_overs, &cost_fops);
 	debugfs_create_u32("hand_over_waiters", 0600, directory, &hand_over_waiters);
 	debugfs_create_file("sparse", 0400, directory, &sparse_waits, &cost_fops);
+	debugfs_create_file("sparse_long", 0400, directory, &long_sparse_waits, &cost_fops);
 	debugfs_create_file("mingle", 0400, directory, NULL, &mingle_fops);
 	debugfs_create_u32("mingle_hold_us", 0600, directory, &pace.hold_us);
 	debugfs_create_u32("mingle_period_ms", 0600, directory, &pace.period_ms);

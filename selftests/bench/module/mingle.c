@@ -12,7 +12,7 @@
 #define MAX_FILES 64
 /* Each has two call sites, which makes 32 stacks for every way to take a lock. */
 #define FORKS 5
-/* So far apart that a sampled capture describes every wait. */
+/* So far apart that a sampled capture takes them for few. */
 #define SPARSE_PAUSE_MS 4
 
 enum way {
