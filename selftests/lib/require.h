@@ -36,11 +36,11 @@ static inline void log_retry(const char *why)
 	} while (0)
 
 /* Whether @condition comes true within a time that only a fault can exceed. */
-#define EVENTUALLY(condition)                                  \
-	({                                                     \
-		for (int i = 0; i < 3000 && !(condition); i++) \
-			usleep(10000);                         \
-		(condition);                                   \
+#define EVENTUALLY(condition)                                           \
+	({                                                              \
+		for (int _try = 0; _try < 3000 && !(condition); _try++) \
+			usleep(10000);                                  \
+		(condition);                                            \
 	})
 
 #endif

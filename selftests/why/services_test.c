@@ -21,6 +21,8 @@
 #define TENANTS 2
 #define TOP "/lockstat-why"
 #define WAL "/mnt/wal"
+#define CUE "/mnt/cue"
+#define HOLDER_PARAMETERS "/sys/module/lock_holder/parameters/"
 
 static int epoll_fd;
 
@@ -235,6 +237,46 @@ TEST_F(services, a_holder_is_throttled)
 	EXPECT_SAYS(lock, HOLDS("janitor") ".*throttled[^/]*" TOP "/limited([^/]|$)");
 }
 
+static void make_cgroup_on_cue(void)
+{
+	enter_cgroup("janitor");
+	actor_step();
+	WAIT_UNTIL(!access(CUE, F_OK));
+	REQUIRE(!mkdir(CGROUPS TOP "/passing", 0700) && !rmdir(CGROUPS TOP "/passing"));
+}
+
+/* A mkdir that waits for cgroup_mutex holds this lock, and so hangs whoever lists the cgroups. */
+TEST_F(services, a_directory_of_cgroups_stays_locked)
+{
+	static const char *const commands[] = {
+		"why -a -d 0.5",      "waiters -v",	   "--lock-cgroup -d 0.3",
+		"why -d 0.5 -G " TOP, "-l -d 0.3 -G " TOP,
+	};
+	struct reader *readers[ARRAY_SIZE(commands)];
+	pid_t janitor;
+
+	module_load("lock_holder", "");
+	self->keeper = make_top_cgroup();
+	janitor = actor_start("janitor", make_cgroup_on_cue);
+	actors_await_ready(1);
+	text_write(HOLDER_PARAMETERS "inode", "%d", open(CGROUPS TOP, O_RDONLY));
+	text_write(CUE, "go");
+	await_state(janitor, 'D');
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
+		readers[i] = reader_spawn("%s", commands[i]);
+		EXPECT_TRUE(EVENTUALLY(reader_has_exited(readers[i])));
+	}
+	text_write(HOLDER_PARAMETERS "release", "1");
+	await_state(janitor, 'S');
+
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		EXPECT_EQ(0, reader_wait(readers[i])->status);
+	EXPECT_SAYS(readers[0]->out, "janitor");
+	EXPECT_SAYS(readers[1]->out, "janitor");
+	EXPECT_SAYS(readers[3]->out, "janitor");
+	EXPECT_SAYS(readers[4]->err, "threads of -G could not be listed in time");
+}
+
 static void read_speed(void)
 {
 	const char *path = kernel_has("sysfs_trylocks") ?
@@ -250,7 +292,7 @@ static void read_speed(void)
 
 static void release_rtnl(void *unused)
 {
-	text_write("/sys/module/lock_holder/parameters/release", "1");
+	text_write(HOLDER_PARAMETERS "release", "1");
 }
 
 /* It never waits, and so no lock can be named. Its CPU must not pass for proof that none matters. */
@@ -267,7 +309,7 @@ TEST_F(services, a_reader_only_tries_rtnl_mutex_and_restarts)
 	/* The new one shows this namespace's devices. */
 	mount_privately("sysfs", "/mnt", "sysfs", NULL);
 	self->keeper = keeper_start(release_rtnl, NULL);
-	text_write("/sys/module/lock_holder/parameters/rtnl", "1");
+	text_write(HOLDER_PARAMETERS "rtnl", "1");
 	poller = actor_start("poller", read_speed);
 	actors_await_ready(1);
 

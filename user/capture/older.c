@@ -59,17 +59,17 @@ static void read_unknown_sleepers(const struct capture *capture, struct sleeper_
 	free(after.ids);
 }
 
-/* Those that -G and --tid leave, sorted. Returns false if neither was given. */
+/* Those that -G and --tid leave, sorted. Returns whether none is missing. */
 static bool list_threads_in_scope(const struct capture *capture, struct id_list *threads)
 {
 	const struct id_list *given = &capture->request->scope.threads;
 	struct id_list members = {};
+	bool is_whole = cgroups_list_threads(&capture->cgroups, &members);
 
-	cgroups_list_threads(&capture->cgroups, &members);
 	ids_sort(&members);
 	if (!given->count) {
 		*threads = members;
-		return capture->cgroups.count;
+		return is_whole;
 	}
 	for (size_t i = 0; i < given->count; i++) {
 		if (!capture->cgroups.count || sorted_ids_have(&members, given->ids[i]))
@@ -77,7 +77,7 @@ static bool list_threads_in_scope(const struct capture *capture, struct id_list 
 	}
 	ids_sort(threads);
 	free(members.ids);
-	return true;
+	return is_whole;
 }
 
 static void read_scope(const struct capture *capture, struct sleeper_choice choice,
@@ -85,6 +85,7 @@ static void read_scope(const struct capture *capture, struct sleeper_choice choi
 {
 	const struct scope *scope = &capture->request->scope;
 	struct id_list processes = {}, threads = {};
+	bool has_all_threads = list_threads_in_scope(capture, &threads);
 
 	choice.processes = scope->processes.count ? &processes : NULL;
 	choice.comms = scope->comms.count ? &scope->comms : NULL;
@@ -93,9 +94,11 @@ static void read_scope(const struct capture *capture, struct sleeper_choice choi
 		APPEND(processes.ids, processes.count, scope->processes.ids[i]);
 	if (scope->children)
 		proc_list_descendants(&processes);
-	if (list_threads_in_scope(capture, &threads))
+	if (scope->threads.count || capture->cgroups.count)
 		choice.threads = &threads;
 	read_unknown_sleepers(capture, choice, sleepers);
+	if (!has_all_threads)
+		sleepers->failure = "the threads of -G could not be listed in time";
 	free(processes.ids);
 	free(threads.ids);
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "inquiry/reader.h"
+#include "util/deputy.h"
 #include "util/proc.h"
 
 static bool chooses_tasks(const struct scope *scope)
@@ -41,7 +42,7 @@ bool row_is_readers(const struct scope *scope, const struct row *row)
 	if (!*own)
 		prctl(PR_GET_NAME, own);
 	return !chooses_tasks(scope) && !row->other && row->thread.comm &&
-	       !strcmp(row->thread.comm, own);
+	       (!strcmp(row->thread.comm, own) || !strcmp(row->thread.comm, DEPUTY_NAME));
 }
 
 u64 reader_cpu_ns(void)

@@ -164,34 +164,49 @@ bool cgroup_was_removed(const struct cgroup_ids *found, size_t index)
 	return !hierarchy->facts.id || !cgroups_scan_for(id);
 }
 
-/* It is global because nftw() passes no argument. */
-static struct {
-	const char *file;
-	struct id_list *threads;
-} listing;
+/* In the deputy. It is global because nftw() passes no argument. */
+static const char *file_of_threads;
 
-static int list_threads(const char *path, const struct stat *status, int type, struct FTW *walk)
+static int tell_file(const char *path, const struct stat *status, int type, struct FTW *walk)
 {
-	char *text =
-		type == FTW_F && !strcmp(path + walk->base, listing.file) ? read_whole(path) : NULL;
-	u64 tid;
+	bool is_list = type == FTW_F && !strcmp(path + walk->base, file_of_threads);
+	char *text = is_list ? read_whole(path) : NULL;
 
 	(void)status;
-	for_each_line(line, text) {
-		if (read_number(line, 10, &tid))
-			APPEND(listing.threads->ids, listing.threads->count, tid);
-	}
+	/* An empty cgroup shows progress too. */
+	if (is_list)
+		deputy_tell(text && *text ? text : "\n");
 	free(text);
 	return 0;
 }
 
-void cgroups_list_threads(const struct cgroup_ids *found, struct id_list *threads)
+static void tell_threads(const struct errand *errand)
 {
-	listing.threads = threads;
-	for (size_t i = 0; i < found->count; i++) {
-		listing.file =
-			LOCKSTAT_CGROUP_HIERARCHY(found->ids[i]) ? "tasks" : "cgroup.threads";
-		nftw(intern_format("%s/.", found->directories[i]), list_threads,
-		     MAX_OPEN_DIRECTORIES, FTW_PHYS | FTW_MOUNT);
+	file_of_threads = errand->number ? "tasks" : "cgroup.threads";
+	nftw(errand->path, tell_file, MAX_OPEN_DIRECTORIES, FTW_PHYS | FTW_MOUNT);
+}
+
+static void take_threads(const char *text, void *context)
+{
+	struct id_list *threads = context;
+	char *lines = format_string("%s", text);
+	u64 tid;
+
+	for_each_line(line, lines) {
+		if (read_number(line, 10, &tid))
+			APPEND(threads->ids, threads->count, tid);
 	}
+	free(lines);
+}
+
+bool cgroups_list_threads(const struct cgroup_ids *found, struct id_list *threads)
+{
+	bool is_whole = true;
+
+	for (size_t i = 0; i < found->count; i++)
+		is_whole &=
+			cgroups_send_walker(tell_threads, LOCKSTAT_CGROUP_HIERARCHY(found->ids[i]),
+					    intern_format("%s/.", found->directories[i]),
+					    take_threads, threads);
+	return is_whole;
 }

@@ -17,7 +17,10 @@ struct cgroup_ids {
 /* Adds those of one argument of -G. An unknown cgroup is a usage error. */
 void cgroups_find(struct cgroup_ids *found, const char *argument);
 bool cgroup_was_removed(const struct cgroup_ids *found, size_t index);
-/* Adds the threads in them and below. /proc/PID/cgroup would wait for cgroup_mutex. */
-void cgroups_list_threads(const struct cgroup_ids *found, struct id_list *threads);
+/*
+ * Adds the threads in them and below, and returns whether that was all of them.
+ * /proc/PID/cgroup would wait for cgroup_mutex.
+ */
+bool cgroups_list_threads(const struct cgroup_ids *found, struct id_list *threads);
 
 #endif /* SYMBOLS_CGROUP_SCOPE_H */

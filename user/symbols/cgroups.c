@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -21,14 +22,18 @@ struct cgroup {
 	struct cgroup *next;
 };
 
-/* Each is in both. They are global because nftw() passes no argument. */
+/* Each is in both. */
 static struct {
 	void *tree;
 	struct cgroup *list;
 	u64 scanned_ns;
-	struct hierarchy *scanning;
+	u64 scanned_whole_ns;
 	bool never_scans;
 } known;
+
+static struct deputy walker;
+/* In the deputy. It is global because nftw() passes no argument. */
+static const struct errand *scanning;
 
 static u64 id_in_v2(const char *directory)
 {
@@ -78,24 +83,60 @@ bool cgroup_has_kernel_path(u64 id, const char *path)
 	return !stat(hierarchy->point, &top) && top.st_ino == ROOT_CGROUP_INODE;
 }
 
-static int note_cgroup(const char *directory, const struct stat *status, int type, struct FTW *walk)
+bool cgroups_send_walker(void (*run)(const struct errand *errand), u32 hierarchy_id,
+			 const char *directory, void (*take)(const char *text, void *context),
+			 void *context)
 {
-	const char *top = known.scanning->top, *rest = directory + strlen(known.scanning->point);
-	struct cgroup key = {}, *cgroup;
+	struct errand errand = { .run = run, .number = hierarchy_id };
 
-	(void)status;
+	snprintf(errand.path, sizeof(errand.path), "%s", directory);
+	return deputy_send(&walker, &errand, take, context);
+}
+
+void cgroups_dismiss_walker(void)
+{
+	deputy_close(&walker);
+}
+
+/* Its id, and at once its path below the mount point. */
+static int tell_cgroup(const char *directory, const struct stat *status, int type, struct FTW *walk)
+{
+	u32 hierarchy_id = scanning->number;
+	char *text;
+
 	if (type != FTW_D && type != FTW_DNR)
 		return 0;
-	key.id = cgroup_of_directory(known.scanning, directory);
+	text = format_string("%llu%s",
+			     hierarchy_id ? LOCKSTAT_CGROUP_V1(hierarchy_id, status->st_ino) :
+					    id_in_v2(directory),
+			     walk->level ? directory + strlen(scanning->path) : "");
+	deputy_tell(text);
+	free(text);
+	return 0;
+}
+
+static void tell_cgroups(const struct errand *errand)
+{
+	scanning = errand;
+	nftw(errand->path, tell_cgroup, MAX_OPEN_DIRECTORIES, FTW_PHYS | FTW_MOUNT);
+}
+
+static void note_cgroup(const char *text, void *context)
+{
+	const struct hierarchy *hierarchy = context;
+	struct cgroup key = {}, *cgroup;
+	char *rest;
+
+	key.id = strtoull(text, &rest, 10);
 	cgroup = tree_get(&known.tree, &key, sizeof(key), compare_leading_u64);
 	if (!cgroup->path) {
 		cgroup->next = known.list;
 		known.list = cgroup;
 	}
 	/* Each time, since one of v1 can be renamed. */
-	cgroup->path = transient_format("%s%s", top, *top || walk->level ? rest : "/");
+	cgroup->path =
+		transient_format("%s%s", hierarchy->top, *hierarchy->top || *rest ? rest : "/");
 	cgroup->seen_ns = known.scanned_ns;
-	return 0;
 }
 
 void cgroups_never_scan(void)
@@ -105,15 +146,23 @@ void cgroups_never_scan(void)
 
 void cgroups_scan(void)
 {
+	bool is_whole = true;
+
 	if (known.never_scans)
 		return;
 	known.scanned_ns = monotonic_ns();
 	for_each_hierarchy(hierarchy) {
-		known.scanning = hierarchy;
 		if (hierarchy->is_scanned && hierarchy_is_mounted(hierarchy))
-			nftw(hierarchy->point, note_cgroup, MAX_OPEN_DIRECTORIES,
-			     FTW_PHYS | FTW_MOUNT);
+			is_whole &= cgroups_send_walker(tell_cgroups, hierarchy->facts.id,
+							hierarchy->point, note_cgroup, hierarchy);
 	}
+	if (is_whole)
+		known.scanned_whole_ns = known.scanned_ns;
+}
+
+bool cgroups_scan_stalled(void)
+{
+	return known.scanned_whole_ns != known.scanned_ns;
 }
 
 bool cgroups_scan_for(u64 id)
@@ -125,13 +174,13 @@ bool cgroups_scan_for(u64 id)
 		hierarchy->is_scanned = true;
 	cgroups_scan();
 	cgroup = tree_find(&known.tree, &id, compare_leading_u64);
-	return cgroup && cgroup->seen_ns == known.scanned_ns;
+	return cgroup && cgroup->seen_ns >= known.scanned_whole_ns;
 }
 
 void cgroups_keep_recent(void)
 {
 	for (struct cgroup **link = &known.list, *cgroup; (cgroup = *link);) {
-		if (known.scanned_ns - cgroup->seen_ns < GRACE_NS) {
+		if (known.scanned_whole_ns < cgroup->seen_ns + GRACE_NS) {
 			transient_keep(cgroup->path);
 			link = &cgroup->next;
 			continue;

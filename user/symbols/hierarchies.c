@@ -239,7 +239,7 @@ static void take_best_site(struct hierarchy *hierarchy, const struct mount_table
 static void search_mounts(struct hierarchy *hierarchy)
 {
 	/* A reader that is stuck is remembered, or each search would leave another. */
-	static struct mount_reader reader;
+	static struct deputy reader;
 	struct mount_views views = { .reader = reader };
 	const struct mount_view *own = mount_views_own(&views, 0);
 

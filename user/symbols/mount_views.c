@@ -46,7 +46,7 @@ static void free_view(struct mount_view *view)
 
 void mount_views_free(struct mount_views *views)
 {
-	mount_reader_close(&views->reader);
+	deputy_close(&views->reader);
 	free_view(&views->own);
 	while (views->nr_others)
 		free_view(&views->others[--views->nr_others]);

@@ -16,7 +16,7 @@ struct mount_view {
 
 /* Zero it to begin with. */
 struct mount_views {
-	struct mount_reader reader;
+	struct deputy reader;
 	struct mount_view own;
 	struct mount_view *others;
 	size_t nr_others;

@@ -22,6 +22,7 @@ enum gap {
 	GAP_OUTSIDE,
 	GAP_NO_MOUNT,
 	GAP_STALLED,
+	GAP_CGROUPS_STALLED,
 	NR_GAPS
 };
 
@@ -372,7 +373,11 @@ const char *object_cgroup(struct objects *objects, u64 id)
 {
 	const char *path = cgroup_path(id);
 
-	return id && *path != '/' ? look_up(objects, id, BY_CGROUP, 0)->text ?: path : path;
+	if (id && *path != '/')
+		path = look_up(objects, id, BY_CGROUP, 0)->text ?: path;
+	if (id && *path == '(' && cgroups_scan_stalled())
+		objects->gaps |= BIT(GAP_CGROUPS_STALLED);
+	return path;
 }
 
 const char *object_throttler(struct objects *objects, const struct wait_record *record)
@@ -392,6 +397,8 @@ void objects_remark(struct objects *objects, struct word_list *remarks)
 			"no mount shows some files, so they are given by filesystem and device",
 		[GAP_STALLED] =
 			"the mount table could not be read in time, so some files are given by device",
+		[GAP_CGROUPS_STALLED] =
+			"the cgroups could not be listed in time, so some are given by id",
 	};
 
 	for (int gap = 0; gap < NR_GAPS; gap++) {

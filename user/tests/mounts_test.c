@@ -224,7 +224,7 @@ TEST(memory_is_bounded_however_many_filesystems_pass)
 
 TEST(the_process_that_reads_is_no_orphan_of_a_command)
 {
-	struct mount_reader reader = {};
+	struct deputy reader = {};
 	struct id_list children = {};
 	pid_t orphan = fork();
 
@@ -235,12 +235,12 @@ TEST(the_process_that_reads_is_no_orphan_of_a_command)
 	kill(orphan, SIGKILL);
 	ASSERT_EQ(1, children.count);
 	EXPECT_EQ(orphan, children.ids[0]);
-	mount_reader_close(&reader);
+	deputy_close(&reader);
 }
 
 TEST(a_process_that_does_not_answer_is_replaced)
 {
-	struct mount_reader reader = {};
+	struct deputy reader = {};
 	const char *own = mount_reader_identity(&reader, MOUNTS_OF_SELF);
 
 	ASSERT_NE(NULL, own);
@@ -248,9 +248,9 @@ TEST(a_process_that_does_not_answer_is_replaced)
 	EXPECT_EQ(NULL, mount_reader_identity(&reader, MOUNTS_OF_SELF));
 	EXPECT_EQ(1, reader.failures);
 	while (reader.child)
-		mount_reader_close(&reader);
+		deputy_close(&reader);
 	EXPECT_STREQ(own, mount_reader_identity(&reader, getpid()) ?: NONE);
-	mount_reader_close(&reader);
+	deputy_close(&reader);
 }
 
 TEST(sockets)
