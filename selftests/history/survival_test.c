@@ -137,11 +137,13 @@ TEST_F(survival, a_reload_past_its_memory_is_still_a_gap)
 	module_load("lockstat", "");
 	WAIT_UNTIL(device_captures() == 2);
 	wait_for_a_while(2, 50);
+	/* However slow the machine, an interval has then ended while the disk was full. */
+	ASSERT_EQ(0, kill(recorder->pid, SIGTERM));
+	WAIT_UNTIL(device_captures() == 1);
 	ASSERT_EQ(0, unlink(FILLER));
-	await_record();
-	recorder_stop(recorder);
+	reader_wait(recorder);
 
-	EXPECT_EQ(120, known_waits());
+	EXPECT_TRUE(EVENTUALLY(known_waits() == 120));
 	EXPECT_SAYS(timeline_table(),
 		    "did not take]\n.* the module was not counting\n.*did not take]");
 }

@@ -208,7 +208,7 @@ static bool ends_in_torn_line(int fd, off_t size)
 
 int folder_append(struct folder *folder, u64 day, const char *line, size_t size)
 {
-	struct stat status;
+	struct stat status = {};
 	int error = choose_file(folder, day, size + 1, &status);
 
 	/* Even so, since a full disk may have room for a file only after that. */
