@@ -149,7 +149,8 @@ TEST_F(totals, owners_need_no_standing_capture)
 
 	ASSERT_EQ(0, reader_run("stop")->status);
 	recorder = recorder_start("-I 0.5");
-	self->known = (struct known){ .hold_us = 50000 };
+	/* Long enough to be in the sample whatever else waits. */
+	self->known = (struct known){ .hold_us = 120000 };
 	ASSERT_EQ(0, known_start(&self->known));
 	ASSERT_EQ(0, known_run(&self->known, KNOWN_RWSEM_WRITE, 4));
 	ASSERT_EQ(0, reader_run("start")->status);
