@@ -147,8 +147,8 @@ static const char *gap_remark(const struct excerpt *excerpt, u64 duration_ns)
 		text = with_element(text, intern_format("for %s between its intervals",
 							time_span_text(excerpt->gaps_ns)));
 	if (excerpt->until_ns > excerpt->end_ns + least_ns)
-		text = with_element(text,
-				    intern_format("after %s", moment_text(excerpt->end_ns, 0)));
+		text = intern_format("%s%safter %s", text, *text ? " or " : "",
+				     moment_text(excerpt->end_ns, 0));
 	return *text ? intern_format("the span has no record %s", text) : NULL;
 }
 

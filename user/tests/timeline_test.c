@@ -81,7 +81,7 @@ TEST_F(history, the_edges_of_a_span_are_gaps_too)
 		     "2024-03-01 03:00:10 -- no record for 30 min\n",
 		     timeline_of(span));
 	EXPECT_HOLDS(why_of(span),
-		     "no record before 2024-03-01 03:00:00, after 2024-03-01 03:00:10");
+		     "no record before 2024-03-01 03:00:00 or after 2024-03-01 03:00:10");
 }
 
 TEST_F(history, what_an_interval_lacks_is_not_folded_into_calm)
