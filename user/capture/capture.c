@@ -33,7 +33,6 @@ void capture_close(struct capture *capture)
 	children_close(&capture->children);
 	free(capture->unseen_comms.words);
 	names_free(&capture->names);
-	cgroups_dismiss_walker();
 	device_close(&capture->device);
 }
 
