@@ -6,7 +6,6 @@
 
 #include "capture/comms.h"
 #include "capture/open_waits.h"
-#include "util/moment.h"
 #include "util/transient.h"
 
 /* Below these, a poor name is worth no remark. */

@@ -6,7 +6,6 @@
 #include "cmd/commands.h"
 #include "counters/meter.h"
 #include "counters/spin.h"
-#include "util/moment.h"
 #include "util/output.h"
 #include "util/run.h"
 

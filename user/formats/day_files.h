@@ -9,7 +9,6 @@
 #include "util/util.h"
 
 #define HISTORY_DIRECTORY "/var/log/lockstat"
-#define NSEC_PER_DAY (24 * 3600 * NSEC_PER_SEC)
 
 struct day_file {
 	u64 day; /* since 1970 */

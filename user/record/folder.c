@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "record/folder.h"
-#include "util/moment.h"
 
 /* A recorder that has just been killed may not have let go yet. */
 #define CLAIM_TRIES 10

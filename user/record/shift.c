@@ -4,7 +4,6 @@
 
 #include "capture/sampled.h"
 #include "record/shift.h"
-#include "util/moment.h"
 
 /* An interval with less waiting than this part of its length keeps only its totals. */
 #define QUIET_FRACTION 1000

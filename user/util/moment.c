@@ -11,7 +11,6 @@
 #define SEC_PER_DAY 86400L
 #define NSEC_PER_MINUTE (60 * NSEC_PER_SEC)
 #define NSEC_PER_HOUR (60 * NSEC_PER_MINUTE)
-#define NSEC_PER_DAY (24 * NSEC_PER_HOUR)
 #define NSEC_PER_YEAR (365 * NSEC_PER_DAY + 6 * NSEC_PER_HOUR)
 
 /* A date and a time of day as they were typed, with any part left out. */
@@ -25,14 +24,6 @@ struct typed_time {
 	long offset; /* in seconds east of UTC */
 	const char *local_zone; /* without an offset: its abbreviation, or empty */
 };
-
-u64 realtime_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
 
 static struct tm local_fields(time_t seconds)
 {

@@ -5,8 +5,6 @@
 
 #include "util/util.h"
 
-u64 realtime_ns(void);
-
 /*
  * Takes the times of systemd.time(7), such as "03:00", "yesterday" and "-1h", and those of
  * RFC 3339. One before 1970 gives 0. A local time that the clocks show twice is the first, unless

@@ -91,6 +91,11 @@ u64 monotonic_ns(void)
 	return clock_ns(CLOCK_MONOTONIC);
 }
 
+u64 realtime_ns(void)
+{
+	return clock_ns(CLOCK_REALTIME);
+}
+
 u64 uptime_ns(void)
 {
 	return clock_ns(CLOCK_BOOTTIME);

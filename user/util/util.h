@@ -23,6 +23,7 @@ typedef __u64 u64;
 #define NSEC_PER_USEC 1000ULL
 #define NSEC_PER_MSEC 1000000ULL
 #define NSEC_PER_SEC 1000000000ULL
+#define NSEC_PER_DAY (24 * 3600 * NSEC_PER_SEC)
 
 #define PROGRAM "lockstat-read"
 #define EXIT_USAGE 2
@@ -94,6 +95,8 @@ __printf(1, 2) const char *intern_format(const char *format, ...);
 	for (char *unread = (text), *(line); ((line) = strsep(&unread, "\n"));)
 
 u64 monotonic_ns(void);
+/* Since 1970. */
+u64 realtime_ns(void);
 /* Since the machine started, suspensions included. */
 u64 uptime_ns(void);
 
