@@ -96,6 +96,22 @@ static void expect_owners(struct __test_metadata *_metadata, const struct turns 
 	}
 }
 
+/*
+ * The standing table by owner cannot tell the stage's lock from any other that a player holds in
+ * passing, which under PREEMPT_RT may be any spinlock.
+ */
+static bool has_stray_waits(const struct turns *turns, const struct snapshot *standing)
+{
+	__u64 counted = 0, slept = 0;
+
+	for_each_player(player, turns) {
+		counted += blame_sum(standing, player->tid, ANYONE).count;
+		for_each_turn(wait, player)
+			slept += wait->slept;
+	}
+	return counted > slept;
+}
+
 /* Each has one turn, in this order. The last waits longest behind neither the first nor the last. */
 static void queue_five(struct turns *turns)
 {
@@ -136,8 +152,10 @@ static void expect_longest_holds(struct __test_metadata *_metadata, const struct
 
 TEST_F(blame, owner_has_the_largest_share_and_each_its_longest_hold)
 {
-	PLAY_UNTIL(play_five(self, variant->type), owners_are_clear(&self->turns),
-		   "two holders had like shares of a wait");
+	PLAY_UNTIL(play_five(self, variant->type),
+		   owners_are_clear(&self->turns) &&
+			   !has_stray_waits(&self->turns, &self->standing),
+		   "two holders had like shares of a wait, or one held another lock");
 	expect_owners(_metadata, &self->turns, &self->private, &self->standing);
 	expect_longest_holds(_metadata, &self->turns, &self->private);
 	if (variant->type != TURNS_SEMAPHORE)
@@ -305,7 +323,7 @@ TEST_F(blame, names_holders_as_the_pid_namespace_does)
 }
 
 /* By their priority, two tasks pass an rt-mutex there and back over the head of a third. */
-static void hold_twice(struct turns *turns, struct snapshot *private)
+static void hold_twice(struct turns *turns, struct snapshot *private, struct snapshot *standing)
 {
 	int fd;
 
@@ -316,6 +334,7 @@ static void hold_twice(struct turns *turns, struct snapshot *private)
 	turns_queue(turns, PART("waiter"));
 	turns_finish(turns);
 	*private = blame_end(fd);
+	*standing = blame_standing();
 }
 
 static bool two_holds_outweigh_a_longer(const struct turns *turns)
@@ -335,9 +354,9 @@ TEST(holds_of_one_task_count_together)
 	const struct player *twice;
 
 	load_turns();
-	PLAY_UNTIL(hold_twice(&turns, &private), two_holds_outweigh_a_longer(&turns),
-		   "a stall changed which holds were the longer");
-	standing = blame_standing();
+	PLAY_UNTIL(hold_twice(&turns, &private, &standing),
+		   two_holds_outweigh_a_longer(&turns) && !has_stray_waits(&turns, &standing),
+		   "a stall changed which holds were the longer, or a player held another lock");
 	expect_owners(_metadata, &turns, &private, &standing);
 
 	twice = turns.players;
