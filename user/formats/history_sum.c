@@ -117,10 +117,7 @@ static void add(struct interval *next, void *context)
 		die("%s holds intervals of different views, which cannot be added up",
 		    adding->name);
 	sum->result.keys &= next->result.keys;
-	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
-		if (coverage_is_blind(next->result.coverage[type]))
-			sum->result.coverage[type] = next->result.coverage[type];
-	}
+	coverage_add(sum->result.coverage, next->result.coverage);
 	if (next->result.interval != last_number + 1)
 		note_break(sum, next->result.interval > last_number ? &next->result : NULL);
 	interval_append(sum, next);

@@ -233,10 +233,7 @@ void timeline_add(struct timeline *timeline, const struct interval *interval)
 	timeline->kernel = interval->result.kernel;
 	timeline->last_number = interval->result.interval;
 	next.clock_step_ns = step_before_ns(interval, last ? last->end_ns : 0);
-	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
-		if (coverage_is_blind(interval->result.coverage[type]))
-			timeline->coverage[type] = interval->result.coverage[type];
-	}
+	coverage_add(timeline->coverage, interval->result.coverage);
 
 	if (gap_ns) {
 		const struct stretch gap = { STRETCH_GAP, last->end_ns, last->end_ns + gap_ns,

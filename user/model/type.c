@@ -173,6 +173,14 @@ bool coverage_is_blind(unsigned int coverage)
 	return coverage != LOCKSTAT_COVERED && coverage != LOCKSTAT_NOT_IN_KERNEL;
 }
 
+void coverage_add(u8 *span, const u8 *part)
+{
+	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+		if (coverage_is_blind(part[type]))
+			span[type] = part[type];
+	}
+}
+
 static const struct source *source_of(const struct lockstat_info *info)
 {
 	const struct source *source = &sources[ARRAY_SIZE(sources) - 1];

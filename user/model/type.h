@@ -38,6 +38,8 @@ const char *coverage_name(unsigned int coverage);
 const char *coverage_reason(unsigned int coverage);
 /* Whether waits can happen and go unseen. */
 bool coverage_is_blind(unsigned int coverage);
+/* Each has an element for every type. A span is blind wherever any @part of it is. */
+void coverage_add(u8 *span, const u8 *part);
 /* Where the module's events come from. */
 const char *source_name(const struct lockstat_info *info);
 /* The waits that go unseen although their type is covered; NULL if there are none. */
