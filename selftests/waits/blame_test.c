@@ -98,12 +98,14 @@ static void expect_owners(struct __test_metadata *_metadata, const struct turns 
 
 /*
  * The standing table by owner cannot tell the stage's lock from any other that a player holds in
- * passing, which under PREEMPT_RT may be any spinlock.
+ * passing, which under PREEMPT_RT may be any spinlock. Elsewhere a wait too many is a fault.
  */
 static bool has_stray_waits(const struct turns *turns, const struct snapshot *standing)
 {
 	__u64 counted = 0, slept = 0;
 
+	if (!kernel_has("preempt_rt"))
+		return false;
 	for_each_player(player, turns) {
 		counted += blame_sum(standing, player->tid, ANYONE).count;
 		for_each_turn(wait, player)
