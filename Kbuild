@@ -15,11 +15,12 @@ hot += $(addprefix object/,block.o catalog.o files.o net.o sketch.o) wait/object
 hot += $(addprefix source/,releases.o switches.o tracepoints.o unlocks.o wrapper.o)
 hot += $(addprefix arch/$(SRCARCH)/,$(arch_hot))
 
-cold := main.o arch/clock.o arch/generation.o $(addprefix arch/$(SRCARCH)/,$(arch_cold))
+cold := main.o base/memory.o base/workqueue.o
+cold += arch/clock.o arch/generation.o $(addprefix arch/$(SRCARCH)/,$(arch_cold))
 cold += $(addprefix key/,address.o context.o export.o layout.o owner.o slub.o)
 cold += object/cgroups.o object/hierarchy.o object/processes.o hold/stacks.o
-cold += $(addprefix capture/,capture.o config.o filter.o memory.o ranges.o)
-cold += $(addprefix capture/,rows.o running.o stream.o table.o workqueue.o)
+cold += $(addprefix capture/,capture.o config.o filter.o ranges.o)
+cold += $(addprefix capture/,rows.o running.o stream.o table.o)
 cold += $(addprefix wait/,census.o slots.o)
 cold += $(addprefix source/,hooks.o lockdep.o probes.o registry.o tasks.o)
 cold += $(addprefix control/,budget.o control.o parking.o)

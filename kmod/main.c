@@ -3,7 +3,7 @@
 #include <linux/module.h>
 
 #include "capture/stream.h"
-#include "capture/workqueue.h"
+#include "base/workqueue.h"
 #include "control/control.h"
 #include "control/parking.h"
 #include "dev/departed.h"

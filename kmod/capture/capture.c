@@ -5,7 +5,7 @@
 #include <linux/sizes.h>
 
 #include "capture/capture.h"
-#include "capture/memory.h"
+#include "base/memory.h"
 #include "capture/sharing.h"
 #include "capture/stream.h"
 #include "compat/compat.h"

@@ -5,7 +5,7 @@
 #include <linux/uaccess.h>
 
 #include "capture/filter.h"
-#include "capture/memory.h"
+#include "base/memory.h"
 #include "compat/compat.h"
 #include "key/slab.h"
 #include "object/hierarchy.h"

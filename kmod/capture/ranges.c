@@ -2,7 +2,7 @@
 #include <linux/kernel.h>
 #include <linux/sort.h>
 
-#include "capture/memory.h"
+#include "base/memory.h"
 #include "capture/ranges.h"
 
 int lockstat_ranges_reserve(struct lockstat_ranges *set, size_t count)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Totals by name that outlast the folding of rows. */
-#include "capture/memory.h"
+#include "base/memory.h"
 #include "capture/roster.h"
 
 #define PROBES 64

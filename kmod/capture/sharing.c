@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "capture/memory.h"
+#include "base/memory.h"
 #include "capture/sharing.h"
 #include "capture/stream.h"
 #include "hold/handover.h"

@@ -8,9 +8,9 @@
 #include <linux/nsproxy.h>
 #include <net/genetlink.h>
 
-#include "capture/memory.h"
+#include "base/memory.h"
 #include "capture/stream.h"
-#include "capture/workqueue.h"
+#include "base/workqueue.h"
 #include "compat/compat.h"
 #include "key/export.h"
 

@@ -3,7 +3,7 @@
 #include <linux/log2.h>
 #include <linux/random.h>
 
-#include "capture/memory.h"
+#include "base/memory.h"
 #include "capture/table.h"
 
 /* So that even in a small table, few entries of a tally want the same chain. */

@@ -2,7 +2,7 @@
 /* The less travelled paths of a per-CPU tally: new keys, and passing entries on to the table. */
 #include <linux/sched.h>
 
-#include "capture/memory.h"
+#include "base/memory.h"
 #include "capture/rows.h"
 #include "capture/tally.h"
 

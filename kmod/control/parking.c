@@ -6,7 +6,7 @@
 #include <linux/sched/signal.h>
 #include <linux/workqueue.h>
 
-#include "capture/memory.h"
+#include "base/memory.h"
 #include "control/control.h"
 #include "control/parking.h"
 

@@ -2,7 +2,7 @@
 /* Copying a table's totals by name into the records that user space maps. */
 #include <linux/err.h>
 
-#include "capture/memory.h"
+#include "base/memory.h"
 #include "capture/rows.h"
 #include "dev/by_name.h"
 #include "dev/symbol.h"

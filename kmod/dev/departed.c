@@ -9,7 +9,7 @@
 #include <linux/sizes.h>
 
 #include "arch/generation.h"
-#include "capture/memory.h"
+#include "base/memory.h"
 #include "compat/compat.h"
 #include "dev/departed.h"
 

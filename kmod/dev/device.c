@@ -10,7 +10,7 @@
 
 #include "arch/clock.h"
 #include "capture/config.h"
-#include "capture/memory.h"
+#include "base/memory.h"
 #include "capture/running.h"
 #include "compat/compat.h"
 #include "control/budget.h"

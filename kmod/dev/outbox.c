@@ -3,7 +3,7 @@
 #include <linux/kref.h>
 #include <linux/mm.h>
 
-#include "capture/memory.h"
+#include "base/memory.h"
 #include "compat/compat.h"
 #include "control/budget.h"
 #include "dev/outbox.h"

@@ -4,7 +4,7 @@
 
 #include "arch/generation.h"
 #include "arch/machine.h"
-#include "capture/memory.h"
+#include "base/memory.h"
 #include "compat/symbols.h"
 #include "dev/departed.h"
 #include "dev/symbol.h"

@@ -4,7 +4,7 @@
  * stuck, so it takes no lock beyond those of allocation: it reads the slots as
  * they change, and drops a wait that ended meanwhile.
  */
-#include "capture/memory.h"
+#include "base/memory.h"
 #include "dev/running_stack.h"
 #include "dev/waiters.h"
 #include "key/describe.h"

@@ -8,7 +8,7 @@
  */
 #include <linux/sched/clock.h>
 
-#include "capture/memory.h"
+#include "base/memory.h"
 #include "capture/running.h"
 #include "source/source.h"
 #include "wait/count.h"

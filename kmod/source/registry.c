@@ -2,7 +2,7 @@
 /* The table of event sources. Each is attached to the kernel only while a capture needs it. */
 #include <linux/sched/mm.h>
 
-#include "capture/memory.h"
+#include "base/memory.h"
 #include "capture/running.h"
 #include "compat/compat.h"
 #include "key/types.h"

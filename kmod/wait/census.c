@@ -2,7 +2,7 @@
 #include <linux/irq_work.h>
 #include <linux/sched/signal.h>
 
-#include "capture/workqueue.h"
+#include "base/workqueue.h"
 #include "compat/compat.h"
 #include "wait/census.h"
 #include "wait/slots.h"

@@ -2,7 +2,7 @@
 #include <linux/log2.h>
 
 #include "arch/clock.h"
-#include "capture/memory.h"
+#include "base/memory.h"
 #include "capture/running.h"
 #include "key/describe.h"
 #include "object/hierarchy.h"

@@ -3,7 +3,7 @@
 #include <linux/moduleparam.h>
 #include <linux/sizes.h>
 
-#include "capture/memory.h"
+#include "base/memory.h"
 #include "wait/slots.h"
 
 #define MIN_WAITERS 2

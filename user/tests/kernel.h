@@ -62,8 +62,8 @@ struct task_struct;
 #define __fls(bits) (63 - __builtin_clzll(bits))
 #define order_base_2(n) ((n) > 1 ? __fls((n)-1) + 1 : 0)
 
-/* In place of kmod/capture/memory.h. */
-#define LOCKSTAT_CAPTURE_MEMORY_H
+/* In place of kmod/base/memory.h. */
+#define LOCKSTAT_BASE_MEMORY_H
 #define lockstat_alloc(bytes) calloc(1, bytes)
 #define lockstat_alloc_node(bytes, node) calloc(1, bytes)
 #define lockstat_free(memory) free(memory)

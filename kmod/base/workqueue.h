@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Where the work runs that handlers cannot do: adding slots and sending streams. */
-#ifndef LOCKSTAT_CAPTURE_WORKQUEUE_H
-#define LOCKSTAT_CAPTURE_WORKQUEUE_H
+#ifndef LOCKSTAT_BASE_WORKQUEUE_H
+#define LOCKSTAT_BASE_WORKQUEUE_H
 
 #include <linux/workqueue.h>
 

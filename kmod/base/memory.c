@@ -18,7 +18,7 @@
 #include <linux/swap.h>
 #include <linux/vmalloc.h>
 
-#include "capture/memory.h"
+#include "base/memory.h"
 
 /* The kernel's estimate is rough, and a machine in trouble must still list its waiters. */
 #define ALWAYS_TRIED_PAGES (SZ_1M / PAGE_SIZE)

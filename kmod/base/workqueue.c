@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/errno.h>
 
-#include "capture/workqueue.h"
+#include "base/workqueue.h"
 
 struct workqueue_struct *lockstat_workqueue;
 

@@ -3,8 +3,8 @@
  * The module's only allocator. A measurement is never worth a process, so what
  * cannot be had by reclaim is refused, and the OOM killer is left alone.
  */
-#ifndef LOCKSTAT_CAPTURE_MEMORY_H
-#define LOCKSTAT_CAPTURE_MEMORY_H
+#ifndef LOCKSTAT_BASE_MEMORY_H
+#define LOCKSTAT_BASE_MEMORY_H
 
 #include <linux/gfp.h>
 #include <linux/numa.h>
