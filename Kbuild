@@ -7,25 +7,28 @@ obj-m := lockstat.o
 
 # Waits run through the hot objects. Each object is named once, so that one which moves
 # cannot leave its flags behind.
-hot := key/kfence.o key/slab.o $(addprefix hold/,handover.o history.o ledger.o queue.o shares.o)
+hot := key/kfence.o key/slab.o $(addprefix hold/,handover.o history.o holder.o ledger.o queue.o shares.o)
 hot += key/name.o capture/roster.o
 hot += capture/sharing.o capture/tally.o $(addprefix wait/,count.o owners.o standing.o wait.o)
 hot += wait/sampled.o
 hot += $(addprefix object/,block.o catalog.o files.o net.o sketch.o) wait/objects.o wait/sleeps.o
 hot += $(addprefix source/,releases.o switches.o tracepoints.o unlocks.o wrapper.o)
+hot += $(addprefix app/,futexes.o user_stacks.o view.o) hold/user_handover.o wait/user_waits.o
+hot += source/user_locks.o
 hot += $(addprefix arch/$(SRCARCH)/,$(arch_hot))
 
 cold := main.o base/memory.o base/workqueue.o
 cold += arch/clock.o arch/generation.o $(addprefix arch/$(SRCARCH)/,$(arch_cold))
 cold += $(addprefix key/,address.o context.o export.o layout.o owner.o slub.o)
 cold += object/cgroups.o object/hierarchy.o object/processes.o hold/stacks.o
-cold += $(addprefix capture/,capture.o config.o filter.o ranges.o)
+cold += $(addprefix app/,file_locks.o mapper.o samples.o)
+cold += $(addprefix capture/,beds.o capture.o config.o filter.o ranges.o)
 cold += $(addprefix capture/,rows.o running.o stream.o table.o)
-cold += $(addprefix wait/,census.o slots.o)
+cold += $(addprefix wait/,census.o slots.o user_search.o)
 cold += $(addprefix source/,hooks.o lockdep.o probes.o registry.o tasks.o)
 cold += $(addprefix control/,budget.o control.o parking.o)
 cold += $(addprefix dev/,departed.o device.o outbox.o running_stack.o snapshot.o symbol.o)
-cold += dev/by_name.o dev/waiters.o
+cold += $(addprefix dev/,by_name.o request.o unwinder.o waiters.o)
 cold += $(addprefix pmu/,event.o pmu.o suspend.o sysfs.o)
 
 lockstat-y := $(addprefix kmod/,$(cold) $(hot))

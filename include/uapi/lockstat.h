@@ -64,7 +64,30 @@ enum lockstat_type {
 	LOCKSTAT_TYPE_LOCKDEP_WAIT = 14,
 	LOCKSTAT_TYPE_LOCKDEP_HOLD, /* the count is the number of acquisitions */
 	LOCKSTAT_NR_TYPES,
+
+	/*
+	 * With LOCKSTAT_CONFIG_USER_LOCKS, rows may have these too. One sleep is one wait. A futex
+	 * has the type that LOCKSTAT_IOC_VERDICT gave to the stack that waits for it.
+	 */
+	LOCKSTAT_TYPE_PTHREAD_MUTEX = 16,
+	LOCKSTAT_TYPE_PTHREAD_RWLOCK,
+	LOCKSTAT_TYPE_MALLOC,
+	LOCKSTAT_TYPE_POSIX_SEM,
+	LOCKSTAT_TYPE_FILE_LOCK,
+	LOCKSTAT_TYPE_FUTEX,
+	LOCKSTAT_TYPE_CONDVAR, /* waiting for work; counted only if it is asked for */
+	/*
+	 * A futex wait that ended before its stack had a verdict. Every table keeps those apart by
+	 * LOCKSTAT_ATTR_USER_STACK, and counts them whichever futex types were asked for.
+	 */
+	LOCKSTAT_TYPE_UNSORTED,
+	LOCKSTAT_NR_ALL_TYPES,
 };
+
+#define LOCKSTAT_FIRST_USER_TYPE LOCKSTAT_TYPE_PTHREAD_MUTEX
+
+/* In the @lock of a futex that processes share, beside its offset in their file. */
+#define LOCKSTAT_SHARED_FUTEX (1ULL << 62)
 
 /*
  * What a lock is to the kernel. Without LOCKSTAT_ATTR_SLAB among the attributes
@@ -98,6 +121,9 @@ enum lockstat_role {
 #define LOCKSTAT_KEY_NAME (1U << 11)
 #define LOCKSTAT_KEY_COMM (1U << 12)
 #define LOCKSTAT_KEY_OWNER_COMM (1U << 13)
+/* The attributes of these names. They need LOCKSTAT_CONFIG_USER_LOCKS or _USER_STACKS. */
+#define LOCKSTAT_KEY_USER_STACK (1U << 14)
+#define LOCKSTAT_KEY_OWNER_USER_STACK (1U << 15)
 
 /* Which capture a request is about. */
 enum lockstat_capture_id {
@@ -125,6 +151,7 @@ enum lockstat_loss {
 	LOCKSTAT_LOSS_NO_END, /* its end was never seen */
 	LOCKSTAT_LOSS_REENTERED, /* it interrupted too many handlers */
 	LOCKSTAT_LOSS_MISSED_PROBE,
+	LOCKSTAT_LOSS_32_BIT, /* it was for a user lock, in a 32-bit program */
 	LOCKSTAT_NR_LOSSES,
 };
 
@@ -147,6 +174,8 @@ struct lockstat_table_config {
 #define LOCKSTAT_INFO_PATHS_HIDDEN (1U << 3)
 #define LOCKSTAT_INFO_CGROUP_V1 (1U << 4) /* hierarchies other than 0 can be listed and used */
 #define LOCKSTAT_INFO_BY_NAME (1U << 5) /* LOCKSTAT_SNAPSHOT_BY_NAME can be used */
+/* This file gets no user locks and no user stacks, for want of paths or of CAP_SYS_PTRACE. */
+#define LOCKSTAT_INFO_PROGRAMS_HIDDEN (1U << 6)
 
 /**
  * struct lockstat_info - what the module can do here (LOCKSTAT_IOC_INFO)
@@ -313,6 +342,16 @@ struct lockstat_slab_range {
  * Only locks that record their holder have an owner.
  */
 #define LOCKSTAT_CONFIG_SAMPLED (1U << 7)
+/*
+ * Also count the sleeps on futexes and file locks, of the tasks in the opener's pid namespace. Such
+ * a wait has no kernel stack. Its @lock is an address in the program, or the file's inode number.
+ * Its object is that process or file, and comes with LOCKSTAT_KEY_NAME too.
+ *
+ * The capture needs @max_objects, and can have no @locks, @functions, @roles or @slabs.
+ */
+#define LOCKSTAT_CONFIG_USER_LOCKS (1U << 8)
+/* Give user stacks to the waiters and holders of kernel locks too, and make them all longer. */
+#define LOCKSTAT_CONFIG_USER_STACKS (1U << 9)
 
 /**
  * struct lockstat_config - a private capture (LOCKSTAT_IOC_CONFIGURE)
@@ -320,7 +359,7 @@ struct lockstat_slab_range {
  * @flags: LOCKSTAT_CONFIG_* bits
  * @tables: the tables to keep, used ones first; each sees every wait
  * @stack_depth: frames to keep of a stack, the lock functions' included
- * @types: bit N selects enum lockstat_type N; 0 selects all
+ * @types: bit N selects enum lockstat_type N; 0 selects all but LOCKSTAT_TYPE_CONDVAR
  * @min_wait_ns: shorter waits are left out
  * @cpus: __u32 numbers of the CPUs on which a wait may begin
  * @processes: __u32 process ids; threads born later are included
@@ -701,6 +740,13 @@ struct lockstat_waiter {
  * owner that has just made way for the caller, which must be of the fair class, counts as running.
  */
 #define LOCKSTAT_WAITERS_INTERRUPT (1U << 1)
+/*
+ * First look through all tasks for the waits on user locks that the private capture has not seen
+ * begin. It lists them from then on, until its next start, and never counts them.
+ */
+#define LOCKSTAT_WAITERS_SEARCH (1U << 2)
+/* Give every waiter and owner its user stack. A wait for a user lock always has one. */
+#define LOCKSTAT_WAITERS_USER_STACKS (1U << 3)
 
 /**
  * struct lockstat_waiters - copy the open waits (LOCKSTAT_IOC_WAITERS)
@@ -709,6 +755,8 @@ struct lockstat_waiter {
  * @waiters: of struct lockstat_waiter
  * @attributes: of each wait
  * @hierarchy: in: as in struct lockstat_config. One that is gone has every task in its root.
+ * @user_types: in: bit N: also list the private capture's waits for user locks of type N
+ * @reserved: zero
  */
 struct lockstat_waiters {
 	__u32 size;
@@ -716,6 +764,8 @@ struct lockstat_waiters {
 	struct lockstat_records waiters;
 	struct lockstat_attributes attributes;
 	__aligned_u64 hierarchy;
+	__u32 user_types;
+	__u32 reserved;
 };
 
 #define LOCKSTAT_SYMBOL_LOCK_TEXT (1U << 0) /* in the kernel's spinlock functions */
@@ -763,6 +813,7 @@ enum lockstat_object_kind {
 	LOCKSTAT_OBJECT_NET_DEVICE,
 	LOCKSTAT_OBJECT_CGROUP, /* of LOCKSTAT_ATTR_THROTTLER, or asked for by its id */
 	LOCKSTAT_OBJECT_STACK, /* of LOCKSTAT_ATTR_TAKER */
+	LOCKSTAT_OBJECT_USER_STACK, /* likewise, for a futex */
 };
 
 #define LOCKSTAT_OBJECT_DELETED (1U << 0) /* the path was the file's last */
@@ -779,8 +830,8 @@ enum lockstat_object_kind {
  * struct lockstat_object_facts - an object as it was during the wait; what does not apply is zero
  * @kind: enum lockstat_object_kind
  * @flags: LOCKSTAT_OBJECT_* bits
- * @number: of a file's or a socket's inode; a cgroup's id; a stack's LOCKSTAT_ATTR_GENERATION; or
- *	a device's queue, which is LOCKSTAT_NO_QUEUE for a lock of the whole device
+ * @number: of a file's or a socket's inode; a cgroup's id; a stack's LOCKSTAT_ATTR_GENERATION; a
+ *	user stack's id; or a device's queue, which is LOCKSTAT_NO_QUEUE for the whole device
  * @filesystem: tells that of a file, or a filesystem itself, from others that have had its device
  *	number; 0 while it is being mounted or unmounted
  * @major: of a block device, or of a filesystem as /proc/self/mountinfo has it
@@ -846,6 +897,124 @@ struct lockstat_object {
 	};
 };
 
+/**
+ * struct lockstat_unwinder - open the private capture's user stacks (LOCKSTAT_IOC_UNWINDER)
+ * @size: in: the size of this struct
+ * @flags: in: none yet
+ * @fd: a new file, closed on exec, for LOCKSTAT_IOC_SAMPLE and _VERDICT. poll() tells of samples.
+ * @reserved: zero
+ *
+ * The module cannot unwind a program's stack. It gives each an id, knows it again by the return
+ * addresses in it, and passes one sample of it to the newest such file, if any is open. The file
+ * does not keep the capture, so a process that may get stuck can have it.
+ */
+struct lockstat_unwinder {
+	__u32 size;
+	__u32 flags;
+	__s32 fd;
+	__u32 reserved;
+};
+
+/* The kernel thread that finds a sample's mappings. It too may wait for an mmap_lock. */
+#define LOCKSTAT_MAPPER_NAME "lockstat-mapper"
+
+#define LOCKSTAT_SAMPLE_STACK 8192 /* bytes; an eighth of it without LOCKSTAT_CONFIG_USER_STACKS */
+#define LOCKSTAT_SAMPLE_REGISTERS 32
+#define LOCKSTAT_SAMPLE_MAPPINGS 16
+#define LOCKSTAT_MAX_RETURNS 48
+
+/* What a task was doing when its user stack was taken. */
+enum lockstat_occasion {
+	LOCKSTAT_AT_KERNEL_LOCK, /* or anything else that is none of these */
+	LOCKSTAT_AT_FUTEX_WAIT,
+	LOCKSTAT_AT_FILE_LOCK_WAIT,
+	LOCKSTAT_AT_USER_RELEASE,
+};
+
+/**
+ * struct lockstat_mapping - executable memory that maps a file
+ * @start: its first address
+ * @end: past its last
+ * @offset: of @start in the file
+ * @file: the same for all mappings of one file
+ * @fd: that very file, opened with O_PATH and O_CLOEXEC, for the caller to close; or -1
+ * @reserved: zero
+ */
+struct lockstat_mapping {
+	__aligned_u64 start;
+	__aligned_u64 end;
+	__aligned_u64 offset;
+	__aligned_u64 file;
+	__s32 fd;
+	__u32 reserved;
+};
+
+/**
+ * struct lockstat_sample - take the oldest sample of a user stack (LOCKSTAT_IOC_SAMPLE)
+ * @size: in: the size of this struct
+ * @id: the stack's, from 1 up. It comes again if its mappings could not be read.
+ * @stack: in: the address of LOCKSTAT_SAMPLE_STACK bytes, which get the memory from @sp up
+ * @stack_length: how many of them it got
+ * @occasion: enum lockstat_occasion
+ * @process: as LOCKSTAT_ATTR_OBJECT of the process's futexes. An exec changes it.
+ * @task: the process
+ * @futex: with LOCKSTAT_AT_FUTEX_WAIT, its address
+ * @futex_operation: likewise, FUTEX_WAIT or the like, with no flags
+ * @futex_value: likewise, what the task expected there
+ * @ip: where the task will go on
+ * @sp: its stack pointer
+ * @nr_registers: of @registers
+ * @nr_mappings: of @mappings; 0 if the process's mmap_lock was not to be had
+ * @registers: by their numbers in DWARF
+ * @mappings: those that @ip and the words of the stack point into, and the program's own
+ *
+ * It fails with EAGAIN if there is no sample, with EINPROGRESS if one is on its way, and with
+ * ESTALE if the capture is gone or has a newer unwinder. The caller's process is never sampled.
+ */
+struct lockstat_sample {
+	__u32 size;
+	__u32 id;
+	__aligned_u64 stack;
+	__u32 stack_length;
+	__u32 occasion;
+	__aligned_u64 process;
+	struct lockstat_task task;
+	__aligned_u64 futex;
+	__u32 futex_operation;
+	__u32 futex_value;
+	__aligned_u64 ip;
+	__aligned_u64 sp;
+	__u32 nr_registers;
+	__u32 nr_mappings;
+	__aligned_u64 registers[LOCKSTAT_SAMPLE_REGISTERS];
+	struct lockstat_mapping mappings[LOCKSTAT_SAMPLE_MAPPINGS];
+};
+
+#define LOCKSTAT_VERDICT_READER (1U << 0) /* the waiter will share the lock with others */
+#define LOCKSTAT_VERDICT_BEHIND_READERS (1U << 1) /* the last of those will wake it */
+
+/**
+ * struct lockstat_verdict - tell what unwinding a sample has shown (LOCKSTAT_IOC_VERDICT)
+ * @size: the size of this struct
+ * @id: of the stack. If newer ones have taken its place, nothing is done.
+ * @type: with LOCKSTAT_AT_FUTEX_WAIT, the enum lockstat_type of what it waits for; otherwise 0
+ * @flags: LOCKSTAT_VERDICT_* bits
+ * @futex_offset: of the futex in its lock; a multiple of 4
+ * @owner_offset: how far past the futex the lock has its holder's thread id: 8, 12 or 16; or 0
+ * @nr_returns: of @returns; with none, all that might be a return address goes on counting
+ * @returns: how far past @sp each return address lies that is to tell this stack from others
+ */
+struct lockstat_verdict {
+	__u32 size;
+	__u32 id;
+	__u8 type;
+	__u8 flags;
+	__u8 futex_offset;
+	__u8 owner_offset;
+	__u32 nr_returns;
+	__u16 returns[LOCKSTAT_MAX_RETURNS];
+};
+
 /* The numbers hold no size, so that they stay the same as the structs grow. */
 #define LOCKSTAT_IOC_MAGIC 0xBB
 #define LOCKSTAT_IOC_INFO _IO(LOCKSTAT_IOC_MAGIC, 0)
@@ -861,6 +1030,10 @@ struct lockstat_object {
 #define LOCKSTAT_IOC_HIERARCHY _IO(LOCKSTAT_IOC_MAGIC, 10)
 #define LOCKSTAT_IOC_PARK _IO(LOCKSTAT_IOC_MAGIC, 11)
 #define LOCKSTAT_IOC_UNPARK _IO(LOCKSTAT_IOC_MAGIC, 12)
+#define LOCKSTAT_IOC_UNWINDER _IO(LOCKSTAT_IOC_MAGIC, 13)
+/* Of an unwinder's file. */
+#define LOCKSTAT_IOC_SAMPLE _IO(LOCKSTAT_IOC_MAGIC, 14)
+#define LOCKSTAT_IOC_VERDICT _IO(LOCKSTAT_IOC_MAGIC, 15)
 
 /* The generic netlink family only sends, and only to a configured port. */
 #define LOCKSTAT_GENL_NAME "lockstat"
@@ -903,6 +1076,9 @@ enum lockstat_genl_attribute {
 	LOCKSTAT_ATTR_TAKER,
 	/* Beside LOCKSTAT_OWNER_PREEMPTED: the cgroup whose CPU limit keeps the owner from running. */
 	LOCKSTAT_ATTR_THROTTLER,
+	/* u32: the @id of a struct lockstat_sample. The owner's is of its release, if that was seen. */
+	LOCKSTAT_ATTR_USER_STACK,
+	LOCKSTAT_ATTR_OWNER_USER_STACK,
 	LOCKSTAT_NR_ATTRS,
 };
 

@@ -4,10 +4,12 @@
 #include <linux/pid_namespace.h>
 #include <linux/sizes.h>
 
+#include "app/user_stacks.h"
 #include "capture/capture.h"
 #include "base/memory.h"
 #include "capture/sharing.h"
 #include "capture/stream.h"
+#include "capture/user_wait.h"
 #include "compat/compat.h"
 #include "object/catalog.h"
 
@@ -94,13 +96,20 @@ static void free_cpus(struct lockstat_capture *capture)
 	free_percpu(capture->cpus);
 }
 
+static u32 nr_types(const struct lockstat_capture *capture)
+{
+	if (capture->flags & LOCKSTAT_CONFIG_USER_LOCKS)
+		return LOCKSTAT_NR_ALL_TYPES;
+	return capture->counts_contention ? LOCKSTAT_NR_LOCK_TYPES : LOCKSTAT_NR_TYPES;
+}
+
 static int alloc_tables(struct lockstat_capture *capture, const struct lockstat_config *config)
 {
 	unsigned int i;
 
 	for (i = 0; i < LOCKSTAT_ALL_TABLES && lockstat_table_config(config, i)->max_rows; i++) {
 		capture->tables[i] = lockstat_table_alloc(lockstat_table_config(config, i),
-							  capture->stack_depth);
+							  capture->stack_depth, nr_types(capture));
 		if (!capture->tables[i])
 			return -ENOMEM;
 		capture->nr_tables++;
@@ -142,6 +151,28 @@ static int alloc_catalog(struct lockstat_capture *capture, u32 max_objects)
 	return catalog->texts ? 0 : -ENOMEM;
 }
 
+static int alloc_user_side(struct lockstat_capture *capture, u32 types)
+{
+	struct lockstat_user_stacks *stacks;
+
+	if (!(capture->flags & LOCKSTAT_USER_FLAGS))
+		return 0;
+	stacks = lockstat_user_stacks_create(capture->flags & LOCKSTAT_CONFIG_USER_STACKS,
+					     capture->pid_ns ?: &init_pid_ns);
+	if (IS_ERR(stacks))
+		return PTR_ERR(stacks);
+	capture->user_stacks = stacks;
+	if (!(capture->flags & LOCKSTAT_CONFIG_USER_LOCKS))
+		return 0;
+
+	capture->user_types = LOCKSTAT_USER_TYPES & (types ?: ~BIT(LOCKSTAT_TYPE_CONDVAR));
+	if (capture->user_types & LOCKSTAT_FUTEX_TYPES)
+		capture->user_types |= BIT(LOCKSTAT_TYPE_UNSORTED);
+	capture->user_beds =
+		lockstat_beds_alloc(LOCKSTAT_USER_ROOMS, sizeof(struct lockstat_user_wait));
+	return capture->user_beds ? 0 : -ENOMEM;
+}
+
 static int alloc_sharing(struct lockstat_capture *capture)
 {
 	u32 depth = capture->needs & LOCKSTAT_KEY_OWNER_STACK ? capture->stack_depth : 0;
@@ -149,6 +180,9 @@ static int alloc_sharing(struct lockstat_capture *capture)
 	capture->sharing = lockstat_sharing_alloc(capture->pid_ns, depth);
 	if (!capture->sharing)
 		return -ENOMEM;
+	if (capture->flags & LOCKSTAT_CONFIG_USER_STACKS &&
+	    capture->needs & LOCKSTAT_KEY_OWNER_USER_STACK)
+		capture->sharing->histories.user_stacks = capture->user_stacks;
 	capture->sharing->histories.catalog = capture->catalog;
 	capture->sharing->histories.hierarchy = capture->hierarchy;
 	capture->sharing->histories.wants_cgroups = capture->needs & LOCKSTAT_KEY_OWNER_CGROUP;
@@ -170,9 +204,10 @@ static void choose_paths(struct lockstat_capture *capture)
 		capture->plain = true;
 		return;
 	}
-	capture->counts_as_is = !capture->has_coarse_keys && !capture->hierarchy &&
-				!capture->min_wait_ns && !capture->pid_ns && !capture->sharing &&
-				!capture->stream;
+	capture->changes_key = capture->has_coarse_keys || capture->hierarchy || capture->pid_ns ||
+			       capture->flags & LOCKSTAT_CONFIG_USER_STACKS;
+	capture->counts_as_is = !capture->changes_key && !capture->min_wait_ns &&
+				!capture->sharing && !capture->stream;
 	capture->plain = capture->counts_as_is && !capture->filter.selective &&
 			 !capture->filter.functions.count;
 }
@@ -188,6 +223,8 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 
 	if (keys < 0)
 		return ERR_PTR(keys);
+	if (config->flags & LOCKSTAT_USER_FLAGS && opener->programs_hidden)
+		return ERR_PTR(-EPERM);
 	ret = lockstat_hierarchy_check(config->hierarchy);
 	if (ret)
 		return ERR_PTR(ret);
@@ -231,6 +268,9 @@ struct lockstat_capture *lockstat_capture_create(const struct lockstat_config *c
 	ret = alloc_catalog(capture, config->max_objects);
 	if (ret)
 		goto err_destroy;
+	ret = alloc_user_side(capture, config->types);
+	if (ret)
+		goto err_destroy;
 	capture->uses_ledgers =
 		capabilities->is_standing || config->flags & LOCKSTAT_CONFIG_SAMPLED;
 	if (capture->needs & LOCKSTAT_OWNER_KEYS && !capture->uses_ledgers)
@@ -256,6 +296,9 @@ void lockstat_capture_destroy(struct lockstat_capture *capture)
 		lockstat_stream_destroy(capture->stream);
 	if (capture->sharing)
 		lockstat_sharing_free(capture->sharing);
+	if (capture->user_stacks)
+		lockstat_user_stacks_destroy(capture->user_stacks);
+	lockstat_free(capture->user_beds);
 	if (capture->catalog)
 		free_percpu(capture->catalog->texts);
 	lockstat_free(capture->catalog);
@@ -276,6 +319,10 @@ size_t lockstat_capture_bytes(const struct lockstat_capture *capture)
 	if (capture->catalog)
 		bytes += lockstat_catalog_bytes(capture->max_objects) +
 			 num_possible_cpus() * sizeof(struct lockstat_text);
+	if (capture->user_stacks)
+		bytes += lockstat_user_stacks_bytes(capture->user_stacks);
+	if (capture->user_beds)
+		bytes += lockstat_beds_bytes(capture->user_beds);
 	if (capture->stream)
 		bytes += sizeof(*capture->stream);
 	for (i = 0; i < capture->nr_tables; i++)

@@ -20,7 +20,8 @@ struct lockstat_capture {
 	bool counts_contention; /* or else the events of a source that replaces them */
 	bool uses_ledgers; /* for its owners, and so has no @sharing */
 	bool plain; /* it has no filter, and counts as is or is sampled */
-	bool counts_as_is; /* it has none of the next six */
+	bool counts_as_is; /* it does not change the key, and has no minimum, sharing or stream */
+	bool changes_key; /* for its coarse keys, hierarchy, pid namespace or user stacks */
 	bool has_coarse_keys;
 	u32 hierarchy; /* in which it wants cgroups; 0 for v2, or if it wants none */
 	u64 min_wait_ns;
@@ -28,6 +29,9 @@ struct lockstat_capture {
 	struct lockstat_sharing *sharing; /* if it wants owners */
 	struct lockstat_stream *stream;
 	struct lockstat_catalog *catalog; /* if it keeps objects */
+	struct lockstat_user_stacks *user_stacks; /* if it wants those, or user locks */
+	struct lockstat_beds *user_beds; /* if it wants user locks */
+	u32 user_types; /* which of them, with LOCKSTAT_TYPE_UNSORTED if that may be one */
 	u32 max_objects;
 	u64 attributes; /* that its snapshots have room for */
 	struct lockstat_filter filter;

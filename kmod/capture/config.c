@@ -9,7 +9,7 @@
 static u32 known_flags(const struct lockstat_capabilities *capabilities)
 {
 	return LOCKSTAT_CONFIG_DESCENDANTS | LOCKSTAT_CONFIG_CHILDREN | LOCKSTAT_CONFIG_STREAM |
-	       LOCKSTAT_CONFIG_SAMPLED | capabilities->source_flags;
+	       LOCKSTAT_CONFIG_SAMPLED | LOCKSTAT_CONFIG_USER_STACKS | capabilities->source_flags;
 }
 
 /* These two return the bits that can be used on this kernel. */
@@ -33,6 +33,11 @@ static bool parts_agree(const struct lockstat_config *config, u32 keys)
 		return false;
 	if (keys & LOCKSTAT_KEY_OBJECT && !config->max_objects)
 		return false;
+	if (keys & LOCKSTAT_USER_STACK_KEYS && !(config->flags & LOCKSTAT_USER_FLAGS))
+		return false;
+	if (config->flags & LOCKSTAT_CONFIG_USER_LOCKS &&
+	    (!config->max_objects || config->functions.count))
+		return false;
 	return config->stack_depth ||
 	       !(stream || keys & lockstat_keys_of_form(LOCKSTAT_FORM_STACK) ||
 		 config->functions.count);
@@ -40,7 +45,8 @@ static bool parts_agree(const struct lockstat_config *config, u32 keys)
 
 static bool keys_agree(u32 keys)
 {
-	if (keys & LOCKSTAT_KEY_OWNER_STACK && !(keys & LOCKSTAT_OWNER_KEYS))
+	if (keys & (LOCKSTAT_KEY_OWNER_STACK | LOCKSTAT_KEY_OWNER_USER_STACK) &&
+	    !(keys & LOCKSTAT_OWNER_KEYS))
 		return false;
 	return !(keys & LOCKSTAT_KEY_NAME && keys & LOCKSTAT_KEY_LOCK) &&
 	       !(keys & LOCKSTAT_KEY_COMM && keys & LOCKSTAT_KEY_THREAD) &&

@@ -36,6 +36,7 @@ struct lockstat_capabilities {
 	bool is_standing;
 };
 
+#define LOCKSTAT_USER_FLAGS (LOCKSTAT_CONFIG_USER_LOCKS | LOCKSTAT_CONFIG_USER_STACKS)
 #define LOCKSTAT_ALL_TABLES (LOCKSTAT_MAX_TABLES + LOCKSTAT_MORE_TABLES)
 
 /* Of a struct lockstat_config or lockstat_status. */

@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "compat/compat.h"
 #include "key/slab.h"
+#include "key/types.h"
 #include "object/hierarchy.h"
 
 #define PID_BITMAP_BYTES (PID_MAX_LIMIT / BITS_PER_BYTE)
@@ -213,9 +214,12 @@ int lockstat_filter_init(struct lockstat_filter *filter, const struct lockstat_c
 			 const struct lockstat_opener *opener)
 {
 	struct pid_namespace *ns = opener->pid_ns;
+	u32 types = LOCKSTAT_KERNEL_TYPES;
 	int ret;
 
-	if (config->types & ~GENMASK(LOCKSTAT_NR_LOCK_TYPES - 1, 0) ||
+	if (config->flags & LOCKSTAT_CONFIG_USER_LOCKS)
+		types |= LOCKSTAT_USER_TYPES;
+	if (config->types & ~types ||
 	    config->roles & ~GENMASK(LOCKSTAT_NR_ROLES - 1, LOCKSTAT_ROLE_NONE + 1))
 		return -EINVAL;
 
@@ -252,9 +256,9 @@ int lockstat_filter_init(struct lockstat_filter *filter, const struct lockstat_c
 
 	lockstat_ranges_seal(&filter->locks);
 	lockstat_ranges_seal(&filter->functions);
-	filter->selective = filter->types || filter->roles || filter->cpus ||
-			    lockstat_filter_picks_tasks(filter) || filter->slabs ||
-			    filter->locks.count;
+	filter->picks_waiters = filter->cpus || lockstat_filter_picks_tasks(filter);
+	filter->selective = filter->picks_waiters || filter->types || filter->roles ||
+			    filter->slabs || filter->locks.count;
 	return 0;
 }
 

@@ -13,6 +13,7 @@
  */
 struct lockstat_filter {
 	bool selective; /* some part other than @functions is set */
+	bool picks_waiters; /* by task or by CPU */
 	bool descendants;
 	bool children;
 	u32 types;

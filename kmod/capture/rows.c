@@ -60,7 +60,7 @@ bool lockstat_row_carry(struct lockstat_table *table, struct lockstat_table_row 
 void lockstat_folds_absorb(struct lockstat_folds *folds, const struct lockstat_table *table,
 			   const struct lockstat_entry *entry)
 {
-	struct lockstat_sums *other = &folds->other[entry->key.type];
+	struct lockstat_sums *other = &folds->other[lockstat_plain_type(entry->key.type)];
 	const struct lockstat_layout *layout = &table->layout;
 
 	lockstat_stats_add(&other->stats, lockstat_entry_count(entry), &entry->times);

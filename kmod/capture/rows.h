@@ -156,7 +156,7 @@ static __always_inline bool lockstat_fold_row(const struct lockstat_table *table
 			return false;
 	}
 
-	other = &folds->other[row->key.type];
+	other = &folds->other[lockstat_plain_type(row->key.type)];
 	lockstat_row_add_to(table, row, &other->stats);
 	other->spin_ns += row->times.spin_ns;
 	if (lockstat_has_blame(&table->layout))

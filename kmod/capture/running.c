@@ -23,7 +23,7 @@ int lockstat_running_free_index(void)
 void lockstat_running_set(unsigned int index, struct lockstat_capture *capture)
 {
 	unsigned long plain = 0, choosy = 0, with_histories = 0, with_objects = 0, with_sleeps = 0;
-	unsigned long with_ledgers = 0;
+	unsigned long with_ledgers = 0, with_user_locks = 0;
 	bool sleeps_are_scoped = false;
 	u32 plain_needs = 0, depth = 1; /* a handler may see a stopped capture's needs with it */
 
@@ -36,6 +36,8 @@ void lockstat_running_set(unsigned int index, struct lockstat_capture *capture)
 			__set_bit(index, &with_sleeps);
 			sleeps_are_scoped |= capture->filter.selective;
 		}
+		if (capture && capture->user_beds)
+			__set_bit(index, &with_user_locks);
 		if (!capture || !capture->counts_contention)
 			continue;
 		__set_bit(index, capture->plain ? &plain : &choosy);
@@ -61,6 +63,8 @@ void lockstat_running_set(unsigned int index, struct lockstat_capture *capture)
 	WRITE_ONCE(lockstat_running.with_objects, with_objects);
 	WRITE_ONCE(lockstat_running.demanding, choosy | with_objects);
 	WRITE_ONCE(lockstat_running.with_sleeps, with_sleeps);
+	WRITE_ONCE(lockstat_running.with_user_locks, with_user_locks);
+	WRITE_ONCE(lockstat_running.with_user_holders, with_user_locks & with_histories);
 	WRITE_ONCE(lockstat_running.sleeps_are_scoped, sleeps_are_scoped);
 }
 

@@ -64,6 +64,7 @@ static void set_owner(struct lockstat_key *key, const struct lockstat_histories 
 		lockstat_describe_namesakes(&key->owner_comm, &holder->task);
 	key->owner_cgroup = holder->cgroup;
 	key->owner_throttler = holder->throttler;
+	key->owner_user_stack = holder->user_stack;
 	key->owner_state = holder->state;
 	key->owner_origin = holder->origin;
 	if (histories->stacks)

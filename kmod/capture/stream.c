@@ -9,8 +9,9 @@
 #include <net/genetlink.h>
 
 #include "base/memory.h"
-#include "capture/stream.h"
 #include "base/workqueue.h"
+#include "capture/config.h"
+#include "capture/stream.h"
 #include "compat/compat.h"
 #include "key/export.h"
 
@@ -209,6 +210,10 @@ static u32 keys_of(const struct lockstat_config *config)
 		keys &= ~LOCKSTAT_KEY_OBJECT;
 	if (!(config->attributes & BIT_ULL(LOCKSTAT_ATTR_OWNER_CGROUP)))
 		keys &= ~LOCKSTAT_KEY_OWNER_CGROUP;
+	if (!(config->flags & LOCKSTAT_USER_FLAGS))
+		keys &= ~LOCKSTAT_USER_STACK_KEYS;
+	if (!(config->attributes & BIT_ULL(LOCKSTAT_ATTR_OWNER_USER_STACK)))
+		keys &= ~LOCKSTAT_KEY_OWNER_USER_STACK;
 	return keys;
 }
 

@@ -18,7 +18,7 @@ static size_t nr_chains(const struct lockstat_table *table)
 }
 
 struct lockstat_table *lockstat_table_alloc(const struct lockstat_table_config *config,
-					    u32 stack_depth)
+					    u32 stack_depth, u32 nr_types)
 {
 	struct lockstat_table *table = lockstat_alloc(sizeof(*table));
 
@@ -27,6 +27,7 @@ struct lockstat_table *lockstat_table_alloc(const struct lockstat_table_config *
 
 	lockstat_layout_init(&table->layout, config->keys, stack_depth);
 	table->max_rows = config->max_rows;
+	table->nr_types = nr_types;
 	table->stride =
 		offsetof(struct lockstat_table_row, key) + lockstat_packed_size(&table->layout);
 	table->chain_shift = 64 - max(order_base_2(table->max_rows), MIN_CHAIN_BITS);

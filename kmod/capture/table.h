@@ -42,6 +42,7 @@ struct lockstat_table {
 	u32 chain_shift;
 	u32 sample_step;
 	u32 nr_carries;
+	u32 nr_types; /* that its waits can have */
 	bool frozen; /* the reader is copying it, so handlers must not fold a row */
 	void *rows;
 	u64 *scores; /* of each row; apart from them, so that a sample touches less memory */
@@ -55,18 +56,18 @@ struct lockstat_table {
 
 	/* The reader's own. */
 	u64 emptied_ns; /* the capture's duration when the table was last empty */
-	struct lockstat_sums other[LOCKSTAT_NR_TYPES];
+	struct lockstat_sums other[LOCKSTAT_NR_ALL_TYPES];
 };
 
 /* What one writer has folded. Each has its own, or all CPUs would write one cache line. */
 struct lockstat_folds {
 	u32 next_sample;
-	struct lockstat_sums other[LOCKSTAT_NR_TYPES];
+	struct lockstat_sums *other; /* for each of the table's types */
 	struct lockstat_streak streak;
 };
 
 struct lockstat_table *lockstat_table_alloc(const struct lockstat_table_config *config,
-					    u32 stack_depth);
+					    u32 stack_depth, u32 nr_types);
 void lockstat_table_free(struct lockstat_table *table);
 size_t lockstat_table_bytes(const struct lockstat_table *table);
 

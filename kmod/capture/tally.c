@@ -58,7 +58,8 @@ size_t lockstat_tallies_bytes(struct lockstat_table *const *tables, size_t entry
 
 	for (table = tables; *table; table++)
 		bytes += sizeof(struct lockstat_tally) +
-			 tally_capacity(tables, *table, entry_bytes) * entry_stride(*table);
+			 tally_capacity(tables, *table, entry_bytes) * entry_stride(*table) +
+			 (*table)->nr_types * sizeof(struct lockstat_sums);
 	return bytes;
 }
 
@@ -83,7 +84,8 @@ static __always_inline struct lockstat_entry *advance_hand(struct lockstat_tally
 	return entry;
 }
 
-static void init_tally(struct lockstat_tally *tally, struct lockstat_table *table, size_t capacity)
+/* Returns where it ends. */
+static void *init_tally(struct lockstat_tally *tally, struct lockstat_table *table, size_t capacity)
 {
 	tally->table = table;
 	if ((table->layout.keys & ~LOCKSTAT_KEY_STACK) == LOCKSTAT_KEY_LOCK)
@@ -94,6 +96,8 @@ static void init_tally(struct lockstat_tally *tally, struct lockstat_table *tabl
 	tally->end = (void *)&tally->entries[capacity * tally->stride];
 	while (capacity--)
 		add_free_entry(tally, (void *)&tally->entries[capacity * tally->stride]);
+	tally->folds.other = (void *)tally->end;
+	return tally->folds.other + table->nr_types;
 }
 
 static struct lockstat_tally **vacancy_for(struct lockstat_tallies *tallies, u32 keys)
@@ -120,10 +124,11 @@ struct lockstat_tallies *lockstat_tallies_alloc(struct lockstat_table *const *ta
 	if (!tallies)
 		return NULL;
 
-	for (i = 0, tally = (void *)(tallies + 1); tables[i]; i++, tally = (void *)tally->end) {
-		init_tally(tally, tables[i], tally_capacity(tables, tables[i], entry_bytes));
+	for (i = 0, tally = (void *)(tallies + 1); tables[i]; i++) {
 		tallies->all[i] = tally;
 		*vacancy_for(tallies, tables[i]->layout.keys) = tally;
+		tally = init_tally(tally, tables[i],
+				   tally_capacity(tables, tables[i], entry_bytes));
 	}
 	if (tallies->shaped[LOCKSTAT_BY_LOCK_AND_STACK]) {
 		tallies->shaped[LOCKSTAT_BY_LOCK_AND_STACK]->by_lock =
@@ -341,8 +346,7 @@ static noinline struct lockstat_entry *add_key(struct lockstat_tally *tally,
 }
 
 /* For a task that has no entry in a tally of the shape LOCKSTAT_BY_OWNER. */
-struct lockstat_entry *lockstat_tally_add_task(struct lockstat_tally *tally,
-					       enum lockstat_type type,
+struct lockstat_entry *lockstat_tally_add_task(struct lockstat_tally *tally, u64 type,
 					       const struct lockstat_task *task)
 {
 	struct lockstat_entry *entry = add_empty_entry(tally, lockstat_task_chain(task));
@@ -474,7 +478,7 @@ static void flush_tally(struct lockstat_tally *tally)
 		if (entry->is_used && pass_on(tally, entry, true) != LOCKSTAT_ABSORBED)
 			cpu_relax();
 	}
-	for (type = 0; type < LOCKSTAT_NR_TYPES; type++)
+	for (type = 0; type < tally->table->nr_types; type++)
 		lockstat_sums_move(&tally->table->other[type], &tally->folds.other[type]);
 	lockstat_streak_end(&tally->folds.streak);
 }

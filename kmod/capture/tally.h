@@ -77,8 +77,7 @@ void lockstat_tallies_blame(struct lockstat_tallies *tallies, const struct locks
 struct lockstat_entry *lockstat_tally_count_new(struct lockstat_tally *tally,
 						const struct lockstat_key *key, u64 ns,
 						size_t bucket, size_t chain);
-struct lockstat_entry *lockstat_tally_add_task(struct lockstat_tally *tally,
-					       enum lockstat_type type,
+struct lockstat_entry *lockstat_tally_add_task(struct lockstat_tally *tally, u64 type,
 					       const struct lockstat_task *task);
 void lockstat_tally_retire(struct lockstat_tally *tally, struct lockstat_entry *full);
 
@@ -190,8 +189,7 @@ static __always_inline void lockstat_shape_count(struct lockstat_tallies *tallie
 }
 
 /* For a tally of the shape LOCKSTAT_BY_OWNER. */
-static __always_inline void lockstat_tally_blame_task(struct lockstat_tally *tally,
-						      enum lockstat_type type,
+static __always_inline void lockstat_tally_blame_task(struct lockstat_tally *tally, u64 type,
 						      const struct lockstat_task *task,
 						      struct lockstat_blame blame)
 {

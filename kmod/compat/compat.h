@@ -7,10 +7,12 @@
 #define LOCKSTAT_COMPAT_H
 
 #include <linux/context_tracking_state.h>
+#include <linux/futex.h>
 #include <linux/irq_work.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/sched/clock.h>
+#include <linux/unistd.h>
 #include <asm/word-at-a-time.h> /* load_unaligned_zeropad() has no neutral header */
 
 #include "features.h"
@@ -64,6 +66,11 @@ fault:
 #endif
 
 /* 5.14 */
+#ifndef FUTEX_LOCK_PI2
+#define FUTEX_LOCK_PI2 13
+#endif
+
+/* 5.14 */
 #ifdef HAVE_TASK_STATE
 #define task_raw_state(task) READ_ONCE((task)->__state)
 #else
@@ -92,6 +99,13 @@ fault:
 #error "Before 5.15, lockstat needs CONFIG_PREEMPT_RT off"
 #endif
 #define rt_mutex_base rt_mutex
+#endif
+
+/* 5.16 */
+#ifdef HAVE_FOLIO_INDEX
+#define head_page_index(head) (((const struct folio *)(head))->index)
+#else
+#define head_page_index(head) ((head)->index)
 #endif
 
 /* 5.19: only with its tracepoints can a writer's wait begin before it has blocked the readers. */
@@ -138,6 +152,19 @@ static inline bool module_get_region(const struct module *module, unsigned int i
 	return index < 2;
 #endif
 }
+
+/* 6.7 */
+#ifndef __NR_futex_wait
+#define __NR_futex_wake 454
+#define __NR_futex_wait 455
+#endif
+
+/* 6.9 */
+#ifdef HAVE_FILE_LOCK_CORE
+#define file_lock_member(name) c.flc_##name
+#else
+#define file_lock_member(name) fl_##name
+#endif
 
 /* 6.18 */
 #ifdef HAVE_TASK_THROTTLED

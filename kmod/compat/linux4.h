@@ -72,6 +72,12 @@ static inline long lockstat_compat_ioctl(struct file *file, unsigned int number,
 #define cgroup_id(cgroup) ((cgroup)->kn->id.id)
 #endif
 
+/* 5.6 */
+#ifndef pmd_leaf
+#define pmd_leaf pmd_large
+#define pud_leaf pud_large
+#endif
+
 /* 5.7: before it, a frozen filesystem's rwsem had this for its writer, in 4.19 with every bit set. */
 #ifdef RWSEM_OWNER_UNKNOWN
 #define rwsem_writer_is_unknown(owner) ((owner) == (unsigned long)RWSEM_OWNER_UNKNOWN)
@@ -92,6 +98,13 @@ static inline long lockstat_compat_ioctl(struct file *file, unsigned int number,
 /* 5.8 */
 #ifndef HAVE_MMAP_LOCK
 #define mmap_lock mmap_sem
+#endif
+
+/* 5.8 */
+#ifndef HAVE_MMAP_LOCK_H
+#define mmap_read_trylock(mm) down_read_trylock(&(mm)->mmap_lock)
+#define mmap_read_lock_killable(mm) down_read_killable(&(mm)->mmap_lock)
+#define mmap_read_unlock(mm) up_read(&(mm)->mmap_lock)
 #endif
 
 #endif

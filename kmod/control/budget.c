@@ -75,7 +75,7 @@ static int change_reservation(size_t *reserved, size_t bytes)
 /* Of a full table, with a row of other waits for each type. */
 static size_t snapshot_max_bytes(const struct lockstat_layout *layout, u32 max_rows, u64 attributes)
 {
-	return (max_rows + LOCKSTAT_NR_TYPES) * lockstat_row_stride(layout, attributes);
+	return (max_rows + LOCKSTAT_NR_ALL_TYPES) * lockstat_row_stride(layout, attributes);
 }
 
 /* Nearly all of what a large capture reserves, and never more than that. */

@@ -2,6 +2,7 @@
 /* Starting, stopping and resetting captures, and the standing one. */
 #include <linux/pid_namespace.h>
 
+#include "capture/beds.h"
 #include "capture/rows.h"
 #include "capture/running.h"
 #include "capture/sharing.h"
@@ -12,6 +13,7 @@
 #include "source/registry.h"
 #include "wait/count.h"
 #include "wait/sleeps.h"
+#include "wait/user_search.h"
 
 /*
  * A table for each view, so that a churn of heap locks or of threads does not
@@ -64,6 +66,8 @@ static int start(struct lockstat_capture *capture)
 	if (capture->sharing)
 		lockstat_histories_clear(&capture->sharing->histories,
 					 lockstat_running_next_epoch());
+	if (capture->user_beds)
+		lockstat_beds_clear(capture->user_beds);
 	set_running(index, capture);
 	lockstat_filter_adopt(&capture->filter);
 	capture->started_cpu_ns = lockstat_sources_cpu_ns(capture);
@@ -96,8 +100,9 @@ static void count_if_pending(struct lockstat_slot *slot, enum lockstat_context c
 		open->count++;
 }
 
-static u64 count_open_waits(const struct lockstat_capture *capture)
+static u64 count_open_waits(struct lockstat_capture *capture)
 {
+	const struct lockstat_user_choice all_its_own = { capture->user_types, true };
 	struct open_count open = { .capture = capture };
 
 	if (!lockstat_capture_is_running(capture))
@@ -105,6 +110,8 @@ static u64 count_open_waits(const struct lockstat_capture *capture)
 	if (capture->flags & LOCKSTAT_CONFIG_SLEEPS)
 		return lockstat_sleeps_count_open(capture);
 	lockstat_slots_visit_open(count_if_pending, &open);
+	if (capture->user_beds)
+		open.count += lockstat_user_waits_count(capture, all_its_own, capture->first_epoch);
 	return open.count;
 }
 

@@ -21,6 +21,9 @@
 #define LOCKSTAT_WAITERS_SIZE_1 32
 #define LOCKSTAT_OBJECT_SIZE_1 1168
 #define LOCKSTAT_HIERARCHY_SIZE_1 272
+#define LOCKSTAT_UNWINDER_SIZE_1 16
+#define LOCKSTAT_SAMPLE_SIZE_1 992
+#define LOCKSTAT_VERDICT_SIZE_1 112
 
 static_assert(offsetofend(struct lockstat_info, version) == LOCKSTAT_INFO_SIZE_1);
 static_assert(offsetofend(struct lockstat_config, reserved) == LOCKSTAT_CONFIG_SIZE_1);
@@ -31,6 +34,9 @@ static_assert(offsetofend(struct lockstat_symbol, module) == LOCKSTAT_SYMBOL_SIZ
 static_assert(offsetofend(struct lockstat_waiters, waiters) == LOCKSTAT_WAITERS_SIZE_1);
 static_assert(offsetofend(struct lockstat_object, text) == LOCKSTAT_OBJECT_SIZE_1);
 static_assert(offsetofend(struct lockstat_hierarchy, name) == LOCKSTAT_HIERARCHY_SIZE_1);
+static_assert(offsetofend(struct lockstat_unwinder, reserved) == LOCKSTAT_UNWINDER_SIZE_1);
+static_assert(offsetofend(struct lockstat_sample, mappings) == LOCKSTAT_SAMPLE_SIZE_1);
+static_assert(offsetofend(struct lockstat_verdict, returns) == LOCKSTAT_VERDICT_SIZE_1);
 
 /* So do records, since programs are told their stride and where their frames are. */
 static_assert(offsetofend(struct lockstat_row, stats) == 768);
@@ -47,5 +53,6 @@ static_assert(sizeof(struct lockstat_records) == 24);
 static_assert(sizeof(struct lockstat_attributes) == 16);
 static_assert(sizeof(struct lockstat_slab_range) == 64);
 static_assert(sizeof(struct lockstat_object_facts) == 112);
+static_assert(sizeof(struct lockstat_mapping) == 40);
 
 #endif

@@ -19,8 +19,10 @@
 #include "dev/abi.h"
 #include "dev/departed.h"
 #include "dev/device.h"
+#include "dev/request.h"
 #include "dev/snapshot.h"
 #include "dev/symbol.h"
+#include "dev/unwinder.h"
 #include "dev/waiters.h"
 #include "key/export.h"
 #include "key/slab.h"
@@ -30,7 +32,6 @@
 #include "wait/slots.h"
 
 union request {
-	u32 size;
 	struct lockstat_info info;
 	struct lockstat_config config;
 	struct lockstat_control control;
@@ -40,6 +41,7 @@ union request {
 	struct lockstat_waiters waiters;
 	struct lockstat_object object;
 	struct lockstat_hierarchy hierarchy;
+	struct lockstat_unwinder unwinder;
 };
 
 /* An open file. Requests run under @lock, and may fault or attach to the kernel. */
@@ -86,6 +88,8 @@ static int do_info(struct client *client, union request *request)
 		info->flags |= LOCKSTAT_INFO_ADDRESSES_HIDDEN;
 	if (client->opener.paths_hidden)
 		info->flags |= LOCKSTAT_INFO_PATHS_HIDDEN;
+	if (client->opener.programs_hidden)
+		info->flags |= LOCKSTAT_INFO_PROGRAMS_HIDDEN;
 	if (lockstat_hierarchies_are_readable())
 		info->flags |= LOCKSTAT_INFO_CGROUP_V1;
 	if (lockstat_stack_is_cached())
@@ -200,13 +204,21 @@ static int do_waiters(struct client *client, union request *request)
 {
 	struct lockstat_waiters *waiters = &request->waiters;
 	struct lockstat_capture *capture = client->account.capture;
+	const u32 flags = LOCKSTAT_WAITERS_FILTERED | LOCKSTAT_WAITERS_INTERRUPT |
+			  LOCKSTAT_WAITERS_SEARCH | LOCKSTAT_WAITERS_USER_STACKS;
 
-	if (waiters->flags & ~(LOCKSTAT_WAITERS_FILTERED | LOCKSTAT_WAITERS_INTERRUPT) ||
+	if (waiters->flags & ~flags || waiters->reserved ||
+	    waiters->user_types & ~(LOCKSTAT_USER_TYPES | BIT(LOCKSTAT_TYPE_UNSORTED)) ||
 	    waiters->waiters.reserved || !attributes_are_valid(&waiters->attributes))
 		return -EINVAL;
 	if (waiters->hierarchy > LOCKSTAT_MAX_HIERARCHY)
 		return -ERANGE;
 	if (waiters->flags & LOCKSTAT_WAITERS_FILTERED && !capture)
+		return -ENODATA;
+	if ((waiters->user_types || waiters->flags & LOCKSTAT_WAITERS_SEARCH) &&
+	    !(capture && capture->user_beds))
+		return -ENODATA;
+	if (waiters->flags & LOCKSTAT_WAITERS_USER_STACKS && !(capture && capture->user_stacks))
 		return -ENODATA;
 	return lockstat_waiters_take(waiters, capture, &client->opener, &client->outbox);
 }
@@ -239,6 +251,19 @@ static int do_hierarchy(struct client *client, union request *request)
 	return lockstat_hierarchy_describe(&request->hierarchy, request->hierarchy.id);
 }
 
+static int do_unwinder(struct client *client, union request *request)
+{
+	struct lockstat_capture *capture = client->account.capture;
+	struct lockstat_unwinder *unwinder = &request->unwinder;
+
+	if (unwinder->flags || unwinder->reserved)
+		return -EINVAL;
+	if (!capture || !capture->user_stacks)
+		return -ENODATA;
+	unwinder->fd = lockstat_unwinder_open(capture->user_stacks, &client->opener);
+	return min(unwinder->fd, 0);
+}
+
 static const struct command {
 	unsigned int number;
 	int (*run)(struct client *client, union request *request);
@@ -263,36 +288,18 @@ static const struct command {
 	{ LOCKSTAT_IOC_PARK, do_park, LOCKSTAT_CONTROL_SIZE_1, sizeof(struct lockstat_control) },
 	{ LOCKSTAT_IOC_UNPARK, do_unpark, LOCKSTAT_CONTROL_SIZE_1,
 	  sizeof(struct lockstat_control) },
+	{ LOCKSTAT_IOC_UNWINDER, do_unwinder, LOCKSTAT_UNWINDER_SIZE_1,
+	  sizeof(struct lockstat_unwinder) },
 };
 
 static int run_command(struct client *client, const struct command *command, u32 __user *arg)
 {
 	union request *request = &client->request;
-	u32 size;
-	int ret;
+	int size = lockstat_request_get(request, command->first_size, command->size, arg);
 
-	if (get_user(size, arg))
-		return -EFAULT;
-	if (size < command->first_size)
-		return -EINVAL;
-	if (size > PAGE_SIZE)
-		return -E2BIG;
-	ret = copy_struct_from_user(request, command->size, arg, size);
-	if (ret)
-		return ret;
-
-	/* Never more than was given, not even in @size: the program may use its struct again. */
-	size = min(size, command->size);
-	/* A request whose answer cannot be stored must fail before it has had its effect. */
-	if (copy_to_user(arg, request, size))
-		return -EFAULT;
-
-	ret = command->run(client, request);
-	if (ret)
-		return ret;
-
-	request->size = size;
-	return copy_to_user(arg, request, size) ? -EFAULT : 0;
+	if (size < 0)
+		return size;
+	return command->run(client, request) ?: lockstat_request_put(request, size, arg);
 }
 
 static long device_ioctl(struct file *file, unsigned int number, unsigned long arg)
@@ -338,6 +345,7 @@ static int device_open(struct inode *inode, struct file *file)
 	client->opener.pid_ns = get_pid_ns(task_active_pid_ns(current));
 	client->opener.addresses_hidden = lockstat_addresses_hidden();
 	client->opener.paths_hidden = lockstat_paths_hidden();
+	client->opener.programs_hidden = lockstat_programs_hidden();
 	mutex_init(&client->lock);
 	lockstat_outbox_init(&client->outbox, &client->account);
 	file->private_data = client;

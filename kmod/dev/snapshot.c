@@ -57,7 +57,7 @@ static void export_other_rows(const struct lockstat_table *table, struct draft *
 {
 	unsigned int type;
 
-	for (type = 0; type < LOCKSTAT_NR_TYPES; type++) {
+	for (type = 0; type < table->nr_types; type++) {
 		const struct lockstat_sums *other = &table->other[type];
 		struct lockstat_row *row = draft->next;
 
@@ -82,7 +82,7 @@ static size_t lay_out(struct lockstat_snapshot *snapshot, const struct lockstat_
 		.frames_offset = sizeof(struct lockstat_row),
 	};
 	snapshot->attributes.offset = lockstat_row_stride(&table->layout, 0);
-	for (type = 0; type < LOCKSTAT_NR_TYPES; type++)
+	for (type = 0; type < table->nr_types; type++)
 		nr_rows += !lockstat_sums_are_empty(&table->other[type]);
 	return nr_rows;
 }

@@ -4,6 +4,7 @@
  * stuck, so it takes no lock beyond those of allocation: it reads the slots as
  * they change, and drops a wait that ended meanwhile.
  */
+#include "app/user_stacks.h"
 #include "base/memory.h"
 #include "dev/running_stack.h"
 #include "dev/waiters.h"
@@ -13,6 +14,7 @@
 #include "wait/objects.h"
 #include "wait/sleeps.h"
 #include "wait/slots.h"
+#include "wait/user_search.h"
 
 /* Room for the waits that begin between counting and copying. */
 #define SPARE_RECORDS 64
@@ -46,6 +48,9 @@ struct collection {
 	const struct lockstat_capture *capture; /* whose filters apply, or NULL */
 	struct lockstat_catalog *catalog; /* or NULL */
 	struct interrupts *interrupts; /* NULL if none is wanted */
+	struct lockstat_user_stacks *user_stacks; /* likewise */
+	struct lockstat_capture *of_user_locks; /* likewise */
+	struct lockstat_user_choice user_choice;
 	const struct lockstat_opener *opener;
 	u32 hierarchy;
 	u64 attributes;
@@ -74,6 +79,11 @@ static void describe_task(struct lockstat_key *key, struct task_struct *task,
 	key->cgroup = lockstat_task_cgroup_id(task, collection->hierarchy);
 	lockstat_make_id_local(&key->thread, collection->opener->pid_ns);
 	lockstat_make_id_local(&key->process, collection->opener->pid_ns);
+	local_irq_disable();
+	if (key->thread.id > 0)
+		lockstat_catalog_cgroup(collection->catalog,
+					lockstat_task_cgroup(task, collection->hierarchy));
+	local_irq_enable();
 }
 
 /* Returns false if the wait is not wanted. */
@@ -94,10 +104,9 @@ static bool describe_waiter(struct lockstat_key *key, const struct lockstat_slot
 		lockstat_describe_interrupt(key);
 	else if (task) /* or else it is the idle task, whose id is 0 */
 		describe_task(key, task, collection);
+	if (task && collection->user_stacks)
+		key->user_stack = lockstat_user_stack_of_task(collection->user_stacks, task);
 	local_irq_disable();
-	if (task && key->thread.id > 0)
-		lockstat_catalog_cgroup(collection->catalog,
-					lockstat_task_cgroup(task, collection->hierarchy));
 	/* It means nothing unless the wait is still open afterwards. */
 	key->object = lockstat_object_of_wait(collection->catalog, key, task);
 	local_irq_enable();
@@ -125,6 +134,27 @@ static bool made_way_for_us(struct task_struct *owner, const struct interrupts *
 	       READ_ONCE(owner->se.exec_start) + SWITCH_NS >= interrupts->arrival_ns;
 }
 
+/* @owner may be NULL. */
+static void describe_holder(struct lockstat_key *key, struct task_struct *owner, bool is_read_held,
+			    const struct collection *collection)
+{
+	if (owner)
+		lockstat_describe_task(&key->owner, owner->pid, owner);
+	else
+		lockstat_describe_nobody(&key->owner, LOCKSTAT_TASK_UNKNOWN);
+	lockstat_make_id_local(&key->owner, collection->opener->pid_ns);
+	if (is_read_held)
+		lockstat_set_basis(&key->owner, LOCKSTAT_BASIS_READERS);
+	lockstat_owner_observe(key, owner);
+	if (key->owner.id <= 0)
+		return;
+	describe_cgroups(key, owner, collection);
+	/* One that runs in user space has not saved its registers. */
+	if (collection->user_stacks && (key->owner_state != LOCKSTAT_OWNER_RUNNING ||
+					(!is_read_held && !lockstat_is_user_type(key->type))))
+		key->owner_user_stack = lockstat_user_stack_of_task(collection->user_stacks, owner);
+}
+
 static struct runner describe_owner(struct lockstat_key *key, void *lock,
 				    const struct collection *collection)
 {
@@ -133,17 +163,7 @@ static struct runner describe_owner(struct lockstat_key *key, void *lock,
 	struct task_struct *owner =
 		guesses ? lockstat_last_reader(lock, key->type) : lockstat_owner(lock, key->type);
 
-	if (owner)
-		lockstat_describe_task(&key->owner, owner->pid, owner);
-	else
-		lockstat_describe_nobody(&key->owner, LOCKSTAT_TASK_UNKNOWN);
-	lockstat_make_id_local(&key->owner, collection->opener->pid_ns);
-	if (guesses)
-		lockstat_set_basis(&key->owner, LOCKSTAT_BASIS_READERS);
-	lockstat_owner_observe(key, owner);
-	if (key->owner.id > 0)
-		describe_cgroups(key, owner, collection);
-
+	describe_holder(key, owner, guesses, collection);
 	if (key->owner_state == LOCKSTAT_OWNER_PREEMPTED && !key->owner_throttler &&
 	    made_way_for_us(owner, collection->interrupts)) {
 		key->owner_state = LOCKSTAT_OWNER_RUNNING;
@@ -239,6 +259,19 @@ static void collect_sleep(struct lockstat_key *key, struct task_struct *task, u6
 	add_record(collection, key, age_ns);
 }
 
+static void collect_user_wait(struct lockstat_open_user_wait *wait, void *arg)
+{
+	struct collection *collection = arg;
+
+	if (collection->count == collection->capacity ||
+	    (collection->capture && wait->age_ns < collection->capture->min_wait_ns))
+		return;
+	wait->key.cpu = task_cpu(wait->task);
+	describe_task(&wait->key, wait->task, collection);
+	describe_holder(&wait->key, wait->holder, wait->is_read_held, collection);
+	add_record(collection, &wait->key, wait->age_ns);
+}
+
 static void count_one(struct lockstat_slot *slot, enum lockstat_context context, void *count)
 {
 	++*(unsigned int *)count;
@@ -265,6 +298,9 @@ static int collect_all(struct collection *collection, struct lockstat_outbox *ou
 		open = lockstat_sleeps_count_open(capture);
 	else
 		lockstat_slots_visit_open(count_one, &open);
+	if (collection->of_user_locks)
+		open += lockstat_user_waits_count(collection->of_user_locks,
+						  collection->user_choice, 0);
 	/* In a pile-up that is still growing, the oldest waits must not be the ones left out. */
 	collection->capacity = open + open / 4 + SPARE_RECORDS;
 	collection->records =
@@ -276,17 +312,22 @@ static int collect_all(struct collection *collection, struct lockstat_outbox *ou
 		lockstat_sleeps_visit_open(capture, collect_sleep, collection);
 	else
 		lockstat_slots_visit_open(collect, collection);
+	if (collection->of_user_locks)
+		lockstat_user_waits_visit(collection->of_user_locks, collection->user_choice,
+					  collect_user_wait, collection);
 	return 0;
 }
 
 /* Puts the open waits in @outbox. @capture is the file's own, and is NULL if it has none. */
-int lockstat_waiters_take(struct lockstat_waiters *request, const struct lockstat_capture *capture,
+int lockstat_waiters_take(struct lockstat_waiters *request, struct lockstat_capture *capture,
 			  const struct lockstat_opener *opener, struct lockstat_outbox *outbox)
 {
 	u64 attributes = request->attributes.wanted & LOCKSTAT_WAITER_ATTRIBUTES;
 	struct collection collection = {
 		.capture = request->flags & LOCKSTAT_WAITERS_FILTERED ? capture : NULL,
 		.catalog = capture ? capture->catalog : NULL,
+		.of_user_locks = request->user_types ? capture : NULL,
+		.user_choice = { request->user_types, request->flags & LOCKSTAT_WAITERS_FILTERED },
 		.opener = opener,
 		.hierarchy = request->hierarchy,
 		.attributes = attributes,
@@ -294,6 +335,10 @@ int lockstat_waiters_take(struct lockstat_waiters *request, const struct locksta
 	};
 	int ret;
 
+	if (request->flags & LOCKSTAT_WAITERS_USER_STACKS)
+		collection.user_stacks = capture->user_stacks;
+	if (request->flags & LOCKSTAT_WAITERS_SEARCH)
+		lockstat_user_waits_search(capture);
 	if (request->flags & LOCKSTAT_WAITERS_INTERRUPT) {
 		collection.interrupts = lockstat_alloc(sizeof(*collection.interrupts));
 		if (!collection.interrupts)

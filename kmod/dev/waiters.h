@@ -5,7 +5,7 @@
 #include "capture/capture.h"
 #include "dev/outbox.h"
 
-int lockstat_waiters_take(struct lockstat_waiters *request, const struct lockstat_capture *capture,
+int lockstat_waiters_take(struct lockstat_waiters *request, struct lockstat_capture *capture,
 			  const struct lockstat_opener *opener, struct lockstat_outbox *outbox);
 
 #endif

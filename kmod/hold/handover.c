@@ -4,59 +4,19 @@
  * field, and a release. Only a release shows a task that took the lock without waiting, if the
  * lock keeps no owner or nobody looked meanwhile.
  */
+#include "app/user_stacks.h"
 #include "hold/handover.h"
+#include "hold/holder.h"
 #include "key/describe.h"
 #include "object/catalog.h"
 
+/* Of a releaser. */
+struct whereabouts {
+	u16 stack;
+	u32 user_stack;
+};
+
 static DEFINE_PER_CPU(u16, stack_guess);
-
-static bool take_turn(struct lockstat_histories *histories, struct lockstat_history *history)
-{
-	if (!lockstat_queue_take_turn(&history->queue)) {
-		WRITE_ONCE(history->is_in_doubt, true);
-		return false;
-	}
-	/* No name is better than a wrong one. */
-	if (unlikely(READ_ONCE(history->is_in_doubt))) {
-		WRITE_ONCE(history->is_in_doubt, false);
-		lockstat_history_close_hold(histories, history, history->present.released_ns);
-	}
-	return true;
-}
-
-static u64 cgroup_of(const struct lockstat_histories *histories, pid_t pid)
-{
-	struct task_struct *task = current;
-	u64 id = 0;
-
-	rcu_read_lock();
-	if (pid != current->pid)
-		task = lockstat_find_task(pid);
-	if (task) {
-		struct lockstat_cgroup cgroup = lockstat_task_cgroup(task, histories->hierarchy);
-
-		id = cgroup.id;
-		lockstat_catalog_cgroup(histories->catalog, cgroup);
-	}
-	rcu_read_unlock();
-	return id;
-}
-
-/* @task is as the first namespace sees it, and alive, so its id can be translated. */
-static void name_holder(const struct lockstat_histories *histories, struct lockstat_holder *holder,
-			const struct lockstat_task *task, enum lockstat_basis basis)
-{
-	*holder = (struct lockstat_holder){ .task = *task, .pid = task->id };
-	if (histories->pid_ns) {
-		rcu_read_lock();
-		lockstat_set_local_id(&holder->task,
-				      lockstat_local_id(task->id, histories->pid_ns));
-		rcu_read_unlock();
-	}
-	if (histories->wants_cgroups && holder->task.id >= 0)
-		holder->cgroup = cgroup_of(histories, task->id);
-	lockstat_set_basis(&holder->task, basis);
-}
 
 static struct lockstat_task this_context(enum lockstat_type type)
 {
@@ -94,7 +54,7 @@ static void pass_to(struct lockstat_histories *histories, struct lockstat_histor
 		    const struct lockstat_task *task, u64 when_ns)
 {
 	lockstat_history_close_hold(histories, history, when_ns);
-	name_holder(histories, &history->present.holder, task, LOCKSTAT_BASIS_HELD);
+	lockstat_name_holder(histories, &history->present.holder, task, LOCKSTAT_BASIS_HELD);
 }
 
 /* Whoever has taken the lock without waiting has done so at its release, or it would be gone. */
@@ -117,25 +77,24 @@ static void follow_owner_field(struct lockstat_histories *histories,
 	}
 }
 
-/* For the first waiter. While nobody waited, the lock may have changed hands unseen. */
+/* For the first waiter. */
 static void open_history(struct lockstat_histories *histories, struct lockstat_history *history,
 			 unsigned long name, const struct lockstat_sighting *begin)
 {
 	struct lockstat_holder earlier = history->present.holder;
 	bool is_news = history->queue.name != name || history->present.released_ns;
 
-	WRITE_ONCE(history->queue.name, name);
 	WRITE_ONCE(history->type, begin->type);
 	history->earlier_taker = is_news ? LOCKSTAT_TASK_UNKNOWN : earlier.pid;
-	history->present.start_ns = begin->now_ns;
-	lockstat_history_close_hold(histories, history, begin->now_ns);
-	lockstat_history_forget(history);
+	lockstat_history_open(histories, history, name, begin->now_ns);
 
 	if (lockstat_type_is(begin->type, LOCKSTAT_RECORDS_OWNER))
 		follow_owner_field(histories, history, begin);
 	if (!is_news && is_held_by(history, earlier.pid) &&
-	    earlier.origin == LOCKSTAT_ORIGIN_ACQUIRE)
+	    earlier.origin == LOCKSTAT_ORIGIN_ACQUIRE) {
 		set_stack(&history->present.holder, earlier.stack, earlier.origin);
+		history->present.holder.user_stack = earlier.user_stack;
+	}
 }
 
 /* Most begins find the holder that is known already, and need no turn. */
@@ -159,23 +118,16 @@ struct lockstat_history *lockstat_history_join(struct lockstat_histories *histor
 					       unsigned long name,
 					       const struct lockstat_sighting *begin)
 {
-	struct lockstat_history *history;
-	struct lockstat_queue *queue;
 	bool is_first;
+	struct lockstat_history *history = lockstat_history_enter(histories, name, &is_first);
 
-	queue = lockstat_queue_join(&histories->queues, name, &is_first) ?:
-			lockstat_queue_claim(&histories->queues, name, &is_first);
-	if (!queue)
-		return NULL;
-
-	history = container_of(queue, struct lockstat_history, queue);
-	is_first |= READ_ONCE(queue->name) != name;
-	if ((is_first || has_news(history, begin)) && take_turn(histories, history)) {
+	if (history && (is_first || has_news(history, begin)) &&
+	    lockstat_history_take_turn(histories, history)) {
 		if (is_first)
 			open_history(histories, history, name, begin);
 		else
 			follow_owner_field(histories, history, begin);
-		lockstat_queue_end_turn(queue);
+		lockstat_queue_end_turn(&history->queue);
 	}
 	return history;
 }
@@ -232,6 +184,14 @@ static noinline u16 keep_own_stack(struct lockstat_stacks *stacks, unsigned long
 	return lockstat_stacks_add(stacks, frames, stacks->depth);
 }
 
+/* Of whoever takes or releases a lock of @type here and now. */
+static u32 own_user_stack(const struct lockstat_histories *histories, enum lockstat_type type)
+{
+	if (likely(!histories->user_stacks) || !lockstat_locking_task(type))
+		return 0;
+	return lockstat_own_user_stack(histories->user_stacks, LOCKSTAT_AT_KERNEL_LOCK);
+}
+
 /* The wait need not be one that the capture counts. @origin is as for lockstat_stack_save(). */
 void lockstat_history_end_wait(struct lockstat_histories *histories,
 			       struct lockstat_history *history,
@@ -241,6 +201,7 @@ void lockstat_history_end_wait(struct lockstat_histories *histories,
 	bool shares = lockstat_type_is(end->type, LOCKSTAT_SHARES);
 	struct lockstat_task task = this_context(end->type);
 	u16 stack = LOCKSTAT_NO_STACK;
+	u32 user_stack = 0;
 
 	if (failed ? !has_news(history, end) :
 		     shares && READ_ONCE(history->is_shared) &&
@@ -248,7 +209,9 @@ void lockstat_history_end_wait(struct lockstat_histories *histories,
 		return;
 	if (histories->stacks && !failed && !shares)
 		stack = keep_own_stack(histories->stacks, origin);
-	if (!take_turn(histories, history))
+	if (!failed && !shares)
+		user_stack = own_user_stack(histories, end->type);
+	if (!lockstat_history_take_turn(histories, history))
 		return;
 
 	if (failed) {
@@ -258,6 +221,7 @@ void lockstat_history_end_wait(struct lockstat_histories *histories,
 	} else {
 		pass_to(histories, history, &task, end->now_ns);
 		set_stack(&history->present.holder, stack, LOCKSTAT_ORIGIN_ACQUIRE);
+		history->present.holder.user_stack = user_stack;
 	}
 	lockstat_queue_end_turn(&history->queue);
 }
@@ -271,7 +235,7 @@ void lockstat_history_end_unseen_wait(struct lockstat_histories *histories,
 
 	end.type = READ_ONCE(history->type);
 	task = this_context(end.type);
-	if (failed || !take_turn(histories, history))
+	if (failed || !lockstat_history_take_turn(histories, history))
 		return;
 
 	if (lockstat_type_is(end.type, LOCKSTAT_RECORDS_OWNER))
@@ -287,7 +251,7 @@ void lockstat_history_end_unseen_wait(struct lockstat_histories *histories,
 void lockstat_history_restart(struct lockstat_histories *histories,
 			      struct lockstat_history *history, u64 now_ns)
 {
-	if (!take_turn(histories, history))
+	if (!lockstat_history_take_turn(histories, history))
 		return;
 	if (history->present.holder.pid == LOCKSTAT_TASK_UNKNOWN)
 		lockstat_history_close_hold(histories, history, now_ns);
@@ -342,7 +306,7 @@ static bool is_further_reader(const struct lockstat_history *history,
 
 static void release_hold(struct lockstat_histories *histories, struct lockstat_history *history,
 			 struct lockstat_hold *hold, const struct lockstat_release *release,
-			 u16 stack)
+			 struct whereabouts where)
 {
 	struct lockstat_task task = this_context(release->sighting.type);
 	enum lockstat_basis basis = LOCKSTAT_BASIS_RELEASED;
@@ -353,8 +317,9 @@ static void release_hold(struct lockstat_histories *histories, struct lockstat_h
 		basis = LOCKSTAT_BASIS_HELD;
 
 	if (hold->holder.pid != task.id)
-		name_holder(histories, &hold->holder, &task, basis);
-	set_stack(&hold->holder, stack, LOCKSTAT_ORIGIN_RELEASE);
+		lockstat_name_holder(histories, &hold->holder, &task, basis);
+	set_stack(&hold->holder, where.stack, LOCKSTAT_ORIGIN_RELEASE);
+	hold->holder.user_stack = where.user_stack ?: hold->holder.user_stack;
 	hold->released_ns = min(release->sighting.now_ns, hold->end_ns ?: U64_MAX);
 }
 
@@ -367,7 +332,8 @@ static u64 unseen_release_ns(const struct lockstat_release *release)
 }
 
 static void release_present(struct lockstat_histories *histories, struct lockstat_history *history,
-			    const struct lockstat_release *release, pid_t releaser, u16 stack)
+			    const struct lockstat_release *release, pid_t releaser,
+			    struct whereabouts where)
 {
 	struct lockstat_hold *present = &history->present;
 	pid_t holder = present->holder.pid;
@@ -383,7 +349,7 @@ static void release_present(struct lockstat_histories *histories, struct locksta
 		}
 		lockstat_history_close_hold(histories, history, unseen_release_ns(release));
 	}
-	release_hold(histories, history, present, release, stack);
+	release_hold(histories, history, present, release, where);
 	history->is_shared = release->by_reader;
 }
 
@@ -394,11 +360,13 @@ void lockstat_history_release(struct lockstat_histories *histories,
 {
 	pid_t releaser = this_context(release->sighting.type).id;
 	struct lockstat_hold *previous;
-	u16 stack = LOCKSTAT_NO_STACK;
+	struct whereabouts where = { LOCKSTAT_NO_STACK,
+				     own_user_stack(histories, release->sighting.type) };
 
 	if (histories->stacks)
-		stack = lockstat_stacks_add(histories->stacks, release->frames, release->nr_frames);
-	if (!take_turn(histories, history))
+		where.stack =
+			lockstat_stacks_add(histories->stacks, release->frames, release->nr_frames);
+	if (!lockstat_history_take_turn(histories, history))
 		return;
 
 	previous = history->previous;
@@ -406,9 +374,9 @@ void lockstat_history_release(struct lockstat_histories *histories,
 		if (previous && !previous->released_ns &&
 		    (previous->holder.pid == releaser ||
 		     previous->holder.pid == LOCKSTAT_TASK_UNKNOWN))
-			release_hold(histories, history, previous, release, stack);
+			release_hold(histories, history, previous, release, where);
 	} else if (!is_repeat(history, release, releaser)) {
-		release_present(histories, history, release, releaser, stack);
+		release_present(histories, history, release, releaser, where);
 	}
 	history->releaser = releaser;
 	history->woken = release->woken ? release->woken->pid : 0;

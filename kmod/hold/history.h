@@ -20,6 +20,7 @@ struct lockstat_holder {
 	struct lockstat_task task; /* as the capture's pid namespace sees it, with its basis */
 	u64 cgroup; /* if the capture wants it */
 	u64 throttler; /* an object; with @state */
+	u64 user_stack; /* at its release, or else where it took the lock */
 	s32 pid; /* in the first namespace; or LOCKSTAT_TASK_* */
 	u16 stack;
 	u8 state; /* enum lockstat_owner_state */
@@ -47,6 +48,7 @@ struct lockstat_history {
 	enum lockstat_type type; /* of its first wait */
 	bool is_shared; /* readers have the present hold */
 	bool is_in_doubt; /* a handler that saw the lock change hands got no turn */
+	bool is_presumed; /* a user lock's holder was only woken, and may not have got it */
 	pid_t earlier_taker; /* the last one seen before the present queue formed */
 	pid_t releaser; /* the last one */
 	pid_t woken; /* by that; 0 if none was */
@@ -63,6 +65,7 @@ struct lockstat_histories {
 	struct lockstat_queues queues;
 	struct pid_namespace *pid_ns; /* NULL for the first one */
 	struct lockstat_stacks *stacks; /* NULL if it wants none */
+	struct lockstat_user_stacks *user_stacks; /* likewise, for the holders of kernel locks */
 	struct lockstat_catalog *catalog; /* NULL if it keeps no objects */
 	u32 hierarchy; /* of the cgroups that it wants */
 	bool wants_cgroups;

@@ -44,6 +44,12 @@ bool lockstat_paths_hidden(void)
 	       !ns_capable_noaudit(&init_user_ns, CAP_DAC_OVERRIDE);
 }
 
+/* Whether the memory of some process, or a file that it maps, could be closed to the current task. */
+bool lockstat_programs_hidden(void)
+{
+	return lockstat_paths_hidden() || !ns_capable_noaudit(&init_user_ns, CAP_SYS_PTRACE);
+}
+
 static u64 cipher(u64 block, bool decrypt)
 {
 	u32 left = upper_32_bits(block), right = lower_32_bits(block);

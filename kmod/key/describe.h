@@ -78,6 +78,18 @@ static inline void lockstat_describe_coarsely(struct lockstat_key *key)
 	lockstat_describe_namesakes(&key->comm, &key->thread);
 }
 
+/* @depth fills whole words. */
+static __always_inline void lockstat_describe_no_stack(struct lockstat_key *key, u32 depth)
+{
+	u64 *word = (u64 *)key->frames, *end = (u64 *)(key->frames + depth);
+
+	key->generation = 0;
+	key->stack_serial = 0;
+	/* Too few to be worth a call to memset(). */
+	while (word < end)
+		WRITE_ONCE(*word++, 0);
+}
+
 /* @held_by is from lockstat_held_by(). The caller has interrupts off, so no task is freed. */
 static __always_inline void lockstat_describe_holder(struct lockstat_task *to,
 						     unsigned long held_by)

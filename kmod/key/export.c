@@ -41,9 +41,13 @@ void lockstat_key_export(struct lockstat_wait *wait, u64 *frames, const struct l
 {
 	u64 lock = key->lock | key->name; /* a table has at most one form of a field */
 
-	wait->type = key->type;
-	wait->lock = lockstat_address_export(opener, lockstat_lock_address(lock));
-	wait->role = lock & LOCKSTAT_ROLE_MASK;
+	wait->type = lockstat_plain_type(key->type);
+	if (lockstat_is_user_type(key->type)) {
+		wait->lock = lock;
+	} else {
+		wait->lock = lockstat_address_export(opener, lockstat_lock_address(lock));
+		wait->role = lock & LOCKSTAT_ROLE_MASK;
+	}
 	LOCKSTAT_FIELDS(EXPORT);
 	if (key->comm.id)
 		lockstat_export_task(&wait->thread, &key->comm);
@@ -69,6 +73,8 @@ static const u16 value_sizes[LOCKSTAT_NR_ATTRS] = {
 	[LOCKSTAT_ATTR_OBJECT] = sizeof(u64),
 	[LOCKSTAT_ATTR_TAKER] = sizeof(u64),
 	[LOCKSTAT_ATTR_THROTTLER] = sizeof(u64),
+	[LOCKSTAT_ATTR_USER_STACK] = sizeof(u32),
+	[LOCKSTAT_ATTR_OWNER_USER_STACK] = sizeof(u32),
 };
 
 static size_t attribute_size(unsigned int type)
@@ -138,23 +144,34 @@ static void add_unless_zero(void **next, unsigned int type, u64 value, u64 wante
 		memcpy(add_attribute(next, type), &value, sizeof(value));
 }
 
-static u64 taker_of(u64 lock, u64 site)
+static void add_u32_unless_zero(void **next, unsigned int type, u32 value, u64 wanted)
 {
-	if (!lock || lockstat_in_image(lock))
+	if (wanted & BIT_ULL(type) && value)
+		*(u32 *)add_attribute(next, type) = value;
+}
+
+static u64 taker_of(const struct lockstat_key *key)
+{
+	u64 lock = key->lock | key->name;
+
+	if (!lock || key->type == LOCKSTAT_TYPE_FILE_LOCK)
 		return 0;
-	return lockstat_taker_id(lock, site, lockstat_site_traits(site));
+	if (lockstat_is_user_type(key->type))
+		return lockstat_futex_taker_id(lock, key->site);
+	if (lockstat_in_image(lock))
+		return 0;
+	return lockstat_taker_id(lock, key->site, lockstat_site_traits(key->site));
 }
 
 /* An id is made from addresses, and so is hidden like one. */
 static void add_objects(void **next, const struct lockstat_key *key, u64 wanted,
 			const struct lockstat_opener *opener)
 {
-	u64 taker = wanted & BIT_ULL(LOCKSTAT_ATTR_TAKER) ?
-			    taker_of(key->lock | key->name, key->site) :
-			    0;
+	u64 object = lockstat_is_user_type(key->type) ? key->object ?: key->site : key->object;
+	u64 taker = wanted & BIT_ULL(LOCKSTAT_ATTR_TAKER) ? taker_of(key) : 0;
 
 	add_unless_zero(next, LOCKSTAT_ATTR_OWNER_CGROUP, key->owner_cgroup, wanted);
-	add_unless_zero(next, LOCKSTAT_ATTR_OBJECT, lockstat_address_export(opener, key->object),
+	add_unless_zero(next, LOCKSTAT_ATTR_OBJECT, lockstat_address_export(opener, object),
 			wanted);
 	add_unless_zero(next, LOCKSTAT_ATTR_TAKER, lockstat_address_export(opener, taker), wanted);
 	add_unless_zero(next, LOCKSTAT_ATTR_THROTTLER,
@@ -170,18 +187,20 @@ size_t lockstat_export_attributes(void *to, const struct lockstat_key *key,
 				  const struct lockstat_opener *opener)
 {
 	u32 basis = lockstat_basis(&key->owner) | lockstat_basis(&key->owner_comm);
-	u32 generation = max3((u64)lockstat_site_generation(key->site), key->generation,
+	u64 site = lockstat_is_user_type(key->type) ? 0 : key->site;
+	u32 generation = max3((u64)lockstat_site_generation(site), key->generation,
 			      (u64)key->owner_generation);
 	void *next = to;
 
-	if (wanted & BIT_ULL(LOCKSTAT_ATTR_GENERATION) && generation)
-		*(u32 *)add_attribute(&next, LOCKSTAT_ATTR_GENERATION) = generation;
-	if (wanted & BIT_ULL(LOCKSTAT_ATTR_SLAB) && lockstat_site_kind(key->site))
-		lockstat_slab_export(add_attribute(&next, LOCKSTAT_ATTR_SLAB), key->site);
-	if (wanted & BIT_ULL(LOCKSTAT_ATTR_BASIS) && basis)
-		*(u32 *)add_attribute(&next, LOCKSTAT_ATTR_BASIS) = basis;
+	add_u32_unless_zero(&next, LOCKSTAT_ATTR_GENERATION, generation, wanted);
+	if (wanted & BIT_ULL(LOCKSTAT_ATTR_SLAB) && lockstat_site_kind(site))
+		lockstat_slab_export(add_attribute(&next, LOCKSTAT_ATTR_SLAB), site);
+	add_u32_unless_zero(&next, LOCKSTAT_ATTR_BASIS, basis, wanted);
 	if (figures)
 		add_figures(&next, key->type, figures, wanted);
 	add_objects(&next, key, wanted, opener);
+	add_u32_unless_zero(&next, LOCKSTAT_ATTR_USER_STACK,
+			    key->user_stack ?: upper_32_bits(key->type), wanted);
+	add_u32_unless_zero(&next, LOCKSTAT_ATTR_OWNER_USER_STACK, key->owner_user_stack, wanted);
 	return next - to;
 }

@@ -23,10 +23,10 @@ static inline u64 lockstat_row_attributes(const struct lockstat_layout *layout)
 		attributes &= ~(BIT_ULL(LOCKSTAT_ATTR_BASIS) | BIT_ULL(LOCKSTAT_ATTR_BLAME));
 	if (!(layout->keys & LOCKSTAT_KEY_OWNER_CGROUP))
 		attributes &= ~BIT_ULL(LOCKSTAT_ATTR_OWNER_CGROUP);
-	if (!(layout->keys & LOCKSTAT_KEY_OBJECT))
-		attributes &= ~BIT_ULL(LOCKSTAT_ATTR_OBJECT);
 	if (!(layout->keys & (LOCKSTAT_KEY_OBJECT | LOCKSTAT_KEY_NAME)))
-		attributes &= ~BIT_ULL(LOCKSTAT_ATTR_TAKER);
+		attributes &= ~(BIT_ULL(LOCKSTAT_ATTR_OBJECT) | BIT_ULL(LOCKSTAT_ATTR_TAKER));
+	if (!(layout->keys & LOCKSTAT_KEY_OWNER_USER_STACK))
+		attributes &= ~BIT_ULL(LOCKSTAT_ATTR_OWNER_USER_STACK);
 	if (!(layout->keys & LOCKSTAT_KEY_OWNER_STACK))
 		attributes &= ~BIT_ULL(LOCKSTAT_ATTR_THROTTLER);
 	return attributes;

@@ -24,4 +24,9 @@ static __always_inline u64 lockstat_taker_id(u64 lock, u64 site, unsigned int si
 	return lockstat_mix(lock, site) | 1;
 }
 
+static __always_inline u64 lockstat_futex_taker_id(u64 lock, u64 object)
+{
+	return lockstat_mix(lock, object) | 1;
+}
+
 #endif

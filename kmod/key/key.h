@@ -16,9 +16,9 @@
  * LOCKSTAT_KEY_* bits must not share one.
  */
 struct lockstat_key {
-	u64 type;
+	u64 type; /* see lockstat_unsorted_type() */
 	u64 lock;
-	u64 site; /* tells the lock from others that have had its address */
+	u64 site; /* tells the lock from others that have had its address; of a user lock, its object */
 	u64 generation; /* of @frames */
 	lockstat_frame_t frames[LOCKSTAT_MAX_FRAMES];
 	u64 cpu;
@@ -38,6 +38,8 @@ struct lockstat_key {
 	u32 owner_generation;
 	lockstat_frame_t owner_frames[LOCKSTAT_MAX_FRAMES];
 	char class_name[LOCKSTAT_CLASS_LEN];
+	u64 user_stack;
+	u64 owner_user_stack;
 
 	u64 stack_serial; /* no field, but a quick way to compare @generation and @frames */
 };
@@ -85,12 +87,16 @@ enum lockstat_form {
 	ROW(OWNER_STACK, owner_origin, NUMBER),					\
 	ROW(OWNER_STACK, owner_generation, ATTRIBUTE),				\
 	ROW(OWNER_STACK, owner_frames, STACK),					\
-	ROW(CLASS, class_name, TEXT))
+	ROW(CLASS, class_name, TEXT),						\
+	ROW(USER_STACK, user_stack, ATTRIBUTE),					\
+	ROW(OWNER_USER_STACK, owner_user_stack, ATTRIBUTE))
 /* clang-format on */
 
 /* A table with any of these has blame. */
 #define LOCKSTAT_OWNER_KEYS \
 	(LOCKSTAT_KEY_OWNER | LOCKSTAT_KEY_OWNER_COMM | LOCKSTAT_KEY_OWNER_CGROUP)
+
+#define LOCKSTAT_USER_STACK_KEYS (LOCKSTAT_KEY_USER_STACK | LOCKSTAT_KEY_OWNER_USER_STACK)
 
 /* These three return LOCKSTAT_KEY_* bits, and compile to constants. */
 static __always_inline u32 lockstat_known_keys(void)
@@ -122,6 +128,22 @@ static __always_inline u32 lockstat_keys_of_form(enum lockstat_form wanted)
 	LOCKSTAT_FIELDS(ADD);
 #undef ADD
 	return keys;
+}
+
+/* Until its type is known, a wait's user stack stands in for that, which every table keeps apart. */
+static inline u64 lockstat_unsorted_type(u32 user_stack)
+{
+	return (u64)user_stack << 32 | LOCKSTAT_TYPE_UNSORTED;
+}
+
+static __always_inline enum lockstat_type lockstat_plain_type(u64 type)
+{
+	return (u32)type;
+}
+
+static inline bool lockstat_is_user_type(u64 type)
+{
+	return lockstat_plain_type(type) >= LOCKSTAT_FIRST_USER_TYPE;
 }
 
 /* An owner's basis is kept beside its id, where comparing the tasks compares it too. */

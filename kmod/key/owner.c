@@ -109,8 +109,9 @@ void lockstat_owner_observe(struct lockstat_key *key, struct task_struct *owner)
 		return;
 
 	/* It may have let go of the lock and gone to sleep since we found it. */
-	if (task_of(read_owner_field((void *)lockstat_lock_address(key->lock), key->type)) !=
-	    owner) {
+	if (!lockstat_is_user_type(key->type) &&
+	    task_of(read_owner_field((void *)lockstat_lock_address(key->lock), key->type)) !=
+		    owner) {
 		memset(key->owner_frames, 0, sizeof(key->owner_frames));
 		return;
 	}

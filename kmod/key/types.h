@@ -23,6 +23,10 @@
 /* Its waiter will share the lock with others. */
 #define LOCKSTAT_SHARES BIT(4)
 
+#define LOCKSTAT_KERNEL_TYPES GENMASK(LOCKSTAT_NR_LOCK_TYPES - 1, 0)
+#define LOCKSTAT_USER_TYPES GENMASK(LOCKSTAT_TYPE_CONDVAR, LOCKSTAT_FIRST_USER_TYPE)
+#define LOCKSTAT_FUTEX_TYPES (LOCKSTAT_USER_TYPES & ~BIT(LOCKSTAT_TYPE_FILE_LOCK))
+
 /*
  * The types of lock that this kernel has. The rows are macros so that a wait
  * need not look anything up. Each is:

@@ -205,6 +205,16 @@ void lockstat_catalog_add_stack(struct lockstat_catalog *catalog, u64 id, unsign
 	add_record(catalog, &record, frames);
 }
 
+void lockstat_catalog_add_user_stack(struct lockstat_catalog *catalog, u64 id, u32 user_stack)
+{
+	struct record record = {
+		.id = id,
+		.facts = { LOCKSTAT_OBJECT_USER_STACK, .number = user_stack },
+	};
+
+	add_record(catalog, &record, "");
+}
+
 /* Returns its id, or 0 without a catalog or a cgroup. The caller holds rcu_read_lock(). */
 u64 lockstat_catalog_cgroup(struct lockstat_catalog *catalog, struct lockstat_cgroup cgroup)
 {

@@ -34,6 +34,7 @@ bool lockstat_catalog_has(const struct lockstat_catalog *catalog, u64 id);
 void lockstat_catalog_add(struct lockstat_catalog *catalog, u64 id,
 			  const struct lockstat_sketch *sketch, struct task_struct *waiter);
 void lockstat_catalog_add_stack(struct lockstat_catalog *catalog, u64 id, unsigned long *origin);
+void lockstat_catalog_add_user_stack(struct lockstat_catalog *catalog, u64 id, u32 user_stack);
 u64 lockstat_catalog_cgroup(struct lockstat_catalog *catalog, struct lockstat_cgroup cgroup);
 
 int lockstat_catalog_read(const struct lockstat_catalog *catalog, struct lockstat_object *object,

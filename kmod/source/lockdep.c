@@ -142,8 +142,8 @@ const struct lockstat_event_source lockstat_lockdep_source = {
 	.flag = LOCKSTAT_CONFIG_LOCKDEP,
 	.keys = LOCKSTAT_KEY_CLASS,
 	.terms.refused_keys = LOCKSTAT_OWNER_KEYS | LOCKSTAT_KEY_OBJECT,
-	.terms.refused_flags =
-		LOCKSTAT_CONFIG_RELEASES | LOCKSTAT_CONFIG_WAKERS | LOCKSTAT_CONFIG_STREAM,
+	.terms.refused_flags = LOCKSTAT_CONFIG_RELEASES | LOCKSTAT_CONFIG_WAKERS |
+			       LOCKSTAT_CONFIG_STREAM | LOCKSTAT_USER_FLAGS,
 	.terms.refuses_types = true,
 	.terms.replaces_contention = true,
 	.hooks = hooks,

@@ -201,7 +201,7 @@ static enum lockstat_coverage probes_coverage(enum lockstat_type type)
 
 const struct lockstat_event_source lockstat_contention_source = {
 	.id = LOCKSTAT_SOURCE_PROBES,
-	.types = LOCKSTAT_CONTENTION_TYPES,
+	.types = LOCKSTAT_KERNEL_TYPES,
 	.coverage = probes_coverage,
 	.attach = probes_attach,
 	.detach = lockstat_wrapper_detach,

@@ -4,6 +4,7 @@
 #define LOCKSTAT_SOURCE_SOURCE_H
 
 #include "capture/config.h"
+#include "key/types.h"
 #include "source/hooks.h"
 
 struct lockstat_capture;
@@ -48,8 +49,6 @@ struct lockstat_event_source {
 	unsigned long (*take_missed)(void);
 };
 
-#define LOCKSTAT_CONTENTION_TYPES GENMASK(LOCKSTAT_NR_LOCK_TYPES - 1, 0)
-
 extern const struct lockstat_event_source lockstat_task_source;
 /* In tracepoints.c if the kernel has those, and otherwise in probes.c. */
 extern const struct lockstat_event_source lockstat_contention_source;
@@ -57,5 +56,6 @@ extern const struct lockstat_event_source lockstat_release_source;
 extern const struct lockstat_event_source lockstat_waker_source;
 extern const struct lockstat_event_source lockstat_lockdep_source;
 extern const struct lockstat_event_source lockstat_switch_source;
+extern const struct lockstat_event_source lockstat_user_lock_source;
 
 #endif

@@ -155,7 +155,8 @@ const struct lockstat_event_source lockstat_switch_source = {
 	.terms.refused_keys =
 		LOCKSTAT_KEY_LOCK | LOCKSTAT_KEY_NAME | LOCKSTAT_KEY_OBJECT | LOCKSTAT_OWNER_KEYS,
 	.terms.refused_flags = LOCKSTAT_CONFIG_RELEASES | LOCKSTAT_CONFIG_WAKERS |
-			       LOCKSTAT_CONFIG_STREAM | LOCKSTAT_CONFIG_LOCKDEP,
+			       LOCKSTAT_CONFIG_STREAM | LOCKSTAT_CONFIG_LOCKDEP |
+			       LOCKSTAT_USER_FLAGS,
 	.terms.refuses_types = true,
 	.terms.refuses_locks = true,
 	.terms.replaces_contention = true,

@@ -126,7 +126,7 @@ static enum lockstat_coverage tracepoints_coverage(enum lockstat_type type)
 
 const struct lockstat_event_source lockstat_contention_source = {
 	.id = LOCKSTAT_SOURCE_TRACEPOINTS,
-	.types = LOCKSTAT_CONTENTION_TYPES,
+	.types = LOCKSTAT_KERNEL_TYPES,
 	.coverage = tracepoints_coverage,
 	.hooks = hooks,
 	.init = tracepoints_init,

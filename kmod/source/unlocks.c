@@ -51,6 +51,10 @@ static const struct function {
 	{ "percpu_up_write", PERCPU_RWSEMS, LOCKSTAT_SOLE_HOLDER },
 	{ "__percpu_up_read", PERCPU_RWSEMS, LOCKSTAT_READER },
 	{ "rcuwait_wake_up", TYPE(PERCPU_RWSEM_WRITE), LOCKSTAT_READER },
+	{ "locks_unlink_lock_ctx", TYPE(FILE_LOCK), LOCKSTAT_SOLE_HOLDER },
+	{ "locks_delete_lock_ctx", TYPE(FILE_LOCK), LOCKSTAT_SOLE_HOLDER },
+	{ "flock_lock_inode", TYPE(FILE_LOCK), LOCKSTAT_SOLE_HOLDER },
+	{ "posix_lock_inode", TYPE(FILE_LOCK), LOCKSTAT_SOLE_HOLDER },
 
 	/* A reader that is turned away wakes the writer as one that leaves does. */
 	{ "__percpu_down_read", PERCPU_RWSEMS, LOCKSTAT_BYSTANDER },

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Counting off the beaten path: making room, filters, pid namespaces and cgroup v1. */
+#include "app/user_stacks.h"
 #include "key/describe.h"
 #include "object/hierarchy.h"
 #include "wait/count.h"
@@ -47,6 +48,14 @@ static void find_local_ids(struct lockstat_local_ids *ids, const struct lockstat
 	rcu_read_unlock();
 }
 
+static u32 user_stack_of_waiter(const struct lockstat_capture *capture,
+				enum lockstat_context context)
+{
+	if (context != LOCKSTAT_IN_TASK || !(capture->needs & LOCKSTAT_KEY_USER_STACK))
+		return 0;
+	return lockstat_own_user_stack(capture->user_stacks, LOCKSTAT_AT_KERNEL_LOCK);
+}
+
 /* The key has its type and lock. Returns false if the wait does not pass the filter. */
 bool lockstat_count_prepare_if_wanted(struct lockstat_slot *slot, unsigned int index,
 				      struct lockstat_capture *capture,
@@ -65,6 +74,8 @@ bool lockstat_count_prepare_if_wanted(struct lockstat_slot *slot, unsigned int i
 
 	if (capture->sharing)
 		lockstat_owners_begin(slot, index, capture);
+	if (capture->flags & LOCKSTAT_CONFIG_USER_STACKS)
+		slot->user_stacks[index] = user_stack_of_waiter(capture, context);
 	if (capture->pid_ns)
 		find_local_ids(&slot->local_ids[index], &slot->key, capture->pid_ns);
 	if (capture->hierarchy && capture->needs & LOCKSTAT_KEY_CGROUP)
@@ -95,8 +106,7 @@ void lockstat_count_finish(const struct lockstat_slot *slot, unsigned int index,
 			atomic64_inc(&capture->losses[LOCKSTAT_LOSS_REENTERED]);
 		if (capture->sharing)
 			lockstat_owners_count(slot, index, capture, tallies, &cost);
-		else if (tallies &&
-			 (capture->pid_ns || capture->hierarchy || capture->has_coarse_keys))
+		else if (tallies && capture->changes_key)
 			count_copy(slot, index, capture, tallies, &cost);
 		else if (tallies)
 			lockstat_tallies_count(tallies, &slot->key, &cost);

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * Uninterruptible sleeps that are no part of a lock's wait. They are kept apart from the slots:
- * they come and go with their source, and a slot may be freed only by its own task.
- */
+/* Uninterruptible sleeps that are no part of a lock's wait. All captures share their beds. */
 #ifndef LOCKSTAT_WAIT_SLEEPS_H
 #define LOCKSTAT_WAIT_SLEEPS_H
 

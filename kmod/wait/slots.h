@@ -45,6 +45,7 @@ struct lockstat_slot {
 	u32 stack_depth; /* how many of its frames are */
 	struct lockstat_key key;
 	struct lockstat_local_ids local_ids[LOCKSTAT_MAX_CAPTURES];
+	u32 user_stacks[LOCKSTAT_MAX_CAPTURES];
 	struct lockstat_spin spin; /* if its lock records an owner */
 	struct lockstat_stake stake;
 	u16 histories[LOCKSTAT_MAX_CAPTURES];

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sched/mm.h>
+
+#include "app/samples.h"
+#include "base/memory.h"
+#include "key/describe.h"
+
+static size_t ring_bytes(const struct lockstat_samples *samples)
+{
+	return LOCKSTAT_NR_SAMPLES * (sizeof(struct lockstat_kept_sample) + samples->length);
+}
+
+size_t lockstat_samples_bytes(const struct lockstat_samples *samples)
+{
+	return sizeof(*samples) + ring_bytes(samples);
+}
+
+static void free_outlet(struct kref *references)
+{
+	struct lockstat_outlet *outlet =
+		container_of(references, struct lockstat_outlet, references);
+
+	mutex_destroy(&outlet->lock);
+	lockstat_free(outlet);
+}
+
+void lockstat_outlet_put(struct lockstat_outlet *outlet)
+{
+	kref_put(&outlet->references, free_outlet);
+}
+
+/* @length is that of the longest stack. The caller keeps @ns. */
+struct lockstat_samples *lockstat_samples_create(struct lockstat_user_stacks *stacks, u32 length,
+						 struct pid_namespace *ns)
+{
+	struct lockstat_samples *samples = lockstat_alloc(sizeof(*samples));
+	struct lockstat_outlet *outlet = lockstat_alloc(sizeof(*outlet));
+	int ret = -ENOMEM;
+
+	if (!samples || !outlet)
+		goto err_free;
+	kref_init(&outlet->references);
+	mutex_init(&outlet->lock);
+	init_waitqueue_head(&outlet->arrivals);
+	outlet->stacks = stacks;
+
+	samples->stacks = stacks;
+	samples->pid_ns = ns;
+	samples->outlet = outlet;
+	samples->unwinder = -1;
+	samples->length = length;
+	samples->ring = lockstat_alloc(ring_bytes(samples));
+	if (samples->ring)
+		ret = lockstat_mapper_start(samples);
+	if (!ret)
+		return samples;
+
+	lockstat_free(samples->ring);
+err_free:
+	lockstat_free(outlet);
+	lockstat_free(samples);
+	return ERR_PTR(ret);
+}
+
+/* No handler may be running. */
+void lockstat_samples_destroy(struct lockstat_samples *samples)
+{
+	struct lockstat_outlet *outlet = samples->outlet;
+
+	lockstat_mapper_stop(samples);
+	mutex_lock(&outlet->lock);
+	outlet->stacks = NULL;
+	while (!IS_ERR(lockstat_samples_oldest(samples)))
+		lockstat_samples_drop_oldest(samples);
+	mutex_unlock(&outlet->lock);
+	wake_up_all(&outlet->arrivals);
+	lockstat_outlet_put(outlet);
+	lockstat_free(samples->ring);
+	lockstat_free(samples);
+}
+
+static struct lockstat_kept_sample *take_place(struct lockstat_samples *samples, s32 room)
+{
+	u32 next;
+
+	do {
+		next = READ_ONCE(samples->next);
+		/* See lockstat_samples_drop_oldest(). It may have passed our @next. */
+		if ((s32)(next - smp_load_acquire(&samples->oldest)) >= room)
+			return NULL;
+	} while (cmpxchg(&samples->next, next, next + 1) != next);
+	return lockstat_sample_at(samples, next);
+}
+
+/* Returns false if it must wait for another time. */
+bool lockstat_samples_add(struct lockstat_samples *samples, u32 id, u32 length,
+			  const struct lockstat_view *view, const struct lockstat_request *request)
+{
+	bool is_futex = request->occasion == LOCKSTAT_AT_FUTEX_WAIT;
+	struct pt_regs *regs = task_pt_regs(view->task);
+	struct lockstat_kept_sample *kept;
+	struct lockstat_sample *sample;
+
+	if (READ_ONCE(samples->unwinder) < 0)
+		return false;
+	/* A futex has not even a type without its sample, so others get only half the ring. */
+	kept = take_place(samples, is_futex ? LOCKSTAT_NR_SAMPLES : LOCKSTAT_NR_SAMPLES / 2);
+	if (!kept)
+		return false;
+
+	sample = &kept->sample;
+	memset(sample, 0, sizeof(*sample));
+	sample->id = id;
+	sample->occasion = request->occasion;
+	sample->process = lockstat_program_id(view->task);
+	sample->ip = instruction_pointer(regs);
+	sample->sp = user_stack_pointer(regs);
+	sample->nr_registers = lockstat_copy_registers(sample->registers, regs);
+	sample->stack_length = lockstat_view_copy(view, kept->stack, sample->sp,
+						  min(length, samples->length) / sizeof(long)) *
+			       sizeof(long);
+	if (is_futex) {
+		sample->futex = request->futex;
+		sample->futex_operation = request->operation;
+		sample->futex_value = request->value;
+	}
+	rcu_read_lock();
+	lockstat_describe_task(&sample->task, view->task->tgid, view->task->group_leader);
+	lockstat_make_id_local(&sample->task, samples->pid_ns);
+	rcu_read_unlock();
+
+	mmget(view->mm);
+	kept->mm = view->mm;
+	smp_store_release(&kept->is_filled, true); /* see map_next() */
+	irq_work_queue(&samples->kick);
+	return true;
+}
+
+struct lockstat_kept_sample *lockstat_samples_oldest(struct lockstat_samples *samples)
+{
+	if (samples->oldest != smp_load_acquire(&samples->mapped)) /* see map_next() */
+		return lockstat_sample_at(samples, samples->oldest);
+	return ERR_PTR(samples->oldest == READ_ONCE(samples->next) ? -EAGAIN : -EINPROGRESS);
+}
+
+void lockstat_samples_drop_oldest(struct lockstat_samples *samples)
+{
+	struct lockstat_kept_sample *kept = lockstat_sample_at(samples, samples->oldest);
+
+	while (kept->sample.nr_mappings)
+		path_put(&kept->paths[--kept->sample.nr_mappings]);
+	/* Our use of it comes before the next handler's filling. */
+	smp_store_release(&samples->oldest, samples->oldest + 1);
+}

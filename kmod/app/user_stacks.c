@@ -1,0 +1,273 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sizes.h>
+
+#include "app/samples.h"
+#include "app/user_stacks.h"
+#include "base/memory.h"
+#include "key/types.h"
+
+/* Enough to get out of the C library. */
+#define SHORT_LENGTH (LOCKSTAT_SAMPLE_STACK / 8)
+#define MAX_CHAIN 512
+#define WORDS_AT_A_TIME 16
+#define MARK_BITS GENMASK_ULL(LOCKSTAT_MAX_RETURNS - 1, 0)
+
+/* Where a task is in its program. */
+struct place {
+	u64 program;
+	unsigned long ip, sp;
+	enum lockstat_occasion occasion;
+};
+
+struct lockstat_user_stacks *lockstat_user_stacks_create(bool are_long, struct pid_namespace *ns)
+{
+	struct lockstat_user_stacks *stacks = lockstat_alloc(sizeof(*stacks));
+	struct lockstat_samples *samples;
+
+	if (!stacks)
+		return ERR_PTR(-ENOMEM);
+	stacks->length = are_long ? LOCKSTAT_SAMPLE_STACK : SHORT_LENGTH;
+	samples = lockstat_samples_create(stacks, stacks->length, ns);
+	if (IS_ERR(samples)) {
+		lockstat_free(stacks);
+		return ERR_CAST(samples);
+	}
+	stacks->samples = samples;
+	return stacks;
+}
+
+void lockstat_user_stacks_destroy(struct lockstat_user_stacks *stacks)
+{
+	lockstat_samples_destroy(stacks->samples);
+	lockstat_free(stacks);
+}
+
+size_t lockstat_user_stacks_bytes(const struct lockstat_user_stacks *stacks)
+{
+	return sizeof(*stacks) + lockstat_samples_bytes(stacks->samples);
+}
+
+static __always_inline u64 with_id(u64 marks, u32 id)
+{
+	return marks | (u64)id << LOCKSTAT_MAX_RETURNS;
+}
+
+static __always_inline bool matches(const struct lockstat_user_stack *stack, u32 id,
+				    const struct lockstat_view *view, const struct place *place)
+{
+	unsigned long word;
+	u64 marks;
+
+	/* See add_stack(). */
+	if (smp_load_acquire(&stack->id) != id || stack->program != place->program ||
+	    stack->ip != place->ip || stack->occasion != place->occasion)
+		return false;
+
+	marks = READ_ONCE(stack->marks) ^ with_id(0, id);
+	if (unlikely(marks & ~MARK_BITS))
+		marks = stack->all_marks;
+	for (; marks; marks &= marks - 1) {
+		unsigned int mark = __ffs(marks);
+
+		if (!lockstat_view_word(view, &word, place->sp + stack->offsets[mark]) ||
+		    word != stack->words[mark])
+			return false;
+	}
+	smp_rmb(); /* all of that was read while it was still this stack */
+	return READ_ONCE(stack->id) == id;
+}
+
+/*
+ * A page of code that has not been touched since a fork is missing, and a return address in it gets
+ * no mark. It is then from before the fork, and the same in all of this task's stacks.
+ */
+static bool points_at_code(const struct lockstat_view *view, unsigned long word, unsigned long sp)
+{
+	struct lockstat_page page;
+
+	return word >= SZ_64K && word - sp >= LOCKSTAT_SAMPLE_STACK &&
+	       lockstat_view_page(view, word, &page) && page.is_executable;
+}
+
+/* With no room for more marks, the stack ends at the last, so that no frame beyond it is shown. */
+static void find_marks(struct lockstat_user_stack *stack, const struct lockstat_view *view,
+		       unsigned long sp, u32 most_bytes)
+{
+	unsigned long words[WORDS_AT_A_TIME];
+	unsigned int count = 0;
+	size_t i, nr_read;
+	u32 offset = 0;
+
+	do {
+		nr_read = lockstat_view_copy(view, words, sp + offset, ARRAY_SIZE(words));
+		for (i = 0; i < nr_read && count < LOCKSTAT_MAX_RETURNS; i++) {
+			if (points_at_code(view, words[i], sp)) {
+				stack->offsets[count] = offset;
+				stack->words[count++] = words[i];
+			}
+			offset += sizeof(*words);
+		}
+	} while (i == ARRAY_SIZE(words) && offset < most_bytes);
+	stack->length = offset;
+	stack->all_marks = BIT_ULL(count) - 1;
+}
+
+static u32 add_stack(struct lockstat_user_stacks *stacks, u32 *chain,
+		     const struct lockstat_view *view, const struct place *place)
+{
+	u32 id = atomic_inc_return(&stacks->last_id) ?: atomic_inc_return(&stacks->last_id);
+	struct lockstat_user_stack *stack = lockstat_user_stack_at(stacks, id);
+
+	WRITE_ONCE(stack->id, 0);
+	smp_wmb(); /* whoever reads any of the new stack finds that the old one has gone */
+	stack->program = place->program;
+	stack->ip = place->ip;
+	stack->occasion = place->occasion;
+	stack->wants_sample = true;
+	find_marks(stack, view, place->sp, stacks->length);
+	WRITE_ONCE(stack->marks, with_id(stack->all_marks, id));
+	stack->older = xchg(chain, id);
+	smp_store_release(&stack->id, id); /* after all of it */
+	return id;
+}
+
+static noinline u32 find_on_chain(struct lockstat_user_stacks *stacks,
+				  const struct lockstat_view *view, const struct place *place)
+{
+	u32 *chain = &stacks->chains[hash_64(place->program + place->ip,
+					     ilog2(ARRAY_SIZE(stacks->chains)))];
+	u32 id = READ_ONCE(*chain);
+	unsigned int steps;
+
+	for (steps = 0; id && steps < MAX_CHAIN; steps++) {
+		const struct lockstat_user_stack *stack = lockstat_user_stack_at(stacks, id);
+
+		if (matches(stack, id, view, place))
+			return id;
+		id = READ_ONCE(stack->id) == id ? READ_ONCE(stack->older) : 0;
+	}
+	return add_stack(stacks, chain, view, place);
+}
+
+static __always_inline u32 find(struct lockstat_user_stacks *stacks,
+				const struct lockstat_view *view, const struct place *place)
+{
+	u32 *hints = stacks->hints[hash_64(place->program + place->ip + (place->sp << 16),
+					   LOCKSTAT_HINT_BITS)];
+	unsigned int way;
+	u32 id;
+
+	for (way = 0; way < LOCKSTAT_HINT_WAYS && (id = READ_ONCE(hints[way])); way++)
+		if (matches(lockstat_user_stack_at(stacks, id), id, view, place))
+			return id;
+
+	id = find_on_chain(stacks, view, place);
+	for (way = LOCKSTAT_HINT_WAYS - 1; way; way--)
+		WRITE_ONCE(hints[way], READ_ONCE(hints[way - 1]));
+	WRITE_ONCE(hints[0], id);
+	return id;
+}
+
+static noinline void take_sample(struct lockstat_user_stacks *stacks, u32 id,
+				 const struct lockstat_view *view,
+				 const struct lockstat_request *request)
+{
+	struct lockstat_user_stack *stack = lockstat_user_stack_at(stacks, id);
+
+	/* If there is no room, the next wait with this stack tries again. */
+	if (xchg(&stack->wants_sample, false) &&
+	    !lockstat_samples_add(stacks->samples, id, READ_ONCE(stack->length), view, request))
+		WRITE_ONCE(stack->wants_sample, true);
+}
+
+u32 lockstat_user_stack_of(struct lockstat_user_stacks *stacks, const struct lockstat_view *view,
+			   const struct lockstat_request *request)
+{
+	struct pt_regs *regs = task_pt_regs(view->task);
+	const struct place place = { lockstat_program_id(view->task), instruction_pointer(regs),
+				     user_stack_pointer(regs), request->occasion };
+	u32 id;
+
+	if (unlikely(!lockstat_runs_64_bit(regs) || !place.ip || place.sp % sizeof(long) ||
+		     !lockstat_samples_admit(stacks->samples, view->task)))
+		return 0;
+	id = find(stacks, view, &place);
+	if (unlikely(READ_ONCE(lockstat_user_stack_at(stacks, id)->wants_sample)))
+		take_sample(stacks, id, view, request);
+	return id;
+}
+
+/* For a handler in task context, with interrupts off. */
+u32 lockstat_own_user_stack(struct lockstat_user_stacks *stacks, enum lockstat_occasion occasion)
+{
+	const struct lockstat_request request = { occasion };
+	struct lockstat_view view;
+	u32 id;
+
+	if (!lockstat_view_open_own(&view))
+		return 0;
+	id = lockstat_user_stack_of(stacks, &view, &request);
+	lockstat_view_close_own();
+	return id;
+}
+
+/* @task is in the kernel or off its CPU. The caller holds rcu_read_lock(), with interrupts on. */
+u32 lockstat_user_stack_of_task(struct lockstat_user_stacks *stacks, struct task_struct *task)
+{
+	const struct lockstat_request request = { LOCKSTAT_AT_KERNEL_LOCK };
+	struct lockstat_view view;
+	u32 id;
+
+	if (!lockstat_view_open(&view, task))
+		return 0;
+	id = lockstat_user_stack_of(stacks, &view, &request);
+	lockstat_view_close(&view);
+	return id;
+}
+
+static bool is_valid(const struct lockstat_verdict *verdict)
+{
+	const u8 flags = LOCKSTAT_VERDICT_READER | LOCKSTAT_VERDICT_BEHIND_READERS;
+	u8 owner = verdict->owner_offset;
+
+	if (verdict->type && (verdict->type >= LOCKSTAT_NR_ALL_TYPES ||
+			      !(LOCKSTAT_FUTEX_TYPES & BIT(verdict->type))))
+		return false;
+	return verdict->id && !(verdict->flags & ~flags) && !(verdict->futex_offset % 4) &&
+	       (!owner || owner == 8 || owner == 12 || owner == 16) &&
+	       verdict->nr_returns <= LOCKSTAT_MAX_RETURNS;
+}
+
+static u64 marks_among(const struct lockstat_user_stack *stack, const u16 *offsets, u32 count)
+{
+	u64 all, marks = 0;
+	u32 i;
+
+	for (all = READ_ONCE(stack->all_marks); all; all &= all - 1)
+		for (i = 0; i < count; i++)
+			if (stack->offsets[__ffs(all)] == offsets[i])
+				marks |= BIT_ULL(__ffs(all));
+	return marks;
+}
+
+int lockstat_user_stacks_judge(struct lockstat_user_stacks *stacks,
+			       const struct lockstat_verdict *verdict)
+{
+	struct lockstat_user_stack *stack = lockstat_user_stack_at(stacks, verdict->id);
+	const union lockstat_sorting_word sorting = {
+		.sorting = { verdict->type, verdict->flags, verdict->futex_offset,
+			     verdict->owner_offset },
+		.id = verdict->id,
+	};
+
+	if (!is_valid(verdict))
+		return -EINVAL;
+	if (smp_load_acquire(&stack->id) != verdict->id) /* see add_stack() */
+		return 0;
+	WRITE_ONCE(stack->verdict.word, sorting.word);
+	if (verdict->nr_returns)
+		WRITE_ONCE(stack->marks,
+			   with_id(marks_among(stack, verdict->returns, verdict->nr_returns),
+				   verdict->id));
+	return 0;
+}
