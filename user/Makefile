@@ -4,7 +4,7 @@ CFLAGS ?= -O2 -g
 
 include needs.mk
 
-LIBRARIES := json-c libelf libnl-genl-3.0 ncursesw
+LIBRARIES := json-c libdw libelf libnl-genl-3.0 ncursesw
 # Without libbpf, locks on the heap get no names. LIBBPF=0 leaves it out.
 LIBBPF ?= $(shell $(PKG_CONFIG) --exists libbpf 2>/dev/null && echo 1)
 ifeq ($(LIBBPF),1)
@@ -16,7 +16,7 @@ VERSION := $(shell cat ../VERSION)
 ALL_CPPFLAGS := -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DLOCKSTAT_VERSION='"$(VERSION)"' \
 	-I. -I../include/uapi $(shell $(PKG_CONFIG) --cflags $(LIBRARIES) 2>/dev/null) $(CPPFLAGS)
 ALL_CFLAGS := -std=gnu11 -Wall -Wextra $(CFLAGS)
-ALL_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -lm $(LDLIBS)
+ALL_LDLIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES) 2>/dev/null) -lstdc++ -lm $(LDLIBS)
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 SOURCES := $(filter-out build/% fuzz/% static/% tests/%,$(sort $(shell find */ -name '*.c')))

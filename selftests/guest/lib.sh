@@ -8,8 +8,8 @@ GUEST=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 CHECKOUT=$(realpath "$GUEST/../..")
 CACHE=$(realpath -m "${LOCKSTAT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/lockstat}")
 TREE_PATH=/usr/sbin:/usr/bin:/sbin:/bin
-READER_PACKAGES=(gcc make pkg-config libc6-dev libelf-dev libjson-c-dev libncurses-dev
-	libnl-genl-3-dev)
+READER_PACKAGES=(gcc make pkg-config libc6-dev g++ libdw-dev libelf-dev libjson-c-dev
+	libncurses-dev libnl-genl-3-dev)
 
 die() {
 	echo "${0##*/}: $*" >&2

@@ -6,6 +6,7 @@
 
 #include "capture/capture.h"
 #include "capture/comms.h"
+#include "capture/programs.h"
 #include "capture/standing.h"
 #include "util/transient.h"
 
@@ -92,6 +93,9 @@ void capture_use_standing(struct capture *capture)
 	set_late_filter(capture, &request->filter);
 	device_status(&capture->device, capture->id, &status);
 
+	if (programs_are_wanted(request))
+		usage_error("the standing capture has no user %s; " ADD_DURATION,
+			    request->user_types ? "locks" : "stacks");
 	if (!status.tables[0].max_rows)
 		usage_error("the standing capture was never started; run '%s start', or %s",
 			    PROGRAM, ADD_DURATION);
@@ -132,6 +136,9 @@ static void configure_filter(struct capture *capture, const struct filter_ranges
 
 	config->types = late.types;
 	config->min_wait_ns = late.min_wait_ns;
+	/* A wait may end before it is known to be idle. */
+	if (capture->request->user_types)
+		late.types = late.types ?: KERNEL_TYPES | capture->request->user_types;
 	if (ranges->locks.usable) {
 		config->locks = list_of(ranges->locks.ranges, ranges->locks.count);
 		config->slabs = list_of(ranges->slabs.ranges, ranges->slabs.count);
@@ -186,6 +193,9 @@ static u32 keys_of_table(const struct capture *capture)
 		keys |= KEY_NAME;
 	if (keys & KEY_LOCK)
 		keys |= KEY_OBJECT;
+	/* That is where the caller of a user lock is. */
+	if (keys & KEY_CALLER && programs_are_wanted(capture->request))
+		keys |= KEY_USER_STACK;
 	return keys_in_module(tells_objects(capture) ? keys : keys & ~KEY_OBJECT);
 }
 
@@ -233,12 +243,36 @@ void capture_keep_objects(struct capture *capture, u64 min_age_ns)
 		device_try_configure(&capture->device, &config);
 }
 
+void capture_look_into_programs(struct capture *capture)
+{
+	struct lockstat_config config = { .max_objects = DEFAULT_MAX_ROWS };
+
+	programs_prepare(&capture->device, capture->request, &config);
+	device_configure(&capture->device, &config);
+	programs_open(&capture->names.user.stacks, &capture->device, capture->request);
+	capture->names.user.stacks.patience_ns = FINAL_PATIENCE_NS;
+	programs_search(&capture->names.user.stacks);
+}
+
+/* The module cannot look for a name that may be a program's, so rows are filtered by those. */
+static struct filter names_in_kernel(const struct capture_request *request)
+{
+	struct filter filter = request->filter;
+
+	if (request->user_types)
+		filter.nr_locks = 0;
+	if (programs_are_wanted(request))
+		filter.functions.count = 0;
+	return filter;
+}
+
 static bool configure(struct capture *capture, pid_t command, const struct lockstat_config *extras,
 		      bool may_fail)
 {
 	const struct capture_request *request = capture->request;
 	struct lockstat_config config = extras ? *extras : (struct lockstat_config){};
 	char comms[LOCKSTAT_MAX_COMMS][LOCKSTAT_COMM_LEN] = {};
+	const struct filter of_kernel = names_in_kernel(request);
 	struct filter_ranges ranges;
 	bool is_done = true;
 	u32 keys;
@@ -251,9 +285,12 @@ static bool configure(struct capture *capture, pid_t command, const struct locks
 	if (capture->unseen_comms.count && request->scope.comms.count > 1)
 		capture->scope_keys = KEY_COMM;
 	origin_set_scope(&capture->origin, &request->scope);
-	filter_ranges_find(&ranges, &capture->names, &request->filter);
+	filter_ranges_find(&ranges, &capture->names, &of_kernel);
 	standing_check_names(&capture->names, &ranges);
+	ranges.locks.usable &= !!of_kernel.nr_locks;
+	ranges.functions.usable &= !!of_kernel.functions.count;
 	configure_filter(capture, &ranges, &config);
+	programs_prepare(&capture->device, request, &config);
 	keys = configure_tables(capture, &config);
 	if (tells_objects(capture) && !config.max_objects)
 		config.max_objects = keys & (KEY_LOCK | KEY_NAME | KEY_OBJECT | KEY_OWNER_CGROUP) ?
@@ -267,6 +304,12 @@ static bool configure(struct capture *capture, pid_t command, const struct locks
 		is_done = device_try_configure(&capture->device, &config);
 	else
 		device_configure(&capture->device, &config);
+	if (is_done)
+		programs_open(&capture->names.user.stacks, &capture->device, request);
+	/* So that those who idle already are known to, and never reach a table. */
+	if (!scope_is_command(&request->scope))
+		programs_search(&capture->names.user.stacks);
+	capture->children.user_types = request->user_types;
 	capture->children.scope = &request->scope;
 	capture->children.late_filter = &capture->late_filter;
 	capture->children.names = &capture->names;
@@ -276,6 +319,8 @@ static bool configure(struct capture *capture, pid_t command, const struct locks
 	/* Some may be gone by the time their waits are read. */
 	if (keys & (KEY_CGROUP | KEY_OWNER_CGROUP))
 		cgroups_scan();
+	if (request->user_types && keys & KEY_NAME)
+		keys |= KEY_OBJECT;
 	if (keys & (KEY_LOCK | KEY_OBJECT) && config.max_objects)
 		objects_follow_mounts(&capture->names.objects);
 	return is_done;
@@ -296,6 +341,13 @@ void capture_start(struct capture *capture)
 {
 	device_control(&capture->device, LOCKSTAT_IOC_START, capture->id);
 	children_start(&capture->children);
+	if (!scope_is_command(&capture->request->scope))
+		programs_adopt(&capture->device);
 	/* The probes learn only as they attach which slow paths a live patch holds. */
 	device_refresh_info(&capture->device);
+}
+
+u64 capture_tend(struct capture *capture)
+{
+	return min_u64(names_tend(&capture->names), user_stacks_tend(&capture->children.stacks));
 }

@@ -16,6 +16,8 @@
 #define DEFAULT_MAX_ROWS 16384
 /* For a capture whose tables have none: those of open waits and of owners' cgroups. */
 #define FEW_OBJECTS 512
+#define UNSORTED_REMARK \
+	"some waits are given as futex because their type is not known; they may be idle"
 #define DEFAULT_MAX_STACK 8
 /* Frames asked for on top of --max-stack, to make up for the lock functions that are cut. */
 #define LOCK_FRAMES 6
@@ -29,6 +31,9 @@ struct capture_request {
 	struct symbol_files symbol_files;
 	u32 max_rows; /* 0 for the default */
 	u32 max_stack; /* likewise */
+	u32 user_types; /* of the user locks to count; they are in @filter if that has any types */
+	bool user_stacks; /* for kernel locks too, with lines; its keys say whose */
+	bool samples_programs; /* without that: the open waits have short ones, if it has user locks */
 };
 
 struct capture {
@@ -68,12 +73,16 @@ void capture_configure(struct capture *capture, pid_t command,
  * @min_age_ns is 0, it does so only if one is that old.
  */
 void capture_keep_objects(struct capture *capture, u64 min_age_ns);
-/* The same, but it returns false if the module refuses. */
+/* Without a private capture, lets the open waits have the request's user locks and user stacks. */
+void capture_look_into_programs(struct capture *capture);
+/* The same as capture_configure(), but it returns false if the module refuses. */
 bool capture_try_configure(struct capture *capture, pid_t command,
 			   const struct lockstat_config *extras);
 /* Chooses the table of a private capture that is read from now on. At first it is table 0. */
 void capture_select(struct capture *capture, u32 table);
 void capture_start(struct capture *capture);
+/* While it runs. Returns when this is next due, as monotonic_ns(). */
+u64 capture_tend(struct capture *capture);
 
 /* Fills a new result, filtered and not yet regrouped. @flags are LOCKSTAT_SNAPSHOT_* bits. */
 void capture_read(struct capture *capture, u32 flags, struct result *result);

@@ -2,7 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "capture/capture.h"
 #include "capture/children.h"
+#include "capture/programs.h"
 #include "capture/standing.h"
 #include "util/text.h"
 #include "util/transient.h"
@@ -16,6 +18,7 @@
 
 void children_close(struct children *children)
 {
+	user_stacks_close(&children->stacks);
 	if (children->are_counted)
 		device_close(&children->device);
 	children->are_counted = false;
@@ -25,10 +28,15 @@ void children_configure(struct children *children, const struct lockstat_config 
 {
 	const struct scope *scope = children->scope;
 	u32 keys = KEY_PROCESS | filter_missing_keys(children->late_filter, KEY_TYPE);
+	const struct filter *late = children->late_filter;
+	/* Their names would take a second unwinder's symbols. */
+	u32 user_types = late->nr_locks || late->functions.count ? 0 : children->user_types;
+	const struct capture_request request = { .user_types = user_types };
 	struct lockstat_config wider = *config;
 
 	if (!children->are_wanted || !scope->processes.count || scope->children ||
-	    scope->threads.count)
+	    scope->threads.count ||
+	    (config->types && !(config->types & (KERNEL_TYPES | user_types))))
 		return;
 	/* A lock may be named after its taker. */
 	if (filter_has_members(children->late_filter))
@@ -36,7 +44,8 @@ void children_configure(struct children *children, const struct lockstat_config 
 	wider.flags = LOCKSTAT_CONFIG_CHILDREN | LOCKSTAT_CONFIG_DESCENDANTS;
 	wider.stream_port = 0;
 	wider.stream_rate = 0;
-	wider.max_objects = 0;
+	wider.max_objects = user_types ? FEW_OBJECTS : 0;
+	wider.types &= KERNEL_TYPES | user_types;
 	memset(wider.tables, 0, sizeof(wider.tables));
 	memset(wider.more_tables, 0, sizeof(wider.more_tables));
 	wider.tables[0].keys = keys_in_module(keys);
@@ -44,9 +53,12 @@ void children_configure(struct children *children, const struct lockstat_config 
 
 	device_open(&children->device);
 	children->are_counted = true;
+	programs_prepare(&children->device, &request, &wider);
 	if (children->device.info.nr_captures + 2 > MAX_RUNNING_CAPTURES ||
 	    !device_try_configure(&children->device, &wider))
 		children_close(children);
+	else
+		programs_open(&children->stacks, &children->device, &request);
 }
 
 void children_start(struct children *children)
@@ -57,6 +69,8 @@ void children_start(struct children *children)
 
 static bool passes_late_filter(struct children *children, const struct wait_record *record)
 {
+	if (type_is_user(record->wait->type))
+		return children->user_types & BIT(user_stacks_type(&children->stacks, record));
 	return record_matches(children->names, record, children->late_filter);
 }
 

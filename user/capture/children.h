@@ -22,11 +22,13 @@ struct children {
 	const struct scope *scope;
 	const struct filter *late_filter; /* as in struct capture */
 	struct names *names;
+	u32 user_types; /* as in its request */
 	struct device device;
+	struct user_stacks stacks;
 	struct children_waits waits; /* as of the stop */
 };
 
-/* A capture takes these steps along with its own. It sets the three pointers, and gives its @config. */
+/* A capture takes these steps along with its own. It sets the pointers and types, and gives its @config. */
 void children_configure(struct children *children, const struct lockstat_config *config);
 void children_start(struct children *children);
 void children_stop(struct children *children);

@@ -38,7 +38,8 @@ static u32 keys_of_waits(const struct capture *capture)
 
 	for (size_t i = 0; i < ARRAY_SIZE(request->more_keys); i++)
 		keys |= request->more_keys[i];
-	return (keys | filter_missing_keys(&capture->late_filter, keys)) & ~KEY_OWNER_STACK;
+	return (keys | filter_missing_keys(&capture->late_filter, keys)) &
+	       ~(KEY_OWNER_STACK | KEY_OWNER_USER_STACK);
 }
 
 static struct look take_look(struct open_waits *open)
@@ -261,6 +262,7 @@ void open_waits_stop(struct open_waits *open)
 
 	device_control(&open->capture->device, LOCKSTAT_IOC_STOP, open->capture->id);
 	children_stop(&open->capture->children);
+	open->capture->names.user.stacks.patience_ns = FINAL_PATIENCE_NS;
 	take_in(open, &look);
 	open->is_final = true;
 }

@@ -17,7 +17,7 @@ static u64 tend(struct run *run)
 
 	if (monotonic_ns() >= open->follow_ns)
 		open->follow_ns = open_waits_follow(open);
-	return min_u64(open->follow_ns, objects_refresh(&open->capture->names.objects));
+	return min_u64(open->follow_ns, capture_tend(open->capture));
 }
 
 void capture_run(struct capture *capture, struct open_waits *open, struct run *run)

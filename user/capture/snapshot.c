@@ -49,6 +49,22 @@ static void name_owner(struct capture *capture, u32 keys, const struct wait_reco
 		row->owner_state = wait->owner_state;
 		row->owner_throttler = object_throttler(&capture->names.objects, record);
 	}
+	if (keys & KEY_OWNER_USER_STACK)
+		row->owner_user_stack =
+			user_locks_stack(&capture->names.user, record->owner_user_stack, record);
+}
+
+static void name_code(struct capture *capture, u32 keys, const struct wait_record *record,
+		      struct row *row)
+{
+	struct names *names = &capture->names;
+
+	row->stack = names_stack(names, record, keys & KEY_STACK ? LOCKSTAT_MAX_FRAMES : 1);
+	row->caller = row->stack.depth ? row->stack.frames[0].symbol : UNKNOWN_LABEL;
+	if (type_is_user(row->type))
+		user_locks_set_caller(&names->user, record, row);
+	if (keys & KEY_USER_STACK || capture->late_filter.functions.count)
+		row->user_stack = user_locks_stack(&names->user, record->user_stack, record);
 }
 
 static void name_keys(struct capture *capture, u32 keys, const struct wait_record *record,
@@ -56,7 +72,11 @@ static void name_keys(struct capture *capture, u32 keys, const struct wait_recor
 {
 	const struct lockstat_wait *wait = record->wait;
 
-	*row = (struct row){ .type = wait->type, .address = wait->lock };
+	*row = (struct row){ .type = user_stacks_type(&capture->names.user.stacks, record),
+			     .address = wait->lock };
+	/* Of ten thousand idle threads, none is worth a name. */
+	if (row->type == LOCKSTAT_TYPE_CONDVAR && !(capture->request->user_types & BIT(row->type)))
+		keys = 0;
 	comms_see_waiter(&capture->unseen_comms, wait);
 	for_each_part(part, keys) {
 		const void *ready = (const char *)wait + part->wait_offset;
@@ -72,11 +92,8 @@ static void name_keys(struct capture *capture, u32 keys, const struct wait_recor
 		names_set_lock(&capture->names, record, row);
 	if (keys & (KEY_LOCK | KEY_OBJECT))
 		row->object = object_text(&capture->names.objects, record);
-	if (keys & KEY_CALLER) {
-		row->stack = names_stack(&capture->names, record,
-					 keys & KEY_STACK ? LOCKSTAT_MAX_FRAMES : 1);
-		row->caller = row->stack.depth ? row->stack.frames[0].symbol : UNKNOWN_LABEL;
-	}
+	if (keys & KEY_CALLER)
+		name_code(capture, keys, record, row);
 	if (keys & OWNER_KEYS)
 		name_owner(capture, keys, record, row);
 	if (keys & KEY_CGROUP)
@@ -120,7 +137,7 @@ void result_from_status(struct result *result, const struct device *device,
 		.host = intern(system.nodename),
 		.kernel = intern(system.release),
 		.source = source_name(&device->info),
-		.types = ALL_TYPES,
+		.types = KERNEL_TYPES,
 		.stopped = status->capture == LOCKSTAT_CAPTURE_STANDING &&
 			   !(status->flags & LOCKSTAT_STATUS_RUNNING),
 		.duration_ns = status->duration_ns,
@@ -156,6 +173,10 @@ void capture_add_rows(struct capture *capture, u32 keys, const struct records *r
 		if (record->stats.count) {
 			row.stats = stats_pack(&record->stats);
 			row.stats.spin = capture_spin(capture, &wait);
+		}
+		if (row.type == LOCKSTAT_TYPE_UNSORTED) {
+			row.type = LOCKSTAT_TYPE_FUTEX;
+			result_remark(result, intern(UNSORTED_REMARK));
 		}
 		row.stats.blame = blame_on_basis(&wait.blame, wait.basis);
 		result_add(result, &row);
@@ -193,6 +214,7 @@ void capture_check_objects(struct capture *capture, struct result *result)
 	struct word_list remarks = {};
 
 	objects_remark(&capture->names.objects, &remarks);
+	user_stacks_remark(&capture->names.user.stacks, &remarks);
 	for (size_t i = 0; i < remarks.count; i++)
 		result_remark(result, remarks.words[i]);
 	free(remarks.words);
@@ -239,6 +261,7 @@ void capture_read(struct capture *capture, u32 flags, struct result *result)
 	result_from_status(result, &capture->device, &status);
 	result->duration_ns = snapshot.duration_ns;
 	result->keys = capture->keys;
+	result->types |= capture->request->user_types;
 	result->origin = capture->origin;
 	result->origin.time_ns = time_ns;
 	result->origin.table = status_table(&status, capture->table);
@@ -248,7 +271,7 @@ void capture_read(struct capture *capture, u32 flags, struct result *result)
 		cgroups_scan();
 	/* A lock keeps its name through all the tables of one capture, and its later open waits. */
 	if (flags & LOCKSTAT_SNAPSHOT_CLEAR || !capture->was_read)
-		locks_reconsider(&capture->names.locks);
+		names_reconsider(&capture->names);
 	capture->was_read = true;
 	capture_add_rows(capture, capture->keys, &records, result);
 	records_unmap(&records);

@@ -107,8 +107,11 @@ static void decode(struct stream *stream, struct nlmsghdr *message, struct event
 
 	learn_cgroup(stream, wait.cgroup);
 	learn_cgroup(stream, record.owner_cgroup);
-	locks_reconsider(&stream->capture->names.locks);
-	capture_name_wait(stream->capture, EVENT_KEYS, &record, &event->row);
+	names_reconsider(&stream->capture->names);
+	capture_name_wait(stream->capture, stream->capture->request->keys, &record, &event->row);
+	if (event->row.type == LOCKSTAT_TYPE_UNSORTED)
+		event->row.type = LOCKSTAT_TYPE_FUTEX;
+	event->keys = stream->capture->request->keys;
 	take_shares(event, &record);
 	event->spin = capture_spin(stream->capture, &record);
 	event->time_ns = nla_get_u64(attributes[LOCKSTAT_ATTR_TIME_NS]);

@@ -8,6 +8,7 @@ enum cause {
 	CAUSE_STANDING,
 	CAUSE_SPINNING,
 	CAUSE_NO_RELEASE,
+	CAUSE_NO_WAKER,
 	NR_CAUSES,
 };
 
@@ -18,6 +19,8 @@ static const char *const remarks[NR_CAUSES] = {
 		"much is Unknown, as this kernel does not tell who held a spinlock or rwlock; --by lock,caller shows the code that takes them",
 	[CAUSE_NO_RELEASE] =
 		"much is Unknown, as no holder was seen to wake those waiters: they were awake or gave up, a thaw or I/O let them in, or hundreds of holds passed; --by lock,caller,owner shows which waits",
+	[CAUSE_NO_WAKER] =
+		"much is Unknown, as nobody was seen to release those user locks: their waiters timed out, or hundreds of holds passed",
 };
 
 /* NR_CAUSES if there is nothing to say. */
@@ -27,6 +30,8 @@ static enum cause cause_of(const struct capture *capture, unsigned int type)
 	bool spins = spinning_types() & BIT(type);
 	bool tells_releases = capture->device.info.config_flags & LOCKSTAT_CONFIG_RELEASES;
 
+	if (type_is_user(type))
+		return CAUSE_NO_WAKER;
 	if (spins && (type != LOCKSTAT_TYPE_SPINLOCK || !tells_releases))
 		return CAUSE_SPINNING;
 	if (!is_standing)

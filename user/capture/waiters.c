@@ -5,20 +5,24 @@
 
 #include "capture/blocked.h"
 #include "capture/guesses.h"
+#include "capture/programs.h"
 #include "capture/waiters.h"
 #include "util/proc.h"
 
 #define CONFIRM_DELAY_US 20000
 
-static void add_record(struct capture *capture, const struct records *records, size_t index,
-		       struct waiters *waiters)
+void waiters_add_record(struct waiters *waiters, struct capture *capture, u32 keys,
+			const struct records *records, size_t index)
 {
 	const struct lockstat_waiter *record = records_at(records, index);
 	struct wait_record wait = records_wait(records, index, &record->wait);
 	struct row row;
 
 	/* A guess is named as an owner is, and then taken out of the row. */
-	capture_name_wait(capture, WAITER_KEYS, &wait, &row);
+	capture_name_wait(capture, WAITER_KEYS | keys, &wait, &row);
+	/* It is idle, or may be. */
+	if (type_is_user(row.type) && !(capture->request->user_types & BIT(row.type)))
+		return;
 	if (wait.basis == LOCKSTAT_BASIS_READERS)
 		waiters_add_read_held(waiters, &row, record->age_ns);
 	else
@@ -44,11 +48,11 @@ static int read_once(struct capture *capture, bool with_guesses, struct waiters 
 	struct records records;
 	int error = device_waiters(&capture->device, 0, &records);
 
-	*waiters = (struct waiters){};
-	for (size_t i = 0; i < records.layout.count; i++) {
-		add_record(capture, &records, i, waiters);
+	*waiters = (struct waiters){ .more_keys = capture->request->keys & USER_STACK_KEYS };
+	for (size_t i = 0; i < records.layout.count; i++)
+		waiters_add_record(waiters, capture, waiters->more_keys, &records, i);
+	for (size_t i = 0; i < waiters->count; i++)
 		waiters->all[i].has_guess &= with_guesses;
-	}
 	records_unmap(&records);
 	waiters_link(waiters);
 	look_at_readers(waiters);
@@ -126,7 +130,10 @@ void waiters_read_all(struct capture *capture, struct waiters *waiters)
 	sleepers_read(&sleepers, &(struct sleeper_choice){});
 	note_unread(&sleepers);
 	blocked = blocked_find(&capture->device, &sleepers);
-	capture_keep_objects(capture, 0);
+	if (programs_are_wanted(capture->request))
+		capture_look_into_programs(capture);
+	else
+		capture_keep_objects(capture, 0);
 	error = read_confirmed(capture, true, waiters, &first);
 	if (error)
 		die("cannot list the open waits: %s", device_waiters_failure(error));

@@ -15,5 +15,8 @@
  */
 int waiters_read(const struct open_waits *open, struct waiters *waiters);
 void waiters_read_all(struct capture *capture, struct waiters *waiters);
+/* Names one open wait by WAITER_KEYS and @keys, and adds it unless it is idle. */
+void waiters_add_record(struct waiters *waiters, struct capture *capture, u32 keys,
+			const struct records *records, size_t index);
 
 #endif /* CAPTURE_WAITERS_H */

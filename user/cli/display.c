@@ -62,6 +62,7 @@ static void add_flame_keys(struct options *options)
 		added |= KEY_OWNER_STACK;
 	if (keys & KEY_CALLER || !(keys & OWNER_KEYS))
 		added |= KEY_CALLER | KEY_STACK;
+	added = options_with_user_stacks(options, added);
 	options->implied_keys |= added & ~keys;
 	options->view.keys |= added;
 	request->keys |= added;
@@ -106,11 +107,15 @@ void display_finish(struct options *options, char **command)
 		check_saved(&options->request);
 }
 
-void display_fit_saved(struct options *options, u32 held, const char *name)
+void display_fit_saved(struct options *options, u32 held, u32 types, const char *name)
 {
 	struct view *view = &options->view;
 	u32 missing;
 
+	if (options->request.user_types && !(options->request.user_types & types))
+		usage_error(
+			"%s has no such user locks; capture again with -U or -Y, and -d SECONDS",
+			name);
 	view->keys &= ~keys_missing(held, options->implied_keys);
 	if (!view->keys)
 		view->keys = draws_stacks(view) ? held : held & ~STACK_KEYS;

@@ -13,6 +13,6 @@ void display_finish(struct options *options, char **command);
  * Drops the implied keys that the file @name lacks. It is a usage error if the keys @held cannot
  * give the view or apply the filters.
  */
-void display_fit_saved(struct options *options, u32 held, const char *name);
+void display_fit_saved(struct options *options, u32 held, u32 types, const char *name);
 
 #endif /* CLI_DISPLAY_H */

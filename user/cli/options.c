@@ -37,6 +37,12 @@ static void apply_view(void *target, int id, const char *argument)
 	case 'o':
 		options->owners = true;
 		break;
+	case 'u':
+		options->request.user_stacks = true;
+		break;
+	case 'U':
+		options->user_locks = true;
+		break;
 	case OPTION_LOCK_CGROUP:
 		options->view.keys |= KEY_CGROUP;
 		break;
@@ -55,6 +61,16 @@ const struct cli_group view_options = {
 		  "by the threads that held the lock; with -v, their stacks" },
 		{ OPTION_LOCK_CGROUP, "lock-cgroup", NULL, "by the waiter's cgroup" },
 		{ OPTION_BY, "by", "KEY,...", "{keys}" },
+		{},
+	},
+	apply_view,
+};
+
+const struct cli_group program_options = {
+	"The programs' side",
+	(const struct cli_option[]){
+		{ USER_LOCKS_OPTION },
+		{ USER_STACKS_OPTION },
 		{},
 	},
 	apply_view,
@@ -391,6 +407,27 @@ void options_init(struct options *options)
 	parse_fields(&options->view, "contended,wait_total,wait_max,avg_wait");
 }
 
+u32 options_with_user_stacks(const struct options *options, u32 keys)
+{
+	if (!options->request.user_stacks)
+		return keys;
+	return keys | (keys & KEY_STACK ? KEY_USER_STACK : 0) |
+	       (keys & KEY_OWNER_STACK ? KEY_OWNER_USER_STACK : 0);
+}
+
+static void settle_user_types(struct options *options)
+{
+	struct capture_request *request = &options->request;
+	u32 *types = &request->filter.types;
+
+	request->user_types = *types & USER_TYPES;
+	if (!options->user_locks || request->user_types)
+		return;
+	request->user_types = USER_LOCK_TYPES;
+	if (*types)
+		*types |= USER_LOCK_TYPES;
+}
+
 static u32 settle_keys(const struct options *options)
 {
 	u32 keys = options->view.keys;
@@ -399,7 +436,7 @@ static u32 settle_keys(const struct options *options)
 		keys |= KEY_OWNER;
 	else if (options->threads)
 		keys |= KEY_THREAD;
-	if (!options->verbose)
+	if (!options->verbose && !options->request.user_stacks)
 		return keys ?: KEY_CALLER;
 
 	if (!(keys & OWNER_KEYS))
@@ -435,7 +472,8 @@ void options_finish(struct options *options, char **command)
 	struct capture_request *request = &options->request;
 	struct view *view = &options->view;
 
-	view->keys = settle_keys(options);
+	settle_user_types(options);
+	view->keys = options_with_user_stacks(options, settle_keys(options));
 	view->max_stack = request->max_stack ?: DEFAULT_MAX_STACK;
 	if (!options->input)
 		options_settle_fields(options);

@@ -21,6 +21,7 @@ struct options {
 	bool verbose;
 	bool threads; /* -t, which means nothing beside -o */
 	bool owners;
+	bool user_locks; /* -U */
 };
 
 /* The ids of the options that have no letter. */
@@ -49,9 +50,13 @@ enum {
 #define OUTPUT_OPTION OPTION_OUTPUT, "output", "FILE", "write to FILE and not to standard output"
 #define QUIET_OPTION 'q', "quiet", NULL, "no header and no remarks"
 #define ROWS_OPTION 'M', "map-nr-entries", "ROWS", "rows to keep before folding (16384)"
+#define USER_LOCKS_OPTION \
+	'U', "user-locks", NULL, "also pthread locks, malloc, futexes and file locks"
+#define USER_STACKS_OPTION 'u', "user-stacks", NULL, "stacks, with the programs' own frames"
 #define VERBOSE_OPTION 'v', "verbose", NULL, "split rows by stack, and show the stacks"
 
 extern const struct cli_group view_options;
+extern const struct cli_group program_options; /* -U and -u */
 extern const struct cli_group scope_options;
 extern const struct cli_group sampling_scope_options; /* no -G, --comm or --children */
 extern const struct cli_group filter_options;
@@ -71,6 +76,8 @@ void options_apply(void *target, int id, const char *argument);
 void options_set_format(struct options *options, const struct format *format);
 /* After cli_parse(): fills in defaults, and checks what depends on several options. */
 void options_finish(struct options *options, char **command);
+/* With -u, adds the user stack that goes with each stack among @keys. */
+u32 options_with_user_stacks(const struct options *options, u32 keys);
 /* The part of that which needs the view's keys, and so with -i must wait for the file. */
 void options_settle_fields(struct options *options);
 struct selection options_selection(const struct options *options);

@@ -13,7 +13,7 @@
 #include "util/run.h"
 
 static const char description[] =
-	"Shows which kernel locks were waited for, by whom and for how long. With a COMMAND or\n"
+	"Shows which locks were waited for, by whom and for how long. With a COMMAND or\n"
 	"a scope it measures until that ends, or until Ctrl-C. With neither it prints the\n"
 	"standing capture, which has been counting since the module was loaded.";
 
@@ -25,6 +25,7 @@ static void parse_arguments(struct options *options, int argc, char **argv, cons
 		.bindings =
 			(const struct cli_binding[]){
 				{ &view_options, options },
+				{ &program_options, options },
 				{ &scope_options, options },
 				{ &filter_options, options },
 				{ &column_options, options },
@@ -169,7 +170,7 @@ static void show_saved(struct options *options, struct output *output)
 	const char *misses;
 
 	saved_read(options_selection(options), &result);
-	display_fit_saved(options, result.keys, saved_name(options->input));
+	display_fit_saved(options, result.keys, result.types, saved_name(options->input));
 	misses = filter_misses(filter, &result, 1);
 	if (misses)
 		result_remark(&result, misses);

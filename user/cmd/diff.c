@@ -129,7 +129,8 @@ static void choose_keys(struct options *options, const struct result *results, c
 	if (!shared)
 		usage_error("%s holds rows by %s, and %s by %s; save both with the same view",
 			    names[BEFORE], keys_text(before), names[AFTER], keys_text(after));
-	display_fit_saved(options, shared, "the pair of files");
+	display_fit_saved(options, shared, results[BEFORE].types | results[AFTER].types,
+			  "the pair of files");
 }
 
 /* Rows are matched without their offsets, which another build would not have. */

@@ -23,6 +23,7 @@ struct state {
 	struct result summary;
 	const char *heap_names; /* the most that locks in slabs are called by */
 	const char *heap_obstacle; /* NULL, or why that is not "members" */
+	const char *programs_obstacle;
 	const char *cgroups;
 };
 
@@ -87,6 +88,8 @@ static void print_module(FILE *out, const struct state *state)
 	fprintf(out, LABEL "%s%s%s\n", "heap lock names:", state->heap_names,
 		state->heap_obstacle ? "; " : "", state->heap_obstacle ?: "");
 	fprintf(out, LABEL "%s\n", "objects:", objects_told(info).reason);
+	fprintf(out, LABEL "%s%s\n", "user locks:", state->programs_obstacle ? "unavailable: " : "",
+		state->programs_obstacle ?: "with -U, of 64-bit programs; their stacks with -u");
 	fprintf(out, LABEL "%s\n", "cgroups:", state->cgroups);
 	fprintf(out, LABEL "%u\n", "max waiters:", info->max_waiters);
 	fprintf(out, LABEL "%u\n", "captures running:", info->nr_captures);
@@ -228,6 +231,7 @@ static void print_json(FILE *out, const struct state *state)
 	json_add_bool(object, "addresses_hidden", info->flags & LOCKSTAT_INFO_ADDRESSES_HIDDEN);
 	json_add_text(object, "heap_names", state->heap_names);
 	json_add_text(object, "objects", objects_told(info).name);
+	json_add_bool(object, "user_locks", !state->programs_obstacle);
 	json_add_text(object, "cgroups", hierarchy_label(hierarchy_in_use()));
 	json_add_u64(object, "max_waiters", info->max_waiters);
 	json_add_u64(object, "captures", info->nr_captures);
@@ -277,6 +281,7 @@ static void show_state(struct output *output, bool json)
 	device_status(&device, LOCKSTAT_CAPTURE_STANDING, &state.standing);
 	result_from_status(&state.summary, &device, &state.standing);
 	find_heap_names(&device, &state);
+	state.programs_obstacle = device_programs_obstacle(&device);
 	state.cgroups = cgroups_told(&device);
 	device_close(&device);
 

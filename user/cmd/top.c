@@ -15,6 +15,7 @@ static const struct cli_group top_group = {
 		{ 't', "threads", NULL, "by waiting thread" },
 		{ 'o', "lock-owner", NULL, "by the threads that held the lock" },
 		{ OPTION_BY, "by", "KEY,...", "{keys}" },
+		{ USER_LOCKS_OPTION },
 		{ 'k', "key", "FIELD", "sort by this field (wait_total; by owner, blame)" },
 		{ 'I', "interval", "SECONDS", "time between refreshes (1)" },
 		{},
@@ -101,6 +102,11 @@ static void interact(struct top *top, struct run *run)
 	screen_close();
 }
 
+static u64 tend(struct run *run)
+{
+	return capture_tend(run->measurement);
+}
+
 int cmd_top(int argc, char **argv)
 {
 	struct options options;
@@ -113,6 +119,8 @@ int cmd_top(int argc, char **argv)
 
 	run_prepare(&run, &options.request.scope, false);
 	live_start(&top.live, &options.request);
+	run.tend = tend;
+	run.measurement = &top.live.capture;
 	run_release(&run);
 	interact(&top, &run);
 	result_free(&top.shown);

@@ -12,7 +12,7 @@
 #include "util/output.h"
 
 static const char description[] =
-	"Shows every wait for a kernel lock that is open now, oldest first, with the lock's owner.\n"
+	"Shows every wait for a lock that is open now, oldest first, with the lock's owner.\n"
 	"Chains of waits and deadlocks follow the table. Of a history, it shows each stall as it\n"
 	"was while it lasted.";
 
@@ -20,6 +20,8 @@ static const struct cli_group waiters_options = {
 	"Options",
 	(const struct cli_option[]){
 		{ 'v', "verbose", NULL, "show the stacks of waiters and owners" },
+		{ USER_LOCKS_OPTION },
+		{ USER_STACKS_OPTION },
 		{ 'i', "input", "DIR", "the stalls in this history" },
 		{},
 	},
@@ -71,6 +73,10 @@ int cmd_waiters(int argc, char **argv)
 
 	options_init(&options);
 	options_finish(&options, cli_parse(&cli, argc, argv));
+	options.request.keys = options.request.user_stacks ? USER_STACK_KEYS : 0;
+	options.verbose |= options.request.user_stacks;
+	if (options.input && (options.user_locks || options.request.user_stacks))
+		usage_error("a history has no user locks or user stacks");
 	if (options.input && !options.request.max_stack)
 		options.view.max_stack = LOCKSTAT_MAX_FRAMES;
 	options_prepare_output(&options, &output);
@@ -82,6 +88,7 @@ int cmd_waiters(int argc, char **argv)
 	waiters_read_all(&capture, &waiters);
 	waiters_limit_stacks(&waiters, options.view.max_stack);
 	result_from_status(&summary, &capture.device, &(struct lockstat_status){});
+	summary.types |= options.request.user_types;
 	capture_check_objects(&capture, &summary);
 
 	if (options.view.format == &format_json)

@@ -49,11 +49,9 @@ static void parse_arguments(struct watch *watch, int argc, char **argv)
 {
 	struct options *options = &watch->options;
 	const struct cli_binding bindings[] = {
-		{ &scope_options, options },
-		{ &filter_options, options },
-		{ &single_wait_options, options },
-		{ &rate_options, &watch->rate },
-		{},
+		{ &program_options, options },	 { &scope_options, options },
+		{ &filter_options, options },	 { &single_wait_options, options },
+		{ &rate_options, &watch->rate }, {},
 	};
 	const struct cli cli = { "watch [OPTION...] [[--] COMMAND...]", description, bindings,
 				 true };
@@ -61,7 +59,7 @@ static void parse_arguments(struct watch *watch, int argc, char **argv)
 	options_init(options);
 	options->request.filter.min_wait_ns = DEFAULT_MIN_WAIT_NS;
 	options_finish(options, cli_parse(&cli, argc, argv));
-	options->request.keys = EVENT_KEYS;
+	options->request.keys = EVENT_KEYS | (options->request.user_stacks ? USER_STACK_KEYS : 0);
 }
 
 static void note_drops(struct watch *watch, u64 dropped)
@@ -134,7 +132,7 @@ static void note_totals(struct watch *watch)
 	     status.stream_drops,
 	     status.stream_drops ? "; raise --min-wait or --rate, or read faster" : "");
 	result_from_status(&summary, &watch->capture.device, &status);
-	summary.types = watch->options.request.filter.types ?: ALL_TYPES;
+	summary.types = watch->options.request.filter.types ?: KERNEL_TYPES;
 	open_waits_add(&watch->open, &summary);
 	capture_check_tasks(&watch->capture, &summary);
 	render_notes(&summary);

@@ -12,7 +12,7 @@
 #define DEFAULT_DURATION_NS (5 * NSEC_PER_SEC)
 
 static const char description[] =
-	"Tells whether waits for kernel locks matter, and of the worst few locks what each\n"
+	"Tells whether waits for locks matter, and of the worst few locks what each\n"
 	"protects, who waits, who holds it and doing what. It measures the whole machine for 5 s,\n"
 	"unless a scope, -d or a COMMAND is given. Ctrl-C ends it sooner.";
 
@@ -23,6 +23,10 @@ static const struct cli_group why_options = {
 		  "explain what --json saved, of why or of any view; or a history" },
 		{ 'v', "verbose", NULL,
 		  "whole stacks and names, even if they fill more than a screen" },
+		{ 'u', "user-stacks", NULL,
+		  "find the program's function for every wait, and not only in looks" },
+		{ 'U', "user-locks", NULL,
+		  "fail if user locks cannot be seen; they are always counted" },
 		{ JSON_OPTION },
 		{ OUTPUT_OPTION },
 		{ 'M', "map-nr-entries", "ROWS",

@@ -104,7 +104,7 @@ void device_open(struct device *device)
 {
 	const struct lockstat_info *info = &device->info;
 
-	device->hierarchy = 0;
+	*device = (struct device){};
 	open_file(device);
 	device_refresh_info(device);
 	if (info->abi != LOCKSTAT_ABI)
@@ -157,7 +157,24 @@ void device_unpark(struct device *device)
 
 static u64 wanted_attributes(const struct device *device)
 {
-	return device->info.attributes & RECORD_ATTRIBUTES;
+	return device->info.attributes & (RECORD_ATTRIBUTES | device->user_attributes);
+}
+
+const char *device_programs_obstacle(const struct device *device)
+{
+	if (!(device->info.config_flags & LOCKSTAT_CONFIG_USER_LOCKS))
+		return "the module is older than this reader; " MISMATCH_CURE;
+	if (device->info.flags & LOCKSTAT_INFO_PROGRAMS_HIDDEN)
+		return "they take root, or CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH";
+	return NULL;
+}
+
+int device_open_unwinder(const struct device *device)
+{
+	struct lockstat_unwinder request = { .size = sizeof(request) };
+
+	return TEMP_FAILURE_RETRY(ioctl(device->fd, LOCKSTAT_IOC_UNWINDER, &request)) ? -1 :
+											request.fd;
 }
 
 bool device_try_configure(const struct device *device, struct lockstat_config *config)
@@ -270,9 +287,10 @@ int device_waiters(const struct device *device, u32 flags, struct records *recor
 {
 	struct lockstat_waiters request = {
 		.size = sizeof(request),
-		.flags = flags,
+		.flags = flags | (device->lists_user_stacks ? LOCKSTAT_WAITERS_USER_STACKS : 0),
 		.attributes.wanted = wanted_attributes(device),
 		.hierarchy = device->hierarchy,
+		.user_types = device->user_types,
 	};
 
 	*records = (struct records){};

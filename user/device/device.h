@@ -11,6 +11,10 @@ struct device {
 	int fd;
 	struct lockstat_info info;
 	u32 hierarchy; /* in which its requests ask for cgroups */
+	/* What they ask for of a private capture that has user locks or user stacks. */
+	u32 user_attributes;
+	u32 user_types; /* of the open waits */
+	bool lists_user_stacks; /* likewise, for kernel locks and for owners */
 };
 
 void device_open(struct device *device);
@@ -38,6 +42,11 @@ static inline bool device_tells_hierarchies(const struct device *device)
 {
 	return device->info.flags & LOCKSTAT_INFO_CGROUP_V1;
 }
+
+/* NULL, or why it has neither user locks nor user stacks for us. */
+const char *device_programs_obstacle(const struct device *device);
+/* Returns a file for LOCKSTAT_IOC_SAMPLE, or -1. */
+int device_open_unwinder(const struct device *device);
 
 void device_configure(const struct device *device, struct lockstat_config *config);
 /* For a private capture that one can do without: these return false where the others would exit. */

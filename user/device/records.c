@@ -43,6 +43,12 @@ static void set_attribute(struct wait_record *record, const struct nlattr *attri
 	case LOCKSTAT_ATTR_THROTTLER:
 		COPY(record->throttler, attribute);
 		break;
+	case LOCKSTAT_ATTR_USER_STACK:
+		COPY(record->user_stack, attribute);
+		break;
+	case LOCKSTAT_ATTR_OWNER_USER_STACK:
+		COPY(record->owner_user_stack, attribute);
+		break;
 	}
 }
 

@@ -7,12 +7,14 @@
 
 #include "util/util.h"
 
-/* Those that struct wait_record has room for. */
+/* Those that struct wait_record has room for, with the next. */
 #define RECORD_ATTRIBUTES                                                                         \
 	(BIT(LOCKSTAT_ATTR_GENERATION) | BIT(LOCKSTAT_ATTR_SLAB) | BIT(LOCKSTAT_ATTR_BASIS) |     \
 	 BIT(LOCKSTAT_ATTR_BLAME) | BIT(LOCKSTAT_ATTR_SHARES) | BIT(LOCKSTAT_ATTR_SPIN_NS) |      \
 	 BIT(LOCKSTAT_ATTR_OWNER_CGROUP) | BIT(LOCKSTAT_ATTR_OBJECT) | BIT(LOCKSTAT_ATTR_TAKER) | \
 	 BIT(LOCKSTAT_ATTR_THROTTLER))
+
+#define USER_ATTRIBUTES (BIT(LOCKSTAT_ATTR_USER_STACK) | BIT(LOCKSTAT_ATTR_OWNER_USER_STACK))
 
 /* The rows of a snapshot, or the open waits, mapped. */
 struct records {
@@ -36,6 +38,7 @@ struct wait_record {
 	u64 count; /* of a row's waits, for whoever sets it */
 	u64 owner_cgroup;
 	u64 object, taker, throttler; /* for device_object() */
+	u32 user_stack, owner_user_stack; /* ids */
 	u64 taken_ns; /* of its records; 0 in a message */
 };
 

@@ -103,11 +103,11 @@ static struct waiter get_waiter(const struct node *node)
 	get_row_keys(node, &waiter.row, WAITER_KEYS);
 	if (waiter.has_guess)
 		waiter.guess = (struct guess){
-			{ get_integer(node, "guess_tid", INT_MIN, INT_MAX),
-			  get_text(node, "guess_comm") },
-			get_stack(node, "guess_stack"),
-			word_index(owner_states, peek_text(node, "guess_state")),
-			get_optional_text(node, "guess_throttler"),
+			.task = { get_integer(node, "guess_tid", INT_MIN, INT_MAX),
+				  get_text(node, "guess_comm") },
+			.stack = get_stack(node, "guess_stack"),
+			.state = word_index(owner_states, peek_text(node, "guess_state")),
+			.throttler = get_optional_text(node, "guess_throttler"),
 		};
 	return waiter;
 }
@@ -153,7 +153,7 @@ static void get_head(const struct node *head, struct result *result)
 		.is_saved = true,
 	};
 	result->keys = HISTORY_KEYS;
-	result->types = ALL_TYPES;
+	result->types = KERNEL_TYPES;
 	result->duration_ns = get_count(head, "duration_ns");
 	result->interval = get_integer(head, "interval", 1, INT64_MAX);
 	for (int loss = 0; loss < LOCKSTAT_NR_LOSSES; loss++)

@@ -154,6 +154,8 @@ static void get_hang_list(const struct node *node, struct hang_list *list)
 
 		if (!index && member(&group, "stack"))
 			list->keys |= KEY_STACK;
+		if (!index && member(&group, "user_stack"))
+			list->keys |= KEY_USER_STACK;
 		get_hang(&group, list);
 	}
 	hang_list_regroup(list, list->keys);
@@ -191,7 +193,7 @@ static void get_gaps(const struct node *head, struct result *result)
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++)
 		result->coverage[type] = get_coverage(head, type, unavailable & BIT(type));
 
-	result->types = member(head, "types") ? get_types(head, "types") : ALL_TYPES;
+	result->types = member(head, "types") ? get_types(head, "types") : KERNEL_TYPES;
 	result->stopped = get_flag(head, "stopped");
 	result->other_unfiltered = get_flag(head, "other_unfiltered");
 	result->blames_first_holder = get_flag(head, "blames_first_holder");

@@ -2,6 +2,7 @@
 #include <limits.h>
 
 #include "formats/load_row.h"
+#include "model/program.h"
 #include "util/parse.h"
 #include "util/transient.h"
 
@@ -12,6 +13,17 @@ static u64 get_address(const struct node *node, const char *name)
 	if (!read_number(peek_text(node, name), 16, &address))
 		reject(node, name, "a hexadecimal number of at most 64 bits");
 	return address;
+}
+
+static struct frame get_frame(const struct node *node)
+{
+	struct frame frame = { get_address(node, "address"), get_text(node, "symbol"), NULL };
+
+	if (member(node, "object"))
+		frame.location =
+			location_of(peek_text(node, "object"), get_optional_text(node, "file"),
+				    get_optional_count(node, "line"));
+	return frame;
 }
 
 /* A history has only the symbols. */
@@ -29,8 +41,7 @@ struct stack get_stack(const struct node *node, const char *name)
 		if (json_object_is_type(element, json_type_string))
 			frames[depth++].symbol = intern(json_object_get_string(element));
 		else
-			frames[depth++] = (struct frame){ get_address(&frame, "address"),
-							  get_text(&frame, "symbol") };
+			frames[depth++] = get_frame(&frame);
 	}
 	return (struct stack){ intern_bytes(frames, depth * sizeof(*frames)), depth };
 }

@@ -3,6 +3,9 @@
 #include "formats/save.h"
 #include "formats/save_hangs.h"
 
+/* The first whose readers know those. */
+#define USER_TYPES_FORMAT 2
+
 static void add_origin(struct json_object *object, const struct origin *origin)
 {
 	const char *const texts[][2] = {
@@ -31,12 +34,10 @@ static void add_caveats(struct json_object *object, const struct result *result)
 
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++)
 		json_add_text(coverage, type_name(type), coverage_name(result->coverage[type]));
-	if (result->types != ALL_TYPES) {
+	if (result->types != KERNEL_TYPES) {
 		array = json_add_array(object, "types");
-		for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
-			if (result->types & BIT(type))
-				json_append(array, json_text(type_name(type)));
-		}
+		for_each_type(type, result->types)
+			json_append(array, json_text(type_name(type)));
 	}
 	if (result->stopped)
 		json_add_bool(object, "stopped", true);
@@ -121,7 +122,8 @@ void result_save(FILE *out, const struct result *result, size_t nr_rows)
 	struct json_object *head = json_from_summary(result);
 	u64 omitted = result->omitted_rows + result->nr_rows - nr_rows;
 
-	json_add_u64(head, "format", keys_format(result->keys));
+	json_add_u64(head, "format",
+		     result->types & USER_TYPES ? USER_TYPES_FORMAT : keys_format(result->keys));
 	json_add_keys(head, result->keys);
 	if (result->origin.table.max_rows)
 		add_table(head, &result->origin.table);

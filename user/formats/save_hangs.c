@@ -7,6 +7,7 @@
 /* Of a group, apart from its keys: itself, and its figures. */
 #define VALUES_OF_FIGURES 5
 #define VALUES_OF_FRAME 3
+#define VALUES_OF_USER_FRAME 6
 
 /* Readers refuse a result with more than 4096 values outside its rows. */
 static const size_t max_values[NR_HANG_STATES] = {
@@ -17,13 +18,21 @@ static const size_t max_values[NR_HANG_STATES] = {
 
 static size_t groups_that_fit(const struct hang_list *list, enum hang_state state)
 {
-	size_t values = VALUES_OF_FIGURES, depth = 0;
+	size_t values = VALUES_OF_FIGURES, in_stacks = 0;
 
 	for_each_part(part, list->keys)
 		values++;
-	for (size_t i = 0; list->keys & KEY_STACK && i < list->count; i++)
-		depth = max_u64(depth, list->all[i].row.stack.depth);
-	return max_values[state] / (values + 1 + VALUES_OF_FRAME * depth);
+	for (size_t i = 0; i < list->count; i++) {
+		const struct row *row = &list->all[i].row;
+
+		in_stacks =
+			max_u64(in_stacks,
+				(list->keys & KEY_STACK ? VALUES_OF_FRAME * row->stack.depth : 0) +
+					(list->keys & KEY_USER_STACK ?
+						 VALUES_OF_USER_FRAME * row->user_stack.depth :
+						 0));
+	}
+	return max_values[state] / (values + 1 + in_stacks);
 }
 
 static struct json_object *group_in_json(const struct hang *hang, u32 keys, bool is_brief)

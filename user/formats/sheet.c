@@ -63,10 +63,17 @@ static struct json_object *stack_to_json(const struct stack *stack)
 	struct json_object *frames = must(json_object_new_array());
 
 	for (size_t i = 0; i < stack->depth; i++) {
+		const struct source_place *location = stack->frames[i].location;
 		struct line frame = { .medium = MEDIUM_JSON };
 
 		ADD_CELL(&frame, .name = "address", ADDRESS(stack->frames[i].address, 0));
 		ADD_CELL(&frame, .name = "symbol", TEXT(stack->frames[i].symbol));
+		if (location)
+			ADD_CELL(&frame, .name = "object", TEXT(location->object));
+		if (location && location->file) {
+			ADD_CELL(&frame, .name = "file", TEXT(location->file));
+			ADD_CELL(&frame, .name = "line", COUNT(location->line));
+		}
 		json_append(frames, line_to_json(&frame));
 	}
 	return frames;

@@ -32,6 +32,12 @@ void family_reset(struct family *family)
 	side_reset(&family->sleeps);
 }
 
+void family_tend(struct family *family)
+{
+	if (family->locks.is_on)
+		capture_tend(&family->locks.capture);
+}
+
 void family_stop(struct family *family)
 {
 	side_stop(&family->locks);

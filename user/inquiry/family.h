@@ -14,6 +14,7 @@ struct family {
 
 void family_start(struct family *family, const struct capture_request *request);
 void family_reset(struct family *family);
+void family_tend(struct family *family);
 void family_stop(struct family *family);
 /* Sets the children of @findings, whose own figures must be there. */
 void family_read(struct family *family, struct findings *findings);

@@ -17,6 +17,15 @@ static const u32 table_keys[NR_TABLE_VIEWS] = {
 	[VIEW_HOLDER_TASKS] = KEY_NAME | KEY_OBJECT | KEY_OWNER,
 };
 
+static void add_programs(struct capture_request *request, bool with_all_stacks)
+{
+	request->user_types = USER_LOCK_TYPES;
+	request->user_stacks = with_all_stacks;
+	request->samples_programs = true;
+	request->keys |= KEY_USER_STACK;
+	request->more_keys[VIEW_HOLDERS - 1] |= KEY_OWNER_USER_STACK;
+}
+
 void inquiry_open(struct inquiry *inquiry, const struct capture_request *request)
 {
 	*inquiry = (struct inquiry){};
@@ -30,6 +39,9 @@ void inquiry_open(struct inquiry *inquiry, const struct capture_request *request
 	for (size_t i = 1; i < ARRAY_SIZE(table_keys); i++)
 		inquiry->request.more_keys[i - 1] = table_keys[i];
 	capture_open(&inquiry->capture, &inquiry->request);
+	if (request->user_stacks || request->user_types ||
+	    !device_programs_obstacle(&inquiry->capture.device))
+		add_programs(&inquiry->request, request->user_stacks);
 }
 
 static u64 tend(struct run *run)
@@ -43,9 +55,15 @@ static u64 tend(struct run *run)
 		inquiry->follow_locks_ns = open_waits_follow(&inquiry->open);
 	if (now >= inquiry->follow_sleeps_ns)
 		inquiry->follow_sleeps_ns = old_sleeps_follow(&inquiry->old_sleeps);
-	objects_refresh(&inquiry->capture.names.objects);
+	capture_tend(&inquiry->capture);
+	family_tend(&inquiry->family);
 	return min_u64(inquiry->look_ns,
 		       min_u64(inquiry->follow_locks_ns, inquiry->follow_sleeps_ns));
+}
+
+static u64 own_cpu_ns(const struct inquiry *inquiry)
+{
+	return reader_cpu_ns() + deputy_cpu_ns(&inquiry->capture.names.user.stacks.deputy);
 }
 
 static void stop(struct run *run)
@@ -53,7 +71,7 @@ static void stop(struct run *run)
 	struct inquiry *inquiry = run->measurement;
 
 	inquiry->machine = machine_time_since(inquiry->machine);
-	inquiry->reader_ns = reader_cpu_ns() - inquiry->reader_ns + inquiry->searchers_ns;
+	inquiry->reader_ns = own_cpu_ns(inquiry) - inquiry->reader_ns + inquiry->searchers_ns;
 	side_stop(&inquiry->sleeps);
 	look_take(&inquiry->last_look, &inquiry->capture);
 	open_waits_stop(&inquiry->open);
@@ -76,7 +94,7 @@ static void start_captures(struct inquiry *inquiry, pid_t command)
 	side_reset(&inquiry->sleeps);
 	device_control(&capture->device, LOCKSTAT_IOC_RESET, capture->id);
 	inquiry->machine = machine_time_now();
-	inquiry->reader_ns = reader_cpu_ns();
+	inquiry->reader_ns = own_cpu_ns(inquiry);
 }
 
 void inquiry_start(struct inquiry *inquiry, struct run *run)

@@ -30,7 +30,7 @@ struct inquiry {
 	u64 look_ns, follow_locks_ns, follow_sleeps_ns; /* when each is due */
 };
 
-/* Of @request it takes the scope, the number of rows and the symbols. */
+/* Of @request it takes the scope, the number of rows, the symbols, -u and -U. */
 void inquiry_open(struct inquiry *inquiry, const struct capture_request *request);
 /* Also releases @run, which stops it in the end. */
 void inquiry_start(struct inquiry *inquiry, struct run *run);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
+#include "capture/waiters.h"
 #include "inquiry/look.h"
 #include "inquiry/reader.h"
 
@@ -18,33 +19,19 @@ static const struct lockstat_waiter *waiter_at(const struct records *records, si
 	return records_at(records, index);
 }
 
-static void add_wait(struct look *look, struct capture *capture, u32 keys,
-		     const struct records *records, size_t index)
-{
-	const struct lockstat_waiter *record = waiter_at(records, index);
-	struct wait_record wait = records_wait(records, index, &record->wait);
-	struct row row;
-
-	capture_name_wait(capture, keys, &wait, &row);
-	if (wait.basis == LOCKSTAT_BASIS_READERS)
-		waiters_add_read_held(&look->waiters, &row, record->age_ns);
-	else
-		waiters_add(&look->waiters, &row, record->age_ns);
-}
-
 void look_name(struct look *look, struct capture *capture, u32 more_keys)
 {
 	struct id_list *in_scope = &look->in_scope;
-	u32 keys = WAITER_KEYS | more_keys;
+	u32 keys = USER_STACK_KEYS | more_keys;
 
 	for (size_t i = 0; i < look->own.layout.count; i++) {
-		add_wait(look, capture, keys, &look->own, i);
+		waiters_add_record(&look->waiters, capture, keys, &look->own, i);
 		APPEND(in_scope->ids, in_scope->count, waiter_at(&look->own, i)->wait.thread.id);
 	}
 	ids_sort(in_scope);
 	for (size_t i = 0; i < look->others.layout.count; i++) {
 		if (!sorted_ids_have(in_scope, waiter_at(&look->others, i)->wait.thread.id))
-			add_wait(look, capture, keys, &look->others, i);
+			waiters_add_record(&look->waiters, capture, keys, &look->others, i);
 	}
 	waiters_link(&look->waiters);
 }

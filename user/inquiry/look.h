@@ -15,7 +15,7 @@ struct look {
 
 /* It is quick, and interrupts the holders that are running. A look that fails is empty. */
 void look_take(struct look *look, const struct capture *capture);
-/* Names and links the waits. Their rows have WAITER_KEYS and @more_keys. */
+/* Names and links the waits. Their rows have WAITER_KEYS, USER_STACK_KEYS and @more_keys. */
 void look_name(struct look *look, struct capture *capture, u32 more_keys);
 void look_free(struct look *look);
 

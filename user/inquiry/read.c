@@ -112,6 +112,7 @@ static void read_locks(struct inquiry *inquiry, struct evidence *evidence,
 	holder_sampler_finish(&inquiry->sampler, &evidence->locks);
 	if (evidence->stuck.views[VIEW_WAITERS].count)
 		read_stuck_holders(inquiry, evidence, findings->duration_ns);
+	findings->has_parking = capture->names.user.stacks.parking;
 	findings->tells_spinlock_holders =
 		capture->device.info.config_flags & LOCKSTAT_CONFIG_RELEASES;
 }

@@ -42,7 +42,8 @@ bool row_is_readers(const struct scope *scope, const struct row *row)
 	if (!*own)
 		prctl(PR_GET_NAME, own);
 	return !chooses_tasks(scope) && !row->other && row->thread.comm &&
-	       (!strcmp(row->thread.comm, own) || !strcmp(row->thread.comm, DEPUTY_NAME));
+	       (!strcmp(row->thread.comm, own) || !strcmp(row->thread.comm, DEPUTY_NAME) ||
+		!strcmp(row->thread.comm, LOCKSTAT_MAPPER_NAME));
 }
 
 u64 reader_cpu_ns(void)

@@ -29,13 +29,14 @@ struct sighting {
 			WORD((clue)->path.functions), (clue)->basis, (clue)->doing,             \
 			WORD((clue)->throttler), WORD((clue)->awaited),                         \
 			WORD((clue)->awaited_object), (clue)->root.id, WORD((clue)->root.comm), \
-			(clue)->root_doing, WORD((clue)->root_path.functions)                   \
+			(clue)->root_doing, WORD((clue)->root_path.functions),                  \
+			WORD((clue)->path.program), WORD((clue)->root_path.program)             \
 	}
 
 static int compare_sightings(const void *left, const void *right)
 {
 	const struct sighting *a = left, *b = right;
-	const uintptr_t words[][14] = { IDENTITY(&a->clue), IDENTITY(&b->clue) };
+	const uintptr_t words[][16] = { IDENTITY(&a->clue), IDENTITY(&b->clue) };
 	int order = compare_u64(WORD(a->place), WORD(b->place));
 
 	return order					   ?:
@@ -65,7 +66,8 @@ static void count_wait(struct holder_sampler *sampler, const struct waiter *wait
 		holder.doing = DOING_WAITING;
 	if (holder.task.comm)
 		count(sampler, &sampler->activities, &waiter->row, holder);
-	if (waiter->row.type == LOCKSTAT_TYPE_RWSEM_READ)
+	if (waiter->row.type == LOCKSTAT_TYPE_RWSEM_READ ||
+	    (waiter->row.user_stack.depth && !type_is_user(waiter->row.type)))
 		count(sampler, &sampler->queues, &waiter->row, clue_of_queue(waiter));
 }
 
@@ -83,12 +85,16 @@ void holder_sampler_init(struct holder_sampler *sampler, struct capture *capture
 
 u64 holder_sampler_look(struct holder_sampler *sampler)
 {
+	struct user_stacks *stacks = &sampler->capture->names.user.stacks;
 	u64 began_ns = reader_cpu_ns(), cost_ns, now;
 	struct look look;
 
 	sampler->nr_looks++;
 	look_take(&look, sampler->capture);
+	/* A stack that is new will be known by the next look. */
+	stacks->patience_ns = 0;
 	look_name(&look, sampler->capture, 0);
+	stacks->patience_ns = RUNNING_PATIENCE_NS;
 	for (size_t i = 0; i < look.waiters.count; i++) {
 		if (look_has_in_scope(&look, &look.waiters.all[i]))
 			count_wait(sampler, &look.waiters.all[i]);

@@ -10,6 +10,9 @@ void side_start(struct side *side, const struct capture_request *like, u32 keys,
 	*side = (struct side){ .request = *like };
 	side->request.keys = keys;
 	memset(side->request.more_keys, 0, sizeof(side->request.more_keys));
+	side->request.user_stacks = side->request.samples_programs = false;
+	if (flags & LOCKSTAT_CONFIG_SLEEPS)
+		side->request.user_types = 0;
 	capture_open(&side->capture, &side->request);
 	side->is_on = (device->info.config_flags & flags) == flags &&
 		      capture_try_configure(&side->capture, command, &extras) &&
@@ -33,6 +36,7 @@ void side_stop(struct side *side)
 	device_waiters(device, LOCKSTAT_WAITERS_FILTERED, &side->open);
 	device_control(device, LOCKSTAT_IOC_STOP, side->capture.id);
 	device_status(device, side->capture.id, &side->status);
+	side->capture.names.user.stacks.patience_ns = FINAL_PATIENCE_NS;
 }
 
 static void add_open_wait(struct side *side, size_t index, struct result *result)
@@ -44,6 +48,8 @@ static void add_open_wait(struct side *side, size_t index, struct result *result
 
 	capture_name_wait(&side->capture, side->capture.keys | KEY_THREAD | KEY_PROCESS, &wait,
 			  &row);
+	if (!filter_matches(&side->capture.late_filter, &row))
+		return;
 	row.stats = (struct stats){
 		.count = 1,
 		.total_ns = min_u64(record->age_ns, duration_ns),

@@ -16,7 +16,8 @@ struct share {
 };
 
 struct event {
-	struct row row; /* with EVENT_KEYS, and no figures */
+	struct row row; /* with no figures */
+	u32 keys; /* EVENT_KEYS, and perhaps USER_STACK_KEYS */
 	u64 time_ns; /* CLOCK_REALTIME at its end */
 	u64 wait_ns;
 	struct spin spin;

@@ -15,7 +15,8 @@ bool lock_pattern_is_member(const struct lock_pattern *pattern)
 {
 	const char *dot = pattern->name ? strrchr(pattern->name, '.') : NULL;
 
-	return dot && !isdigit((u8)dot[1]) && !lock_pattern_is_cache(pattern);
+	return dot && !isdigit((u8)dot[1]) && !lock_pattern_is_cache(pattern) &&
+	       !strchr(pattern->name, '/');
 }
 
 bool lock_pattern_is_taker(const struct lock_pattern *pattern)
@@ -114,10 +115,16 @@ static bool function_matches(const char *part, const struct stack *stack)
 	return false;
 }
 
-static bool any_function_matches(const struct word_list *parts, const struct stack *stack)
+static bool any_function_matches(const struct word_list *parts, const struct row *row)
 {
+	const struct frame frame = { .symbol = row->caller };
+	/* Without -u, that is all that a user lock has of its stack. */
+	const struct stack caller = { &frame, type_is_user(row->type) && row->caller };
+
 	for (size_t i = 0; i < parts->count; i++) {
-		if (function_matches(parts->words[i], stack))
+		if (function_matches(parts->words[i], &row->stack) ||
+		    function_matches(parts->words[i], &row->user_stack) ||
+		    function_matches(parts->words[i], &caller))
 			return true;
 	}
 	return !parts->count;
@@ -130,8 +137,7 @@ bool filter_matches(const struct filter *filter, const struct row *row)
 	/* A folded wait may have matched, and leaving it out would hide that. */
 	if (row->other)
 		return true;
-	return any_lock_matches(filter, row) &&
-	       any_function_matches(&filter->functions, &row->stack);
+	return any_lock_matches(filter, row) && any_function_matches(&filter->functions, row);
 }
 
 void result_filter(struct result *result, const struct filter *filter)

@@ -43,12 +43,27 @@ static bool read_address(const char *text, u64 *value)
 	       (isdigit((u8)*text) || strlen(text) >= MIN_BARE_ADDRESS_DIGITS);
 }
 
+/* The name of a file lock, which may have any character in it. */
+static bool is_path(const char *text)
+{
+	return strchr(text, '/');
+}
+
+static const char *path_as_pasted(const char *text)
+{
+	const char *kind = strstr(text, " (file-lock)");
+
+	return kind ? intern_format("%.*s", (int)(kind - text), text) : text;
+}
+
 /* A table follows an address by its name, and a name by its "(kind)". Neither says more. */
 static const char *lock_as_pasted(const char *text)
 {
 	const char *name = text, *rest = after_word(text);
 	u64 address;
 
+	if (is_path(text))
+		return path_as_pasted(text);
 	if (*rest != '(' && read_address(first_word(text), &address))
 		name = rest;
 	rest = after_word(is_taker_name(name) ? name + strlen(TAKER_PREFIX) : name);
@@ -71,6 +86,8 @@ static struct lock_pattern parse_lock(const char *text)
 
 	if (read_address(text, &value))
 		return (struct lock_pattern){ .value = value };
+	if (is_path(text))
+		return (struct lock_pattern){ .name = text };
 	if (plus && (plus == text || !read_number(plus + 1, 0, &value)))
 		usage_error("-L: '%s' is not of the form symbol+0x10", text);
 	/* Rows have no more of a cache's name than this. */
@@ -127,10 +144,8 @@ const char *filter_text(const struct filter *filter)
 	struct word_list types = {}, locks = {};
 	const char *text = "";
 
-	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
-		if (filter->types & BIT(type))
-			words_add(&types, type_name(type));
-	}
+	for_each_type(type, filter->types)
+		words_add(&types, type_name(type));
 	for (size_t i = 0; i < filter->nr_locks; i++)
 		words_add(&locks, lock_pattern_text(&filter->locks[i]));
 	text = with_option(text, "-Y", words_text(&types));

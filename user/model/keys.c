@@ -68,6 +68,10 @@ const struct key all_keys[] = {
 	{ KEY_STACK, .refines = KEY_CALLER, .label = "stack (-v)" },
 	{ KEY_OWNER_STACK, LOCKSTAT_KEY_OWNER_STACK, .in_table = "owner_stack",
 	  .refines = OWNER_KEYS, .label = "owner's stack (-o -v)" },
+	{ KEY_USER_STACK, LOCKSTAT_KEY_USER_STACK, .in_table = "user_stack", .refines = KEY_CALLER,
+	  .label = "user stack (-u)" },
+	{ KEY_OWNER_USER_STACK, LOCKSTAT_KEY_OWNER_USER_STACK, .in_table = "owner_user_stack",
+	  .refines = OWNER_KEYS, .label = "owner's user stack (-o -u)" },
 	{},
 };
 
@@ -84,6 +88,7 @@ const struct part all_parts[] = {
 	  IN_ROW(type) },
 	{ KEY_CALLER, PART_TEXT, "caller", "caller", IN_ROW(caller) },
 	{ KEY_STACK, PART_STACK, "stack", "stacktrace", IN_ROW(stack) },
+	{ KEY_USER_STACK, PART_STACK, "user_stack", "user stacktrace", IN_ROW(user_stack) },
 	{ KEY_THREAD, PART_TASK_ID, "tid", "tid", IN_BOTH(thread) },
 	{ KEY_THREAD | KEY_COMM, PART_TEXT, "comm", "comm", IN_ROW(thread.comm) },
 	{ KEY_PROCESS, PART_TASK_ID, "pid", "pid", IN_BOTH(process) },
@@ -99,6 +104,8 @@ const struct part all_parts[] = {
 	{ KEY_OWNER_STACK, PART_WORD, "owner_origin", "origin", IN_ROW(owner_origin),
 	  .words = owner_origins, .is_detail = true },
 	{ KEY_OWNER_STACK, PART_STACK, "owner_stack", "owner stacktrace", IN_ROW(owner_stack) },
+	{ KEY_OWNER_USER_STACK, PART_STACK, "owner_user_stack", "owner user stacktrace",
+	  IN_ROW(owner_user_stack) },
 	{ KEY_CGROUP, PART_TEXT, "cgroup", "cgroup", IN_ROW(cgroup) },
 	{ KEY_CPU, PART_NUMBER, "cpu", "cpu", IN_BOTH(cpu) },
 	{ KEY_LOCK | KEY_OBJECT, PART_OPTIONAL_TEXT, "object", "object", IN_ROW(object),
@@ -178,13 +185,21 @@ const char *row_type_name(const struct row *row, u32 keys)
 	return keys_have_type(keys) ? type_name(row->type) : type_kind_name(row->type);
 }
 
+static int compare_frames(const struct frame *a, const struct frame *b)
+{
+	int order = compare_u64(a->address, b->address) ?: compare_texts(a->symbol, b->symbol);
+
+	return order ?:
+		       compare_texts(a->location ? a->location->object : NULL,
+				     b->location ? b->location->object : NULL);
+}
+
 static int compare_stacks(const struct stack *a, const struct stack *b)
 {
 	int order = compare_u64(a->depth, b->depth);
 
 	for (size_t i = 0; !order && a->frames != b->frames && i < a->depth; i++)
-		order = compare_u64(a->frames[i].address, b->frames[i].address) ?:
-				compare_texts(a->frames[i].symbol, b->frames[i].symbol);
+		order = compare_frames(&a->frames[i], &b->frames[i]);
 	return order;
 }
 
@@ -244,7 +259,7 @@ void row_limit_stacks(struct row *row, size_t depth)
 }
 
 /* Frames past a depth that was cut since are never looked at again. */
-static void keep_stack(const struct stack *stack)
+void stack_keep(const struct stack *stack)
 {
 	transient_keep_bytes(stack->frames);
 	for (size_t i = 0; i < stack->depth; i++)
@@ -257,7 +272,7 @@ void row_keep(const struct row *row)
 		if (part->type == PART_TEXT || part->type == PART_OPTIONAL_TEXT)
 			transient_keep(PART(char *, row, part));
 		if (part->type == PART_STACK)
-			keep_stack(&PART(struct stack, row, part));
+			stack_keep(&PART(struct stack, row, part));
 	}
 	transient_keep_bytes(row->stats.buckets);
 }

@@ -115,7 +115,8 @@ static inline enum field_id keys_weight(u32 keys)
 const char *row_type_name(const struct row *row, u32 keys);
 int row_compare(const struct row *a, const struct row *b, u32 keys);
 void row_limit_stacks(struct row *row, size_t depth);
-/* Spares what it refers to from the next transients_sweep(). */
+/* These spare what they refer to from the next transients_sweep(). */
+void stack_keep(const struct stack *stack);
 void row_keep(const struct row *row);
 
 #endif /* MODEL_KEYS_H */

@@ -28,15 +28,19 @@
 #define KEY_COMM BIT(12)
 #define KEY_OWNER_COMM BIT(13)
 #define KEY_OWNER_CGROUP BIT(14)
+#define KEY_USER_STACK BIT(15) /* like KEY_STACK, which a user lock has empty */
+#define KEY_OWNER_USER_STACK BIT(16) /* like KEY_OWNER_STACK */
 /* Rows with any of these have blame. */
 #define OWNER_KEYS (KEY_OWNER | KEY_OWNER_COMM | KEY_OWNER_CGROUP)
-#define STACK_KEYS (KEY_STACK | KEY_OWNER_STACK)
+#define USER_STACK_KEYS (KEY_USER_STACK | KEY_OWNER_USER_STACK)
+#define STACK_KEYS (KEY_STACK | KEY_OWNER_STACK | USER_STACK_KEYS)
 
 /* Names of locks that are not symbols. */
 #define NAME_MMAP_LOCK "mmap_lock"
 #define NAME_SIGLOCK "siglock"
 #define NAME_ZONE_LOCK "zone_lock"
 #define NAME_RQ_LOCK "rq_lock"
+#define NAME_MALLOC_ARENA "malloc_arena"
 /* Begins the name of a slab cache, as in perf. */
 #define SLAB_PREFIX '&'
 /* Comes before the function that stands in for the name of a lock that it takes. */
@@ -45,11 +49,21 @@
 #define OTHER_LABEL "(other)"
 #define UNKNOWN_LABEL "Unknown"
 #define NO_OBJECT_LABEL "(no object)"
+#define NO_USER_STACK_LABEL "(no user stack)"
 #define THROTTLED_LABEL "throttled"
 
+/* Where a frame of a user stack is. */
+struct source_place {
+	const char *object; /* the path of the program or library; empty if it is in none */
+	const char *file; /* of the source; NULL without debug information */
+	u64 line;
+};
+
 struct frame {
-	u64 address;
-	const char *symbol; /* "function+0xoffset", or the address if it has no name */
+	u64 address; /* in a user stack, within its object */
+	/* "function+0xoffset". With no name it is the address, after any "[object]+". */
+	const char *symbol;
+	const struct source_place *location; /* NULL in the kernel */
 };
 
 /* Innermost first, from the code that asked for the lock. */
@@ -79,10 +93,12 @@ struct row {
 	const char *object; /* what the lock protects; NULL if that is not known */
 	const char *caller;
 	struct stack stack;
+	struct stack user_stack;
 	struct task thread;
 	struct task process;
 	struct task owner; /* with any of OWNER_KEYS, its id tells whether it is unknown */
 	struct stack owner_stack;
+	struct stack owner_user_stack;
 	u8 owner_state; /* enum lockstat_owner_state */
 	u8 owner_origin; /* enum lockstat_owner_origin */
 	const char *owner_throttler; /* the cgroup whose CPU limit stopped the owner, or NULL */
@@ -94,6 +110,12 @@ struct row {
 static inline bool row_has_object(const struct row *row)
 {
 	return !row->other && row->object && *row->object;
+}
+
+/* A file lock is named by its object, and need not have that said twice. */
+static inline bool row_has_own_object(const struct row *row)
+{
+	return row_has_object(row) && (!row->symbol || strcmp(row->symbol, row->object) != 0);
 }
 
 static inline bool row_has_owner_cgroup(const struct row *row)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,23 +9,56 @@
 #define FIRST_EPHEMERAL_PORT 32768
 #define CONNECTED " -> "
 
-static const char *name_up_to(const char *symbol, const char *ends)
+static size_t without_offset(const char *symbol)
 {
-	int length = strcspn(symbol, ends);
+	const char *plus = strrchr(symbol, '+');
 
+	return plus && !strncmp(plus, "+0x", 3) ? (size_t)(plus - symbol) : strlen(symbol);
+}
+
+/* A compiler gives its copies and parts of a function such a suffix. Go's names have dots too. */
+static bool is_clone_suffix(const char *text)
+{
+	return !fnmatch(
+		"@(.@([0-9]|isra|part|constprop|cold|llvm|lto_priv|localalias|cfi)| \\[clone )*",
+		text, FNM_EXTMATCH);
+}
+
+static const char *name_of_length(const char *symbol, size_t length)
+{
 	if (!length || !strncmp(symbol, "0x", 2))
 		return UNNAMED_LABEL;
-	return intern_format("%.*s", length, symbol);
+	return intern_format("%.*s", (int)length, symbol);
 }
 
 const char *stable_function(const char *symbol)
 {
-	return name_up_to(symbol, "+.");
+	size_t length = 0, end = without_offset(symbol);
+
+	while (length < end && (*symbol == '[' || !strchr(". ", symbol[length]) ||
+				!is_clone_suffix(symbol + length)))
+		length++;
+	return name_of_length(symbol, length);
+}
+
+const char *short_function(const char *symbol)
+{
+	const char *function = stable_function(symbol), *at = strrchr(function, ')');
+
+	if (*symbol == '[')
+		return intern(symbol);
+	if (!at || (at[1] && at[1] != ' '))
+		return function;
+	for (int depth = 1; depth && at > function;) {
+		at--;
+		depth += (*at == ')') - (*at == '(');
+	}
+	return at > function ? name_of_length(function, at - function) : function;
 }
 
 const char *stable_lock(const char *symbol)
 {
-	return name_up_to(symbol, "+");
+	return name_of_length(symbol, without_offset(symbol));
 }
 
 static const char *stable_endpoint(const char *text, size_t length)
@@ -92,7 +126,9 @@ void result_keep_stable_names(struct result *result)
 		for_each_part(part, result->keys)
 			keep_stable_part(row, part);
 		if (result->keys & (KEY_LOCK | KEY_NAME))
-			row->symbol = stable_lock(row->variable ?: row->symbol);
+			row->symbol = row->type == LOCKSTAT_TYPE_FILE_LOCK ?
+					      stable_object(row->symbol) :
+					      stable_lock(row->variable ?: row->symbol);
 		if (row_has_object(row))
 			row->object = stable_object(row->object);
 		if (result->keys & KEY_CALLER)

@@ -9,6 +9,8 @@
 
 /* "function.isra.0+0x1c" gives "function". */
 const char *stable_function(const char *symbol);
+/* Also without C++'s parameters. A frame of a program that has no symbols keeps its offset. */
+const char *short_function(const char *symbol);
 /* "variable+0x40" gives "variable". */
 const char *stable_lock(const char *symbol);
 /* "nginx[812]" gives "nginx", and the port that a client was given becomes "*". Paths stay. */

@@ -4,6 +4,8 @@
 #include "model/type.h"
 #include "util/parse.h"
 
+#define USER "user"
+
 /* How much of a wait burns a CPU, and whether the module can tell. */
 enum spinning {
 	SPINS_ALWAYS,
@@ -46,6 +48,13 @@ static const struct kind {
 	{ LOCKSTAT_TYPE_PERCPU_RWSEM_READ, SPINS_NEVER, "pcpu-sem", "percpu_rw_semaphore",
 	  .modes = { "pcpu-sem:R", "pcpu-sem:W" }, .aliases = { "percpu-rwsem" } },
 	{ LOCKSTAT_TYPE_SEMAPHORE, SPINS_NEVER, "semaphore", "semaphore", {}, {} },
+	{ LOCKSTAT_TYPE_PTHREAD_MUTEX, SPINS_NEVER, "pthread-mutex", .aliases = { USER } },
+	{ LOCKSTAT_TYPE_PTHREAD_RWLOCK, SPINS_NEVER, "pthread-rwlock", .aliases = { USER } },
+	{ LOCKSTAT_TYPE_MALLOC, SPINS_NEVER, "malloc", .aliases = { USER } },
+	{ LOCKSTAT_TYPE_POSIX_SEM, SPINS_NEVER, "posix-sem", .aliases = { USER } },
+	{ LOCKSTAT_TYPE_FILE_LOCK, SPINS_NEVER, "file-lock", .aliases = { USER } },
+	{ LOCKSTAT_TYPE_FUTEX, SPINS_NEVER, "futex", .aliases = { USER } },
+	{ LOCKSTAT_TYPE_CONDVAR, SPINS_NEVER, .name = "condvar" },
 };
 
 /* The ways through a lock's slow path that raise no event. */
@@ -90,6 +99,7 @@ static const struct description losses[LOCKSTAT_NR_LOSSES] = {
 	[LOCKSTAT_LOSS_NO_END] = { "no_end", "the kernel reported no end" },
 	[LOCKSTAT_LOSS_REENTERED] = { "reentered", "interrupts nested too deeply" },
 	[LOCKSTAT_LOSS_MISSED_PROBE] = { "missed_probe", "a probe did not fire" },
+	[LOCKSTAT_LOSS_32_BIT] = { "in_32_bit", "the user locks of 32-bit programs are not seen" },
 };
 
 /* NULL if it is no lock's type. */
@@ -99,7 +109,7 @@ static const struct kind *kind_of(unsigned int type)
 
 	while (kind->first > type)
 		kind--;
-	return type < LOCKSTAT_NR_LOCK_TYPES ? kind : NULL;
+	return type < TYPE_MIXED && (KERNEL_TYPES | USER_TYPES) & BIT(type) ? kind : NULL;
 }
 
 const char *type_name(unsigned int type)
@@ -139,14 +149,14 @@ const char *type_kind_names(void)
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		text = with_element(text, kinds[i].name);
-	return text;
+	return with_element(text, USER);
 }
 
 u32 types_from_name(const char *name)
 {
 	u32 set = 0;
 
-	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {
+	for_each_type(type, KERNEL_TYPES | USER_TYPES) {
 		const struct kind *kind = kind_of(type);
 		const char *const names[] = { type_name(type), kind->name, kind->aliases[0],
 					      kind->aliases[1] };

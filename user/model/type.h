@@ -11,8 +11,22 @@
 #include "util/util.h"
 
 /* The type of a row that holds waits of several kinds. */
-#define TYPE_MIXED LOCKSTAT_NR_TYPES
-#define ALL_TYPES (BIT(LOCKSTAT_NR_LOCK_TYPES) - 1)
+#define TYPE_MIXED LOCKSTAT_NR_ALL_TYPES
+#define KERNEL_TYPES (BIT(LOCKSTAT_NR_LOCK_TYPES) - 1)
+#define USER_TYPES (BIT(LOCKSTAT_TYPE_CONDVAR + 1) - BIT(LOCKSTAT_FIRST_USER_TYPE))
+/* What -U counts. */
+#define USER_LOCK_TYPES (USER_TYPES & ~BIT(LOCKSTAT_TYPE_CONDVAR))
+/* Programs also wait for work on these. */
+#define AMBIGUOUS_TYPES (BIT(LOCKSTAT_TYPE_POSIX_SEM) | BIT(LOCKSTAT_TYPE_FUTEX))
+
+#define for_each_type(type, set)                                    \
+	for (unsigned int(type) = 0; (type) < TYPE_MIXED; (type)++) \
+		if ((set)&BIT(type))
+
+static inline bool type_is_user(unsigned int type)
+{
+	return type >= LOCKSTAT_FIRST_USER_TYPE && type < TYPE_MIXED;
+}
 
 /* A word for programs, and a phrase for people. */
 struct description {
@@ -28,7 +42,7 @@ const char *type_structs(unsigned int type);
 u32 spinning_types(void);
 /* The first type of the same kind, which stands for the kind. */
 unsigned int type_kind(unsigned int type);
-/* All of them, between commas. */
+/* All of them and "user", between commas. */
 const char *type_kind_names(void);
 /* The set that a type's or a kind's name means; empty if there is no such name. */
 u32 types_from_name(const char *name);

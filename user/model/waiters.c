@@ -32,13 +32,15 @@ void waiters_add_read_held(struct waiters *waiters, const struct row *row, u64 a
 		.age_ns = age_ns,
 		.read_held = true,
 		.has_guess = row->owner.id != LOCKSTAT_TASK_UNKNOWN,
-		.guess = { row->owner, row->owner_stack, row->owner_state, row->owner_throttler },
+		.guess = { row->owner, row->owner_stack, row->owner_state, row->owner_throttler,
+			   row->owner_user_stack },
 	};
 
 	waiter.row.owner = (struct task){ LOCKSTAT_TASK_UNKNOWN, UNKNOWN_LABEL };
 	waiter.row.owner_cgroup = UNKNOWN_LABEL;
 	waiter.row.owner_throttler = NULL;
 	waiter.row.owner_stack.depth = 0;
+	waiter.row.owner_user_stack.depth = 0;
 	waiter.row.owner_state = LOCKSTAT_OWNER_STATE_UNKNOWN;
 	waiter.row.owner_origin = LOCKSTAT_ORIGIN_NONE;
 	APPEND(waiters->all, waiters->count, waiter);
@@ -51,6 +53,7 @@ void waiters_limit_stacks(struct waiters *waiters, size_t depth)
 
 		row_limit_stacks(&waiter->row, depth);
 		waiter->guess.stack.depth = min_u64(waiter->guess.stack.depth, depth);
+		waiter->guess.user_stack.depth = min_u64(waiter->guess.user_stack.depth, depth);
 	}
 }
 

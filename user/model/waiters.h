@@ -15,6 +15,7 @@ struct guess {
 	struct stack stack; /* if it is off the CPU */
 	u8 state; /* enum lockstat_owner_state */
 	const char *throttler; /* as in a row */
+	struct stack user_stack; /* like @stack */
 };
 
 /* Whom a waiter is next behind. */
@@ -54,6 +55,7 @@ struct waiter {
 struct waiters {
 	struct waiter *all;
 	size_t count;
+	u32 more_keys; /* that their rows have */
 };
 
 static inline bool waiter_has_age(const struct waiter *waiter)

@@ -1,17 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
 #include <gelf.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "perf/object.h"
+#include "unwind/debug_file.h"
 
-#define DEBUG_DIRECTORY "/usr/lib/debug"
-#define MAX_BUILD_ID 64
 #define VDSO_PATH "[vdso]"
 
 struct object {
@@ -53,26 +49,9 @@ static bool is_vdso(const struct object *object)
 	return !strcmp(object->path, VDSO_PATH);
 }
 
-/* Takes any regular file if @inode is 0. Overlayfs may set the upper half of an inode number. */
 static Elf *open_elf(char *path, u64 inode)
 {
-	struct stat status;
-	Elf *elf = NULL;
-	int fd = -1;
-
-	if (!stat(path, &status) && S_ISREG(status.st_mode) &&
-	    (!inode || (u32)status.st_ino == (u32)inode))
-		fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	free(path);
-	if (fd < 0)
-		return NULL;
-	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
-	if (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD)) {
-		elf_end(elf);
-		elf = NULL;
-	}
-	close(fd);
-	return elf;
+	return elf_from_fd(open_regular(path, inode));
 }
 
 /* The path may be a container's, or that of a file deleted since. */
@@ -104,97 +83,14 @@ static Elf *open_vdso(void)
 	return elf_memory(copy, size);
 }
 
-static const char *build_id_in(Elf_Data *notes)
-{
-	size_t next = 0, name, id;
-	GElf_Nhdr note;
-
-	while ((next = gelf_getnote(notes, next, &note, &name, &id))) {
-		const u8 *bytes = notes->d_buf;
-		char text[2 * MAX_BUILD_ID + 1] = "";
-
-		if (note.n_type != NT_GNU_BUILD_ID || note.n_descsz > MAX_BUILD_ID ||
-		    note.n_namesz != sizeof(ELF_NOTE_GNU) ||
-		    memcmp(bytes + name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)) != 0)
-			continue;
-		for (size_t i = 0; i < note.n_descsz; i++)
-			sprintf(text + 2 * i, "%02x", bytes[id + i]);
-		return intern(text);
-	}
-	return NULL;
-}
-
-/* In hexadecimal and interned; "" if it has none. A file may have lost either kind of header. */
-static const char *build_id(Elf *elf)
-{
-	Elf_Scn *section = NULL;
-	const char *id = NULL;
-	GElf_Phdr segment;
-	GElf_Shdr header;
-
-	while (!id && (section = elf_nextscn(elf, section))) {
-		if (gelf_getshdr(section, &header) && header.sh_type == SHT_NOTE)
-			id = build_id_in(elf_getdata(section, NULL));
-	}
-	for (int i = 0; !id && gelf_getphdr(elf, i, &segment); i++) {
-		if (segment.p_type == PT_NOTE)
-			id = build_id_in(elf_getdata_rawchunk(elf, segment.p_offset,
-							      segment.p_filesz, ELF_T_NHDR));
-	}
-	return id ?: intern("");
-}
-
-/* The name of the debug file, or NULL. */
-static const char *debug_link(Elf *elf)
-{
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
-	size_t names;
-
-	if (elf_getshdrstrndx(elf, &names))
-		return NULL;
-	while ((section = elf_nextscn(elf, section))) {
-		const Elf_Data *link;
-
-		if (!gelf_getshdr(section, &header) ||
-		    strcmp(elf_strptr(elf, names, header.sh_name) ?: "", ".gnu_debuglink") != 0)
-			continue;
-		link = elf_rawdata(section, NULL);
-		if (link && link->d_buf && memchr(link->d_buf, '\0', link->d_size))
-			return link->d_buf;
-	}
-	return NULL;
-}
-
-static bool read_debug_file(struct object *object, char *path, const char *id)
-{
-	Elf *elf = open_elf(path, 0);
-
-	if (elf && build_id(elf) == id)
-		symtab_read_elf(&object->symtab, elf, SHT_SYMTAB);
-	elf_end(elf);
-	return object->symtab.count;
-}
-
-/*
- * Looks where gdb does: by build id, and then by the name in .gnu_debuglink. libdwfl's own search
- * would block on a FIFO that a user left there, and might ask a debuginfod server.
- */
 static bool read_debug_symbols(struct object *object, Elf *elf)
 {
-	const char *id = build_id(elf), *path = object->path, *root = DEBUG_DIRECTORY;
-	const char *name = debug_link(elf);
-	int length = basename(path) - path;
+	Elf *debug = elf_from_fd(debug_file_open(elf, "", object->path));
 
-	if (*id &&
-	    read_debug_file(object, format_string("%s/.build-id/%.2s/%s.debug", root, id, id + 2),
-			    id))
-		return true;
-	if (!name)
-		return false;
-	return read_debug_file(object, format_string("%.*s%s", length, path, name), id) ||
-	       read_debug_file(object, format_string("%.*s.debug/%s", length, path, name), id) ||
-	       read_debug_file(object, format_string("%s%.*s%s", root, length, path, name), id);
+	if (debug)
+		symtab_read_elf(&object->symtab, debug, SHT_SYMTAB);
+	elf_end(debug);
+	return object->symtab.count;
 }
 
 static void read_object(const struct mapping *mapping, u32 tid)

@@ -14,6 +14,11 @@ static const char *depth_text(const struct result *result)
 		       NULL;
 }
 
+static const char *user_types_text(const struct result *result)
+{
+	return result->types & USER_TYPES ? "counted" : "left out";
+}
+
 static void note_mismatches(const struct comparison *comparison)
 {
 	const struct result *a = &comparison->results[BEFORE], *b = &comparison->results[AFTER];
@@ -29,6 +34,8 @@ static void note_mismatches(const struct comparison *comparison)
 		  "; a change may only be of what was measured" },
 		{ "filters", a->origin.filters, b->origin.filters,
 		  "; a row may only seem to be new, to have changed or to have vanished" },
+		{ "user locks", user_types_text(a), user_types_text(b),
+		  "; a row may only seem to be new or to have vanished" },
 		{ "stack depths", depth_text(a), depth_text(b),
 		  "; a longer stack does not match a shorter one" },
 	};

@@ -61,7 +61,7 @@ void render_event(FILE *out, const struct event *event)
 	print_label(out, "  ", text_from_time(event->wait_ns));
 	fprintf(out, "  %s", type_name(row->type));
 	print_label(out, " ", lock_label(row));
-	if (row_has_object(row))
+	if (row_has_own_object(row))
 		print_label(out, " of ", text_for_terminal(row->object));
 	print_label(out, "  waiter ", task_label(&row->thread));
 	print_label(out, " in cgroup ", text_for_terminal(row->cgroup));
@@ -73,7 +73,9 @@ void render_event(FILE *out, const struct event *event)
 			    text_from_time(event->spin.ns));
 	fputc('\n', out);
 	print_shares(out, event);
-	render_stacks(out, row, KEY_STACK);
+	render_stacks(out, row,
+		      event->keys & (KEY_STACK | KEY_USER_STACK |
+				     (row->owner_user_stack.depth ? KEY_OWNER_USER_STACK : 0)));
 }
 
 static struct json_object *shares_in_json(const struct event *event)
@@ -101,7 +103,7 @@ void render_event_json(FILE *out, const struct event *event)
 	ADD_CELL(&line, .name = "time_ns", TIME(event->time_ns));
 	ADD_CELL(&line, .name = "wait_ns", TIME(event->wait_ns));
 	line_add_figure(&line, &(struct stats){ .spin = event->spin }, FIELD_SPIN_TOTAL);
-	line_add_keys(&line, &event->row, EVENT_KEYS);
+	line_add_keys(&line, &event->row, event->keys);
 	ADD_CELL(&line, .name = "holders", JSON(shares_in_json(event)));
 	ADD_CELL(&line, .name = "dropped", COUNT(event->dropped));
 	json_print(out, "", line_to_json(&line), "\n");

@@ -42,7 +42,7 @@ static const char *lock_text(const struct hang *hang)
 
 static const char *object_words(const struct hang *hang)
 {
-	return row_has_object(&hang->row) ? transient_format(" of %s", hang->row.object) : "";
+	return row_has_own_object(&hang->row) ? transient_format(" of %s", hang->row.object) : "";
 }
 
 /* What matters most comes first, since top cuts the line at the edge of the screen. */

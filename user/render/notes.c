@@ -24,7 +24,7 @@ static void note_coverage(const struct result *result)
 
 		if (!(result->types & BIT(type)) || coverage == LOCKSTAT_COVERED)
 			continue;
-		if (coverage_is_blind(coverage) || result->types != ALL_TYPES)
+		if (coverage_is_blind(coverage) || (result->types & KERNEL_TYPES) != KERNEL_TYPES)
 			note("%s waits are unavailable here: %s", type_name(type),
 			     coverage_reason(coverage));
 	}

@@ -17,6 +17,13 @@ static void add_stack(struct path *path, const struct stack *stack)
 		add_step(path, STEP_FUNCTION, stable_function(stack->frames[i].symbol));
 }
 
+static void add_user_stack(struct path *path, const struct stack *stack)
+{
+	if (!stack->depth)
+		add_step(path, STEP_GROUP, NO_USER_STACK_LABEL);
+	add_stack(path, stack);
+}
+
 static void add_waiter(struct path *path, const struct row *row, u32 keys)
 {
 	if (keys & KEY_CPU)
@@ -27,9 +34,11 @@ static void add_waiter(struct path *path, const struct row *row, u32 keys)
 		add_step(path, STEP_GROUP, row->process.comm);
 	if (keys & (KEY_THREAD | KEY_COMM))
 		add_step(path, STEP_GROUP, row->thread.comm);
+	if (keys & KEY_USER_STACK)
+		add_user_stack(path, &row->user_stack);
 	if (keys & KEY_STACK && row->stack.depth)
 		add_stack(path, &row->stack);
-	else if (keys & KEY_CALLER)
+	else if (keys & KEY_CALLER && !(keys & KEY_USER_STACK && type_is_user(row->type)))
 		add_step(path, STEP_FUNCTION, stable_function(row->caller));
 }
 
@@ -52,6 +61,8 @@ static void add_owner(struct path *path, const struct row *row, u32 keys, enum l
 	if (row->owner_throttler)
 		add_step(path, STEP_GROUP, intern_format("throttled by %s", row->owner_throttler));
 	add_step(path, STEP_GROUP, intern_format("%.*s", (int)strcspn(label, ":"), label));
+	if (keys & KEY_OWNER_USER_STACK)
+		add_user_stack(path, &row->owner_user_stack);
 	add_stack(path, &row->owner_stack);
 }
 
@@ -65,7 +76,8 @@ static void add_lock(struct path *path, const struct row *row, u32 keys)
 		add_step(path, STEP_LOCK, intern_format("%s (%s)", row->symbol, type));
 	else if (has_name || keys_have_type(keys))
 		add_step(path, STEP_LOCK, intern_format("(%s)", type));
-	if (keys & (KEY_LOCK | KEY_OBJECT) && row_has_object(row))
+	if (keys & (KEY_LOCK | KEY_OBJECT) &&
+	    (has_name ? row_has_own_object(row) : row_has_object(row)))
 		add_step(path, STEP_LOCK, stable_object(row->object));
 	else if (!path->depth)
 		add_step(path, STEP_LOCK, NO_OBJECT_LABEL);

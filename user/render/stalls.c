@@ -19,7 +19,7 @@ static void print_heading(FILE *out, const struct stall *stall)
 
 static struct result summary_of(const struct stall *stall, const struct result *sum)
 {
-	struct result summary = { sum->host, sum->kernel, sum->source, .types = ALL_TYPES };
+	struct result summary = { sum->host, sum->kernel, sum->source, .types = KERNEL_TYPES };
 
 	summary.origin.time_ns = stall->seen_ns;
 	memcpy(summary.coverage, sum->coverage, sizeof(summary.coverage));

@@ -75,7 +75,8 @@ static void print_guess_stack(FILE *out, const struct guess *guess)
 		return;
 	fprintf(out, "\t\t\twhere the guessed reader %s:\n",
 		guess->state == LOCKSTAT_OWNER_PREEMPTED ? "was preempted" : "slept");
-	render_stacks(out, &(struct row){ .stack = guess->stack }, KEY_STACK);
+	render_stacks(out, &(struct row){ .stack = guess->stack, .user_stack = guess->user_stack },
+		      KEY_STACK | (guess->user_stack.depth ? KEY_USER_STACK : 0));
 }
 
 static void print_under_waiter(FILE *out, const void *record, const void *context)
@@ -112,7 +113,7 @@ static void print_link(FILE *out, const char *before, const struct waiter *waite
 	print_label(out, before,
 		    row->address ? lock_label(row) :
 				   format_string("some %s", type_kind_name(row->type)));
-	if (row_has_object(row))
+	if (row_has_own_object(row))
 		print_label(out, " of ", text_for_terminal(row->object));
 	if (waiter->ahead != AHEAD_UNKNOWN)
 		print_label(out, introductions[waiter->ahead],
@@ -187,12 +188,13 @@ static void print_chains(FILE *out, const struct waiters *waiters)
 
 static struct listing listing_of(const struct waiters *waiters, bool with_stacks)
 {
-	struct listing listing = { waiters, .keys = WAITER_KEYS & ~(with_stacks ? 0 : STACK_KEYS) };
+	struct listing listing = { waiters, .keys = (WAITER_KEYS | waiters->more_keys) &
+						    ~(with_stacks ? 0 : STACK_KEYS) };
 
 	for (size_t i = 0; i < waiters->count; i++) {
 		const struct row *row = &waiters->all[i].row;
 
-		listing.has_objects |= row_has_object(row);
+		listing.has_objects |= row_has_own_object(row);
 		listing.has_owner_cgroups |=
 			row_has_owner_cgroup(row) && strcmp(row->owner_cgroup, "/") != 0;
 	}
@@ -226,6 +228,9 @@ static void add_guess(struct line *line, const struct guess *guess, bool with_st
 		ADD_CELL(line, .name = "guess_throttler", TEXT(guess->throttler));
 	if (with_stack)
 		ADD_CELL(line, .name = "guess_stack", .type = CELL_STACK, .stack = &guess->stack);
+	if (guess->user_stack.depth)
+		ADD_CELL(line, .name = "guess_user_stack", .type = CELL_STACK,
+			 .stack = &guess->user_stack);
 }
 
 /* "chain" has only owners, so that a program may take each of them as certain. */

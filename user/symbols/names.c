@@ -49,6 +49,8 @@ static void keep_name(const void *node, VISIT visit, int depth)
 void names_keep_some(struct names *names)
 {
 	objects_keep_some(&names->objects);
+	user_locks_forget(&names->user);
+	user_stacks_keep(&names->user.stacks);
 	if (names->nr_cached < MAX_CACHED_NAMES) {
 		twalk(names->cache, keep_name);
 		return;
@@ -65,7 +67,19 @@ void names_free(struct names *names)
 	kernel_symbols_free(names->kernel);
 	locks_free(&names->locks);
 	objects_free(&names->objects);
+	user_locks_close(&names->user);
 	tdestroy(names->cache, free);
+}
+
+u64 names_tend(struct names *names)
+{
+	return min_u64(objects_refresh(&names->objects), user_stacks_tend(&names->user.stacks));
+}
+
+void names_reconsider(struct names *names)
+{
+	locks_reconsider(&names->locks);
+	user_locks_forget(&names->user);
 }
 
 static const char *lock_text(const struct kernel_name *found)
@@ -180,6 +194,10 @@ void names_set_lock(struct names *names, const struct wait_record *record, struc
 	size_t nr_instances = names->locks.nr_instances;
 	const struct taker *taker;
 
+	if (type_is_user(row->type)) {
+		user_locks_set_lock(&names->user, &names->objects, record, row);
+		return;
+	}
 	if (*record->slab.cache)
 		row->slab = heap_slab_name(&record->slab);
 	row->symbol = role_name(record->wait->role);

@@ -6,6 +6,7 @@
 #include "model/row.h"
 #include "symbols/locks.h"
 #include "symbols/objects.h"
+#include "symbols/user_locks.h"
 
 /*
  * The run queue's lock is the only one in the first two cache lines of struct rq. It is at the
@@ -21,6 +22,7 @@ struct names {
 	struct kernel_symbols *kernel;
 	struct locks locks;
 	struct objects objects;
+	struct user_locks user;
 	void *cache; /* a tsearch() tree */
 	size_t nr_cached; /* with the locks that are remembered */
 	/* NULL, or notes more takers with names_set_lock(). It is called once they are needed. */
@@ -33,8 +35,13 @@ void names_free(struct names *names);
 /* Before a sweep, since its names are transient: keeps them, or forgets them if they are many. */
 void names_keep_some(struct names *names);
 
+/* While a capture runs: does what cannot wait until it is read. Returns when that is next due. */
+u64 names_tend(struct names *names);
+/* Before a new interval or message, whose locks may not be those that had their addresses before. */
+void names_reconsider(struct names *names);
+
 /*
- * Sets the symbol, the slab and the variable of a new @row, and notes who took its lock. That is
+ * Sets the symbol, the slab and the variable of a new @row that has its type, and notes who took its lock. That is
  * called by its place for now, if by anything.
  */
 void names_set_lock(struct names *names, const struct wait_record *record, struct row *row);

@@ -5,6 +5,7 @@
 #include <sys/sysmacros.h>
 
 #include "symbols/cgroups.h"
+#include "model/type.h"
 #include "symbols/objects.h"
 #include "symbols/sockets.h"
 #include "util/transient.h"
@@ -354,7 +355,7 @@ static const struct object *object_of(struct objects *objects, const struct wait
 
 	if (record->object)
 		return look_up(objects, record->object, BY_ID, record->taken_ns);
-	if (!record->wait->lock || *record->slab.cache)
+	if (!record->wait->lock || *record->slab.cache || type_is_user(record->wait->type))
 		return &none;
 	return look_up(objects, record->wait->lock, BY_ADDRESS, 0);
 }

@@ -35,7 +35,7 @@ struct types {
 	bool has_all;
 };
 
-#define for_each_type(type, unit, kind)                                 \
+#define for_each_named_type(type, unit, kind)                           \
 	for (const struct named_type *(type) = (unit)->lists[kind].all; \
 	     (type) && (type) < (unit)->lists[kind].all + (unit)->lists[kind].count; (type)++)
 

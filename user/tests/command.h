@@ -68,7 +68,7 @@ static inline struct result new_result(u32 keys, u64 seconds)
 				"tracepoints",
 				.origin = { .command = "", .scope = "-a", .filters = "" },
 				.keys = keys,
-				.types = ALL_TYPES,
+				.types = KERNEL_TYPES,
 				.duration_ns = seconds * NSEC_PER_SEC };
 }
 

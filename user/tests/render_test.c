@@ -12,7 +12,7 @@ static const struct frame frames[] = { { 0xff10, "vm_mmap+0xe0" }, { 0xff20, "sy
 static struct result sample(const char *comm, bool folded)
 {
 	struct result result = { "host", "6.1", "tracepoints", .keys = 2 * KEY_STACK - 1,
-				 .types = ALL_TYPES };
+				 .types = KERNEL_TYPES };
 	struct row row = {
 		.type = LOCKSTAT_TYPE_RWSEM_WRITE,
 		.cpu = 3,

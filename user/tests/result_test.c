@@ -17,7 +17,7 @@ static const struct frame via_exit[] = { { 0x40, "do_exit+0x4" } };
 /* Counts are powers of two, so a sum tells which rows are in it. */
 static struct result sample(void)
 {
-	struct result result = { .keys = KEY_LOCK | KEY_CALLER | KEY_STACK, .types = ALL_TYPES };
+	struct result result = { .keys = KEY_LOCK | KEY_CALLER | KEY_STACK, .types = KERNEL_TYPES };
 
 	add_row(&result, 1, 9000, ROW(0xa0, "", RWSEM_READ, via_read));
 	add_row(&result, 2, 100, ROW(0xa0, "mmap_lock", RWSEM_READ, via_write));

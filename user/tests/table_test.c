@@ -146,7 +146,7 @@ static struct lockstat_table *new_table(const struct workload *load, u32 max_row
 {
 	const struct lockstat_table_config config = { load->table_keys, max_rows };
 
-	return must(lockstat_table_alloc(&config, load->depth));
+	return must(lockstat_table_alloc(&config, load->depth, LOCKSTAT_NR_TYPES));
 }
 
 static void clear(struct lockstat_table *table)
@@ -161,8 +161,9 @@ static void clear(struct lockstat_table *table)
 static void replay(struct workload *load, struct lockstat_table *table)
 {
 	const struct lockstat_table_config crowded = { random_table_keys(), 1 };
-	struct lockstat_table *tables[] = { must(lockstat_table_alloc(&crowded, load->depth)),
-					    table, NULL };
+	struct lockstat_table *tables[] = {
+		must(lockstat_table_alloc(&crowded, load->depth, LOCKSTAT_NR_TYPES)), table, NULL
+	};
 	struct lockstat_tallies *cpus[NR_WRITERS];
 	u64 waits = 0;
 
@@ -355,7 +356,8 @@ TEST(blame_and_spinning_add_up_with_and_without_room)
 static void charge_many(struct lockstat_table *table, const struct lockstat_key *key, u16 count,
 			u64 ns)
 {
-	static struct lockstat_folds folds;
+	static struct lockstat_sums other[LOCKSTAT_NR_TYPES];
+	static struct lockstat_folds folds = { .other = other };
 	struct lockstat_entry *entry =
 		zalloc(sizeof(*entry) + lockstat_packed_size(&table->layout));
 
@@ -423,7 +425,7 @@ static struct lockstat_table *new_lock_table(u32 max_rows)
 {
 	const struct lockstat_table_config config = { LOCKSTAT_KEY_LOCK, max_rows };
 
-	return must(lockstat_table_alloc(&config, 0));
+	return must(lockstat_table_alloc(&config, 0, LOCKSTAT_NR_TYPES));
 }
 
 /* Each of its waits is shorter than any old row's, and a new cold lock follows each. */
@@ -512,7 +514,8 @@ TEST(a_busy_row_by_lock_costs_no_wait)
 {
 	const struct lockstat_table_config pairs = { LOCKSTAT_KEY_LOCK | LOCKSTAT_KEY_STACK, 50 };
 	struct lockstat_table *tables[] = {
-		new_lock_table(1), must(lockstat_table_alloc(&pairs, LOCKSTAT_USUAL_DEPTH)), NULL
+		new_lock_table(1),
+		must(lockstat_table_alloc(&pairs, LOCKSTAT_USUAL_DEPTH, LOCKSTAT_NR_TYPES)), NULL
 	};
 	struct lockstat_tallies *tallies = must(lockstat_tallies_alloc(tables, 0, 0));
 	const size_t nr_chains = BIT(64 - tables[0]->chain_shift);

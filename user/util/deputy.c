@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "util/deputy.h"
@@ -27,22 +28,22 @@
 /* In the deputy's process. */
 static int to_parent;
 
-static void send_text(const char *text)
+void deputy_tell_bytes(const void *bytes, size_t size)
 {
-	size_t length = strlen(text);
+	struct iovec parts[] = { { &size, sizeof(size) }, { (void *)bytes, size } };
 
-	send(to_parent, &length, sizeof(length), MSG_NOSIGNAL);
-	send(to_parent, text, length, MSG_NOSIGNAL);
+	sendmsg(to_parent, &(struct msghdr){ .msg_iov = parts, .msg_iovlen = ARRAY_SIZE(parts) },
+		MSG_NOSIGNAL);
 }
 
 void deputy_tell(const char *text)
 {
 	if (*text)
-		send_text(text);
+		deputy_tell_bytes(text, strlen(text));
 }
 
 /* If it kept the device, the capture would go on; if it kept a pipe, that would never end. */
-static bool let_go_of_all_but(int socket)
+static bool let_go_of_all_but(int socket, int kept_fd)
 {
 	DIR *directory = opendir("/proc/self/fd");
 	struct dirent *entry;
@@ -52,31 +53,35 @@ static bool let_go_of_all_but(int socket)
 		return false;
 	while ((entry = readdir(directory))) {
 		if (read_number(entry->d_name, 10, &fd) && (int)fd != socket &&
-		    (int)fd != dirfd(directory))
+		    (int)fd != kept_fd && (int)fd != dirfd(directory))
 			close((int)fd);
 	}
 	closedir(directory);
 	return !chdir("/");
 }
 
-static __noreturn void serve(int socket)
+static void become_deputy(int socket, int kept_fd)
 {
-	struct errand errand;
 	sigset_t all;
 
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, NULL);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	prctl(PR_SET_NAME, DEPUTY_NAME);
-	if (!let_go_of_all_but(socket))
+	if (!let_go_of_all_but(socket, kept_fd))
 		_exit(EXIT_FAILURE);
-
 	to_parent = socket;
+}
+
+static void run_errands(int socket, const void *unused)
+{
+	struct errand errand;
+
+	(void)unused;
 	while (recv(socket, &errand, sizeof(errand), MSG_WAITALL) == sizeof(errand)) {
 		errand.run(&errand);
-		send_text("");
+		deputy_tell_bytes("", 0);
 	}
-	_exit(EXIT_SUCCESS);
 }
 
 static bool reap(struct deputy *deputy)
@@ -99,7 +104,8 @@ void deputy_close(struct deputy *deputy)
 	deputy->is_stuck = deputy->child;
 }
 
-static bool start(struct deputy *deputy)
+bool deputy_start(struct deputy *deputy, void (*serve)(int socket, const void *context),
+		  const void *context, int kept_fd)
 {
 	int sockets[2];
 
@@ -114,8 +120,11 @@ static bool start(struct deputy *deputy)
 
 	/* A fork, but with no SIGCHLD: what waits for the command and its orphans passes it over. */
 	deputy->child = (pid_t)syscall(SYS_clone, 0L, 0L, 0L, 0L, 0L);
-	if (!deputy->child)
-		serve(sockets[1]);
+	if (!deputy->child) {
+		become_deputy(sockets[1], kept_fd);
+		serve(sockets[1], context);
+		_exit(EXIT_SUCCESS);
+	}
 	close(sockets[1]);
 	deputy->socket = sockets[0];
 	if (deputy->child > 0)
@@ -125,6 +134,22 @@ static bool start(struct deputy *deputy)
 	return false;
 }
 
+bool deputy_is_running(const struct deputy *deputy)
+{
+	return proc_is_ours() && proc_status(deputy->child).state == 'R';
+}
+
+u64 deputy_cpu_ns(const struct deputy *deputy)
+{
+	struct timespec time;
+	clockid_t clock;
+
+	if (!deputy->child || clock_getcpuclockid(deputy->child, &clock) ||
+	    clock_gettime(clock, &time))
+		return 0;
+	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+}
+
 static bool await_bytes(const struct deputy *deputy)
 {
 	struct pollfd ready = { .fd = deputy->socket, .events = POLLIN };
@@ -132,7 +157,7 @@ static bool await_bytes(const struct deputy *deputy)
 	for (int steps = 0, asleep = 0; steps < MAX_STEPS && asleep < MAX_STEPS_ASLEEP; steps++) {
 		if (TEMP_FAILURE_RETRY(poll(&ready, 1, STEP_MS)) > 0)
 			return true;
-		asleep += !proc_is_ours() || proc_status(deputy->child).state != 'R';
+		asleep += !deputy_is_running(deputy);
 	}
 	return false;
 }
@@ -151,32 +176,45 @@ static bool receive(const struct deputy *deputy, void *buffer, size_t size)
 	return true;
 }
 
-/* Allocates, or gives NULL. */
-static char *receive_text(const struct deputy *deputy)
+char *deputy_receive(const struct deputy *deputy, size_t *size)
 {
-	size_t length;
-	char *text;
+	char *bytes;
 
-	if (!receive(deputy, &length, sizeof(length)))
+	if (!receive(deputy, size, sizeof(*size)))
 		return NULL;
-	text = zalloc(length + 1);
-	if (receive(deputy, text, length))
-		return text;
-	free(text);
+	bytes = zalloc(*size + 1);
+	if (receive(deputy, bytes, *size))
+		return bytes;
+	free(bytes);
 	return NULL;
+}
+
+static void count_stall(struct deputy *deputy)
+{
+	deputy_close(deputy);
+	deputy->failures++;
+	deputy->recent_stalls++;
+	deputy->stalled_ns = monotonic_ns();
+}
+
+void deputy_abandon(struct deputy *deputy)
+{
+	count_stall(deputy);
+	deputy->child = 0;
 }
 
 bool deputy_send(struct deputy *deputy, const struct errand *errand,
 		 void (*take)(const char *text, void *context), void *context)
 {
 	char *text = NULL;
+	size_t size;
 
-	if (!start(deputy)) {
+	if (!deputy_start(deputy, run_errands, NULL, -1)) {
 		deputy->failures++;
 		return false;
 	}
 	if (send(deputy->socket, errand, sizeof(*errand), MSG_NOSIGNAL) > 0) {
-		while ((text = receive_text(deputy)) && *text) {
+		while ((text = deputy_receive(deputy, &size)) && *text) {
 			take(text, context);
 			free(text);
 		}
@@ -185,9 +223,6 @@ bool deputy_send(struct deputy *deputy, const struct errand *errand,
 		free(text);
 		return true;
 	}
-	deputy_close(deputy);
-	deputy->failures++;
-	deputy->recent_stalls++;
-	deputy->stalled_ns = monotonic_ns();
+	count_stall(deputy);
 	return false;
 }

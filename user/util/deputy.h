@@ -30,11 +30,27 @@ struct errand {
 	char path[PATH_MAX];
 };
 
-/* For an errand to call. An empty @text is not passed on. */
+/* For the deputy to call. An empty @text is not passed on. */
 void deputy_tell(const char *text);
+void deputy_tell_bytes(const void *bytes, size_t size);
 /* Calls @take with each text that the errand tells. Returns whether it ran to its end. */
 bool deputy_send(struct deputy *deputy, const struct errand *errand,
 		 void (*take)(const char *text, void *context), void *context);
 void deputy_close(struct deputy *deputy);
+
+/* For a deputy that has work of its own, and no errands. @serve may use @kept_fd. */
+bool deputy_start(struct deputy *deputy, void (*serve)(int socket, const void *context),
+		  const void *context, int kept_fd);
+/* What it has told next, allocated and terminated; NULL if it has gone or is stuck. */
+char *deputy_receive(const struct deputy *deputy, size_t *size);
+/* Closes one that has failed. Even if it is stuck another can start, unless many have failed. */
+void deputy_abandon(struct deputy *deputy);
+bool deputy_is_running(const struct deputy *deputy);
+u64 deputy_cpu_ns(const struct deputy *deputy);
+
+static inline bool deputy_is_there(const struct deputy *deputy)
+{
+	return deputy->child && !deputy->is_stuck;
+}
 
 #endif /* UTIL_DEPUTY_H */

@@ -105,10 +105,23 @@ static const char *with_scope(const char *line, const struct scope *scope)
 	return PROGRAM DEFAULT_DURATION;
 }
 
+/* A program's names may have anything in them. */
+static bool is_fit_for_filter(const struct finding *lock)
+{
+	const char *name = lock->is_nameless ? "" : lock->name ?: "";
+
+	return is_made_of(name + (is_taker_name(name) ? strlen(TAKER_PREFIX) : 0),
+			  WORD_CHARACTERS "/:[]");
+}
+
 static const char *with_lock(const char *line, const struct finding *lock)
 {
 	const char *caller = lock->waiters.all[0].code.functions.all[0];
 
+	if (type_is_user(lock->type))
+		line = with_value(line, "-Y", type_name(lock->type));
+	if (type_is_user(lock->type) && !is_fit_for_filter(lock))
+		return line;
 	if (!lock->is_nameless)
 		return with_value(line, "-L", lock->name);
 	line = with_value(line, "-Y", type_kind_name(lock->type));
@@ -118,11 +131,21 @@ static const char *with_lock(const char *line, const struct finding *lock)
 
 static const char *view_of_lock(const struct finding *lock)
 {
+	const char *view =
+		lock->holders.all[0].party.id ? PROGRAM " -o" : PROGRAM " --by owner-comm";
+
 	if (!lock->holders.count || lock->unknown_ns > lock->blame_ns / 2)
-		return with_lock(PROGRAM " -v", lock);
-	if (lock->holders.all[0].party.id)
-		return with_lock(PROGRAM " -o -v", lock);
-	return with_lock(PROGRAM " --by owner-comm -v", lock);
+		view = PROGRAM;
+	return with_lock(with_word(view, type_is_user(lock->type) ? "-u" : "-v"), lock);
+}
+
+static bool is_stuck_on_user_lock(const struct findings *findings)
+{
+	for_each_listed(lock, &findings->stuck) {
+		if (type_is_user(lock->type))
+			return true;
+	}
+	return false;
 }
 
 static const char *choose(const struct findings *findings, const struct scope *scope)
@@ -134,7 +157,8 @@ static const char *choose(const struct findings *findings, const struct scope *s
 
 	family.children = true;
 	if (verdict == VERDICT_STUCK)
-		return PROGRAM " waiters -v";
+		return is_stuck_on_user_lock(findings) ? PROGRAM " waiters -U -u" :
+							 PROGRAM " waiters -v";
 	if (children_are_notable(findings))
 		return with_scope(PROGRAM " why", &family);
 	if (verdict == VERDICT_SLEEPS && sleeper)

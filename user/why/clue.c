@@ -9,6 +9,12 @@ int compare_names(const char *a, const char *b)
 	return a && b && a != b ? strcmp(a, b) : !!a - !!b;
 }
 
+int clues_by_name(const struct clue *a, const struct clue *b)
+{
+	return compare_names(a->name, b->name) ?:
+						 compare_u64(type_kind(a->type), type_kind(b->type));
+}
+
 void pile_add(struct pile *pile, const struct clue *clue)
 {
 	APPEND(pile->clues, pile->count, *clue);

@@ -9,6 +9,8 @@
 struct path {
 	const char *const *functions;
 	size_t depth;
+	const char
+		*program; /* of a kernel stack: the program's function below it, if that is known */
 };
 
 /* What does not apply is zero. Its texts are interned, so equal ones have one address. */
@@ -57,6 +59,9 @@ typedef int clue_order(const struct clue *a, const struct clue *b);
 
 /* NULL comes first. */
 int compare_names(const char *a, const char *b);
+
+/* By the lock's name and kind. */
+int clues_by_name(const struct clue *a, const struct clue *b);
 
 /* Only for a pile that owns its array. */
 void pile_add(struct pile *pile, const struct clue *clue);

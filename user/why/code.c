@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "model/program.h"
 #include "model/stable.h"
 #include "why/code.h"
 
@@ -146,10 +147,30 @@ static bool path_has(struct path path, const char *function)
 	return false;
 }
 
-struct path path_of(const struct stack *stack)
+static struct path user_path(const struct stack *stack)
+{
+	const char *functions[LOCKSTAT_MAX_FRAMES];
+	struct path path = { .functions = functions };
+	struct stack rest = *stack;
+	const struct frame *frame;
+
+	while ((frame = program_frame(&rest))) {
+		const char *function = short_function(frame->symbol);
+
+		/* Of a program with no symbols, one place is as much as anybody can use. */
+		if (!path_has(path, function) && strcmp(function, "_start") != 0 &&
+		    (*function != '[' || !path.depth))
+			functions[path.depth++] = function;
+		rest = (struct stack){ frame + 1, stack->frames + stack->depth - (frame + 1) };
+	}
+	path.functions = intern_bytes(functions, path.depth * sizeof(*functions));
+	return path;
+}
+
+static struct path kernel_path(const struct stack *stack)
 {
 	const char *functions[LOCKSTAT_MAX_FRAMES + 1], *entry = NULL;
-	struct path path = { functions, 0 };
+	struct path path = { .functions = functions };
 
 	for (size_t i = 0; i < min_u64(stack->depth, LOCKSTAT_MAX_FRAMES); i++) {
 		const struct meaning *meaning = meaning_of(stack->frames[i].symbol);
@@ -172,6 +193,21 @@ struct path path_of(const struct stack *stack)
 	return path;
 }
 
+struct path path_of(const struct stack *stack)
+{
+	return stack->depth && stack->frames->location ? user_path(stack) : kernel_path(stack);
+}
+
+struct path path_above(const struct stack *kernel, const struct stack *user)
+{
+	const struct frame *frame = program_frame(user);
+	struct path path = path_of(kernel);
+
+	if (frame && *frame->symbol != '[')
+		path.program = short_function(frame->symbol);
+	return path;
+}
+
 const char *path_call(struct path path)
 {
 	const char *last = path.depth ? path.functions[path.depth - 1] : "";
@@ -182,7 +218,7 @@ const char *path_call(struct path path)
 struct path path_past_unlock(struct path path)
 {
 	while (path.depth > 1 && strstr(path.functions[0], "unlock"))
-		path = (struct path){ path.functions + 1, path.depth - 1 };
+		path = (struct path){ path.functions + 1, path.depth - 1, path.program };
 	return path;
 }
 
@@ -232,13 +268,35 @@ static struct path typical_path(struct pile pile, void **tree, u64 least_ns)
 	return typical;
 }
 
+const char *program_of(struct pile pile)
+{
+	const char *heaviest = NULL;
+	u64 most_ns = 0, known_ns = 0;
+	void *tree = NULL;
+
+	for_each_clue(clue, pile) {
+		u64 *ns = clue->path.program ? weight_of(&tree, clue->path.program) : NULL;
+
+		if (!ns)
+			continue;
+		*ns += clue->ns;
+		known_ns += clue->ns;
+		if (*ns > most_ns) {
+			most_ns = *ns;
+			heaviest = clue->path.program;
+		}
+	}
+	tdestroy(tree, free);
+	return most_ns > known_ns / 2 && known_ns > pile.ns / 4 ? heaviest : NULL;
+}
+
 /* A function is kept if it has at least @share of the weight of the commonest one. */
 static struct code shared_code(struct pile pile, const char *taker, double share)
 {
 	void *tree = NULL;
 	u64 least_ns = (u64)(share * (double)weigh_functions(pile, &tree));
 	struct path path = typical_path(pile, &tree, least_ns);
-	struct code code = {};
+	struct code code = { .program = program_of(pile) };
 
 	for (size_t i = 0; i < path.depth; i++) {
 		const char *function = path.functions[i];

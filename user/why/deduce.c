@@ -2,7 +2,11 @@
 #include <stdlib.h>
 
 #include "why/deduce.h"
+#include "why/idling.h"
 #include "why/parties.h"
+#include "why/phrases.h"
+
+#define NOTABLE_FRACTION 2
 
 static int by_lock(const struct clue *a, const struct clue *b)
 {
@@ -95,8 +99,21 @@ static void weigh_runnable_holders(struct pile *now, struct pile sightings)
 	*now = weighed;
 }
 
+static void remark_on_idling(struct findings *findings, const struct clue *idling)
+{
+	if (!idling->ns || idling->ns < findings->duration_ns / NOTABLE_FRACTION)
+		return;
+	findings_remark(
+		findings,
+		intern_format(
+			"%s on semaphores and futexes is left out, as it may be waiting for work%s%s",
+			say_time(idling->ns), idling->name ? "; -U shows it, led by " : "",
+			idling->name ?: ""));
+}
+
 void findings_deduce(struct findings *findings, struct evidence *evidence)
 {
+	const struct clue idling = evidence_drop_idling(evidence);
 	struct clue ended = pile_sum(evidence->locks.views[VIEW_WAITERS]);
 	struct clue stuck = pile_sum(evidence->stuck.views[VIEW_WAITERS]);
 	struct figures *figures = &findings->figures;
@@ -111,6 +128,7 @@ void findings_deduce(struct findings *findings, struct evidence *evidence)
 	rank(&findings->stuck, &evidence->stuck);
 	rank(&findings->sleeps, &evidence->sleeps);
 	findings->nr_locks = rank(&findings->locks, &evidence->locks);
+	remark_on_idling(findings, &idling);
 }
 
 void findings_remark(struct findings *findings, const char *remark)
@@ -138,6 +156,7 @@ void findings_init(struct findings *findings, const struct result *result)
 		.duration_ns = result->duration_ns,
 		.since_ns = result->origin.since_ns,
 		.until_ns = result->origin.since_ns ? result->origin.time_ns : 0,
+		.has_user_locks = result->types & USER_TYPES,
 		.lost_waits = result_lost_waits(result),
 	};
 	for (unsigned int type = 0; type < LOCKSTAT_NR_LOCK_TYPES; type++) {

@@ -41,14 +41,25 @@ static struct clue clue_of_lock(const struct row *row, u32 keys)
 	return clue;
 }
 
+/* A wait for a user lock has only its program's stack, and so has its release. */
+static struct path path_for(u8 type, const struct stack *kernel, const struct stack *user)
+{
+	return type_is_user(type) && !kernel->depth ? path_of(user) : path_above(kernel, user);
+}
+
+static struct path path_of_wait(const struct row *row)
+{
+	return path_for(row->type, &row->stack, &row->user_stack);
+}
+
 static struct path waiters_path(const struct row *row, u32 keys)
 {
 	const struct frame caller = { .symbol = row->caller };
 
 	if (keys & KEY_CALLER && !kept(row->caller))
 		keys = 0;
-	if (keys & KEY_STACK)
-		return path_of(&row->stack);
+	if (keys & (type_is_user(row->type) ? KEY_USER_STACK : KEY_STACK))
+		return path_of_wait(row);
 	return path_of(&(struct stack){ &caller, keys & KEY_CALLER ? 1 : 0 });
 }
 
@@ -106,7 +117,7 @@ static void add_holder(struct dossier *dossier, u32 views, struct clue clue, con
 	if (keys & KEY_OWNER_CGROUP && row->owner_cgroup && *row->owner_cgroup == '/')
 		clue.cgroup = intern(row->owner_cgroup);
 	if (keys & KEY_OWNER_STACK) {
-		clue.path = path_of(&row->owner_stack);
+		clue.path = path_for(row->type, &row->owner_stack, &row->owner_user_stack);
 		if (row->owner_origin == LOCKSTAT_ORIGIN_RELEASE)
 			clue.path = path_past_unlock(clue.path);
 		clue.throttler = kept(row->owner_throttler);
@@ -127,7 +138,9 @@ void evidence_add_rows(struct evidence *evidence, const struct result *result, u
 		const struct row *row = &result->rows[i];
 		struct clue lock;
 
-		if (row->other && views & BIT(VIEW_WAITERS)) {
+		if (row->other && views & BIT(VIEW_WAITERS) && AMBIGUOUS_TYPES & BIT(row->type)) {
+			evidence->folded_idle_ns += row->stats.total_ns;
+		} else if (row->other && views & BIT(VIEW_WAITERS)) {
 			evidence->folded_ns += row->stats.total_ns;
 			evidence->folded_spin_ns +=
 				min_u64(row->stats.spin.ns, row->stats.total_ns);
@@ -211,7 +224,9 @@ static struct clue present_holder(const struct waiter *waiter)
 	if (waiter->ahead == AHEAD_UNKNOWN)
 		return clue;
 	clue.task = known_task(waiter_task_ahead(waiter));
-	clue.path = path_of(waiter->read_held ? &waiter->guess.stack : &row->owner_stack);
+	clue.path = waiter->read_held ?
+			    path_above(&waiter->guess.stack, &waiter->guess.user_stack) :
+			    path_above(&row->owner_stack, &row->owner_user_stack);
 	clue.throttler = kept(row->owner_throttler);
 	clue.doing = doing_of(waiter->read_held ? waiter->guess.state : row->owner_state,
 			      clue.throttler);
@@ -230,9 +245,10 @@ static void follow_chain(struct clue *clue, const struct waiter *own_wait)
 	root = present_holder(last->deadlocked ? next_to_holder(own_wait) : last);
 
 	clue->doing = own_wait->deadlocked == DEADLOCK_CERTAIN ? DOING_DEADLOCKED : DOING_WAITING;
-	clue->path = path_of(&own_wait->row.stack);
+	clue->path = path_of_wait(&own_wait->row);
 	clue->awaited = kept(own_wait->row.symbol);
-	clue->awaited_object = kept(own_wait->row.object);
+	clue->awaited_object =
+		row_has_own_object(&own_wait->row) ? kept(own_wait->row.object) : NULL;
 	/* A guess at the end of a chain would be too far from the evidence. */
 	if (root.basis == LOCKSTAT_BASIS_READERS)
 		return;
@@ -263,7 +279,7 @@ struct clue clue_of_queue(const struct waiter *waiter)
 {
 	struct clue clue = clue_of_lock(&waiter->row, KEY_LOCK);
 
-	clue.path = path_of(&waiter->row.stack);
+	clue.path = path_of_wait(&waiter->row);
 	if (waiter->ahead == AHEAD_QUEUED_WRITER)
 		clue.task = known_task(waiter_task_ahead(waiter));
 	return clue;
@@ -282,16 +298,10 @@ void evidence_add_stuck_holder(struct evidence *evidence, const struct waiter *w
 	add_to_views(&evidence->stuck, HOLDER_VIEWS, &holder);
 }
 
-static int by_name(const struct clue *a, const struct clue *b)
-{
-	return compare_names(a->name, b->name) ?:
-						 compare_u64(type_kind(a->type), type_kind(b->type));
-}
-
 /* Readers leave no owner in a row, so a guess at one can only have time that is nobody's yet. */
 static void give_unknown_time(struct pile *holds, struct clue guess)
 {
-	const struct pile own = pile_like(*holds, by_name, guess);
+	const struct pile own = pile_like(*holds, clues_by_name, guess);
 	u64 left_ns = guess.ns;
 
 	for_each_clue(hold, own) {
@@ -317,10 +327,10 @@ void evidence_add_stall(struct evidence *evidence, const struct stall *stall, bo
 	holder.object = kept(waiter->row.object);
 	holder.ns = stall_weight_ns(stall);
 	queue.ns = holder.ns;
-	if (lasts && pile_like(evidence->stuck.views[VIEW_WAITERS], by_name, queue).count)
+	if (lasts && pile_like(evidence->stuck.views[VIEW_WAITERS], clues_by_name, queue).count)
 		dossier = &evidence->stuck;
 	/* The line with its end may be damaged, or have had room only for totals. */
-	if (!pile_like(dossier->views[VIEW_WAITERS], by_name, queue).count) {
+	if (!pile_like(dossier->views[VIEW_WAITERS], clues_by_name, queue).count) {
 		add_hang(dossier, TABLE_VIEWS,
 			 &(struct hang){ waiter->row, stall->tasks, waiter->age_ns, holder.ns },
 			 WAITER_KEYS & ~KEY_OWNER_STACK, false);

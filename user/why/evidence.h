@@ -15,7 +15,7 @@ enum view_id {
 	VIEW_HOLDER_TASKS,
 	/* The rest come from looks at the open waits. */
 	VIEW_ACTIVITIES,
-	VIEW_QUEUES, /* a waiting reader's path, and the queued writer ahead of it, if any */
+	VIEW_QUEUES, /* a waiter's path, and the queued writer ahead of it, if any */
 	NR_VIEWS,
 };
 
@@ -33,6 +33,7 @@ struct evidence {
 	struct dossier stuck;
 	struct dossier sleeps; /* the name is that of a function */
 	u64 folded_ns, folded_spin_ns; /* of locks, and in no clue */
+	u64 folded_idle_ns; /* likewise, of AMBIGUOUS_TYPES */
 	u64 folded_sleep_ns;
 };
 

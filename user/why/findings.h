@@ -38,6 +38,7 @@ struct share {
 struct code {
 	DECLARE_LIST(const char *, MAX_FUNCTIONS) functions;
 	const char *under; /* one of those stacks' functions that is known to take the lock */
+	const char *program; /* the function of the program from which most of them came */
 	u64 ns; /* the weight of those stacks */
 };
 
@@ -162,6 +163,8 @@ struct findings {
 	u64 nr_locks;
 
 	bool tells_spinlock_holders;
+	bool has_user_locks;
+	bool has_parking; /* a runtime's threads sleep where contention looks like idling */
 	DECLARE_LIST(const char *, LOCKSTAT_NR_LOCK_TYPES) unavailable;
 	u64 lost_waits;
 	u64 folded_ns;

@@ -166,6 +166,9 @@ static struct waiting waiting_of(struct pile waits, const struct dossier *own)
 	waiting.nr_parties =
 		is_nearly_all(named_ns, waits.ns) ? waiting.parties.count : comms.count;
 	waiting.queued_writer = queued_writer(own->views[VIEW_QUEUES], &first);
+	waiting.code.program =
+		waiting.code.program ?:
+			program_of(pile_like(own->views[VIEW_QUEUES], by_caller, first));
 	free(comms.all);
 	return waiting;
 }

@@ -111,6 +111,9 @@ const char *say_code(const struct style *style, const struct code *code, size_t 
 	size_t end = style->is_whole ? style->functions : min_u64(innermost, style->functions);
 	const char *text = say_functions(style, code, 0, end);
 
+	if (code->program)
+		text = intern_format("%s%s%s", text, *text ? " < " : "",
+				     say_name(style, code->program));
 	return *text ? intern_format(" in %s", text) : "";
 }
 

@@ -45,6 +45,7 @@ static const struct member object_members[] = {
 static const struct member code_members[] = {
 	{ MEMBER_TEXT, .name = "stack", MANY(code, functions) },
 	{ MEMBER_TEXT, .name = "under", ONE(code, under) },
+	{ MEMBER_TEXT, .name = "program", ONE(code, program) },
 	{ MEMBER_COUNT, .name = "stack_ns", ONE(code, ns) },
 	{},
 };
@@ -163,6 +164,8 @@ const struct member findings_members[] = {
 	  REQUIRED },
 	{ MEMBER_COUNT, .name = "nr_locks", ONE(findings, nr_locks) },
 	{ MEMBER_FLAG, .name = "tells_spinlock_holders", ONE(findings, tells_spinlock_holders) },
+	{ MEMBER_FLAG, .name = "user_locks", ONE(findings, has_user_locks) },
+	{ MEMBER_FLAG, .name = "parking", ONE(findings, has_parking) },
 	{ MEMBER_TEXT, .name = "unavailable", MANY(findings, unavailable), REQUIRED },
 	{ MEMBER_COUNT, .name = "lost_waits", ONE(findings, lost_waits), REQUIRED },
 	{ MEMBER_COUNT, .name = "folded_ns", ONE(findings, folded_ns), REQUIRED },

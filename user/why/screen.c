@@ -77,11 +77,13 @@ static const char *headline(const struct findings *findings)
 	case VERDICT_CALM:
 		if (children_are_notable(findings))
 			return "The process itself hardly waits for locks";
-		if (findings->lost_waits || findings->unavailable.count)
+		if (findings->lost_waits || findings->unavailable.count || findings->has_parking)
 			return "The locks that could be seen do not matter here";
-		if (figures_are_idle(&findings->figures, findings->duration_ns))
-			return "Kernel locks do not matter here, where little is running";
-		return "Kernel locks do not matter here";
+		return intern_format("%s do not matter here%s",
+				     findings->has_user_locks ? "Locks" : "Kernel locks",
+				     figures_are_idle(&findings->figures, findings->duration_ns) ?
+					     ", where little is running" :
+					     "");
 	default:
 		return "No verdict";
 	}
@@ -317,7 +319,7 @@ static const char *unseen_text(const struct findings *findings)
 			  intern_format("%s waits (hidden here)", elided(types, PAGE_COLUMNS)));
 	if (findings->lost_waits)
 		words_add(&list, say_count(findings->lost_waits, "lost wait"));
-	words_add(&list, "user-space locks");
+	words_add(&list, findings->has_user_locks ? "user spinlocks" : "user-space locks");
 	words_add(&list, "trylock loops");
 	words_add(&list, "bit spinlocks");
 	return intern_format("Not seen: %s.%s", say_list(&list, 0, NULL),

@@ -18,10 +18,28 @@ static const char *sole_object(const struct finding *finding)
 										      NULL;
 }
 
+static const char *say_user_lock(const struct style *style, const struct finding *finding,
+				 const char *object)
+{
+	const char *kind = type_kind_name(finding->type), *name = finding->name, *text;
+
+	if (finding->type == LOCKSTAT_TYPE_FILE_LOCK)
+		return intern_format("the file lock on %s", say_name(style, name));
+	if (finding->type == LOCKSTAT_TYPE_MALLOC)
+		text = "malloc's arena lock";
+	else if (is_taker_name(name))
+		text = intern_format("the %s taken in %s", kind,
+				     say_name(style, name + strlen(TAKER_PREFIX)));
+	else
+		text = intern_format("the %s %s", kind, say_name(style, name));
+	return object ? intern_format("%s, of %s", text, say_name(style, object)) : text;
+}
+
 const char *say_subject(const struct style *style, const struct finding *finding)
 {
-	const char *kind =
-		finding->type < LOCKSTAT_NR_LOCK_TYPES ? type_kind_name(finding->type) : "lock";
+	const char *kind = (KERNEL_TYPES | USER_TYPES) & BIT(finding->type) ?
+				   type_kind_name(finding->type) :
+				   "lock";
 	const char *object = sole_object(finding), *text;
 
 	if (is_sleep(finding) && finding->call)
@@ -29,6 +47,8 @@ const char *say_subject(const struct style *style, const struct finding *finding
 				     say_name(style, finding->name));
 	else if (is_sleep(finding))
 		text = finding->name ? say_name(style, finding->name) : "an unknown function";
+	else if (!finding->is_nameless && type_is_user(finding->type))
+		return say_user_lock(style, finding, object);
 	else if (!finding->is_nameless)
 		return say_lock(style, finding->name, object);
 	else if (finding->name)
@@ -130,9 +150,9 @@ static void tell_objects(const struct story *story)
 	}
 	tell(story, false,
 	     intern_format("%s %s.",
-			   are_files	       ? "The calls are on" :
-			   is_per_cpu(finding) ? "It is that of" :
-						 "It protects",
+			   are_files					      ? "The calls are on" :
+			   is_per_cpu(finding) || type_is_user(finding->type) ? "It is that of" :
+										"It protects",
 			   say_list(&list, more, "other")));
 }
 
@@ -253,4 +273,7 @@ void story_tell(const struct story *story)
 	tell_objects(story);
 	tell_waiters(story);
 	tell_holders(story);
+	if (story->finding->type == LOCKSTAT_TYPE_FUTEX)
+		tell(story, false,
+		     "Its waiters take turns, but a futex may also be a wait for work.");
 }
