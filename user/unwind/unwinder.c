@@ -20,15 +20,16 @@
 /* More than the module keeps, so that a request is answered even while they keep coming. */
 #define MAX_SAMPLES_FOR_REQUEST 1024
 
-#define SEND(unwinder, kind, out, ...)                                     \
-	({                                                                 \
-		size_t size;                                               \
-		char *report;                                              \
-		FILE *(out) = must(open_memstream(&report, &size));        \
-		report_put_number(out, kind);                              \
-		__VA_ARGS__;                                               \
-		(unwinder)->send(must(fclose(out) ? NULL : report), size); \
-		free(report);                                              \
+#define SEND(unwinder, kind, out, ...)                              \
+	({                                                          \
+		size_t size;                                        \
+		char *report;                                       \
+		FILE *(out) = must(open_memstream(&report, &size)); \
+		report_put_number(out, kind);                       \
+		__VA_ARGS__;                                        \
+		must(fclose(out) ? NULL : report);                  \
+		(unwinder)->send(report, size);                     \
+		free(report);                                       \
 	})
 
 static void announce(const struct unwinder *unwinder, u64 file)
