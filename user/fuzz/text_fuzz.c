@@ -30,7 +30,7 @@ static void read_kallsyms(const struct input *input)
 
 static void apply_filter(const struct filter *filter)
 {
-	static const struct frame frame = { 0xff10, "do_wait+0x92" };
+	static const struct frame frame = { 0xff10, "do_wait+0x92", NULL };
 	static const char *const symbols[] = { "", "a", "a+0x8", "inode.i_rwsem", "a.b[3]" };
 	struct row row = { .address = 0xff, .slab = "&cache+0x10", .stack = { &frame, 1 } };
 

@@ -20,7 +20,7 @@ static size_t without_offset(const char *symbol)
 static bool is_clone_suffix(const char *text)
 {
 	return !fnmatch(
-		"@(.@([0-9]|isra|part|constprop|cold|llvm|lto_priv|localalias|cfi)| \\[clone )*",
+		"@(.@([0-9]|isra|part|constprop|cold|llvm|lto_priv|localalias|cfi)| [[]clone )*",
 		text, FNM_EXTMATCH);
 }
 

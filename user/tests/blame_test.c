@@ -214,6 +214,7 @@ static struct event shared_wait(void)
 {
 	struct event event = {
 		.row = row_named("x"),
+		.keys = EVENT_KEYS,
 		.wait_ns = 1000,
 		.spin = { 30, .is_measured = true, .is_incomplete = true },
 		.owner_basis = LOCKSTAT_BASIS_LAST_READER,

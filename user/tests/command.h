@@ -84,7 +84,7 @@ static inline void save(const char *path, const struct result *result)
 /* Each key has a value, and each name is @name. */
 static inline struct row row_named(const char *name)
 {
-	const struct frame frames[] = { { 0xff10, name }, { 0xff20, "outer+0x8" } };
+	const struct frame frames[] = { { 0xff10, name, NULL }, { 0xff20, "outer+0x8", NULL } };
 	struct stack stack = { intern_bytes(frames, sizeof(frames)), ARRAY_SIZE(frames) };
 
 	return (struct row){

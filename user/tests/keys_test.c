@@ -247,7 +247,8 @@ TEST_F(files, objects_and_cgroups_stay_text)
 
 TEST(a_single_wait_keeps_the_owners_cgroup_apart_from_the_waiters)
 {
-	struct event event = { .row = lock_row(0xa0, "inode.i_rwsem", NULL, "/a") };
+	struct event event = { .row = lock_row(0xa0, "inode.i_rwsem", NULL, "/a"),
+			       .keys = EVENT_KEYS };
 
 	event.row.thread.comm = "cp";
 	event.row.cgroup = "/mine";

@@ -16,9 +16,9 @@ static const char *const names[] = { "a", "b", "\"\\\n", "世界", "" };
 
 static struct stack random_stack(void)
 {
-	static const struct frame choices[] = { { 0x10, "fault+0x10" },
-						{ 0x18, "fault+0x18" },
-						{ 0x20, "sys_read+0x8" } };
+	static const struct frame choices[] = { { 0x10, "fault+0x10", NULL },
+						{ 0x18, "fault+0x18", NULL },
+						{ 0x20, "sys_read+0x8", NULL } };
 	struct frame frames[3];
 	size_t depth = 1 + random_skewed(ARRAY_SIZE(frames));
 

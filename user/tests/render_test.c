@@ -7,7 +7,8 @@
 #define CSV_HEADER "# output: contended, total wait, max wait, avg wait, "
 #define CSV_FIGURES "2, 9200000, 4600000, 4600000, "
 
-static const struct frame frames[] = { { 0xff10, "vm_mmap+0xe0" }, { 0xff20, "sys_mmap+0x8" } };
+static const struct frame frames[] = { { 0xff10, "vm_mmap+0xe0", NULL },
+				       { 0xff20, "sys_mmap+0x8", NULL } };
 
 static struct result sample(const char *comm, bool folded)
 {

@@ -3,9 +3,11 @@
 #include "model/usage.h"
 #include "tests/helpers.h"
 
-static const struct frame via_read[] = { { 0x10, "fault+0x10" }, { 0x20, "sys_read+0x8" } };
-static const struct frame via_write[] = { { 0x10, "fault+0x10" }, { 0x30, "sys_write+0x8" } };
-static const struct frame via_exit[] = { { 0x40, "do_exit+0x4" } };
+static const struct frame via_read[] = { { 0x10, "fault+0x10", NULL },
+					 { 0x20, "sys_read+0x8", NULL } };
+static const struct frame via_write[] = { { 0x10, "fault+0x10", NULL },
+					  { 0x30, "sys_write+0x8", NULL } };
+static const struct frame via_exit[] = { { 0x40, "do_exit+0x4", NULL } };
 
 #define ROW(lock, name, lock_type, frames)                \
 	((struct row){ .address = lock,                   \

@@ -413,7 +413,7 @@ TEST(a_line_has_all_that_an_interval_has)
 	first->read_held = true;
 	first->has_guess = true;
 	first->guess = (struct guess){ TASK(5, "monitor"), stack_of("walk"),
-				       LOCKSTAT_OWNER_PREEMPTED, "/limited" };
+				       LOCKSTAT_OWNER_PREEMPTED, .throttler = "/limited" };
 	interval.result.losses[LOCKSTAT_LOSS_NO_END] = 4;
 	interval.waited_ns = 7;
 	interval.clock_step_ns = -8;

@@ -30,7 +30,7 @@ static void add_wait(struct waiters *waiters, int tid, int owner, u8 state)
 /* On the lock "sem", which readers hold. */
 static void add_rwsem_wait(struct waiters *waiters, int tid, u8 type, int guess, u8 state)
 {
-	static const struct frame frame = { 0xabc, "reads+0x1" };
+	static const struct frame frame = { 0xabc, "reads+0x1", NULL };
 	struct row row = {
 		.type = type,
 		.address = 0x5e0,
@@ -230,7 +230,7 @@ TEST(a_guess_that_waits_for_the_same_lock_is_dropped)
 
 static bool guess_stands(u8 state, const char *innermost, const char *next)
 {
-	const struct frame frames[] = { { 1, innermost }, { 2, next } };
+	const struct frame frames[] = { { 1, innermost, NULL }, { 2, next, NULL } };
 	struct waiters waiters = {};
 
 	add_rwsem_wait(&waiters, 1, WRITER, 9, state);
