@@ -1002,7 +1002,8 @@ struct lockstat_sample {
  * @futex_offset: of the futex in its lock; a multiple of 4
  * @owner_offset: how far past the futex the lock has its holder's thread id: 8, 12 or 16; or 0
  * @nr_returns: of @returns; with none, all that might be a return address goes on counting
- * @returns: how far past @sp each return address lies that is to tell this stack from others
+ * @returns: the return addresses that are to tell this stack from others
+ * @offsets: how far past the stack pointer each lies; a multiple of 8, within a sample
  */
 struct lockstat_verdict {
 	__u32 size;
@@ -1012,7 +1013,8 @@ struct lockstat_verdict {
 	__u8 futex_offset;
 	__u8 owner_offset;
 	__u32 nr_returns;
-	__u16 returns[LOCKSTAT_MAX_RETURNS];
+	__aligned_u64 returns[LOCKSTAT_MAX_RETURNS];
+	__u16 offsets[LOCKSTAT_MAX_RETURNS];
 };
 
 /* The numbers hold no size, so that they stay the same as the structs grow. */

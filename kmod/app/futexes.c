@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/hugetlb.h>
 #include <linux/pid_namespace.h>
 
 #include "app/user_lock.h"
+#include "compat/pages.h"
 #include "object/peek.h"
 
 /* Of a page's mapping: it is no file's. */
@@ -30,8 +30,7 @@ static noinline void find_in_file(struct lockstat_user_lock *lock, const struct 
 	if (!inode || lockstat_peek_pointer(inode->i_mapping) != mapping)
 		return;
 
-	/* Before 6.7 hugetlbfs numbers its pages otherwise. They hardly ever move. */
-	index = PageHuge(head) ? found.pfn : head_page_index(head) + (page - head);
+	index = head_page_offset(head) + (page - head);
 	lock->address = LOCKSTAT_SHARED_FUTEX | index << PAGE_SHIFT | offset_in_page(lock->address);
 	lock->inode = inode;
 	lock->object = lockstat_mix((unsigned long)inode + lockstat_peek_number(inode->i_ino),

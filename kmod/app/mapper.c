@@ -9,10 +9,41 @@
 
 #include "app/samples.h"
 #include "app/user_stacks.h"
+#include "base/memory.h"
 #include "base/workqueue.h"
 
 #define PATIENCE (HZ / 4)
-#define STUCK_FOR HZ
+#define IMPATIENT_FOR HZ
+
+struct funeral {
+	struct work_struct work;
+	struct mm_struct *mm;
+};
+
+static void bury(struct work_struct *work)
+{
+	struct funeral *funeral = container_of(work, struct funeral, work);
+
+	mmput(funeral->mm);
+	lockstat_free(funeral);
+}
+
+/* Tearing down a process takes long, and other locks. Older kernels do not export mmput_async(). */
+static void let_go_of(struct mm_struct *mm)
+{
+	struct funeral *funeral;
+
+	if (atomic_add_unless(&mm->mm_users, -1, 1))
+		return;
+	funeral = lockstat_alloc(sizeof(*funeral));
+	if (!funeral) {
+		mmput(mm);
+		return;
+	}
+	INIT_WORK(&funeral->work, bury);
+	funeral->mm = mm;
+	queue_work(lockstat_workqueue, &funeral->work);
+}
 
 static void interrupt_mapper(struct work_struct *work)
 {
@@ -27,8 +58,7 @@ static bool lock_memory(struct lockstat_samples *samples, const struct lockstat_
 
 	if (mmap_read_trylock(kept->mm))
 		return true;
-	if (kthread_should_stop() || (kept->sample.process == samples->stuck_program &&
-				      time_is_after_jiffies(samples->stuck_until)))
+	if (kthread_should_stop() || time_is_after_jiffies(samples->impatient_until))
 		return false;
 
 	flush_signals(current);
@@ -36,10 +66,9 @@ static bool lock_memory(struct lockstat_samples *samples, const struct lockstat_
 	is_locked = !mmap_read_lock_killable(kept->mm);
 	cancel_delayed_work_sync(&samples->alarm);
 	flush_signals(current);
-	if (!is_locked) {
-		samples->stuck_program = kept->sample.process;
-		samples->stuck_until = jiffies + STUCK_FOR;
-	}
+	/* Or many samples of stuck programs would hold up those of all others. */
+	if (!is_locked)
+		samples->impatient_until = jiffies + IMPATIENT_FOR;
 	return is_locked;
 }
 
@@ -95,13 +124,13 @@ static bool map_next(struct lockstat_samples *samples)
 		find_mappings(kept);
 		mmap_read_unlock(kept->mm);
 	} else {
-		WRITE_ONCE(lockstat_user_stack_at(samples->stacks, kept->sample.id)->wants_sample,
-			   true);
+		lockstat_user_stack_want_sample(samples->stacks, kept->sample.id);
 	}
-	mmput(kept->mm);
+	let_go_of(kept->mm);
 	WRITE_ONCE(kept->is_filled, false);
 	smp_store_release(&samples->mapped, samples->mapped + 1); /* after all of that */
 	wake_up(&samples->outlet->arrivals);
+	lockstat_outlet_drain(samples->outlet);
 	return true;
 }
 
@@ -132,6 +161,7 @@ int lockstat_mapper_start(struct lockstat_samples *samples)
 {
 	/* PREEMPT_RT leaves other kinds to a thread, which stops before its CPU does. */
 	samples->kick = IRQ_WORK_INIT_HARD(wake_mapper);
+	samples->impatient_until = jiffies;
 	INIT_DELAYED_WORK(&samples->alarm, interrupt_mapper);
 	samples->mapper = kthread_run(run_mapper, samples, LOCKSTAT_MAPPER_NAME);
 	return PTR_ERR_OR_ZERO(samples->mapper);
@@ -147,7 +177,7 @@ void lockstat_mapper_stop(struct lockstat_samples *samples)
 	/* A thread that is stopped before its first turn never runs. */
 	for (; (kept = lockstat_sample_at(samples, samples->mapped))->is_filled;
 	     samples->mapped++) {
-		mmput(kept->mm);
+		let_go_of(kept->mm);
 		kept->is_filled = false;
 	}
 }

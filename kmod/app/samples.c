@@ -2,6 +2,7 @@
 #include <linux/sched/mm.h>
 
 #include "app/samples.h"
+#include "app/user_stacks.h"
 #include "base/memory.h"
 #include "key/describe.h"
 
@@ -70,9 +71,13 @@ void lockstat_samples_destroy(struct lockstat_samples *samples)
 	lockstat_mapper_stop(samples);
 	mutex_lock(&outlet->lock);
 	outlet->stacks = NULL;
-	while (!IS_ERR(lockstat_samples_oldest(samples)))
-		lockstat_samples_drop_oldest(samples);
 	mutex_unlock(&outlet->lock);
+	while (!IS_ERR(lockstat_samples_oldest(samples))) {
+		struct lockstat_paths paths;
+
+		lockstat_samples_take_oldest(samples, &paths);
+		lockstat_paths_put(&paths);
+	}
 	wake_up_all(&outlet->arrivals);
 	lockstat_outlet_put(outlet);
 	lockstat_free(samples->ring);
@@ -85,7 +90,7 @@ static struct lockstat_kept_sample *take_place(struct lockstat_samples *samples,
 
 	do {
 		next = READ_ONCE(samples->next);
-		/* See lockstat_samples_drop_oldest(). It may have passed our @next. */
+		/* See lockstat_samples_take_oldest(). It may have passed our @next. */
 		if ((s32)(next - smp_load_acquire(&samples->oldest)) >= room)
 			return NULL;
 	} while (cmpxchg(&samples->next, next, next + 1) != next);
@@ -143,12 +148,39 @@ struct lockstat_kept_sample *lockstat_samples_oldest(struct lockstat_samples *sa
 	return ERR_PTR(samples->oldest == READ_ONCE(samples->next) ? -EAGAIN : -EINPROGRESS);
 }
 
-void lockstat_samples_drop_oldest(struct lockstat_samples *samples)
+/* The caller gets its references. */
+void lockstat_samples_take_oldest(struct lockstat_samples *samples, struct lockstat_paths *paths)
 {
-	struct lockstat_kept_sample *kept = lockstat_sample_at(samples, samples->oldest);
+	const struct lockstat_kept_sample *kept = lockstat_sample_at(samples, samples->oldest);
 
-	while (kept->sample.nr_mappings)
-		path_put(&kept->paths[--kept->sample.nr_mappings]);
+	paths->count = kept->sample.nr_mappings;
+	memcpy(paths->all, kept->paths, paths->count * sizeof(*paths->all));
 	/* Our use of it comes before the next handler's filling. */
 	smp_store_release(&samples->oldest, samples->oldest + 1);
+}
+
+void lockstat_paths_put(struct lockstat_paths *paths)
+{
+	while (paths->count)
+		path_put(&paths->all[--paths->count]);
+}
+
+/* With no unwinder to take them, the samples would keep their files' mounts busy. */
+void lockstat_outlet_drain(struct lockstat_outlet *outlet)
+{
+	struct lockstat_kept_sample *kept;
+	struct lockstat_paths paths = {};
+
+	do {
+		mutex_lock(&outlet->lock);
+		kept = outlet->stacks && !outlet->unwinder ?
+			       lockstat_samples_oldest(outlet->stacks->samples) :
+			       NULL;
+		if (!IS_ERR_OR_NULL(kept)) {
+			lockstat_user_stack_want_sample(outlet->stacks, kept->sample.id);
+			lockstat_samples_take_oldest(outlet->stacks->samples, &paths);
+		}
+		mutex_unlock(&outlet->lock);
+		lockstat_paths_put(&paths);
+	} while (!IS_ERR_OR_NULL(kept));
 }

@@ -22,6 +22,12 @@
 
 #define LOCKSTAT_NR_SAMPLES 512
 
+/* The last reference to a file may wait for its filesystem, so these are dropped under no lock. */
+struct lockstat_paths {
+	unsigned int count;
+	struct path all[LOCKSTAT_SAMPLE_MAPPINGS];
+};
+
 struct lockstat_kept_sample {
 	bool is_filled;
 	struct mm_struct *mm;
@@ -51,8 +57,7 @@ struct lockstat_samples {
 	struct task_struct *mapper;
 	struct irq_work kick;
 	struct delayed_work alarm; /* ends the mapper's wait for an mmap_lock */
-	u64 stuck_program; /* whose lock it last gave up on, and until when it will not wait again */
-	unsigned long stuck_until;
+	unsigned long impatient_until; /* it has given up on one, and waits for none until then */
 };
 
 struct lockstat_samples *lockstat_samples_create(struct lockstat_user_stacks *stacks, u32 length,
@@ -62,10 +67,13 @@ size_t lockstat_samples_bytes(const struct lockstat_samples *samples);
 bool lockstat_samples_add(struct lockstat_samples *samples, u32 id, u32 length,
 			  const struct lockstat_view *view, const struct lockstat_request *request);
 void lockstat_outlet_put(struct lockstat_outlet *outlet);
+void lockstat_outlet_drain(struct lockstat_outlet *outlet);
 
 /* These two are for whoever holds the outlet's lock. */
 struct lockstat_kept_sample *lockstat_samples_oldest(struct lockstat_samples *samples);
-void lockstat_samples_drop_oldest(struct lockstat_samples *samples);
+void lockstat_samples_take_oldest(struct lockstat_samples *samples, struct lockstat_paths *paths);
+
+void lockstat_paths_put(struct lockstat_paths *paths);
 
 /* mapper.c */
 int lockstat_mapper_start(struct lockstat_samples *samples);

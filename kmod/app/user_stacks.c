@@ -8,7 +8,8 @@
 
 /* Enough to get out of the C library. */
 #define SHORT_LENGTH (LOCKSTAT_SAMPLE_STACK / 8)
-#define MAX_CHAIN 512
+/* Of the stacks on a chain, with interrupts off. */
+#define MAX_WORDS_COMPARED 2048
 #define WORDS_AT_A_TIME 16
 #define MARK_BITS GENMASK_ULL(LOCKSTAT_MAX_RETURNS - 1, 0)
 
@@ -58,12 +59,12 @@ static __always_inline bool matches(const struct lockstat_user_stack *stack, u32
 	unsigned long word;
 	u64 marks;
 
-	/* See add_stack(). */
+	/* See add_stack(), and for the marks lockstat_user_stacks_judge(). */
 	if (smp_load_acquire(&stack->id) != id || stack->program != place->program ||
 	    stack->ip != place->ip || stack->occasion != place->occasion)
 		return false;
 
-	marks = READ_ONCE(stack->marks) ^ with_id(0, id);
+	marks = smp_load_acquire(&stack->marks) ^ with_id(0, id);
 	if (unlikely(marks & ~MARK_BITS))
 		marks = stack->all_marks;
 	for (; marks; marks &= marks - 1) {
@@ -77,10 +78,7 @@ static __always_inline bool matches(const struct lockstat_user_stack *stack, u32
 	return READ_ONCE(stack->id) == id;
 }
 
-/*
- * A page of code that has not been touched since a fork is missing, and a return address in it gets
- * no mark. It is then from before the fork, and the same in all of this task's stacks.
- */
+/* A return address in a page that is missing, as after a fork, gets its mark only from the verdict. */
 static bool points_at_code(const struct lockstat_view *view, unsigned long word, unsigned long sp)
 {
 	struct lockstat_page page;
@@ -108,6 +106,11 @@ static void find_marks(struct lockstat_user_stack *stack, const struct lockstat_
 			offset += sizeof(*words);
 		}
 	} while (i == ARRAY_SIZE(words) && offset < most_bytes);
+	/* With none, it would match every other stack. */
+	if (!count) {
+		stack->offsets[count] = 0;
+		lockstat_view_word(view, &stack->words[count++], sp);
+	}
 	stack->length = offset;
 	stack->all_marks = BIT_ULL(count) - 1;
 }
@@ -137,13 +140,18 @@ static noinline u32 find_on_chain(struct lockstat_user_stacks *stacks,
 	u32 *chain = &stacks->chains[hash_64(place->program + place->ip,
 					     ilog2(ARRAY_SIZE(stacks->chains)))];
 	u32 id = READ_ONCE(*chain);
-	unsigned int steps;
+	unsigned int compared = 0;
+	unsigned long word;
 
-	for (steps = 0; id && steps < MAX_CHAIN; steps++) {
+	/* It would have no marks, and so match every other stack. */
+	if (!lockstat_view_word(view, &word, place->sp))
+		return 0;
+	while (id && compared < MAX_WORDS_COMPARED) {
 		const struct lockstat_user_stack *stack = lockstat_user_stack_at(stacks, id);
 
 		if (matches(stack, id, view, place))
 			return id;
+		compared += 1 + hweight64(READ_ONCE(stack->marks) & MARK_BITS);
 		id = READ_ONCE(stack->id) == id ? READ_ONCE(stack->older) : 0;
 	}
 	return add_stack(stacks, chain, view, place);
@@ -162,6 +170,8 @@ static __always_inline u32 find(struct lockstat_user_stacks *stacks,
 			return id;
 
 	id = find_on_chain(stacks, view, place);
+	if (unlikely(!id))
+		return 0;
 	for (way = LOCKSTAT_HINT_WAYS - 1; way; way--)
 		WRITE_ONCE(hints[way], READ_ONCE(hints[way - 1]));
 	WRITE_ONCE(hints[0], id);
@@ -192,7 +202,7 @@ u32 lockstat_user_stack_of(struct lockstat_user_stacks *stacks, const struct loc
 		     !lockstat_samples_admit(stacks->samples, view->task)))
 		return 0;
 	id = find(stacks, view, &place);
-	if (unlikely(READ_ONCE(lockstat_user_stack_at(stacks, id)->wants_sample)))
+	if (unlikely(READ_ONCE(lockstat_user_stack_at(stacks, id)->wants_sample)) && id)
 		take_sample(stacks, id, view, request);
 	return id;
 }
@@ -229,27 +239,37 @@ static bool is_valid(const struct lockstat_verdict *verdict)
 {
 	const u8 flags = LOCKSTAT_VERDICT_READER | LOCKSTAT_VERDICT_BEHIND_READERS;
 	u8 owner = verdict->owner_offset;
+	u32 i;
 
 	if (verdict->type && (verdict->type >= LOCKSTAT_NR_ALL_TYPES ||
 			      !(LOCKSTAT_FUTEX_TYPES & BIT(verdict->type))))
 		return false;
+	for (i = 0; i < LOCKSTAT_MAX_RETURNS; i++)
+		if (verdict->offsets[i] % sizeof(long) ||
+		    verdict->offsets[i] >= LOCKSTAT_SAMPLE_STACK)
+			return false;
 	return verdict->id && !(verdict->flags & ~flags) && !(verdict->futex_offset % 4) &&
 	       (!owner || owner == 8 || owner == 12 || owner == 16) &&
 	       verdict->nr_returns <= LOCKSTAT_MAX_RETURNS;
 }
 
-static u64 marks_among(const struct lockstat_user_stack *stack, const u16 *offsets, u32 count)
+/* Returns its bit, or 0 if it has none and there is no room for one. */
+static u64 mark_at(struct lockstat_user_stack *stack, u16 offset, unsigned long word)
 {
-	u64 all, marks = 0;
-	u32 i;
+	unsigned int mark, count = hweight64(stack->all_marks);
 
-	for (all = READ_ONCE(stack->all_marks); all; all &= all - 1)
-		for (i = 0; i < count; i++)
-			if (stack->offsets[__ffs(all)] == offsets[i])
-				marks |= BIT_ULL(__ffs(all));
-	return marks;
+	for (mark = 0; mark < count; mark++)
+		if (stack->offsets[mark] == offset)
+			return BIT_ULL(mark);
+	if (count == LOCKSTAT_MAX_RETURNS)
+		return 0;
+	stack->offsets[mark] = offset;
+	stack->words[mark] = word;
+	WRITE_ONCE(stack->all_marks, stack->all_marks | BIT_ULL(mark));
+	return BIT_ULL(mark);
 }
 
+/* The caller keeps other verdicts out. */
 int lockstat_user_stacks_judge(struct lockstat_user_stacks *stacks,
 			       const struct lockstat_verdict *verdict)
 {
@@ -259,15 +279,21 @@ int lockstat_user_stacks_judge(struct lockstat_user_stacks *stacks,
 			     verdict->owner_offset },
 		.id = verdict->id,
 	};
+	u64 marks = 0;
+	u32 i;
 
 	if (!is_valid(verdict))
 		return -EINVAL;
-	if (smp_load_acquire(&stack->id) != verdict->id) /* see add_stack() */
-		return 0;
-	WRITE_ONCE(stack->verdict.word, sorting.word);
-	if (verdict->nr_returns)
-		WRITE_ONCE(stack->marks,
-			   with_id(marks_among(stack, verdict->returns, verdict->nr_returns),
-				   verdict->id));
+
+	/* So that the ring cannot come round meanwhile. If it did, a stack would only be sampled anew. */
+	preempt_disable();
+	if (smp_load_acquire(&stack->id) == verdict->id) { /* see add_stack() */
+		WRITE_ONCE(stack->verdict.word, sorting.word);
+		for (i = 0; i < verdict->nr_returns; i++)
+			marks |= mark_at(stack, verdict->offsets[i], verdict->returns[i]);
+		if (marks) /* after the new ones' offsets and words */
+			smp_store_release(&stack->marks, with_id(marks, verdict->id));
+	}
+	preempt_enable();
 	return 0;
 }

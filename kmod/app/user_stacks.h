@@ -77,6 +77,12 @@ lockstat_user_stack_at(struct lockstat_user_stacks *stacks, u32 id)
 	return &stacks->all[id % LOCKSTAT_NR_USER_STACKS];
 }
 
+/* The next wait with that stack gives one. If a newer stack has its place, that gives one too many. */
+static inline void lockstat_user_stack_want_sample(struct lockstat_user_stacks *stacks, u32 id)
+{
+	WRITE_ONCE(lockstat_user_stack_at(stacks, id)->wants_sample, true);
+}
+
 static __always_inline struct lockstat_sorting
 lockstat_sorting_of(struct lockstat_user_stacks *stacks, u32 id)
 {

@@ -101,13 +101,6 @@ fault:
 #define rt_mutex_base rt_mutex
 #endif
 
-/* 5.16 */
-#ifdef HAVE_FOLIO_INDEX
-#define head_page_index(head) (((const struct folio *)(head))->index)
-#else
-#define head_page_index(head) ((head)->index)
-#endif
-
 /* 5.19: only with its tracepoints can a writer's wait begin before it has blocked the readers. */
 #ifdef HAVE_CONTENTION_TRACEPOINTS
 #include <linux/percpu-rwsem.h>

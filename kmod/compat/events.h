@@ -14,17 +14,20 @@
 #define event_takes(event, ...) \
 	__same_type(&check_trace_callback_type_##event, void (*)(__VA_ARGS__))
 
-/* 5.18 added the previous state. Defines a handler that passes the other arguments to @function. */
+/*
+ * Defines a handler for @function, whose last argument tells whether a sleep began as interruptible.
+ * The task's state does not, once a waker has been at it. 5.18 added the previous state.
+ */
 #define DEFINE_SWITCH_HANDLER(function)                                                      \
 	static void function##_old(void *data, bool preempted, struct task_struct *previous, \
 				   struct task_struct *next)                                 \
 	{                                                                                    \
-		function(preempted, previous, next);                                         \
+		function(preempted, previous, next, !previous->sched_contributes_to_load);   \
 	}                                                                                    \
 	static void function##_new(void *data, bool preempted, struct task_struct *previous, \
 				   struct task_struct *next, unsigned int previous_state)    \
 	{                                                                                    \
-		function(preempted, previous, next);                                         \
+		function(preempted, previous, next, previous_state &TASK_INTERRUPTIBLE);     \
 	}
 #define SWITCH_HANDLER(function)                                                                  \
 	__builtin_choose_expr(event_takes(sched_switch, typeof(&function##_old)), function##_old, \

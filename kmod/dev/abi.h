@@ -23,7 +23,7 @@
 #define LOCKSTAT_HIERARCHY_SIZE_1 272
 #define LOCKSTAT_UNWINDER_SIZE_1 16
 #define LOCKSTAT_SAMPLE_SIZE_1 992
-#define LOCKSTAT_VERDICT_SIZE_1 112
+#define LOCKSTAT_VERDICT_SIZE_1 496
 
 static_assert(offsetofend(struct lockstat_info, version) == LOCKSTAT_INFO_SIZE_1);
 static_assert(offsetofend(struct lockstat_config, reserved) == LOCKSTAT_CONFIG_SIZE_1);
@@ -36,7 +36,7 @@ static_assert(offsetofend(struct lockstat_object, text) == LOCKSTAT_OBJECT_SIZE_
 static_assert(offsetofend(struct lockstat_hierarchy, name) == LOCKSTAT_HIERARCHY_SIZE_1);
 static_assert(offsetofend(struct lockstat_unwinder, reserved) == LOCKSTAT_UNWINDER_SIZE_1);
 static_assert(offsetofend(struct lockstat_sample, mappings) == LOCKSTAT_SAMPLE_SIZE_1);
-static_assert(offsetofend(struct lockstat_verdict, returns) == LOCKSTAT_VERDICT_SIZE_1);
+static_assert(offsetofend(struct lockstat_verdict, offsets) == LOCKSTAT_VERDICT_SIZE_1);
 
 /* So do records, since programs are told their stride and where their frames are. */
 static_assert(offsetofend(struct lockstat_row, stats) == 768);

@@ -9,17 +9,19 @@
 #include "base/memory.h"
 #include "dev/abi.h"
 #include "dev/request.h"
-#include "key/export.h"
 #include "dev/unwinder.h"
+#include "key/export.h"
 
 struct unwinder {
 	struct lockstat_outlet *outlet;
 	struct lockstat_opener opener; /* with no namespace */
-	/* Under the outlet's lock. */
+	struct mutex lock; /* the rest; unlike the outlet's, it is held over faults */
 	union {
 		struct lockstat_sample sample;
 		struct lockstat_verdict verdict;
 	};
+	struct lockstat_paths paths;
+	u8 stack[LOCKSTAT_SAMPLE_STACK];
 };
 
 /* O_PATH opens nothing, so no filesystem can hold us up, and reading takes the caller's own rights. */
@@ -44,30 +46,40 @@ static int take_sample(struct unwinder *unwinder, struct lockstat_samples *sampl
 	struct lockstat_kept_sample *kept = lockstat_samples_oldest(samples);
 	struct lockstat_sample *sample = &unwinder->sample;
 	u64 stack = sample->stack;
-	unsigned int i;
 
 	WRITE_ONCE(samples->unwinder, current->tgid);
 	if (IS_ERR(kept))
 		return PTR_ERR(kept);
-	if (copy_to_user(u64_to_user_ptr(stack), kept->stack, kept->sample.stack_length))
-		return -EFAULT;
 
 	*sample = kept->sample;
 	sample->stack = stack;
 	sample->process = lockstat_address_export(&unwinder->opener, sample->process);
 	sample->task = (struct lockstat_task){};
 	lockstat_export_task(&sample->task, &kept->sample.task);
-	for (i = 0; i < sample->nr_mappings; i++)
-		sample->mappings[i].fd = open_path(&kept->paths[i]);
-	lockstat_samples_drop_oldest(samples);
+	memcpy(unwinder->stack, kept->stack, sample->stack_length);
+	lockstat_samples_take_oldest(samples, &unwinder->paths);
 	return 0;
+}
+
+static int hand_over_sample(struct unwinder *unwinder)
+{
+	struct lockstat_sample *sample = &unwinder->sample;
+	unsigned int i;
+	int ret = 0;
+
+	if (copy_to_user(u64_to_user_ptr(sample->stack), unwinder->stack, sample->stack_length))
+		ret = -EFAULT;
+	for (i = 0; !ret && i < sample->nr_mappings; i++)
+		sample->mappings[i].fd = open_path(&unwinder->paths.all[i]);
+	lockstat_paths_put(&unwinder->paths);
+	return ret;
 }
 
 static int run_request(struct unwinder *unwinder, unsigned int number, u32 __user *arg)
 {
-	struct lockstat_user_stacks *stacks = unwinder->outlet->stacks;
+	struct lockstat_outlet *outlet = unwinder->outlet;
 	bool is_sample = number == LOCKSTAT_IOC_SAMPLE;
-	int size, ret;
+	int size, ret = -ESTALE;
 
 	size = is_sample ? lockstat_request_get(&unwinder->sample, LOCKSTAT_SAMPLE_SIZE_1,
 						sizeof(unwinder->sample), arg) :
@@ -75,10 +87,14 @@ static int run_request(struct unwinder *unwinder, unsigned int number, u32 __use
 						sizeof(unwinder->verdict), arg);
 	if (size < 0)
 		return size;
-	if (!stacks || unwinder->outlet->unwinder != unwinder)
-		return -ESTALE;
-	ret = is_sample ? take_sample(unwinder, stacks->samples) :
-			  lockstat_user_stacks_judge(stacks, &unwinder->verdict);
+
+	mutex_lock(&outlet->lock);
+	if (outlet->stacks && outlet->unwinder == unwinder)
+		ret = is_sample ? take_sample(unwinder, outlet->stacks->samples) :
+				  lockstat_user_stacks_judge(outlet->stacks, &unwinder->verdict);
+	mutex_unlock(&outlet->lock);
+	if (!ret && is_sample)
+		ret = hand_over_sample(unwinder);
 	return ret ?: lockstat_request_put(&unwinder->sample, size, arg);
 }
 
@@ -89,10 +105,10 @@ static long unwinder_ioctl(struct file *file, unsigned int number, unsigned long
 
 	if (number != LOCKSTAT_IOC_SAMPLE && number != LOCKSTAT_IOC_VERDICT)
 		return -ENOTTY;
-	if (mutex_lock_killable(&unwinder->outlet->lock))
+	if (mutex_lock_killable(&unwinder->lock))
 		return -EINTR;
 	ret = run_request(unwinder, number, (u32 __user *)arg);
-	mutex_unlock(&unwinder->outlet->lock);
+	mutex_unlock(&unwinder->lock);
 	return ret;
 }
 
@@ -121,7 +137,9 @@ static void close_unwinder(struct unwinder *unwinder)
 			WRITE_ONCE(outlet->stacks->samples->unwinder, -1);
 	}
 	mutex_unlock(&outlet->lock);
+	lockstat_outlet_drain(outlet);
 	lockstat_outlet_put(outlet);
+	mutex_destroy(&unwinder->lock);
 	lockstat_free(unwinder);
 }
 
@@ -148,6 +166,7 @@ int lockstat_unwinder_open(struct lockstat_user_stacks *stacks,
 
 	if (!unwinder)
 		return -ENOMEM;
+	mutex_init(&unwinder->lock);
 	unwinder->outlet = outlet;
 	unwinder->opener.addresses_hidden = opener->addresses_hidden;
 	kref_get(&outlet->references);

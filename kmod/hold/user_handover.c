@@ -82,12 +82,13 @@ void lockstat_user_history_fill_in(struct lockstat_histories *histories,
 	lockstat_queue_end_turn(&history->queue);
 }
 
-/* Returns the hold that the current task ends, now named; or NULL if that is a known other's. */
+/* Returns the hold that the current task ends, now named; or NULL if another was known to have it. */
 static struct lockstat_hold *released_hold(struct lockstat_histories *histories,
 					   struct lockstat_history *history,
-					   enum lockstat_basis basis)
+					   const struct lockstat_user_release *release)
 {
 	struct lockstat_hold *present = &history->present, *previous = history->previous;
+	enum lockstat_basis basis = release->basis;
 	pid_t holder = present->holder.pid;
 
 	/* One release may wake many. */
@@ -104,6 +105,13 @@ static struct lockstat_hold *released_hold(struct lockstat_histories *histories,
 		/* A file lock names only the process. */
 		basis = LOCKSTAT_BASIS_HELD;
 	} else if (holder != LOCKSTAT_TASK_UNKNOWN && !history->is_presumed) {
+		/* A release was missed, and nothing tells when. */
+		if (release->is_of_sole_holder)
+			*present = (struct lockstat_hold){
+				.holder.task.id = LOCKSTAT_TASK_UNKNOWN,
+				.holder.pid = LOCKSTAT_TASK_UNKNOWN,
+				.start_ns = present->start_ns,
+			};
 		return NULL;
 	}
 	if (current->pid == history->earlier_taker && basis == LOCKSTAT_BASIS_RELEASED)
@@ -120,7 +128,7 @@ void lockstat_user_history_release(struct lockstat_histories *histories,
 
 	if (!lockstat_history_take_turn(histories, history))
 		return;
-	hold = released_hold(histories, history, release->basis);
+	hold = released_hold(histories, history, release);
 	if (hold && release->user_stack) {
 		hold->holder.user_stack = release->user_stack;
 		hold->holder.origin = LOCKSTAT_ORIGIN_RELEASE;

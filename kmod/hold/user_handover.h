@@ -10,6 +10,7 @@ struct lockstat_user_release {
 	u64 now_ns;
 	enum lockstat_basis basis; /* unless the history knows better */
 	u32 user_stack;
+	bool is_of_sole_holder; /* several may share a file lock, or the file that has it */
 };
 
 struct lockstat_history *lockstat_user_history_join(struct lockstat_histories *histories,

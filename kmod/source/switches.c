@@ -83,7 +83,7 @@ static noinline void note_switch(bool preempted, struct task_struct *previous,
 }
 
 static __always_inline void on_switch(bool preempted, struct task_struct *previous,
-				      struct task_struct *next)
+				      struct task_struct *next, bool was_interruptible)
 {
 	if (sleeps_uninterruptibly(previous) || !stint_goes_on(previous, next) ||
 	    may_be_in_bed(next))

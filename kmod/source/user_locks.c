@@ -16,9 +16,11 @@ static DEFINE_PER_CPU(u16, stack_guess);
  * A page fault or a kernel lock in the same call sleeps uninterruptibly. A waker that comes before
  * the switch is done has changed the state already.
  */
-static __always_inline bool sleeps_interruptibly(struct task_struct *task)
+static __always_inline bool sleeps_interruptibly(struct task_struct *task, bool was_interruptible)
 {
-	return task_raw_state(task) & (TASK_INTERRUPTIBLE | TASK_WAKING);
+	unsigned int state = task_raw_state(task);
+
+	return state & TASK_INTERRUPTIBLE || (state & TASK_WAKING && was_interruptible);
 }
 
 static __always_inline void end_waits(struct task_struct *task)
@@ -40,11 +42,11 @@ static __always_inline void end_waits(struct task_struct *task)
 }
 
 static __always_inline void on_switch(bool preempted, struct task_struct *previous,
-				      struct task_struct *next)
+				      struct task_struct *next, bool was_interruptible)
 {
 	struct lockstat_request request;
 
-	if (!preempted && sleeps_interruptibly(previous) && previous->mm &&
+	if (!preempted && sleeps_interruptibly(previous, was_interruptible) && previous->mm &&
 	    lockstat_request_of(&request, previous))
 		lockstat_user_wait_begin(&request);
 	if (next->mm)

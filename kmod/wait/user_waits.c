@@ -209,6 +209,7 @@ void lockstat_user_wait_release(struct lockstat_capture *capture, struct locksta
 	struct lockstat_user_release release = {
 		.now_ns = lockstat_stamp_ns(&wait->bed.began) +
 			  lockstat_stamp_age_ns(&wait->bed.began),
+		.is_of_sole_holder = !wait->is_file_lock,
 	};
 
 	wait->was_released = true;
