@@ -99,6 +99,9 @@ int cmd_waiters(int argc, char **argv)
 	if (!capture.device.info.nr_captures)
 		note("no capture is running, so waits have no age, lock or owner; run '%s start'",
 		     PROGRAM);
+	else if (!waiters.count && !options.request.user_types &&
+		 !device_programs_obstacle(&capture.device))
+		note("no task waits for a kernel lock; -U also lists user locks and file locks");
 	render_notes(&summary);
 	waiters_free(&waiters);
 	capture_close(&capture);

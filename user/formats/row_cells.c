@@ -171,7 +171,7 @@ static void add_keys(struct line *line, const struct row *row, u32 keys, bool na
 u32 keys_with_objects(u32 keys, const struct row *rows, size_t count)
 {
 	for (size_t i = 0; keys & KEY_LOCK && i < count; i++) {
-		if (row_has_object(&rows[i]))
+		if (row_has_own_object(&rows[i]))
 			return keys | KEY_OBJECT;
 	}
 	return keys;

@@ -5,6 +5,7 @@
 #include "render/hangs.h"
 #include "render/render.h"
 #include "util/moment.h"
+#include "util/transient.h"
 
 static void note_losses(const struct result *result)
 {
@@ -148,7 +149,9 @@ static void note_span(const struct result *result)
 
 static void note_open_waits(const struct result *result)
 {
-	const char *advice = "; while a hang lasts, '" PROGRAM " waiters' tells who is behind it";
+	const char *advice =
+		transient_format("; while a hang lasts, '%s waiters%s' tells who is behind it",
+				 PROGRAM, result->types & USER_TYPES ? " -U" : "");
 	bool is_one = result->open_waits == 1;
 
 	if (origin_is_history(&result->origin))

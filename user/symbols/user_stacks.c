@@ -44,7 +44,10 @@ struct variables {
 static void start_unwinder(struct user_stacks *stacks)
 {
 	stacks->reading = 0;
+	/* The module drops its samples when the newest such file is closed. */
 	stacks->unwinder.fd = device_open_unwinder(stacks->device);
+	if (deputy_is_there(&stacks->deputy))
+		deputy_abandon(&stacks->deputy);
 	if (stacks->unwinder.fd < 0)
 		return;
 	deputy_start(&stacks->deputy, unwinder_serve, &stacks->unwinder, stacks->unwinder.fd);
@@ -170,7 +173,6 @@ static void replace_unwinder(struct user_stacks *stacks)
 
 	stacks->gaps |= BIT(GAP_BAD_FILE);
 	APPEND(unwinder->bad_files, unwinder->nr_bad_files, stacks->reading);
-	deputy_abandon(&stacks->deputy);
 	start_unwinder(stacks);
 	stacks->answered = stacks->requests;
 	stacks->asked_ns = 0;

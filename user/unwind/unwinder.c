@@ -170,8 +170,14 @@ struct lockstat_verdict unwind_sample(const struct unwinder *unwinder,
 	verdict.size = sizeof(verdict);
 	verdict.id = sample->id;
 	/* Another stack may go on where a broken one ends. */
-	for (size_t i = 1; i < end && (!walk.is_broken || end < walk.depth); i++)
-		verdict.returns[verdict.nr_returns++] = walk.steps[i].slot;
+	for (size_t i = 1; i < end && (!walk.is_broken || end < walk.depth); i++) {
+		int slot = walk.steps[i].slot;
+
+		if (slot % sizeof(u64))
+			break;
+		memcpy(&verdict.returns[verdict.nr_returns], stack + slot, sizeof(u64));
+		verdict.offsets[verdict.nr_returns++] = slot;
+	}
 	return verdict;
 }
 

@@ -7,6 +7,7 @@
 #include "why/phrases.h"
 
 #define NOTABLE_FRACTION 2
+#define CAUSE_FRACTION 10
 
 static int by_lock(const struct clue *a, const struct clue *b)
 {
@@ -70,6 +71,21 @@ static size_t rank(struct finding_list *list, const struct dossier *dossier)
 	return locks.count;
 }
 
+/* Whoever sleeps on a user lock or wakes its waiters takes that queue's lock, so it is no cause. */
+static void put_causes_first(struct finding_list *list)
+{
+	for (struct finding *queue = list->all; queue + 1 < list->all + list->count; queue++) {
+		const struct finding effect = *queue, *next = queue + 1;
+
+		if (!finding_is_futex_queue(queue) || !type_is_user(next->type) ||
+		    next->type == LOCKSTAT_TYPE_FILE_LOCK ||
+		    next->wait_ns < queue->wait_ns / CAUSE_FRACTION)
+			continue;
+		queue[0] = *next;
+		queue[1] = effect;
+	}
+}
+
 static int by_hold(const struct clue *a, const struct clue *b)
 {
 	return by_lock(a, b) ?: compare_u64(a->task.id, b->task.id);
@@ -128,6 +144,7 @@ void findings_deduce(struct findings *findings, struct evidence *evidence)
 	rank(&findings->stuck, &evidence->stuck);
 	rank(&findings->sleeps, &evidence->sleeps);
 	findings->nr_locks = rank(&findings->locks, &evidence->locks);
+	put_causes_first(&findings->locks);
 	remark_on_idling(findings, &idling);
 }
 

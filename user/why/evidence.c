@@ -258,6 +258,17 @@ static void follow_chain(struct clue *clue, const struct waiter *own_wait)
 	clue->throttler = root.throttler;
 }
 
+/* A user lock's waiters are read one by one, so two may each seem to wait for the other. */
+static bool waits_for_another(const struct waiter *holder, const struct row *held)
+{
+	if (holder->row.address != held->address)
+		return true;
+	if (!type_is_user(held->type))
+		return holder->deadlocked;
+	return holder->deadlocked == DEADLOCK_CERTAIN ||
+	       compare_names(holder->row.object, held->object);
+}
+
 struct clue clue_of_holder(const struct waiter *waiter)
 {
 	struct clue clue;
@@ -267,7 +278,7 @@ struct clue clue_of_holder(const struct waiter *waiter)
 	if (!waiter->blocker)
 		return clue;
 	/* A lock is handed to a waiter before that runs again and ends its wait. */
-	if (waiter->blocker->row.address != waiter->row.address || waiter->blocker->deadlocked)
+	if (waits_for_another(waiter->blocker, &waiter->row))
 		follow_chain(&clue, waiter->blocker);
 	/* Or it has let go and come back since it was read, and its stack is of the new wait. */
 	else if (clue.doing == DOING_ASLEEP || clue.doing == DOING_RUNNING)

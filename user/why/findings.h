@@ -172,6 +172,14 @@ struct findings {
 	const char *closer; /* a command line */
 };
 
+static inline bool finding_is_futex_queue(const struct finding *finding)
+{
+	const struct code *code = &finding->waiters.all->code;
+
+	return finding->type == LOCKSTAT_TYPE_SPINLOCK && code->functions.count &&
+	       !strncmp(code->functions.all[0], "futex_", strlen("futex_"));
+}
+
 static inline bool findings_are_of_history(const struct findings *findings)
 {
 	return findings->since_ns && !strcmp(findings->scope ?: "", ORIGIN_HISTORY);

@@ -276,4 +276,7 @@ void story_tell(const struct story *story)
 	if (story->finding->type == LOCKSTAT_TYPE_FUTEX)
 		tell(story, false,
 		     "Its waiters take turns, but a futex may also be a wait for work.");
+	if (finding_is_futex_queue(story->finding))
+		tell(story, false,
+		     "It guards the kernel's queue of a futex, which the program keeps busy.");
 }
