@@ -8,7 +8,6 @@
 #include "model/keys.h"
 #include "model/program.h"
 #include "symbols/user_stacks.h"
-#include "unwind/demangle.h"
 #include "unwind/report.h"
 #include "util/run.h"
 #include "util/transient.h"
@@ -307,21 +306,15 @@ const char *user_variable(const struct user_stacks *stacks, const struct user_st
 			tree_find(&stacks->variables, &stack->images[i].id, compare_leading_u64);
 		u64 own = address - stack->images[i].bias;
 		const struct variable_entry *entry;
-		const char *text;
-		char *name;
 
 		entry = variables && variables->count ?
 				bsearch(&own, variables->all, variables->count, sizeof(*entry),
 					compare_with_variable) :
 				NULL;
-		if (!entry)
-			continue;
-		name = demangled(entry->symbol);
-		text = own == entry->address ?
-			       transient(name) :
-			       transient_format("%s+0x%llx", name, own - entry->address);
-		free(name);
-		return text;
+		if (entry && own == entry->address)
+			return transient(entry->symbol);
+		if (entry)
+			return transient_format("%s+0x%llx", entry->symbol, own - entry->address);
 	}
 	return NULL;
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <stdio.h>
@@ -12,15 +13,22 @@
 #define DEBUG_DIRECTORY "/usr/lib/debug"
 #define MAX_BUILD_ID 64
 
-/* Overlayfs may set the upper half of an inode number. */
+/*
+ * Merely opening a device may do harm, and the path may lead to one a moment after it was checked.
+ * Overlayfs may set the upper half of an inode number.
+ */
 int open_regular(char *path, u64 inode)
 {
+	int path_fd = open(path, O_PATH | O_CLOEXEC), fd = -1;
+	char *link = format_string("/proc/self/fd/%d", path_fd);
 	struct stat status;
-	int fd = -1;
 
-	if (!stat(path, &status) && S_ISREG(status.st_mode) &&
+	if (path_fd >= 0 && !fstat(path_fd, &status) && S_ISREG(status.st_mode) &&
 	    (!inode || (u32)status.st_ino == (u32)inode))
-		fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+		fd = open(link, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (path_fd >= 0)
+		close(path_fd);
+	free(link);
 	free(path);
 	return fd;
 }
@@ -40,6 +48,15 @@ Elf *elf_from_fd(int fd)
 	return elf;
 }
 
+static const char *id_text(const u8 *bytes, size_t size)
+{
+	char text[2 * MAX_BUILD_ID + 1] = "";
+
+	for (size_t i = 0; i < min_u64(size, MAX_BUILD_ID); i++)
+		sprintf(text + 2 * i, "%02x", bytes[i]);
+	return intern(text);
+}
+
 static const char *build_id_in(Elf_Data *notes)
 {
 	size_t next = 0, name, id;
@@ -47,15 +64,10 @@ static const char *build_id_in(Elf_Data *notes)
 
 	while ((next = gelf_getnote(notes, next, &note, &name, &id))) {
 		const u8 *bytes = notes->d_buf;
-		char text[2 * MAX_BUILD_ID + 1] = "";
 
-		if (note.n_type != NT_GNU_BUILD_ID || note.n_descsz > MAX_BUILD_ID ||
-		    note.n_namesz != sizeof(ELF_NOTE_GNU) ||
-		    memcmp(bytes + name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)) != 0)
-			continue;
-		for (size_t i = 0; i < note.n_descsz; i++)
-			sprintf(text + 2 * i, "%02x", bytes[id + i]);
-		return intern(text);
+		if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof(ELF_NOTE_GNU) &&
+		    !memcmp(bytes + name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)))
+			return id_text(bytes + id, note.n_descsz);
 	}
 	return NULL;
 }
@@ -114,6 +126,15 @@ static int open_if_built_as(char *path, const char *id)
 	return is_same ? fd : -1;
 }
 
+static int open_by_build_id(const char *root, const char *id)
+{
+	if (!*id)
+		return -1;
+	return open_if_built_as(format_string("%s" DEBUG_DIRECTORY "/.build-id/%.2s/%s.debug", root,
+					      id, id + 2),
+				id);
+}
+
 /*
  * Looks where gdb does: by build id, and then by the name in .gnu_debuglink. libdwfl's own search
  * would block on a FIFO that a user left there, and might ask a debuginfod server.
@@ -124,15 +145,28 @@ int debug_file_open(Elf *elf, const char *root, const char *path)
 						 { "", ".debug/" },
 						 { DEBUG_DIRECTORY, "" } };
 	const char *id = build_id(elf), *name = debug_link(elf);
-	int length = basename(path) - path, fd = -1;
+	int length = basename(path) - path, fd = open_by_build_id(root, id);
 
-	if (*id)
-		fd = open_if_built_as(format_string("%s" DEBUG_DIRECTORY "/.build-id/%.2s/%s.debug",
-						    root, id, id + 2),
-				      id);
 	for (size_t i = 0; name && fd < 0 && i < ARRAY_SIZE(beside); i++)
 		fd = open_if_built_as(format_string("%s%s%.*s%s%s", root, beside[i][0], length,
 						    path, beside[i][1], name),
 				      id);
 	return fd;
+}
+
+int debug_supplement_open(Dwarf *dwarf, const char *root, const char *path)
+{
+	const char *id, *name;
+	const void *bytes;
+	ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &bytes);
+	int length, fd;
+
+	if (size <= 0)
+		return -1;
+	id = id_text(bytes, size);
+	fd = open_by_build_id(root, id);
+	if (fd >= 0)
+		return fd;
+	length = *name == '/' ? 0 : (int)(basename(path) - path);
+	return open_if_built_as(format_string("%s%.*s%s", root, length, path, name), id);
 }

@@ -3,7 +3,7 @@
 #ifndef UNWIND_DEBUG_FILE_H
 #define UNWIND_DEBUG_FILE_H
 
-#include <libelf.h>
+#include <elfutils/libdw.h>
 
 #include "util/util.h"
 
@@ -13,5 +13,7 @@ int open_regular(char *path, u64 inode);
 Elf *elf_from_fd(int fd);
 /* For the file @elf, which is at @path under @root ("" for our own). Returns -1 if it has none. */
 int debug_file_open(Elf *elf, const char *root, const char *path);
+/* Likewise the file into which dwz has moved a part of @dwarf, which is at @path. */
+int debug_supplement_open(Dwarf *dwarf, const char *root, const char *path);
 
 #endif /* UNWIND_DEBUG_FILE_H */

@@ -12,28 +12,55 @@
 
 #define DELETED " (deleted)"
 #define MAX_SPOTS 16384
+#define MAX_NESTING 64
 #define FUTEX_SIZE 4
 
 static void *images;
 
-/* libdwfl asks a second time, for the part that dwz has taken out. libdw finds that by itself. */
+static const char *path_of(int fd)
+{
+	char path[PATH_MAX], *link = format_string("/proc/self/fd/%d", fd);
+	ssize_t length = readlink(link, path, sizeof(path)), ending = strlen(DELETED);
+
+	free(link);
+	if (length > ending && !memcmp(path + length - ending, DELETED, ending))
+		length -= ending;
+	return intern_format("%.*s", length > 0 ? (int)length : 0, path);
+}
+
+/* Of @dwarf its supplement, and of none the debug file. */
+static int open_under(const struct image *image, Dwarf *dwarf, const char *root)
+{
+	return dwarf ? debug_supplement_open(dwarf, root, image->dwarf_path) :
+		       debug_file_open(image->elf, root, image->path);
+}
+
+static int open_under_either_root(const struct image *image, Dwarf *dwarf)
+{
+	int fd = open_under(image, dwarf, "");
+	char *root;
+
+	if (fd >= 0 || image->pid <= 0)
+		return fd;
+	root = format_string("/proc/%d/root", image->pid);
+	fd = open_under(image, dwarf, root);
+	free(root);
+	return fd;
+}
+
 static int find_debug_file(Dwfl_Module *module, void **user_data, const char *name, Dwarf_Addr base,
 			   const char *path, const char *link, GElf_Word checksum, char **found)
 {
 	struct image *image = *user_data;
-	char *root;
+	Dwarf_Addr bias;
 	int fd;
 
-	(void)module, (void)name, (void)base, (void)path, (void)link, (void)checksum, (void)found;
-	if (image->has_sought_debug_file)
-		return -1;
-	image->has_sought_debug_file = true;
-	fd = debug_file_open(image->elf, "", image->path);
-	if (fd >= 0 || image->pid <= 0)
-		return fd;
-	root = format_string("/proc/%d/root", image->pid);
-	fd = debug_file_open(image->elf, root, image->path);
-	free(root);
+	(void)name, (void)base, (void)path, (void)link, (void)checksum, (void)found;
+	/* If it has its DWARF already, it asks for the supplement, which find_dwarf() sees to. */
+	dwfl_module_info(module, NULL, NULL, NULL, &bias, NULL, NULL, NULL);
+	fd = bias == (Dwarf_Addr)-1 ? open_under_either_root(image, NULL) : -1;
+	if (fd >= 0)
+		image->dwarf_path = path_of(fd);
 	return fd;
 }
 
@@ -44,9 +71,13 @@ static void close_image(struct image *image)
 	if (!image->session)
 		return;
 	dwfl_end(image->session);
+	dwarf_end(image->supplement);
+	elf_end(image->supplement_file);
 	close(image->fd);
 	image->session = NULL;
-	image->has_sought_debug_file = false;
+	image->has_sought_dwarf = false;
+	image->dwarf = image->supplement = NULL;
+	image->supplement_file = NULL;
 }
 
 static void forget_spots(struct image *image)
@@ -56,48 +87,47 @@ static void forget_spots(struct image *image)
 	image->nr_spots = 0;
 }
 
-static const char *path_of(const char *link)
-{
-	char path[PATH_MAX];
-	ssize_t length = readlink(link, path, sizeof(path)), ending = strlen(DELETED);
-
-	if (length > ending && !memcmp(path + length - ending, DELETED, ending))
-		length -= ending;
-	return intern_format("%.*s", length > 0 ? (int)length : 0, path);
-}
-
-/* It is there even in a program that was stripped. */
-static bool has_go_section(Elf *elf)
+static bool has_section_like(Elf *elf, const char *part)
 {
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 	size_t names;
 
 	while (!elf_getshdrstrndx(elf, &names) && (section = elf_nextscn(elf, section))) {
-		const char *name = gelf_getshdr(section, &header) ?
-					   elf_strptr(elf, names, header.sh_name) :
-					   NULL;
-
-		if (name && (strstr(name, ".gopclntab") || !strcmp(name, ".go.buildinfo")))
+		if (gelf_getshdr(section, &header) &&
+		    strstr(elf_strptr(elf, names, header.sh_name) ?: "", part))
 			return true;
 	}
 	return false;
 }
 
+/* libdwfl would also unpack a compressed file, whatever its size, and relocate an object file. */
+static bool is_program(int fd)
+{
+	Elf *elf = elf_from_fd(dup(fd));
+	GElf_Ehdr header;
+	bool is_linked = elf && gelf_getehdr(elf, &header) &&
+			 (header.e_type == ET_EXEC || header.e_type == ET_DYN);
+
+	elf_end(elf);
+	return is_linked;
+}
+
 static bool load(struct image *image, int path_fd)
 {
-	char *link = format_string("/proc/self/fd/%d", path_fd);
 	Dwarf_Addr bias;
 	void **user_data;
 	int copy;
 
-	image->path = image->path ?: path_of(link);
-	image->fd = open_regular(link, 0);
+	image->path = image->path ?: path_of(path_fd);
+	image->dwarf_path = image->path;
+	image->fd = open_regular(format_string("/proc/self/fd/%d", path_fd), 0);
 	if (image->fd < 0)
 		return false;
 	image->session = must(dwfl_begin(&callbacks));
 	copy = dup(image->fd);
-	image->module = dwfl_report_elf(image->session, "", "", copy, 0, true);
+	image->module =
+		is_program(copy) ? dwfl_report_elf(image->session, "", "", copy, 0, true) : NULL;
 	if (!image->module) {
 		close(copy);
 		close_image(image);
@@ -107,7 +137,9 @@ static bool load(struct image *image, int path_fd)
 	dwfl_module_info(image->module, &user_data, NULL, NULL, NULL, NULL, NULL, NULL);
 	*user_data = image;
 	image->elf = dwfl_module_getelf(image->module, &bias);
-	image->is_go = has_go_section(image->elf);
+	/* One is there even in a program that was stripped. */
+	image->is_go = has_section_like(image->elf, ".gopclntab") ||
+		       has_section_like(image->elf, ".go.buildinfo");
 	return true;
 }
 
@@ -172,6 +204,29 @@ static void find_function(struct image *image, struct spot *spot)
 	spot->offset = offset;
 }
 
+static bool needs_supplement(Elf *elf)
+{
+	return has_section_like(elf, "debugaltlink") || has_section_like(elf, "debug_sup");
+}
+
+/* Left without the supplement, libdw would open whichever path the file gives, a device's too. */
+static void find_dwarf(struct image *image)
+{
+	Dwarf *dwarf = dwfl_module_getdwarf(image->module, &image->dwarf_bias);
+
+	image->has_sought_dwarf = true;
+	if (dwarf && needs_supplement(dwarf_getelf(dwarf))) {
+		image->supplement_file = elf_from_fd(open_under_either_root(image, dwarf));
+		if (!image->supplement_file || needs_supplement(image->supplement_file))
+			return;
+		image->supplement = dwarf_begin_elf(image->supplement_file, DWARF_C_READ, NULL);
+		if (!image->supplement)
+			return;
+		dwarf_setalt(dwarf, image->supplement);
+	}
+	image->dwarf = dwarf;
+}
+
 /* Clang leaves out the index by address, and older versions of libdw do not manage without. */
 static bool find_unit(Dwarf *dwarf, Dwarf_Addr address, Dwarf_Die *unit)
 {
@@ -194,46 +249,62 @@ static bool number_of(Dwarf_Die *die, unsigned int name, Dwarf_Word *number)
 	return !dwarf_formudata(dwarf_attr(die, name, &attribute), number);
 }
 
-/* dwarf_getscopes() stops at the innermost inlined function, which is often a library's wrapper. */
+/*
+ * Finds the outermost. dwarf_getscopes() stops at the innermost, which is often a library's wrapper,
+ * and older versions fail if that was optimized at link time.
+ */
+static bool find_inlined_call(Dwarf_Die *scope, Dwarf_Addr address, int nesting, Dwarf_Die *call)
+{
+	Dwarf_Die child;
+
+	if (nesting == MAX_NESTING)
+		return false;
+	for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
+		if (dwarf_tag(&child) != DW_TAG_namespace && dwarf_haspc(&child, address) <= 0)
+			continue;
+		*call = child;
+		if (dwarf_tag(call) == DW_TAG_inlined_subroutine ||
+		    find_inlined_call(&child, address, nesting + 1, call))
+			return true;
+	}
+	return false;
+}
+
 static void move_to_outermost_call(Dwarf_Die *unit, Dwarf_Addr address, const char **file,
 				   int *line)
 {
-	Dwarf_Die *scopes = NULL, *parents = NULL;
-	int count = dwarf_getscopes(unit, address, &scopes) > 0 ?
-			    dwarf_getscopes_die(scopes, &parents) :
-			    0;
 	Dwarf_Word file_number, line_number;
 	Dwarf_Files *files;
+	Dwarf_Die call;
 
-	for (int i = 0; i < count && dwarf_tag(&parents[i]) != DW_TAG_subprogram; i++) {
-		if (number_of(&parents[i], DW_AT_call_file, &file_number) &&
-		    number_of(&parents[i], DW_AT_call_line, &line_number) &&
-		    !dwarf_getsrcfiles(unit, &files, NULL)) {
-			*file = dwarf_filesrc(files, file_number, NULL, NULL);
-			*line = (int)line_number;
-		}
+	if (find_inlined_call(unit, address, 0, &call) &&
+	    number_of(&call, DW_AT_call_file, &file_number) &&
+	    number_of(&call, DW_AT_call_line, &line_number) &&
+	    !dwarf_getsrcfiles(unit, &files, NULL)) {
+		*file = dwarf_filesrc(files, file_number, NULL, NULL);
+		*line = (int)line_number;
 	}
-	free(parents);
-	free(scopes);
 }
 
 static void find_line(struct image *image, struct spot *spot)
 {
-	Dwarf_Addr bias;
-	Dwarf *dwarf = dwfl_module_getdwarf(image->module, &bias);
+	Dwarf_Addr address;
 	const char *file;
 	Dwarf_Line *entry;
 	Dwarf_Die unit;
 	int line;
 
 	spot->has_line = true;
-	if (!dwarf || !find_unit(dwarf, spot->address - bias, &unit))
+	if (!image->has_sought_dwarf)
+		find_dwarf(image);
+	address = spot->address - image->dwarf_bias;
+	if (!image->dwarf || !find_unit(image->dwarf, address, &unit))
 		return;
-	entry = dwarf_getsrc_die(&unit, spot->address - bias);
+	entry = dwarf_getsrc_die(&unit, address);
 	if (!entry || dwarf_lineno(entry, &line))
 		return;
 	file = dwarf_linesrc(entry, NULL, NULL);
-	move_to_outermost_call(&unit, spot->address - bias, &file, &line);
+	move_to_outermost_call(&unit, address, &file, &line);
 	if (!file || line <= 0)
 		return;
 	spot->file = intern(file);

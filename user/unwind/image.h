@@ -21,7 +21,12 @@ struct image {
 	Dwfl *session;
 	Dwfl_Module *module;
 	Elf *elf;
-	bool has_sought_debug_file;
+	const char *dwarf_path; /* its own, or its debug file's */
+	bool has_sought_dwarf;
+	Dwarf *dwarf; /* NULL if it has none, or only a part */
+	Dwarf_Addr dwarf_bias;
+	Elf *supplement_file;
+	Dwarf *supplement; /* the part that dwz has taken out */
 
 	void *spots; /* a tsearch() tree of what has been looked up */
 	size_t nr_spots;
@@ -39,7 +44,7 @@ struct spot {
 
 typedef void variable_visitor(u64 address, u64 size, const char *name, void *context);
 
-/* Opens the file of @mapping, unless it is open. NULL if it is no ELF file that can be read. */
+/* Opens the file of @mapping, unless it is open. NULL if it is no program that can be read. */
 struct image *image_open(const struct lockstat_mapping *mapping, int pid);
 /* Closes them all, since an open file keeps its filesystem from being unmounted. */
 void images_close(void);

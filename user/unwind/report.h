@@ -13,7 +13,7 @@
 enum report_kind {
 	/* The file that it is about to read, and may get stuck on or crash on; 0 once it is past that. */
 	REPORT_READING = 1,
-	/* An image's id; then for each variable its address, size and symbol. */
+	/* An image's id; then for each variable its address, size and name. */
 	REPORT_VARIABLES,
 	/*
 	 * A stack's id, whether its mappings were read, its type, its futex's offset, its runtime or

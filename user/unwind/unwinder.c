@@ -65,11 +65,14 @@ static void load_images(const struct unwinder *unwinder, struct walk *walk)
 	}
 }
 
-static void put_variable(u64 address, u64 size, const char *name, void *out)
+static void put_variable(u64 address, u64 size, const char *symbol, void *out)
 {
+	char *name = demangled(symbol);
+
 	report_put_number(out, address);
 	report_put_number(out, size);
 	report_put_text(out, name);
+	free(name);
 }
 
 static void send_variables(const struct unwinder *unwinder, const struct walk *walk)
