@@ -53,7 +53,7 @@ $(TESTS:=.o): ALL_CPPFLAGS += -isystem \
 $(TESTS): %: %.o $(CHECK_OBJECTS)
 	$(CC) $(ALL_CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@ $^ $(ALL_LDLIBS) -ldl
 
-include tests/kmod.mk
+include tests/kmod.mk tests/specimen.mk
 
 check: $(TESTS)
 	@status=0; for test in $(TESTS); do $$test || status=1; done; exit $$status

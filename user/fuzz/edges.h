@@ -42,10 +42,7 @@ static inline size_t mutate_json(u8 *bytes, size_t size, size_t max_size, unsign
 		;
 	if (rand_r(&seed) % 4 || end == size || size - (end - start) + length > max_size)
 		return LLVMFuzzerMutate(bytes, size, max_size);
-
-	memmove(bytes + start + length, bytes + end, size - end);
-	memcpy(bytes + start, value, length);
-	return size - (end - start) + length;
+	return fuzz_replace(bytes, size, start, end, value);
 }
 
 #endif /* FUZZ_EDGES_H */

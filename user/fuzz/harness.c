@@ -123,6 +123,15 @@ struct outcome fuzz_command(const char *line, const char *bytes, size_t size)
 	return fuzz_run(run_command, bytes, size);
 }
 
+size_t fuzz_replace(u8 *bytes, size_t size, size_t start, size_t end, const char *text)
+{
+	size_t length = strlen(text);
+
+	memmove(bytes + start + length, bytes + end, size - end);
+	memcpy(bytes + start, text, length);
+	return size - (end - start) + length;
+}
+
 int LLVMFuzzerTestOneInput(const u8 *bytes, size_t size)
 {
 	fuzz_one((const char *)bytes, size);

@@ -31,6 +31,9 @@ struct outcome fuzz_run(void (*code)(const struct input *input), const char *byt
 /* Likewise the reader, with the words of @line. Each word FILE is a file with the bytes. */
 struct outcome fuzz_command(const char *line, const char *bytes, size_t size);
 
+/* For a mutator: puts @text in place of the bytes from @start up to @end. Returns the new size. */
+size_t fuzz_replace(u8 *bytes, size_t size, size_t start, size_t end, const char *text);
+
 __noreturn void fuzz_fail(const char *condition, const char *file, int line);
 
 /* From the linker and from libFuzzer, neither of which has a header for C. */

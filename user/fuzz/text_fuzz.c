@@ -48,10 +48,15 @@ static void read_options(const struct input *input)
 	char *words = strdupa(input->bytes), *argv[MAX_WORDS + 1] = { PROGRAM };
 	struct options options;
 	const struct cli_binding bindings[] = {
-		{ &view_options, &options },	{ &scope_options, &options },
-		{ &filter_options, &options },	{ &column_options, &options },
-		{ &format_options, &options },	{ &display_options, &options },
-		{ &capture_options, &options }, {},
+		{ &view_options, &options },
+		{ &scope_options, &options },
+		{ &filter_options, &options },
+		{ &column_options, &options },
+		{ &format_options, &options },
+		{ &display_options, &options },
+		{ &capture_options, &options },
+		{ &program_options, &options },
+		{},
 	};
 	int argc = 1;
 

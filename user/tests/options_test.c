@@ -8,13 +8,10 @@ static struct options options;
 static struct options *parse(const char *line)
 {
 	const struct cli_binding bindings[] = {
-		{ &view_options, &options },
-		{ &scope_options, &options },
-		{ &filter_options, &options },
-		{ &column_options, &options },
-		{ &format_options, &options },
-		{ &capture_options, &options },
-		{},
+		{ &view_options, &options },	{ &program_options, &options },
+		{ &scope_options, &options },	{ &filter_options, &options },
+		{ &column_options, &options },	{ &format_options, &options },
+		{ &capture_options, &options }, {},
 	};
 	const struct cli cli = { .bindings = bindings, .takes_operands = true };
 	char *words = format_string("con %s", line), **argv = zalloc(32 * sizeof(*argv));
@@ -109,6 +106,30 @@ TEST(types_take_perfs_aliases)
 		  parse("-Y rwsem:W,rtmutex")->request.filter.types);
 	EXPECT_EQ(BIT(LOCKSTAT_TYPE_PERCPU_RWSEM_READ) | BIT(LOCKSTAT_TYPE_PERCPU_RWSEM_WRITE),
 		  parse("-Y percpu-rwsem")->request.filter.types);
+}
+
+TEST(idle_waits_are_counted_only_by_name)
+{
+	const u32 locks = BIT(LOCKSTAT_TYPE_PTHREAD_MUTEX) | BIT(LOCKSTAT_TYPE_PTHREAD_RWLOCK) |
+			  BIT(LOCKSTAT_TYPE_MALLOC) | BIT(LOCKSTAT_TYPE_POSIX_SEM) |
+			  BIT(LOCKSTAT_TYPE_FILE_LOCK) | BIT(LOCKSTAT_TYPE_FUTEX);
+
+	EXPECT_EQ(0, parse("-u -Y mutex")->request.user_types);
+	EXPECT_EQ(locks, parse("--user-locks")->request.user_types);
+	EXPECT_EQ(0, options.request.filter.types);
+	EXPECT_EQ(locks, parse("-Y user")->request.user_types);
+	EXPECT_EQ(locks, options.request.filter.types);
+	EXPECT_EQ(locks | BIT(LOCKSTAT_TYPE_MUTEX), parse("-U -Y mutex")->request.filter.types);
+	EXPECT_EQ(BIT(LOCKSTAT_TYPE_MALLOC), parse("-U -Y malloc")->request.user_types);
+	EXPECT_EQ(BIT(LOCKSTAT_TYPE_CONDVAR), parse("-Y condvar")->request.user_types);
+}
+
+TEST(user_stacks_go_with_the_kernels)
+{
+	EXPECT_EQ(KEY_CALLER, parse("-U")->view.keys);
+	EXPECT_EQ(KEY_CALLER | KEY_STACK | KEY_USER_STACK, parse("-u")->view.keys);
+	EXPECT_EQ(KEY_OWNER | KEY_OWNER_STACK | KEY_OWNER_USER_STACK,
+		  parse("-o --user-stacks")->view.keys);
 }
 
 TEST(bad_input_names_its_cause)
