@@ -19,8 +19,10 @@ ExclusiveArch:  x86_64 x86_64_v2
 
 # Elsewhere rpm does not know what is installed.
 %if 0%{?rhel}%{?fedora}
+BuildRequires:  elfutils-devel
 BuildRequires:  elfutils-libelf-devel
 BuildRequires:  gcc
+BuildRequires:  gcc-c++
 BuildRequires:  json-c-devel
 BuildRequires:  libnl3-devel
 BuildRequires:  make

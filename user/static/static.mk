@@ -7,7 +7,7 @@ TERMINALS := ansi linux rxvt rxvt-unicode rxvt-unicode-256color screen screen-25
 
 STATIC_LIBRARIES := $(sort $(LIBRARIES) libbpf)
 STATIC_OBJECTS := $(patsubst %.c,build/static/%.o,main.c $(SOURCES) $(wildcard static/*.c))
-WRAPPED := _nl_find_locale newterm
+WRAPPED := _nl_find_locale dlopen newterm
 # libnl has calls that look up hosts and protocols, which the reader never makes. glibc's versions
 # would need its shared libraries.
 UNUSED := getaddrinfo getprotobyname getprotobynumber
@@ -19,7 +19,7 @@ static: build/static/lockstat-read
 build/static/lockstat-read: $(STATIC_OBJECTS)
 	$(CC) $(ALL_CFLAGS) -static-pie -Wl,--fatal-warnings,--strip-debug $(LDFLAGS) -o $@ $^ \
 		$(WRAPPED:%=-Wl,--wrap=%) $(foreach name,$(UNUSED),-Wl,--defsym=$(name)=abort) \
-		$(shell $(PKG_CONFIG) --static --libs $(STATIC_LIBRARIES)) -lm $(LDLIBS)
+		$(shell $(PKG_CONFIG) --static --libs $(STATIC_LIBRARIES)) -lstdc++ -lm $(LDLIBS)
 
 build/static/%.o: %.c Makefile static/static.mk ../VERSION
 	@mkdir -p $(@D)
