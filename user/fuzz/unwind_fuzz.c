@@ -192,8 +192,11 @@ static void check_verdict(const struct lockstat_verdict *verdict)
 	REQUIRE(!verdict->owner_offset || verdict->owner_offset == 8 ||
 		verdict->owner_offset == 12 || verdict->owner_offset == 16);
 	for (size_t i = 0; i < verdict->nr_returns; i++) {
-		REQUIRE(verdict->returns[i] + sizeof(u64) <= sample.stack_length);
-		REQUIRE(!i || verdict->returns[i] > verdict->returns[i - 1]);
+		size_t offset = verdict->offsets[i];
+
+		REQUIRE(!(offset % sizeof(u64)) && offset + sizeof(u64) <= sample.stack_length);
+		REQUIRE(!memcmp(stack + offset, &verdict->returns[i], sizeof(u64)));
+		REQUIRE(!i || offset > verdict->offsets[i - 1]);
 	}
 }
 

@@ -157,7 +157,8 @@ TEST_F(own, the_verdict_says_where_the_return_addresses_lie)
 	reader.unwinder.depth = CALLER + 1;
 	EXPECT_EQ(CALLER + 1, unwound().depth);
 	ASSERT_EQ(CALLER, verdict.nr_returns);
-	EXPECT_EQ((uintptr_t)visit.frame + sizeof(u64) - sample.sp, verdict.returns[CALLER - 1]);
+	EXPECT_EQ((uintptr_t)visit.frame + sizeof(u64) - sample.sp, verdict.offsets[CALLER - 1]);
+	EXPECT_EQ((uintptr_t)visit.in_enter, verdict.returns[ENTER - 1]);
 }
 
 TEST_F(own, a_call_inlined_at_link_time_has_its_callers_line)
