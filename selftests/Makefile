@@ -9,12 +9,13 @@ KSELFTEST_DIR ?= $(or $(dir $(wildcard $(KDIR)/tools/testing/selftests/kselftest
 	$(shell guest/linux-source), \
 	$(error set KSELFTEST_DIR to tools/testing/selftests in a kernel source tree))
 
-SUBJECTS := waits load uapi cli counters why history
+SUBJECTS := waits load uapi cli counters why history programs
 PROGRAMS := $(basename $(sort $(wildcard $(SUBJECTS:=/*_test.c))))
 # These are built a second time, as 32-bit programs. They do without the reader, and so json-c.
 PROGRAMS_32 := $(patsubst %,uapi/%_32_test,ioctl mmap netlink padding)
 TESTS ?= $(PROGRAMS) $(PROGRAMS_32)
-HELPERS := cli/example examples/server examples/workload torture/mayflies torture/swarm
+SHOPS := $(addprefix programs/shop/shop,-pie -fixed -32)
+HELPERS := cli/example examples/server examples/workload torture/mayflies torture/swarm $(SHOPS)
 LIB_OBJECTS := $(patsubst %.c,%.o,$(wildcard lib/*.c))
 LIB_OBJECTS_32 := $(patsubst %,lib/%.32.o,device directory facts known module netlink)
 OBJECTS := $(PROGRAMS:=.o) $(LIB_OBJECTS) $(PROGRAMS_32:_32_test=_test.32.o) $(LIB_OBJECTS_32)
@@ -51,6 +52,12 @@ torture/mayflies: torture/mayflies.c lib/mount.o
 torture/swarm: torture/swarm.c lib/facts.o lib/field.o lib/known.o
 torture/mayflies torture/swarm:
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter-out %.h,$^)
+
+programs/shop/shop-pie: FORM := -fPIE -pie
+programs/shop/shop-fixed: FORM := -fno-PIE -no-pie
+programs/shop/shop-32: FORM := -m32
+$(SHOPS): $(wildcard programs/shop/*.[ch]) lib/require.h
+	$(CC) $(CPPFLAGS) -Wall -O2 -g -fomit-frame-pointer -pthread $(FORM) -o $@ $(filter %.c,$^)
 
 # With BTF, the locks in their own structs would get names like those of the known locks.
 modules:

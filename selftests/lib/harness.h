@@ -19,6 +19,8 @@
 /* After a SKIP() that only returns from a fixture's setup, the harness runs the test all the same. */
 #define SKIP_IN_SETUP(...) SKIP(longjmp(_metadata->env, 1), __VA_ARGS__)
 
+#define EXPECT_SAYS(text, ...) EXPECT_TRUE(text_matches(text, __VA_ARGS__))
+
 #define NO_CAP_PERFMON "this kernel has no CAP_PERFMON"
 
 static inline bool has_cap_perfmon(void)

@@ -250,6 +250,34 @@ TEST_F(allocation, configure)
 	EXPECT_LT(0, fail_in_turn(self, try_configure, check_kept_or_whole));
 }
 
+static int try_unwinder(FIXTURE_DATA(allocation) * self)
+{
+	struct lockstat_config config = device_config(LOCKSTAT_KEY_LOCK, 4);
+	struct lockstat_unwinder unwinder = { .size = sizeof(unwinder) };
+	int error;
+
+	config.flags = LOCKSTAT_CONFIG_USER_LOCKS | LOCKSTAT_CONFIG_USER_STACKS;
+	config.max_objects = 4;
+	error = device_ioctl(self->fd, LOCKSTAT_IOC_CONFIGURE, &config) ?:
+			device_ioctl(self->fd, LOCKSTAT_IOC_UNWINDER, &unwinder);
+	if (unwinder.fd > 0)
+		close(unwinder.fd);
+	return error;
+}
+
+static void check_unwinder_opens(FIXTURE_DATA(allocation) * self, int error)
+{
+	REQUIRE(!try_unwinder(self));
+}
+
+TEST_F(allocation, user_locks_and_their_unwinder)
+{
+	if (!can_inject())
+		SKIP(return, NO_INJECTION);
+	text_write(DEVICE_MEMORY_LIMIT, "256");
+	EXPECT_LT(0, fail_in_turn(self, try_unwinder, check_unwinder_opens));
+}
+
 static int try_start(FIXTURE_DATA(allocation) * self)
 {
 	return device_control(self->fd, LOCKSTAT_IOC_START, PRIVATE);

@@ -9,6 +9,7 @@
 #define OF_HOLDERS (ATTRIBUTE(BASIS) | ATTRIBUTE(BLAME) | ATTRIBUTE(SHARES))
 #define OF_OBJECTS \
 	(ATTRIBUTE(OWNER_CGROUP) | ATTRIBUTE(OBJECT) | ATTRIBUTE(TAKER) | ATTRIBUTE(THROTTLER))
+#define OF_PROGRAMS (ATTRIBUTE(USER_STACK) | ATTRIBUTE(OWNER_USER_STACK))
 
 FIXTURE(attributes)
 {
@@ -53,7 +54,7 @@ TEST_F(attributes, generation_of_a_row_names_a_lock_that_has_gone)
 	const struct lockstat_row *row;
 	struct lockstat_symbol symbol;
 
-	EXPECT_EQ(GENERATION | SLAB | OF_HOLDERS | OF_OBJECTS | ATTRIBUTE(SPIN_NS),
+	EXPECT_EQ(GENERATION | SLAB | OF_HOLDERS | OF_OBJECTS | OF_PROGRAMS | ATTRIBUTE(SPIN_NS),
 		  device_info(self->fd).attributes);
 	device_only_known(&self->config);
 	count_one_wait(self->fd, &self->config);

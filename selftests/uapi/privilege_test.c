@@ -152,6 +152,27 @@ TEST_F(seeing, cap_perfmon_alone_gets_names_but_no_addresses)
 	EXPECT_TRUE(reader_sees_addresses(&self->scene));
 }
 
+static void drop_ptrace(void)
+{
+	keep_capabilities(~(1ULL << CAP_SYS_PTRACE));
+}
+
+/* A user stack is another process's memory. */
+TEST_F(seeing, programs_take_cap_sys_ptrace)
+{
+	struct lockstat_config config = device_config(LOCKSTAT_KEY_LOCK, 16);
+
+	reader_prepare = drop_ptrace;
+	EXPECT_TRUE(reader_refused(reader_run("-U -d 0.1"), EXIT_FAILURE, "CAP_SYS_PTRACE"));
+	EXPECT_TRUE(reader_refused(reader_run("waiters -u"), EXIT_FAILURE, "CAP_SYS_PTRACE"));
+	EXPECT_SAYS(reader_run("info")->out, "^user locks: .*CAP_SYS_PTRACE");
+	EXPECT_SAYS(reader_run("why -d 0.2")->out, "Not seen: user-space locks");
+
+	drop_ptrace();
+	config.flags = LOCKSTAT_CONFIG_USER_STACKS;
+	EXPECT_EQ(-EPERM, device_ioctl(device_open(), LOCKSTAT_IOC_CONFIGURE, &config));
+}
+
 TEST_F(seeing, kptr_restrict_2_hides_addresses_from_root)
 {
 	text_write(KPTR_RESTRICT, "2");

@@ -23,8 +23,6 @@
 #define NO_HOLDER "cannot tell"
 #define NO_MATTER "[Ll]ocks[a-z ]* do not matter"
 
-#define EXPECT_SAYS(text, ...) EXPECT_TRUE(text_matches(text, __VA_ARGS__))
-
 /*
  * The caller and its later children keep to one CPU, so that their waits are sleeps. A writer that
  * wins an rwsem by spinning raises no event at the tracepoints.

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "inquiry/reader.h"
+#include "unwind/unwinder.h"
 #include "util/deputy.h"
 #include "util/proc.h"
 
@@ -43,6 +44,7 @@ bool row_is_readers(const struct scope *scope, const struct row *row)
 		prctl(PR_GET_NAME, own);
 	return !chooses_tasks(scope) && !row->other && row->thread.comm &&
 	       (!strcmp(row->thread.comm, own) || !strcmp(row->thread.comm, DEPUTY_NAME) ||
+		!strcmp(row->thread.comm, UNWINDER_NAME) ||
 		!strcmp(row->thread.comm, LOCKSTAT_MAPPER_NAME));
 }
 

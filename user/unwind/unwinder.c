@@ -209,6 +209,7 @@ void unwinder_serve(int socket, const void *context)
 	u64 request = 0, since_request = 0, closed_ns = monotonic_ns();
 	bool is_resting = true;
 
+	prctl(PR_SET_NAME, UNWINDER_NAME);
 	/* A core would have the stacks of other programs in it. */
 	prctl(PR_SET_DUMPABLE, 0);
 	for (;;) {

@@ -10,6 +10,8 @@
 
 #include "util/util.h"
 
+#define UNWINDER_NAME "lockstat-unwind"
+
 struct unwinder {
 	int fd; /* from LOCKSTAT_IOC_UNWINDER */
 	u32 types; /* of the user locks that the reader shows */
