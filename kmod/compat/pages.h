@@ -9,10 +9,10 @@
 /* Where a page, or a compound one, begins in its file, in pages of the usual size. */
 static inline pgoff_t head_page_offset(struct page *head)
 {
-#ifdef HAVE_FOLIO_INDEX /* 5.16 */
-	pgoff_t index = ((const struct folio *)head)->index;
-#else
+#ifdef HAVE_PAGE_INDEX /* until 6.16 */
 	pgoff_t index = head->index;
+#else
+	pgoff_t index = ((const struct folio *)head)->index;
 #endif
 
 #if defined(HAVE_BASEPAGE_INDEX) || defined(HAVE_HUGETLB_BASEPAGE_INDEX) /* until 6.7 */
