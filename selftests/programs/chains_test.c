@@ -2,6 +2,7 @@
 /* What "waiters -U" and why tell of programs that are stuck, or damaged. */
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include "programs.h"
 #include "lib/disk.h"
@@ -75,9 +76,11 @@ TEST_F(chains, three_behind_flock)
 	ASSERT_EQ(0, mkfifo("/mnt/cue", 0600));
 	holder = actor_start("flock", run_flock);
 	WAIT_UNTIL(number_from("grep -c FLOCK /proc/locks"));
-	for (actor_number = 1; actor_number <= 3; actor_number++)
-		actor_start("flock", run_flock);
-	WAIT_UNTIL(number_from("grep -c '> *FLOCK' /proc/locks") == 3);
+	for (actor_number = 1; actor_number <= 3; actor_number++) {
+		pid_t waiter = actor_start("flock", run_flock);
+
+		WAIT_UNTIL(number_from("cat /proc/%d/syscall", waiter) == SYS_flock);
+	}
 
 	waiters = list_waiters();
 	EXPECT_EQ(3, rows_count(waiters, "type=file-lock symbol=" LEDGER_FILE " owner_tid=%d",

@@ -66,7 +66,7 @@ FIXTURE_TEARDOWN(known_waits)
 
 static struct duel play_duel(const char *program, const char *lock)
 {
-	struct shop shop = shop_start(program, "duel", lock);
+	struct shop shop = shop_start(program, "clocked", lock);
 	struct duel duel = shop_duel(&shop);
 
 	shop_end(&shop);

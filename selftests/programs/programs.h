@@ -49,7 +49,7 @@ static inline const char *functions_at(json_object *row, const char *path)
 	return text;
 }
 
-/* @row has the keys of BOTH_SIDES. */
+/* @row has the keys of BOTH_SIDES, and @duel was clocked. */
 static inline void expect_duel(struct __test_metadata *_metadata, json_object *row,
 			       const struct duel *duel)
 {

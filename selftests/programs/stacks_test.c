@@ -37,7 +37,7 @@ TEST_F(stacks, of_a_program_whose_file_was_replaced)
 	struct duel duel;
 
 	shop_copy(SHOP, COPY);
-	shop = shop_start(COPY, "duel", "mutex");
+	shop = shop_start(COPY, "clocked", "mutex");
 	shop_copy("/bin/true", COPY ".new");
 	ASSERT_EQ(0, rename(COPY ".new", COPY));
 	reader = reader_begin("-p %d " BOTH_SIDES, shop.pid);
@@ -57,7 +57,7 @@ TEST_F(stacks, of_two_programs_that_one_file_has_held)
 		struct shop shop;
 
 		shop_copy(programs[i], COPY);
-		shop = shop_start(COPY, "duel", locks[i]);
+		shop = shop_start(COPY, "clocked", locks[i]);
 		duels[i] = shop_duel(&shop);
 		shop_end(&shop);
 		await_state(unwinder_of(reader), 'S');
@@ -82,7 +82,7 @@ TEST_F(stacks, of_a_program_that_is_gone_before_it_is_unwound)
 	ASSERT_EQ(0, kill(unwinder, SIGSTOP));
 	await_state(unwinder, 'T');
 	shop_copy(SHOP, COPY);
-	shop = shop_start(COPY, "duel", "mutex");
+	shop = shop_start(COPY, "clocked", "mutex");
 	duel = shop_duel(&shop);
 	shop_end(&shop);
 	ASSERT_EQ(0, unlink(COPY));
@@ -96,7 +96,7 @@ TEST_F(stacks, of_a_program_that_is_gone_before_it_is_unwound)
 TEST_F(stacks, outlast_an_unwinder_that_dies)
 {
 	struct reader *reader = reader_begin("-a " BOTH_SIDES);
-	struct shop shop = shop_start(SHOP, "duel", "mutex");
+	struct shop shop = shop_start(SHOP, "clocked", "mutex");
 	pid_t unwinder = unwinder_of(reader);
 	struct duel duel;
 
@@ -113,7 +113,7 @@ TEST_F(stacks, keep_no_filesystem_busy)
 	struct duel duel;
 
 	shop_copy(SHOP, COPY);
-	shop = shop_start(COPY, "duel", "mutex");
+	shop = shop_start(COPY, "clocked", "mutex");
 	duel = shop_duel(&shop);
 	shop_end(&shop);
 	EXPECT_TRUE(EVENTUALLY(!umount("/mnt") || errno == EINVAL));
@@ -125,7 +125,7 @@ TEST_F(stacks, never_wait_for_the_lock_under_study)
 {
 	struct populator populator = populator_stall();
 	struct reader *reader = reader_begin("-a " BOTH_SIDES);
-	struct shop shop = shop_start(SHOP, "duel", "mutex");
+	struct shop shop = shop_start(SHOP, "clocked", "mutex");
 	struct duel duel;
 	json_object *waiters;
 

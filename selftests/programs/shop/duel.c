@@ -7,6 +7,8 @@
 
 #define ROUNDS 5
 #define HOLD_US 30000
+/* Of the time held. The waiter's own time has the way into the sleep and out of it too. */
+#define SLACK_FRACTION 20
 
 enum step {
 	FREE,
@@ -19,11 +21,13 @@ static struct stage {
 	_Atomic enum step step;
 	_Atomic pid_t waiter;
 	_Atomic bool is_over;
-	uint64_t waited_ns;
+	uint64_t waited_ns, held_ns;
+	int rounds;
 	int line;
 } * stage;
 
 static struct lock chosen;
+static bool is_clocked;
 
 static FRAME void update_ledger(struct lock *lock)
 {
@@ -52,21 +56,35 @@ static FRAME void *run_cashier(void *unused)
 	lock_open(&lock);
 	free(malloc(1));
 	stage->waiter = own_tid();
-	for (int round = 0; round < ROUNDS; round++) {
-		WAIT_UNTIL(stage->step == HELD);
+	for (;;) {
+		WAIT_UNTIL(stage->step == HELD || stage->is_over);
+		if (stage->is_over)
+			return NULL;
 		sell(&lock);
 		stage->step = FREE;
 	}
-	WAIT_UNTIL(stage->is_over);
-	return NULL;
+}
+
+/* How much longer the lock must be held for a clocked duel's two times to be close. */
+static int64_t shortfall_ns(void)
+{
+	int64_t slack_ns = stage->waited_ns - stage->held_ns;
+
+	return is_clocked && stage->rounds >= ROUNDS ? slack_ns * SLACK_FRACTION - stage->held_ns :
+						       0;
 }
 
 static void keep_waiter_waiting(void)
 {
+	int64_t more_us = shortfall_ns() / 1000;
+	uint64_t began_ns;
+
 	stage->step = HELD;
 	WAIT_UNTIL(stage->step == ASKED);
 	await_sleep(stage->waiter);
-	usleep(HOLD_US);
+	began_ns = now_ns();
+	usleep(HOLD_US + 2 * more_us);
+	stage->held_ns += now_ns() - began_ns;
 }
 
 /* malloc_stats() prints an arena's heading with that arena locked. */
@@ -94,7 +112,7 @@ static FRAME void *run_auditor(void *unused)
 
 	lock_open(&lock);
 	WAIT_UNTIL(stage->waiter);
-	for (int round = 0; round < ROUNDS; round++) {
+	for (; stage->rounds < ROUNDS || shortfall_ns() > 0; stage->rounds++) {
 		audit_ledger(&lock);
 		WAIT_UNTIL(stage->step == FREE);
 	}
@@ -128,5 +146,12 @@ void play_duel(const char *lock)
 		pthread_join(cashier, NULL);
 	}
 	REQUIRE(stage->is_over);
-	tell("%d %llu %d", ROUNDS, (unsigned long long)stage->waited_ns, stage->line);
+	tell("%d %llu %d", stage->rounds, (unsigned long long)stage->waited_ns, stage->line);
+}
+
+/* It goes on until the waiter's time is little more than the holder's, whatever the host stalls. */
+void play_clocked_duel(const char *lock)
+{
+	is_clocked = true;
+	play_duel(lock);
 }

@@ -7,6 +7,7 @@
 #define WAREHOUSE_SIZE (32 << 20)
 
 static _Atomic bool is_over;
+static _Atomic pid_t porter;
 
 /* Each change holds mmap_lock for as long as it takes to go through the pages. */
 static void *run_painter(void *warehouse)
@@ -19,13 +20,9 @@ static void *run_painter(void *warehouse)
 /* The kernel is the first to touch each futex. */
 static FRAME void *run_porter(void *pages)
 {
-	const struct timespec timeout = { .tv_nsec = 20000000 };
-
+	porter = own_tid();
 	for (int i = 0; i < ROUNDS; i++)
-		REQUIRE(syscall(SYS_futex, pages + i * getpagesize(), FUTEX_WAIT_PRIVATE, 0,
-				&timeout) < 0 &&
-			errno == ETIMEDOUT);
-	is_over = true;
+		REQUIRE(!syscall(SYS_futex, pages + i * getpagesize(), FUTEX_WAIT_PRIVATE, 0, NULL));
 	return NULL;
 }
 
@@ -41,10 +38,16 @@ static void *map_small_pages(size_t size)
 void play_faults(const char *unused)
 {
 	void *warehouse = memset(map_small_pages(WAREHOUSE_SIZE), 1, WAREHOUSE_SIZE);
+	void *pages = map_small_pages(ROUNDS * getpagesize());
 
 	await_cue();
 	start_thread("painter", run_painter, warehouse);
-	start_thread("porter", run_porter, map_small_pages(ROUNDS * getpagesize()));
-	WAIT_UNTIL(is_over);
+	start_thread("porter", run_porter, pages);
+	WAIT_UNTIL(porter);
+	for (int i = 0; i < ROUNDS; i++) {
+		await_sleep(porter);
+		REQUIRE(syscall(SYS_futex, pages + i * getpagesize(), FUTEX_WAKE_PRIVATE, 1) == 1);
+	}
+	is_over = true;
 	tell("%d", ROUNDS);
 }

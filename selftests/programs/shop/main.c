@@ -77,21 +77,22 @@ pid_t start_process(const char *name, void *(*body)(void *), void *argument)
 }
 
 /* It does not allocate, as the caller may hold malloc()'s lock. */
-static bool sleeps(pid_t tid)
+static bool file_has(pid_t tid, const char *name, const char *part)
 {
 	char text[128] = "";
 	int fd;
 
-	snprintf(text, sizeof(text), "/proc/%d/stat", tid);
+	snprintf(text, sizeof(text), "/proc/%d/%s", tid, name);
 	fd = open(text, O_RDONLY);
 	REQUIRE(fd >= 0 && read(fd, text, sizeof(text) - 1) > 0);
 	close(fd);
-	return strstr(text, ") S ");
+	return strstr(text, part);
 }
 
+/* A task's state changes before it leaves its CPU, and its call is shown only after. */
 void await_sleep(pid_t tid)
 {
-	WAIT_UNTIL(sleeps(tid));
+	WAIT_UNTIL(file_has(tid, "stat", ") S ") && !file_has(tid, "syscall", "running"));
 }
 
 void tell(const char *format, ...)
@@ -124,7 +125,7 @@ int main(int argc, char **argv)
 		{ "buffers", play_buffers },  { "idlers", play_idlers },
 		{ "among", play_duel_among }, { "deadlock", play_deadlock },
 		{ "chain", play_chain },      { "damage", play_damage },
-		{ "faults", play_faults },
+		{ "faults", play_faults }, { "clocked", play_clocked_duel },
 	};
 
 	for (size_t i = 0; argc > 1 && i < ARRAY_SIZE(scenes); i++) {

@@ -33,6 +33,7 @@ __attribute__((format(printf, 1, 2))) void tell(const char *format, ...);
 
 /* duel.c: one holder, and one waiter with known waits. */
 void play_duel(const char *lock);
+void play_clocked_duel(const char *lock);
 
 /* crowds.c: these go on until the shop is killed. */
 void play_rush(const char *unused);
