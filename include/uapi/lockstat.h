@@ -952,7 +952,8 @@ struct lockstat_mapping {
 /**
  * struct lockstat_sample - take the oldest sample of a user stack (LOCKSTAT_IOC_SAMPLE)
  * @size: in: the size of this struct
- * @id: the stack's, from 1 up. It comes again if its mappings could not be read.
+ * @id: the stack's, from 1 up. It comes again if its mappings could not be read, and to a newer
+ *	unwinder if it got no verdict.
  * @stack: in: the address of LOCKSTAT_SAMPLE_STACK bytes, which get the memory from @sp up
  * @stack_length: how many of them it got
  * @occasion: enum lockstat_occasion

@@ -235,6 +235,16 @@ u32 lockstat_user_stack_of_task(struct lockstat_user_stacks *stacks, struct task
 	return id;
 }
 
+/* An unwinder that died may have taken a sample with it. */
+void lockstat_user_stacks_resample(struct lockstat_user_stacks *stacks)
+{
+	struct lockstat_user_stack *stack;
+
+	for (stack = stacks->all; stack < stacks->all + ARRAY_SIZE(stacks->all); stack++)
+		if (READ_ONCE(stack->verdict.id) != READ_ONCE(stack->id))
+			WRITE_ONCE(stack->wants_sample, true);
+}
+
 static bool is_valid(const struct lockstat_verdict *verdict)
 {
 	const u8 flags = LOCKSTAT_VERDICT_READER | LOCKSTAT_VERDICT_BEHIND_READERS;

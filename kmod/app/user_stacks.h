@@ -62,6 +62,7 @@ struct lockstat_user_stacks {
 struct lockstat_user_stacks *lockstat_user_stacks_create(bool are_long, struct pid_namespace *ns);
 void lockstat_user_stacks_destroy(struct lockstat_user_stacks *stacks);
 size_t lockstat_user_stacks_bytes(const struct lockstat_user_stacks *stacks);
+void lockstat_user_stacks_resample(struct lockstat_user_stacks *stacks);
 int lockstat_user_stacks_judge(struct lockstat_user_stacks *stacks,
 			       const struct lockstat_verdict *verdict);
 

@@ -6,6 +6,7 @@
 #include <linux/poll.h>
 
 #include "app/samples.h"
+#include "app/user_stacks.h"
 #include "base/memory.h"
 #include "dev/abi.h"
 #include "dev/request.h"
@@ -176,6 +177,7 @@ int lockstat_unwinder_open(struct lockstat_user_stacks *stacks,
 	WRITE_ONCE(stacks->samples->unwinder, 0);
 	mutex_unlock(&outlet->lock);
 	wake_up_all(&outlet->arrivals);
+	lockstat_user_stacks_resample(stacks);
 
 	fd = anon_inode_getfd("lockstat-unwinder", &unwinder_operations, unwinder,
 			      O_RDWR | O_CLOEXEC);

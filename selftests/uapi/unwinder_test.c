@@ -3,10 +3,12 @@
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 
 #include "lib/accuracy.h"
+#include "lib/actors.h"
 #include "lib/mount.h"
 #include "lib/shop.h"
 
@@ -115,6 +117,26 @@ TEST_F(unwinder, a_sample_has_the_call_and_its_files_and_a_verdict_gives_the_typ
 								.type = LOCKSTAT_TYPE_POSIX_SEM }));
 	EXPECT_EQ(0, open_waits_of(self->device, LOCKSTAT_TYPE_UNSORTED));
 	EXPECT_EQ(1, open_waits_of(self->device, LOCKSTAT_TYPE_POSIX_SEM));
+}
+
+TEST_F(unwinder, a_newer_one_gets_the_stacks_that_had_no_verdict)
+{
+	struct lockstat_sample first, again;
+	int newer;
+
+	shop_play(&self->shop);
+	ASSERT_TRUE(has_sample(self->fd));
+	ASSERT_EQ(0, take(self->fd, &first));
+	newer = open_unwinder(self->device);
+	/* A stop and a continue make it wait anew. */
+	ASSERT_EQ(0, kill(self->shop.pid, SIGSTOP));
+	await_state(self->shop.pid, 'T');
+	ASSERT_EQ(0, kill(self->shop.pid, SIGCONT));
+	do {
+		ASSERT_TRUE(has_sample(newer));
+		ASSERT_EQ(0, take(newer, &again));
+	} while (again.id != first.id);
+	EXPECT_EQ(first.futex, again.futex);
 }
 
 TEST_F(unwinder, malformed_verdicts)

@@ -165,13 +165,16 @@ static void take_stack(struct user_stacks *stacks, struct report *report)
 	stacks->all[stack.id % MAX_STACKS] = stack;
 }
 
-/* The next one leaves that file alone. */
-static void replace_unwinder(struct user_stacks *stacks)
+/* One that dies over a file, which may be the C library, has perhaps only been killed. */
+static void replace_unwinder(struct user_stacks *stacks, bool has_died)
 {
 	struct unwinder *unwinder = &stacks->unwinder;
 
-	stacks->gaps |= BIT(GAP_BAD_FILE);
-	APPEND(unwinder->bad_files, unwinder->nr_bad_files, stacks->reading);
+	if (stacks->reading && (!has_died || stacks->reading == stacks->suspect)) {
+		stacks->gaps |= BIT(GAP_BAD_FILE);
+		APPEND(unwinder->bad_files, unwinder->nr_bad_files, stacks->reading);
+	}
+	stacks->suspect = stacks->reading;
 	start_unwinder(stacks);
 	stacks->answered = stacks->requests;
 	stacks->asked_ns = 0;
@@ -191,17 +194,19 @@ static bool take_report(struct user_stacks *stacks, int timeout_ms)
 {
 	struct pollfd ready = { .fd = stacks->deputy.socket, .events = POLLIN };
 	struct report report;
-	char *bytes = NULL;
+	char *bytes;
 	size_t size;
 
 	if (!deputy_is_there(&stacks->deputy))
 		return false;
-	if (poll(&ready, 1, timeout_ms) > 0)
-		bytes = deputy_receive(&stacks->deputy, &size);
-	else if (!is_stuck(stacks))
+	if (poll(&ready, 1, timeout_ms) <= 0) {
+		if (is_stuck(stacks))
+			replace_unwinder(stacks, false);
 		return false;
+	}
+	bytes = deputy_receive(&stacks->deputy, &size);
 	if (!bytes) {
-		replace_unwinder(stacks);
+		replace_unwinder(stacks, true);
 		return false;
 	}
 

@@ -42,6 +42,7 @@ struct user_stacks {
 	u64 requests, answered; /* for REPORT_DONE */
 	u64 asked_ns; /* when the last was sent; what had been sampled by then is known, or never will be */
 	u64 reading, heard_ns; /* the file that the unwinder last spoke of, and when */
+	u64 suspect; /* the one over which the unwinder before it ended */
 	u32 gaps; /* bits of what could not be told */
 	const char *parking; /* a remark on the first runtime that was seen to park a thread */
 };
