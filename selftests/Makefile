@@ -16,6 +16,7 @@ PROGRAMS_32 := $(patsubst %,uapi/%_32_test,ioctl mmap netlink padding)
 TESTS ?= $(PROGRAMS) $(PROGRAMS_32)
 SHOPS := $(addprefix programs/shop/shop,-pie -fixed -32)
 HELPERS := cli/example examples/server examples/workload torture/mayflies torture/swarm $(SHOPS)
+HELPERS += torture/deserters
 LIB_OBJECTS := $(patsubst %.c,%.o,$(wildcard lib/*.c))
 LIB_OBJECTS_32 := $(patsubst %,lib/%.32.o,device directory facts known module netlink)
 OBJECTS := $(PROGRAMS:=.o) $(LIB_OBJECTS) $(PROGRAMS_32:_32_test=_test.32.o) $(LIB_OBJECTS_32)
@@ -50,7 +51,8 @@ cli/example: ../docs/example.c
 # Without lib/module.o, which refuses to run beside a lockstat that it did not load.
 torture/mayflies: torture/mayflies.c lib/mount.o
 torture/swarm: torture/swarm.c lib/facts.o lib/field.o lib/known.o
-torture/mayflies torture/swarm:
+torture/deserters: torture/deserters.c
+torture/deserters torture/mayflies torture/swarm:
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter-out %.h,$^)
 
 programs/shop/shop-pie: FORM := -fPIE -pie

@@ -6,8 +6,13 @@ CPUS=$(nproc)
 VIEWS=(-l -t '-o -v' -v --lock-cgroup '-l -M 4' '--by lock,caller,thread,cpu' '-I 0.2'
 	"-C 1,$((CPUS - 1))" '--min-wait 10us' '-S schedule' '-G /' '--by object' '--by name,comm'
 	'--by lock,owner-comm,owner-cgroup')
+PROGRAM_OPTIONS=('' '' -U -u '-U -u')
 SWARM=selftests/torture/swarm
 MAYFLIES=selftests/torture/mayflies
+DESERTERS=selftests/torture/deserters
+# A tmpfs for their executable and their files, and the address of the mutex whose waits are known.
+DESERT=/tmp/desert
+DESERTED_MUTEX=0x5a5a0000
 # A round cannot end before its swarm does, so a short round has small ones.
 SMALLEST_SWARM=250
 SWARM_PER_SECOND=50
@@ -28,8 +33,13 @@ read_quietly() {
 	return 1
 }
 
+# set_view WORD...: with user locks, user stacks, both or neither.
+set_view() {
+	read -ra view <<<"$* ${PROGRAM_OPTIONS[RANDOM % ${#PROGRAM_OPTIONS[@]}]}"
+}
+
 choose_view() {
-	read -ra view <<<"${VIEWS[RANDOM % ${#VIEWS[@]}]}"
+	set_view "${VIEWS[RANDOM % ${#VIEWS[@]}]}"
 }
 
 # Every line must read back, whatever has vanished meanwhile.
@@ -43,11 +53,24 @@ record_briefly() {
 	return 1
 }
 
+outlive_the_unwinder() {
+	choose_view
+	lockstat-read "${view[@]}" -U -u -d 1 >/dev/null 2>/tmp/orphan.log &
+	until pkill -KILL -P $! || ! kill -0 $! 2>/dev/null; do
+		nap
+	done
+	wait $! && return
+	echo "# lockstat-read ${view[*]} -U -u failed without its unwinder:"
+	sed 's/^/# /' /tmp/orphan.log
+	return 1
+}
+
 capture() {
-	case $((RANDOM % 8)) in
-	0) read_quietly waiters -v ;;
-	1) read_quietly watch --min-wait 1us -d 0.3 ;;
+	case $((RANDOM % 9)) in
+	0) set_view waiters -v && read_quietly "${view[@]}" ;;
+	1) set_view watch --min-wait 1us && read_quietly "${view[@]}" -d 0.3 ;;
 	2 | 3) record_briefly ;;
+	4) outlive_the_unwinder ;;
 	*) choose_view && read_quietly "${view[@]}" -d 0.3 ;;
 	esac
 }
@@ -57,10 +80,10 @@ blame_adds_up() {
 	local sums
 
 	case $((RANDOM % 4)) in
-	0) view=(-o -v) ;;
-	1) view=(-o -M 4) ;;
-	2) view=(--by 'lock,owner,thread') ;;
-	3) view=(watch --min-wait 1us) ;;
+	0) set_view -o -v ;;
+	1) set_view -o -M 4 ;;
+	2) set_view --by lock,owner,thread ;;
+	3) set_view watch --min-wait 1us ;;
 	esac
 	if ! lockstat-read "${view[@]}" --json -d 0.3 >/tmp/blame.json 2>/tmp/blame.log; then
 		sed 's/^/# /' /tmp/blame.log
@@ -75,9 +98,10 @@ blame_adds_up() {
 ask_why() {
 	local screen
 
-	screen=$(lockstat-read why -d 0.5 2>&1) && [[ $screen == *'Not seen: '* ]] &&
+	set_view why
+	screen=$(lockstat-read "${view[@]}" -d 0.5 2>&1) && [[ $screen == *'Not seen: '* ]] &&
 		(($(sed '$d' <<<"$screen" | wc -L) <= 80 && $(wc -l <<<"$screen") < 24)) && return
-	echo "# lockstat-read why failed, or overflowed its screen:"
+	echo "# lockstat-read ${view[*]} failed, or overflowed its screen:"
 	echo "# ${screen//$'\n'/$'\n# '}"
 	return 1
 }
@@ -87,14 +111,21 @@ let_objects_vanish() {
 	"$MAYFLIES" "$RANDOM"
 }
 
+# They have no capture of their own, for which there is no room. The round's judge counts them.
+desert_user_locks() {
+	cp "$DESERTERS" "$DESERT" &&
+		env -C "$DESERT" ./deserters "$RANDOM" "$DESERTED_MUTEX" >>/tmp/deserters && nap
+}
+
 kill_a_reader() {
 	choose_view
 	case $((RANDOM % 4)) in
-	0) view=(watch --min-wait 1us) ;;
-	1) view=(why) ;;
+	0) set_view watch --min-wait 1us ;;
+	1) set_view why ;;
 	esac
 	lockstat-read "${view[@]}" -d 1000 >/dev/null 2>&1 &
 	nap
+	((RANDOM % 2)) || pkill -KILL -P $!
 	nap
 	kill -KILL $!
 	wait $! 2>/dev/null
@@ -165,7 +196,7 @@ make_mischief() {
 	local duration=$1 kind seed pid pids=() status=0
 
 	for kind in capture blame_adds_up ask_why_and_kill_a_reader control_the_standing_capture \
-		cycle_a_cpu send_nmis visit_with_a_swarm let_objects_vanish; do
+		cycle_a_cpu send_nmis visit_with_a_swarm let_objects_vanish desert_user_locks; do
 		seed=$RANDOM
 		repeat "$seed" $((SECONDS + duration)) "$kind" &
 		pids+=($!)
