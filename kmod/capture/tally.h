@@ -46,6 +46,7 @@ enum lockstat_shape {
 	LOCKSTAT_BY_THREAD,
 	LOCKSTAT_BY_OWNER,
 	LOCKSTAT_BY_LOCK_AND_OBJECT,
+	LOCKSTAT_BY_BOTH_STACKS, /* the kernel's and the program's */
 	LOCKSTAT_NR_SHAPES,
 };
 
@@ -118,6 +119,8 @@ static __always_inline size_t lockstat_shape_chain(enum lockstat_shape shape,
 		return key->stack_serial % LOCKSTAT_TALLY_CHAINS;
 	case LOCKSTAT_BY_LOCK_AND_STACK:
 		return (of_lock + key->stack_serial) % LOCKSTAT_TALLY_CHAINS;
+	case LOCKSTAT_BY_BOTH_STACKS:
+		return (key->stack_serial + key->user_stack) % LOCKSTAT_TALLY_CHAINS;
 	case LOCKSTAT_BY_THREAD:
 		return lockstat_task_chain(&key->thread);
 	default:
@@ -136,8 +139,9 @@ static __always_inline bool lockstat_is_of_task(const struct lockstat_entry *ent
 	return likely(ours[0] == theirs[0] && ours[1] == theirs[1] && ours[2] == theirs[2]);
 }
 
-/* A site is the first word of a packed key. */
+/* A site is the first word of a packed key, and a user stack is the last. */
 static __always_inline bool lockstat_shape_equal(enum lockstat_shape shape,
+						 const struct lockstat_tally *tally,
 						 const struct lockstat_key *key,
 						 const struct lockstat_entry *entry)
 {
@@ -150,8 +154,11 @@ static __always_inline bool lockstat_shape_equal(enum lockstat_shape shape,
 	if ((by_both || shape == LOCKSTAT_BY_LOCK || shape == LOCKSTAT_BY_LOCK_AND_OBJECT) &&
 	    unlikely(packed->lock != key->lock || packed->words[0] != key->site))
 		return false;
-	if ((by_both || shape == LOCKSTAT_BY_STACK) &&
+	if ((by_both || shape == LOCKSTAT_BY_STACK || shape == LOCKSTAT_BY_BOTH_STACKS) &&
 	    unlikely(entry->stack_serial != key->stack_serial))
+		return false;
+	if (shape == LOCKSTAT_BY_BOTH_STACKS &&
+	    unlikely(packed->words[tally->table->layout.nr_words - 1] != key->user_stack))
 		return false;
 	if ((shape == LOCKSTAT_BY_THREAD || shape == LOCKSTAT_BY_OWNER) &&
 	    !lockstat_is_of_task(entry, task))
@@ -175,7 +182,7 @@ static __always_inline void lockstat_shape_count(struct lockstat_tallies *tallie
 	size_t chain = lockstat_shape_chain(shape, key);
 
 	for (entry = tally->chains[chain]; likely(entry); entry = entry->next) {
-		if (lockstat_shape_equal(shape, key, entry)) {
+		if (lockstat_shape_equal(shape, tally, key, entry)) {
 			if (shape == LOCKSTAT_BY_OWNER)
 				lockstat_blame_task_entry(entry, &cost.blame);
 			lockstat_tally_add(tally, entry, cost.ns, cost.spin_ns, bucket);

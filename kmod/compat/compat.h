@@ -159,6 +159,11 @@ static inline bool module_get_region(const struct module *module, unsigned int i
 #define file_lock_member(name) fl_##name
 #endif
 
+/* 6.9 */
+#ifndef __uninitialized
+#define __uninitialized
+#endif
+
 /* 6.18 */
 #ifdef HAVE_TASK_THROTTLED
 #define THROTTLES_ONLY_IN_USER_MODE 1

@@ -29,7 +29,7 @@ static __always_inline void end_waits(struct task_struct *task)
 
 	for (; indexes; indexes &= indexes - 1) {
 		struct lockstat_capture *capture = lockstat_running_at(__ffs(indexes));
-		struct lockstat_berth berth;
+		struct lockstat_berth berth __uninitialized;
 
 		if (unlikely(!capture || !capture->user_beds))
 			continue;
@@ -44,7 +44,7 @@ static __always_inline void end_waits(struct task_struct *task)
 static __always_inline void on_switch(bool preempted, struct task_struct *previous,
 				      struct task_struct *next, bool was_interruptible)
 {
-	struct lockstat_request request;
+	struct lockstat_request request __uninitialized;
 
 	if (!preempted && sleeps_interruptibly(previous, was_interruptible) && previous->mm &&
 	    lockstat_request_of(&request, previous))

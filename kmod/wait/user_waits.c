@@ -65,32 +65,31 @@ static __always_inline bool find_lock(struct arrival *arrival, struct lockstat_c
 	return lockstat_file_lock_find(&arrival->lock, arrival->view, arrival->request, catalog);
 }
 
-/* Returns the wait, whose bed is taken and not yet occupied; or NULL if the capture has no use for it. */
+/* Returns the wait, in a bed that is not yet occupied; or NULL if the capture has no use for it. */
 static __always_inline struct lockstat_user_wait *arrive(struct lockstat_capture *capture,
 							 struct arrival *arrival, bool is_counted)
 {
 	struct task_struct *task = arrival->view->task;
-	struct lockstat_user_wait wait = {
-		.is_file_lock = arrival->request->occasion == LOCKSTAT_AT_FILE_LOCK_WAIT,
-		.is_in_scope = is_in_scope(capture, task),
-		.cpu = task_cpu(task),
-		.bed.switches = READ_ONCE(task->nvcsw),
-	};
-	bool has_object = wait.is_in_scope && capture->needs & LOCK_KEYS;
+	bool is_file_lock = arrival->request->occasion == LOCKSTAT_AT_FILE_LOCK_WAIT;
+	bool in_scope = is_in_scope(capture, task);
+	bool has_object = in_scope && capture->needs & LOCK_KEYS;
+	unsigned long switches = READ_ONCE(task->nvcsw);
+	struct lockstat_user_wait *wait;
+	u32 stack = 0;
 
-	if (unlikely(!wait.is_in_scope) && !capture->sharing)
+	if (unlikely(!in_scope) && !capture->sharing)
 		return NULL;
-	is_counted &= wait.is_in_scope;
+	is_counted &= in_scope;
 	if (unlikely(arrival->request->is_32_bit)) {
 		if (is_counted)
 			atomic64_inc(&capture->losses[LOCKSTAT_LOSS_32_BIT]);
 		return NULL;
 	}
 
-	if (likely(wait.is_in_scope))
-		wait.stack = lockstat_user_stack_of(capture->user_stacks, arrival->view,
-						    arrival->request);
-	arrival->sorting = lockstat_user_wait_sorting(capture, &wait);
+	if (likely(in_scope))
+		stack = lockstat_user_stack_of(capture->user_stacks, arrival->view,
+					       arrival->request);
+	arrival->sorting = lockstat_user_lock_sorting(capture, stack, is_file_lock);
 	if (!(capture->user_types & BIT(arrival->sorting.type)))
 		return NULL;
 
@@ -101,14 +100,21 @@ static __always_inline struct lockstat_user_wait *arrive(struct lockstat_capture
 			atomic64_inc(&capture->losses[LOCKSTAT_LOSS_NO_SLOT]);
 		return NULL;
 	}
-	wait.address = arrival->lock.address;
-	wait.object = arrival->lock.object;
-	wait.bed.epoch = is_counted ? lockstat_running_epoch() : 0;
-	lockstat_stamp_set(&wait.bed.began, false);
+	wait = arrival->berth.bed;
+	*wait = (struct lockstat_user_wait){
+		.bed.epoch = is_counted ? lockstat_running_epoch() : 0,
+		.bed.switches = switches,
+		.address = arrival->lock.address,
+		.object = arrival->lock.object,
+		.stack = stack,
+		.cpu = task_cpu(task),
+		.is_file_lock = is_file_lock,
+		.is_in_scope = in_scope,
+	};
+	lockstat_stamp_set(&wait->bed.began, false);
 	if (capture->sharing)
-		wait.queue = queue_of(arrival, &wait.bed.began);
-	*(struct lockstat_user_wait *)arrival->berth.bed = wait;
-	return arrival->berth.bed;
+		wait->queue = queue_of(arrival, &wait->bed.began);
+	return wait;
 }
 
 static struct task_struct *holder_at_begin(struct lockstat_user_wait *wait,
@@ -150,8 +156,8 @@ static noinline void join_history(struct lockstat_sharing *sharing, struct locks
 void lockstat_user_wait_begin(const struct lockstat_request *request)
 {
 	unsigned long indexes = READ_ONCE(lockstat_running.with_user_locks);
-	struct lockstat_view view;
-	struct arrival arrival;
+	struct lockstat_view view __uninitialized;
+	struct arrival arrival __uninitialized;
 
 	if (unlikely(!lockstat_view_open_own(&view)))
 		return;
@@ -223,10 +229,10 @@ void lockstat_user_wait_release(struct lockstat_capture *capture, struct locksta
 	lockstat_sharing_leave(capture->sharing, history);
 }
 
-/* Fills in the type, the lock and the user stack. Interrupts are off. */
-void lockstat_describe_user_lock(struct lockstat_key *key, const struct lockstat_capture *capture,
-				 const struct lockstat_user_wait *wait,
-				 struct lockstat_sorting sorting)
+static __always_inline void describe_lock(struct lockstat_key *key,
+					  const struct lockstat_capture *capture,
+					  const struct lockstat_user_wait *wait,
+					  struct lockstat_sorting sorting)
 {
 	u64 taker;
 
@@ -242,6 +248,14 @@ void lockstat_describe_user_lock(struct lockstat_key *key, const struct lockstat
 	taker = lockstat_futex_taker_id(key->lock, key->site);
 	if (unlikely(!lockstat_catalog_has(capture->catalog, taker)))
 		lockstat_catalog_add_user_stack(capture->catalog, taker, wait->stack);
+}
+
+/* Fills in the type, the lock and the user stack. Interrupts are off. */
+void lockstat_describe_user_lock(struct lockstat_key *key, const struct lockstat_capture *capture,
+				 const struct lockstat_user_wait *wait,
+				 struct lockstat_sorting sorting)
+{
+	describe_lock(key, capture, wait, sorting);
 }
 
 /* It may give up before any release, and have been unsorted when the lock named its holder. */
@@ -261,16 +275,28 @@ static void name_holder_late(struct lockstat_histories *histories, struct lockst
 					      lockstat_stamp_ns(&wait->bed.began));
 }
 
+static __always_inline void count_unowned(struct lockstat_tallies *tallies,
+					  const struct lockstat_key *key, u64 ns)
+{
+	/* The view by caller. */
+	if (tallies->shapes == BIT(LOCKSTAT_BY_BOTH_STACKS))
+		lockstat_shape_count(tallies, LOCKSTAT_BY_BOTH_STACKS, key,
+				     (struct lockstat_cost){ ns }, lockstat_bucket(ns));
+	else
+		lockstat_tallies_count_unowned(tallies, key, ns, 0);
+}
+
 static __always_inline void count_wait(struct lockstat_capture *capture,
 				       const struct lockstat_user_wait *wait,
 				       struct lockstat_sorting sorting, struct task_struct *task,
 				       struct lockstat_history *history, u64 ns)
 {
 	struct lockstat_tallies **shelf, *tallies;
-	struct lockstat_ended_wait ended;
+	/* Only the fields that the capture needs are read, and the rest are many. */
+	struct lockstat_ended_wait ended __uninitialized;
 	struct lockstat_key *key = &ended.key;
 
-	lockstat_describe_user_lock(key, capture, wait, sorting);
+	describe_lock(key, capture, wait, sorting);
 	key->cpu = wait->cpu;
 	lockstat_describe_no_stack(key, capture->stack_depth);
 	lockstat_describe_sleeper(key, task, capture);
@@ -286,7 +312,7 @@ static __always_inline void count_wait(struct lockstat_capture *capture,
 			ended.epoch = wait->bed.epoch;
 			lockstat_sharing_count(capture->sharing, tallies, history, &ended);
 		} else if (tallies) {
-			lockstat_tallies_count_unowned(tallies, key, ns, 0);
+			count_unowned(tallies, key, ns);
 		}
 	}
 	if (tallies)

@@ -28,17 +28,23 @@ void lockstat_describe_user_lock(struct lockstat_key *key, const struct lockstat
 				 const struct lockstat_user_wait *wait,
 				 struct lockstat_sorting sorting);
 
-/* With the verdict that its stack has by now. */
+/* With the verdict that @stack has by now. */
+static __always_inline struct lockstat_sorting
+lockstat_user_lock_sorting(const struct lockstat_capture *capture, u32 stack, bool is_file_lock)
+{
+	struct lockstat_sorting sorting = lockstat_sorting_of(capture->user_stacks, stack);
+
+	if (unlikely(is_file_lock))
+		return (struct lockstat_sorting){ LOCKSTAT_TYPE_FILE_LOCK };
+	sorting.type = sorting.type ?: LOCKSTAT_TYPE_UNSORTED;
+	return sorting;
+}
+
 static __always_inline struct lockstat_sorting
 lockstat_user_wait_sorting(const struct lockstat_capture *capture,
 			   const struct lockstat_user_wait *wait)
 {
-	struct lockstat_sorting sorting = lockstat_sorting_of(capture->user_stacks, wait->stack);
-
-	if (unlikely(wait->is_file_lock))
-		return (struct lockstat_sorting){ LOCKSTAT_TYPE_FILE_LOCK };
-	sorting.type = sorting.type ?: LOCKSTAT_TYPE_UNSORTED;
-	return sorting;
+	return lockstat_user_lock_sorting(capture, wait->stack, wait->is_file_lock);
 }
 
 #endif
