@@ -56,9 +56,13 @@ test-packages:
 torture:
 	@selftests/guest/test --torture $$(($(MINUTES) * 60)) $(SEED) $(TORTURE_KERNELS)
 
+# A part that misses a target does not keep the others from running.
 bench:
-	@selftests/bench/bench $(if $(QUICK),--quick)
-	@$(if $(QUICK),,selftests/bench/bench-probes)
+	@failed=; \
+	for part in $(if $(QUICK),'bench --quick',bench bench-probes bench-user); do \
+		selftests/bench/$$part || failed="$$failed $$part"; \
+	done; \
+	[ -z "$$failed" ] || { echo "Failed or missed a target:$$failed" >&2; exit 1; }
 
 lint:
 	@.ci/lint $(FILES)
@@ -82,7 +86,7 @@ help:
 	@echo 'test-all  every test on every kernel (ALL_KERNELS=... and SUITES=... limit them)'
 	@echo 'test-packages  install, boot and remove the packages in a scratch Debian tree'
 	@echo 'torture   try to break the module on $(TORTURE_KERNELS) (MINUTES=$(MINUTES), SEED=...)'
-	@echo 'bench     cost beside perf and klockstat (QUICK=1: only our cost per wait)'
+	@echo 'bench     cost beside perf, klockstat and futexctn (QUICK=1: only our cost per wait)'
 	@echo 'lint      style and static checks (FILES=... limits them)'
 	@echo 'format    reformat the C sources (FILES=... limits them)'
 
