@@ -22,7 +22,8 @@ static FRAME void *run_porter(void *pages)
 {
 	porter = own_tid();
 	for (int i = 0; i < ROUNDS; i++)
-		REQUIRE(!syscall(SYS_futex, pages + i * getpagesize(), FUTEX_WAIT_PRIVATE, 0, NULL));
+		REQUIRE(!syscall(SYS_futex, pages + i * getpagesize(), FUTEX_WAIT_PRIVATE, 0,
+				 NULL));
 	return NULL;
 }
 

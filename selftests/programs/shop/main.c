@@ -125,7 +125,7 @@ int main(int argc, char **argv)
 		{ "buffers", play_buffers },  { "idlers", play_idlers },
 		{ "among", play_duel_among }, { "deadlock", play_deadlock },
 		{ "chain", play_chain },      { "damage", play_damage },
-		{ "faults", play_faults }, { "clocked", play_clocked_duel },
+		{ "faults", play_faults },    { "clocked", play_clocked_duel },
 	};
 
 	for (size_t i = 0; argc > 1 && i < ARRAY_SIZE(scenes); i++) {
