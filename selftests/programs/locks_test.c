@@ -17,6 +17,7 @@ static const struct kind {
 	{ "heap", "pthread-mutex", "^lock in update_ledger$" },
 	{ "pi", "pthread-mutex", "^urgent_lock$" },
 	{ "shared", "pthread-mutex", "^lock in update_ledger$" },
+	{ "forked", "pthread-mutex", "^lock in update_ledger$" },
 	{ "writers", "pthread-rwlock", "^catalog_lock$" },
 	{ "reader", "pthread-rwlock", "^catalog_lock$" },
 	{ "writer", "pthread-rwlock", "^catalog_lock$" },
@@ -73,6 +74,12 @@ static struct duel play_duel(const char *program, const char *lock)
 	return duel;
 }
 
+static const char *object_waited_for(json_object *result, const char *lock)
+{
+	return json_text(rows_one(result, "comm=cashier-%s contended=[1-9]* " USER_LOCK, lock),
+			 "object");
+}
+
 /* Each shop has gone before the capture is read. */
 TEST_F(known_waits, are_counted_and_named_on_both_sides)
 {
@@ -96,9 +103,8 @@ TEST_F(known_waits, are_counted_and_named_on_both_sides)
 	}
 	/* The shop's first thread waited to join the others. */
 	EXPECT_EQ(0, rows_count(result, "comm=shop-* " USER_LOCK));
-	EXPECT_SAYS(json_text(rows_one(result, "comm=cashier-shared contended=[1-9]* " USER_LOCK),
-			      "object"),
-		    "/ledger\\.lock$");
+	EXPECT_SAYS(object_waited_for(result, "shared"), "/ledger\\.lock$");
+	EXPECT_SAYS(object_waited_for(result, "forked"), "^shared memory [0-9]+$");
 	EXPECT_EQ(0, lost_waits(result));
 }
 

@@ -86,6 +86,8 @@ const char *stable_object(const char *object)
 
 	if (*object == '/')
 		return object;
+	if (!fnmatch(SHARED_MEMORY_LABEL " +([0-9])", object, FNM_EXTMATCH))
+		return SHARED_MEMORY_LABEL;
 	if (bracket && bracket > object && after_task_id(bracket))
 		return intern_format("%.*s%s", (int)(bracket - object), object,
 				     after_task_id(bracket));

@@ -6,6 +6,8 @@
 #include "model/result.h"
 
 #define UNNAMED_LABEL "(unnamed)"
+/* An object of this name is followed by its inode number. */
+#define SHARED_MEMORY_LABEL "shared memory"
 
 /* "function.isra.0+0x1c" gives "function". */
 const char *stable_function(const char *symbol);

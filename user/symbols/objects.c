@@ -5,6 +5,7 @@
 #include <sys/sysmacros.h>
 
 #include "symbols/cgroups.h"
+#include "model/stable.h"
 #include "model/type.h"
 #include "symbols/objects.h"
 #include "symbols/sockets.h"
@@ -161,6 +162,12 @@ static const char *inode_label(const struct lockstat_object_facts *facts)
 	return transient_format("%s inode %llu", filesystem_label(facts), facts->number);
 }
 
+/* The kernel backs it with files of these names, which only their inodes tell apart. */
+static bool is_anonymous_memory(const struct lockstat_object *found)
+{
+	return !strcmp(found->text, "dev/zero") || !strcmp(found->text, "anon_hugepage");
+}
+
 /* What is certain without a mount. A container is not told the host's names. */
 static const char *unplaced_text(const struct lockstat_object *found, bool is_confined)
 {
@@ -169,6 +176,8 @@ static const char *unplaced_text(const struct lockstat_object *found, bool is_co
 
 	if (facts->kind == LOCKSTAT_OBJECT_FILESYSTEM)
 		return filesystem_label(facts);
+	if (is_anonymous_memory(found))
+		return transient_format(SHARED_MEMORY_LABEL " %llu", facts->number);
 	if (!*text || (is_confined && (has_whole_path(found) || facts->task.id <= 0)))
 		return inode_label(facts);
 	if (has_whole_path(found) || *text != '/')

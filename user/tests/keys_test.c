@@ -160,6 +160,7 @@ TEST(objects_lose_what_differs_from_run_to_run)
 		{ "svc[146]:/data/part[7]", "svc:/data/part[7]" },
 		{ "tmpfs 0:41:/part[7]", "tmpfs 0:41:/part[7]" },
 		{ "unix -> /run/x:40000", "unix -> /run/x:40000" },
+		{ "shared memory 2051", "shared memory" },
 		{ "cpu2", "cpu2" },
 	};
 

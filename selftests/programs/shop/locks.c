@@ -57,6 +57,10 @@ struct lock lock_named(const char *name)
 		  { MUTEX, .memory = init_mutex(&urgent_lock, PTHREAD_PROCESS_PRIVATE,
 						PTHREAD_PRIO_INHERIT) } },
 		{ "shared", { MUTEX, .needs_processes = true } },
+		{ "forked",
+		  { MUTEX, .needs_processes = true,
+		    .memory = init_mutex(shared_page(), PTHREAD_PROCESS_SHARED,
+					 PTHREAD_PRIO_NONE) } },
 		{ "writers", { RWLOCK, .memory = &catalog_lock } },
 		{ "reader", { RWLOCK, .waiter_reads = true, .memory = &catalog_lock } },
 		{ "writer", { RWLOCK, .holder_reads = true, .memory = &catalog_lock } },
@@ -74,14 +78,16 @@ struct lock lock_named(const char *name)
 	REQUIRE(i < ARRAY_SIZE(all) && !sem_init(&till_sem, 0, 1));
 	if (all[i].lock.kind == ARENA)
 		REQUIRE(mallopt(M_ARENA_MAX, 1));
-	if (all[i].lock.kind == MUTEX && all[i].lock.needs_processes)
+	if (all[i].lock.kind == MUTEX && !all[i].lock.memory)
 		init_mutex(map_shared_mutex(), PTHREAD_PROCESS_SHARED, PTHREAD_PRIO_NONE);
 	return all[i].lock;
 }
 
 void lock_open(struct lock *lock)
 {
-	if (lock->kind == MUTEX && lock->needs_processes) {
+	if (lock->memory)
+		return;
+	if (lock->kind == MUTEX) {
 		/* So that processes which have just forked disagree on the address. */
 		for (pid_t i = getpid() % 8; i >= 0; i--)
 			lock->memory = map_shared_mutex();
