@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* flock, POSIX and OFD locks. The lists are read without their spinlock, so each step is a peek. */
 #include <linux/fdtable.h>
+#include <linux/fs.h>
 
 #include "app/user_lock.h"
-#include "compat/filelock.h"
 #include "object/peek.h"
 
 #define MAX_LOCKS 256

@@ -8,7 +8,7 @@
 #include <linux/sched/mm.h>
 
 #include "app/samples.h"
-#include "app/user_stacks.h"
+#include "app/stack_ring.h"
 #include "base/memory.h"
 #include "base/workqueue.h"
 

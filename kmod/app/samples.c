@@ -2,7 +2,7 @@
 #include <linux/sched/mm.h>
 
 #include "app/samples.h"
-#include "app/user_stacks.h"
+#include "app/stack_ring.h"
 #include "base/memory.h"
 #include "key/describe.h"
 

@@ -59,11 +59,12 @@ static __always_inline bool matches(const struct lockstat_user_stack *stack, u32
 	unsigned long word;
 	u64 marks;
 
-	/* See add_stack(), and for the marks lockstat_user_stacks_judge(). */
+	/* See add_stack(). */
 	if (smp_load_acquire(&stack->id) != id || stack->program != place->program ||
 	    stack->ip != place->ip || stack->occasion != place->occasion)
 		return false;
 
+	/* See lockstat_user_stacks_judge(). */
 	marks = smp_load_acquire(&stack->marks) ^ with_id(0, id);
 	if (unlikely(marks & ~MARK_BITS))
 		marks = stack->all_marks;

@@ -115,6 +115,7 @@ bool lockstat_view_open(struct lockstat_view *view, struct task_struct *task)
 	}
 	*view = (struct lockstat_view){ task, task->mm };
 	local_irq_disable();
+	__release(&task->alloc_lock); /* sparse cannot follow a lock that only success keeps */
 	return true;
 }
 

@@ -152,6 +152,11 @@ static inline bool module_get_region(const struct module *module, unsigned int i
 #define __NR_futex_wait 455
 #endif
 
+/* 6.3 */
+#ifdef HAVE_FILELOCK_H
+#include <linux/filelock.h>
+#endif
+
 /* 6.9 */
 #ifdef HAVE_FILE_LOCK_CORE
 #define file_lock_member(name) c.flc_##name

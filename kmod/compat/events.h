@@ -27,7 +27,9 @@
 	static void function##_new(void *data, bool preempted, struct task_struct *previous, \
 				   struct task_struct *next, unsigned int previous_state)    \
 	{                                                                                    \
-		function(preempted, previous, next, previous_state &TASK_INTERRUPTIBLE);     \
+		bool was_interruptible = previous_state & TASK_INTERRUPTIBLE;                \
+                                                                                             \
+		function(preempted, previous, next, was_interruptible);                      \
 	}
 #define SWITCH_HANDLER(function)                                                                  \
 	__builtin_choose_expr(event_takes(sched_switch, typeof(&function##_old)), function##_old, \

@@ -146,7 +146,7 @@ static int compare_longs(const void *left, const void *right)
 static void measure(const struct workload *workload, long batches)
 {
 	long *ns = calloc(batches, sizeof(*ns));
-	long turn = 0, total = 0, sleeps = own_sleeps(), then = now_ns();
+	long turn = 0, total = 0, median, sleeps = own_sleeps(), then = now_ns();
 
 	REQUIRE(ns);
 	for (long batch = 0; batch < batches; batch++) {
@@ -160,7 +160,8 @@ static void measure(const struct workload *workload, long batches)
 	REQUIRE(own_sleeps() == sleeps);
 	REQUIRE(!workload->sleep || turns_slept == turn);
 	qsort(ns, batches, sizeof(*ns), compare_longs);
-	printf("%.0f %.0f\n", (double)ns[batches / 2] / BATCH_TURNS, (double)total / turn);
+	median = ns[batches / 2];
+	printf("%.0f %.0f\n", (double)median / BATCH_TURNS, (double)total / turn);
 	free(ns);
 }
 

@@ -31,7 +31,8 @@ static const struct kind {
 
 static struct container box;
 
-FIXTURE(known_waits){};
+/* clang-format off */
+FIXTURE(known_waits) { };
 
 FIXTURE_VARIANT(known_waits)
 {
@@ -39,9 +40,10 @@ FIXTURE_VARIANT(known_waits)
 	bool is_in_container;
 };
 
-FIXTURE_VARIANT_ADD(known_waits, pie){ SHOP };
-FIXTURE_VARIANT_ADD(known_waits, not_pie){ SHOP_DIRECTORY "/shop-fixed" };
-FIXTURE_VARIANT_ADD(known_waits, container){ CONTAINER_VOLUME "/shop-pie", true };
+FIXTURE_VARIANT_ADD(known_waits, pie) { SHOP };
+FIXTURE_VARIANT_ADD(known_waits, not_pie) { SHOP_DIRECTORY "/shop-fixed" };
+FIXTURE_VARIANT_ADD(known_waits, container) { CONTAINER_VOLUME "/shop-pie", true };
+/* clang-format on */
 
 static void enter_box(void)
 {
@@ -108,17 +110,19 @@ TEST_F(known_waits, are_counted_and_named_on_both_sides)
 	EXPECT_EQ(0, lost_waits(result));
 }
 
-FIXTURE(turns){};
+/* clang-format off */
+FIXTURE(turns) { };
 
 FIXTURE_VARIANT(turns)
 {
 	const char *lock;
 };
 
-FIXTURE_VARIANT_ADD(turns, mutex){ "mutex" };
-FIXTURE_VARIANT_ADD(turns, shared){ "shared" };
-FIXTURE_VARIANT_ADD(turns, sem){ "sem" };
-FIXTURE_VARIANT_ADD(turns, flock){ "flock" };
+FIXTURE_VARIANT_ADD(turns, mutex) { "mutex" };
+FIXTURE_VARIANT_ADD(turns, shared) { "shared" };
+FIXTURE_VARIANT_ADD(turns, sem) { "sem" };
+FIXTURE_VARIANT_ADD(turns, flock) { "flock" };
+/* clang-format on */
 
 FIXTURE_SETUP(turns)
 {

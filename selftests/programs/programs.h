@@ -19,7 +19,7 @@ static inline void set_up_programs(void)
 }
 
 /* What a shell command prints, or 0. */
-static inline __printf(1, 2) int number_from(const char *format, ...)
+static inline int __printf(1, 2) number_from(const char *format, ...)
 {
 	FILE *command = popen(FORMATTED(format), "r");
 	int number;

@@ -8,7 +8,9 @@
 #define SAVED "/mnt/saved.json"
 #define WAITS 5
 
-FIXTURE(rows){};
+/* clang-format off */
+FIXTURE(rows) { };
+/* clang-format on */
 
 FIXTURE_SETUP(rows)
 {

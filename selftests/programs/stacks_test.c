@@ -10,7 +10,9 @@
 #define COPY "/mnt/shop"
 #define DUEL_ROW "comm=cashier-mutex owner_comm=auditor-mutex symbol=ledger_lock"
 
-FIXTURE(stacks){};
+/* clang-format off */
+FIXTURE(stacks) { };
+/* clang-format on */
 
 FIXTURE_SETUP(stacks)
 {

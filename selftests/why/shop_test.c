@@ -3,7 +3,9 @@
 #include "why.h"
 #include "lib/shop.h"
 
-FIXTURE(shop){};
+/* clang-format off */
+FIXTURE(shop) { };
+/* clang-format on */
 
 FIXTURE_SETUP(shop)
 {

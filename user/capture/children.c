@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "capture/capture.h"
 #include "capture/children.h"
 #include "capture/programs.h"
 #include "capture/standing.h"

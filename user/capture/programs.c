@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "capture/capture.h"
 #include "capture/programs.h"
 
 /* The module has room for some hundreds of samples at a time. */

@@ -3,9 +3,8 @@
 #ifndef CAPTURE_PROGRAMS_H
 #define CAPTURE_PROGRAMS_H
 
+#include "capture/request.h"
 #include "symbols/user_stacks.h"
-
-struct capture_request;
 
 bool programs_are_wanted(const struct capture_request *request);
 /* Before @device is configured, and fatal if it cannot serve the @request. */

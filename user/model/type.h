@@ -19,9 +19,16 @@
 /* Programs also wait for work on these. */
 #define AMBIGUOUS_TYPES (BIT(LOCKSTAT_TYPE_POSIX_SEM) | BIT(LOCKSTAT_TYPE_FUTEX))
 
-#define for_each_type(type, set)                                    \
-	for (unsigned int(type) = 0; (type) < TYPE_MIXED; (type)++) \
-		if ((set)&BIT(type))
+/* The first of @set from @type on, or TYPE_MIXED. */
+static inline unsigned int next_type(u32 set, unsigned int type)
+{
+	while (type < TYPE_MIXED && !(set & BIT(type)))
+		type++;
+	return type;
+}
+
+#define for_each_type(type, set) \
+	for (u32 type = next_type(set, 0); (type) < TYPE_MIXED; (type) = next_type(set, (type) + 1))
 
 static inline bool type_is_user(unsigned int type)
 {

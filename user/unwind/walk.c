@@ -142,19 +142,20 @@ static void report_images(Dwfl *session, const struct walk *walk)
 	dwfl_report_end(session, NULL, NULL);
 }
 
+static const Dwfl_Callbacks file_callbacks = { .find_debuginfo = find_no_debug_file };
+static const Dwfl_Thread_Callbacks thread_callbacks = {
+	.next_thread = next_thread,
+	.memory_read = read_word,
+	.set_initial_registers = set_registers,
+};
+
 void walk_stack(struct walk *walk, const void *stack)
 {
-	static const Dwfl_Callbacks files = { .find_debuginfo = find_no_debug_file };
-	static const Dwfl_Thread_Callbacks threads = {
-		.next_thread = next_thread,
-		.memory_read = read_word,
-		.set_initial_registers = set_registers,
-	};
 	struct walker walker = { .walk = walk, .stack = stack };
-	Dwfl *session = must(dwfl_begin(&files));
+	Dwfl *session = must(dwfl_begin(&file_callbacks));
 
 	report_images(session, walk);
-	if (!dwfl_attach_state(session, NULL, THREAD_ID, &threads, &walker) ||
+	if (!dwfl_attach_state(session, NULL, THREAD_ID, &thread_callbacks, &walker) ||
 	    dwfl_getthread_frames(session, THREAD_ID, add_step, &walker) < 0)
 		walk->is_broken |= !walker.has_left_copy;
 	if (!walk->depth)

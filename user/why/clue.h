@@ -9,8 +9,7 @@
 struct path {
 	const char *const *functions;
 	size_t depth;
-	const char
-		*program; /* of a kernel stack: the program's function below it, if that is known */
+	const char *program; /* of a kernel stack: the program's function below it, if known */
 };
 
 /* What does not apply is zero. Its texts are interned, so equal ones have one address. */

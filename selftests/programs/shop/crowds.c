@@ -47,13 +47,14 @@ void play_rush(const char *unused)
 }
 
 /* Who holds the lock, and how long others have waited for each. It is changed under that lock. */
-static struct turns {
+struct turns {
 	_Atomic int waiters;
 	uint64_t caused_ns[2]; /* by the clerks, and by the auditor */
 	_Atomic bool is_over;
 	_Atomic int running;
-} * turns;
+};
 
+static struct turns *turns;
 static struct lock chosen;
 
 static __always_inline void take_turn(struct lock *lock, bool is_auditor)
@@ -169,11 +170,12 @@ void play_buffers(const char *unused)
 	stay();
 }
 
-static struct idler {
+struct idler {
 	pthread_mutex_t mutex;
 	pthread_cond_t work;
-} * idlers;
+};
 
+static struct idler *idlers;
 static _Atomic int nr_idle;
 
 static FRAME void *await_work(void *argument)

@@ -17,15 +17,16 @@ enum step {
 };
 
 /* The two tell each other by polling, which is no wait for any lock. */
-static struct stage {
+struct stage {
 	_Atomic enum step step;
 	_Atomic pid_t waiter;
 	_Atomic bool is_over;
 	uint64_t waited_ns, held_ns;
 	int rounds;
 	int line;
-} * stage;
+};
 
+static struct stage *stage;
 static struct lock chosen;
 static bool is_clocked;
 
