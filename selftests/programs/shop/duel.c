@@ -22,6 +22,7 @@ struct stage {
 	_Atomic pid_t waiter;
 	_Atomic bool is_over;
 	uint64_t waited_ns, held_ns;
+	long sleeps; /* the waiter's, before it asked */
 	int rounds;
 	int line;
 };
@@ -34,6 +35,7 @@ static FRAME void update_ledger(struct lock *lock)
 {
 	uint64_t began_ns;
 
+	stage->sleeps = sleeps_of(stage->waiter);
 	stage->step = ASKED;
 	began_ns = now_ns();
 	lock_take(lock, lock->waiter_reads);
@@ -82,6 +84,8 @@ static void keep_waiter_waiting(void)
 
 	stage->step = HELD;
 	WAIT_UNTIL(stage->step == ASKED);
+	/* The waiter of a PI mutex spins while we run, and a look at its call spins while it does. */
+	WAIT_UNTIL(sleeps_of(stage->waiter) > stage->sleeps);
 	await_sleep(stage->waiter);
 	began_ns = now_ns();
 	usleep(HOLD_US + 2 * more_us);

@@ -77,16 +77,33 @@ pid_t start_process(const char *name, void *(*body)(void *), void *argument)
 }
 
 /* It does not allocate, as the caller may hold malloc()'s lock. */
-static bool file_has(pid_t tid, const char *name, const char *part)
+static const char *read_task_file(pid_t tid, const char *name, char *text, size_t size)
 {
-	char text[128] = "";
+	ssize_t length;
 	int fd;
 
-	snprintf(text, sizeof(text), "/proc/%d/%s", tid, name);
+	snprintf(text, size, "/proc/%d/%s", tid, name);
 	fd = open(text, O_RDONLY);
-	REQUIRE(fd >= 0 && read(fd, text, sizeof(text) - 1) > 0);
-	close(fd);
-	return strstr(text, part);
+	length = read(fd, text, size - 1);
+	REQUIRE(length > 0 && !close(fd));
+	text[length] = '\0';
+	return text;
+}
+
+static bool file_has(pid_t tid, const char *name, const char *part)
+{
+	char text[128];
+
+	return strstr(read_task_file(tid, name, text, sizeof(text)), part);
+}
+
+long sleeps_of(pid_t tid)
+{
+	static const char label[] = "\nvoluntary_ctxt_switches:";
+	char text[4096];
+
+	return atol(strstr(read_task_file(tid, "status", text, sizeof(text)), label) +
+		    strlen(label));
 }
 
 /* A task's state changes before it leaves its CPU, and its call is shown only after. */
