@@ -35,12 +35,16 @@ static inline void log_retry(const char *why)
 			usleep(2000); \
 	} while (0)
 
+#define EVENTUAL_TRIES 3000
+
 /* Whether @condition comes true within a time that only a fault can exceed. */
-#define EVENTUALLY(condition)                                           \
-	({                                                              \
-		for (int _try = 0; _try < 3000 && !(condition); _try++) \
-			usleep(10000);                                  \
-		(condition);                                            \
+#define EVENTUALLY(condition)                                   \
+	({                                                      \
+		int _try = 0;                                   \
+                                                                \
+		while (!(condition) && ++_try < EVENTUAL_TRIES) \
+			usleep(10000);                          \
+		_try < EVENTUAL_TRIES;                          \
 	})
 
 #endif

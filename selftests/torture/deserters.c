@@ -420,8 +420,11 @@ static pid_t start_deserter(const struct fate *fate)
 	if (pid)
 		return pid;
 	seed = own_seed;
+	/* A failure to set the scene must not pass for the fate's crash. */
+	signal(SIGABRT, _exit);
 	hold_locks(fate->name);
 	start_waiters();
+	signal(SIGABRT, SIG_DFL);
 	/* The C library has its say before it aborts. */
 	if (fate->may_crash)
 		close(STDERR_FILENO);

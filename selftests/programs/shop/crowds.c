@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <malloc.h>
 #include <signal.h>
+#include <sys/prctl.h>
 
 #include "locks.h"
 
@@ -10,6 +11,12 @@
 #define FILING_US 10000
 #define ALLOCATORS 4
 #define BUFFER_SIZE (256 << 10)
+#define FUTEX_BUCKETS 4096
+
+#ifndef PR_FUTEX_HASH
+#define PR_FUTEX_HASH 78
+#define PR_FUTEX_HASH_SET_SLOTS 1
+#endif
 
 static void start_crowd(int count, const char *name, void *(*body)(void *))
 {
@@ -191,6 +198,8 @@ static FRAME void *await_work(void *argument)
 
 static void start_idlers(int count)
 {
+	/* Recent kernels would hash them all into four buckets a CPU, and stall. Old ones refuse. */
+	prctl(PR_FUTEX_HASH, PR_FUTEX_HASH_SET_SLOTS, FUTEX_BUCKETS, 0, 0);
 	idlers = calloc(count, sizeof(*idlers));
 	for (int i = 0; i < count; i++)
 		start_thread("idler", await_work, &idlers[i]);
