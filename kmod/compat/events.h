@@ -14,6 +14,11 @@
 #define event_takes(event, ...) \
 	__same_type(&check_trace_callback_type_##event, void (*)(__VA_ARGS__))
 
+static inline bool is_interruptible(unsigned int state)
+{
+	return state & TASK_INTERRUPTIBLE;
+}
+
 /*
  * Defines a handler for @function, whose last argument tells whether a sleep began as interruptible.
  * The task's state does not, once a waker has been at it. 5.18 added the previous state.
@@ -27,9 +32,7 @@
 	static void function##_new(void *data, bool preempted, struct task_struct *previous, \
 				   struct task_struct *next, unsigned int previous_state)    \
 	{                                                                                    \
-		bool was_interruptible = previous_state & TASK_INTERRUPTIBLE;                \
-                                                                                             \
-		function(preempted, previous, next, was_interruptible);                      \
+		function(preempted, previous, next, is_interruptible(previous_state));       \
 	}
 #define SWITCH_HANDLER(function)                                                                  \
 	__builtin_choose_expr(event_takes(sched_switch, typeof(&function##_old)), function##_old, \

@@ -41,7 +41,6 @@ static inline void log_retry(const char *why)
 #define EVENTUALLY(condition)                                   \
 	({                                                      \
 		int _try = 0;                                   \
-                                                                \
 		while (!(condition) && ++_try < EVENTUAL_TRIES) \
 			usleep(10000);                          \
 		_try < EVENTUAL_TRIES;                          \

@@ -87,8 +87,7 @@ static void add_once(struct candidates *found, const struct candidate *candidate
 static void collect(const struct type_unit *unit, const struct shape *shape,
 		    const struct taker *taker, struct candidates *found)
 {
-	for_each_named_type(type, unit, LAYOUT_STRUCT)
-	{
+	for_each_named_type(type, unit, LAYOUT_STRUCT) {
 		struct candidate candidate = { type->name, unit->module,
 					       .is_loose = type->size < shape->min_size };
 
@@ -110,8 +109,7 @@ static void gather_family(const struct type_unit *unit, const char *function,
 {
 	char initial = function[strspn(function, "_")];
 
-	for_each_named_type(other, unit, LAYOUT_FUNCTION)
-	{
+	for_each_named_type(other, unit, LAYOUT_FUNCTION) {
 		if ((*other->name != initial && *other->name != '_') ||
 		    !share_prefix(function, other->name))
 			continue;

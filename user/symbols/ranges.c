@@ -178,14 +178,12 @@ static bool find_taker(const struct search *search, const struct lock_pattern *l
 /* In the struct or variable @outer, or if that is NULL, in any. */
 static bool has_member(const struct type_unit *unit, const char *outer, const char *path)
 {
-	for_each_named_type(type, unit, LAYOUT_STRUCT)
-	{
+	for_each_named_type(type, unit, LAYOUT_STRUCT) {
 		if ((!outer || !strcmp(type->name, outer)) &&
 		    layout_member(unit->btf, type->id, path).size)
 			return true;
 	}
-	for_each_named_type(variable, unit, LAYOUT_VARIABLE)
-	{
+	for_each_named_type(variable, unit, LAYOUT_VARIABLE) {
 		if (!outer &&
 		    layout_member(unit->btf, layout_variable_type(unit->btf, variable->id), path)
 			    .size)

@@ -118,8 +118,7 @@ u32 types_find(const struct type_unit *unit, enum layout_kind kind, const char *
 {
 	if (!unit)
 		return 0;
-	for_each_named_type(type, unit, kind)
-	{
+	for_each_named_type(type, unit, kind) {
 		if (*type->name == *name && !strcmp(type->name, name))
 			return type->id;
 	}

@@ -29,8 +29,7 @@ static struct verdict as_declared(const struct type_unit *unit, const struct var
 {
 	const char *path = NULL;
 
-	for_each_named_type(declared, unit, LAYOUT_VARIABLE)
-	{
+	for_each_named_type(declared, unit, LAYOUT_VARIABLE) {
 		const char *found;
 
 		if (strcmp(declared->name, variable->symbol) != 0)
