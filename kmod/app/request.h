@@ -4,7 +4,6 @@
 #define LOCKSTAT_APP_REQUEST_H
 
 #include <linux/fcntl.h>
-#include <linux/futex.h>
 
 #include "arch/user.h"
 #include "compat/compat.h"

@@ -7,10 +7,11 @@
 #define LOCKSTAT_COMPAT_H
 
 #include <linux/context_tracking_state.h>
-#include <linux/futex.h>
 #include <linux/irq_work.h>
 #include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/mutex.h>
+#include <linux/futex.h> /* after mutex.h, which 6.12's forgets */
 #include <linux/sched/clock.h>
 #include <linux/unistd.h>
 #include <asm/word-at-a-time.h> /* load_unaligned_zeropad() has no neutral header */

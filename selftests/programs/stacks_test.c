@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* User stacks where the program, its file or the unwinder is not as one would like. */
+#include <fnmatch.h>
 #include <signal.h>
 #include <sys/mount.h>
 
@@ -8,6 +9,8 @@
 #include "lib/populator.h"
 
 #define COPY "/mnt/shop"
+/* What the types of an rwsem begin with. */
+#define RWSEM (kernel_has("preempt_rt") ? "rwlock-rt" : "rwsem")
 #define DUEL_ROW "comm=cashier-mutex owner_comm=auditor-mutex symbol=ledger_lock"
 
 /* clang-format off */
@@ -135,7 +138,7 @@ TEST_F(stacks, never_wait_for_the_lock_under_study)
 	duel = shop_duel(&shop);
 	waiters = list_waiters();
 	expect_duel(_metadata, rows_one(capture_result(reader), DUEL_ROW), &duel);
-	EXPECT_EQ(1, rows_count(waiters, "tid=%d type=rwsem:W", populator.mapper));
+	EXPECT_EQ(1, rows_count(waiters, "tid=%d type=%s:W", populator.mapper, RWSEM));
 	EXPECT_TRUE(is_in_state(populator.mapper, 'D'));
 }
 
@@ -155,7 +158,7 @@ TEST_F(stacks, go_on_below_those_of_the_kernel)
 		const char *user = functions_at(row, "user_stack");
 		bool unmaps = strstr(kernel, "sys_munmap");
 
-		if (strncmp(json_text(row, "type"), "rwsem", strlen("rwsem")) ||
+		if (fnmatch("@(rwsem:?|rt-mutex)", json_text(row, "type"), FNM_EXTMATCH) ||
 		    !(unmaps || strstr(kernel, "mmap_pgoff")))
 			continue;
 		EXPECT_SAYS(user, "^_*%suse_buffer < run_printer",
@@ -173,7 +176,7 @@ TEST_F(stacks, a_user_lock_keeps_the_kernel_locks_inside_it)
 	json_object *result = capture_result(reader);
 
 	EXPECT_EQ(waits, rows_waits(result, "comm=porter type=futex"));
-	EXPECT_GT(rows_waits(result, "comm=porter type=rwsem:R"), 0);
+	EXPECT_GT(rows_waits(result, "comm=porter type=%s:R", RWSEM), 0);
 }
 
 TEST_F(stacks, a_32_bit_program_is_named_as_unseen)
