@@ -10,6 +10,7 @@
 #include <linux/uaccess.h>
 
 #include "arch/user.h"
+#include "compat/compat.h"
 #include "key/id.h"
 
 struct lockstat_view {
@@ -78,7 +79,7 @@ static inline u32 lockstat_view_u32(const struct lockstat_view *view, unsigned l
 static __always_inline u64 lockstat_program_id(const struct task_struct *task)
 {
 	return lockstat_mix(READ_ONCE(task->group_leader)->start_time,
-			    (u64)task->self_exec_id << 32 | task->tgid) |
+			    (u64)task_exec_id(task) << 32 | task->tgid) |
 	       1;
 }
 

@@ -100,6 +100,13 @@ static inline long lockstat_compat_ioctl(struct file *file, unsigned int number,
 #define mmap_lock mmap_sem
 #endif
 
+/* RHEL 8 moved it to keep its ABI. That extension is freed with the task. */
+#ifdef HAVE_TASK_EXEC_ID
+#define task_exec_id(task) ((task)->self_exec_id)
+#else
+#define task_exec_id(task) ((task)->task_struct_rh->self_exec_id)
+#endif
+
 /* 5.8 */
 #ifndef HAVE_MMAP_LOCK_H
 #define mmap_read_trylock(mm) down_read_trylock(&(mm)->mmap_lock)
