@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* /dev/lockstat, as include/uapi/lockstat.h describes it. */
+#include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
@@ -49,6 +50,7 @@ struct client {
 	struct lockstat_opener opener;
 	struct mutex lock; /* @request, @account, and the filling of @outbox */
 	union request request; /* too large for the stack, by Ubuntu's CONFIG_FRAME_WARN */
+	struct lockstat_gift gift; /* of @request */
 	struct lockstat_account account;
 	struct lockstat_outbox outbox;
 };
@@ -255,13 +257,24 @@ static int do_unwinder(struct client *client, union request *request)
 {
 	struct lockstat_capture *capture = client->account.capture;
 	struct lockstat_unwinder *unwinder = &request->unwinder;
+	struct file *file;
+	int fd;
 
 	if (unwinder->flags || unwinder->reserved)
 		return -EINVAL;
 	if (!capture || !capture->user_stacks)
 		return -ENODATA;
-	unwinder->fd = lockstat_unwinder_open(capture->user_stacks, &client->opener);
-	return min(unwinder->fd, 0);
+	fd = get_unused_fd_flags(O_CLOEXEC);
+	if (fd < 0)
+		return fd;
+	file = lockstat_unwinder_open(capture->user_stacks, &client->opener);
+	if (IS_ERR(file)) {
+		put_unused_fd(fd);
+		return PTR_ERR(file);
+	}
+	client->gift = (struct lockstat_gift){ file, fd };
+	unwinder->fd = fd;
+	return 0;
 }
 
 static const struct command {
@@ -296,10 +309,13 @@ static int run_command(struct client *client, const struct command *command, u32
 {
 	union request *request = &client->request;
 	int size = lockstat_request_get(request, command->first_size, command->size, arg);
+	int ret;
 
 	if (size < 0)
 		return size;
-	return command->run(client, request) ?: lockstat_request_put(request, size, arg);
+	ret = command->run(client, request) ?: lockstat_request_put(request, size, arg);
+	lockstat_gift_settle(&client->gift, !ret);
+	return ret;
 }
 
 static long device_ioctl(struct file *file, unsigned int number, unsigned long arg)

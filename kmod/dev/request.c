@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/file.h>
 #include <linux/uaccess.h>
 
 #include "compat/compat.h"
@@ -30,4 +31,18 @@ int lockstat_request_put(void *request, u32 size, u32 __user *arg)
 {
 	*(u32 *)request = size;
 	return copy_to_user(arg, request, size) ? -EFAULT : 0;
+}
+
+/* A program that was not told a descriptor could never close it. */
+void lockstat_gift_settle(struct lockstat_gift *gift, bool was_told)
+{
+	if (!gift->file)
+		return;
+	if (was_told) {
+		fd_install(gift->fd, gift->file);
+	} else {
+		put_unused_fd(gift->fd);
+		fput(gift->file);
+	}
+	gift->file = NULL;
 }

@@ -22,11 +22,12 @@ struct unwinder {
 		struct lockstat_verdict verdict;
 	};
 	struct lockstat_paths paths;
+	struct lockstat_gift gifts[LOCKSTAT_SAMPLE_MAPPINGS];
 	u8 stack[LOCKSTAT_SAMPLE_STACK];
 };
 
 /* O_PATH opens nothing, so no filesystem can hold us up, and reading takes the caller's own rights. */
-static int open_path(const struct path *path)
+static int open_path(const struct path *path, struct lockstat_gift *gift)
 {
 	int fd = get_unused_fd_flags(O_CLOEXEC);
 	struct file *file;
@@ -38,7 +39,7 @@ static int open_path(const struct path *path)
 		put_unused_fd(fd);
 		return -1;
 	}
-	fd_install(fd, file);
+	*gift = (struct lockstat_gift){ file, fd };
 	return fd;
 }
 
@@ -71,7 +72,7 @@ static int hand_over_sample(struct unwinder *unwinder)
 	if (copy_to_user(u64_to_user_ptr(sample->stack), unwinder->stack, sample->stack_length))
 		ret = -EFAULT;
 	for (i = 0; !ret && i < sample->nr_mappings; i++)
-		sample->mappings[i].fd = open_path(&unwinder->paths.all[i]);
+		sample->mappings[i].fd = open_path(&unwinder->paths.all[i], &unwinder->gifts[i]);
 	lockstat_paths_put(&unwinder->paths);
 	return ret;
 }
@@ -81,6 +82,7 @@ static int run_request(struct unwinder *unwinder, unsigned int number, u32 __use
 	struct lockstat_outlet *outlet = unwinder->outlet;
 	bool is_sample = number == LOCKSTAT_IOC_SAMPLE;
 	int size, ret = -ESTALE;
+	unsigned int i;
 
 	size = is_sample ? lockstat_request_get(&unwinder->sample, LOCKSTAT_SAMPLE_SIZE_1,
 						sizeof(unwinder->sample), arg) :
@@ -96,7 +98,10 @@ static int run_request(struct unwinder *unwinder, unsigned int number, u32 __use
 	mutex_unlock(&outlet->lock);
 	if (!ret && is_sample)
 		ret = hand_over_sample(unwinder);
-	return ret ?: lockstat_request_put(&unwinder->sample, size, arg);
+	ret = ret ?: lockstat_request_put(&unwinder->sample, size, arg);
+	for (i = 0; i < ARRAY_SIZE(unwinder->gifts); i++)
+		lockstat_gift_settle(&unwinder->gifts[i], !ret);
+	return ret;
 }
 
 static long unwinder_ioctl(struct file *file, unsigned int number, unsigned long arg)
@@ -158,15 +163,15 @@ static const struct file_operations unwinder_operations = {
 	.poll = unwinder_poll,
 };
 
-int lockstat_unwinder_open(struct lockstat_user_stacks *stacks,
-			   const struct lockstat_opener *opener)
+struct file *lockstat_unwinder_open(struct lockstat_user_stacks *stacks,
+				    const struct lockstat_opener *opener)
 {
 	struct lockstat_outlet *outlet = stacks->samples->outlet;
 	struct unwinder *unwinder = lockstat_alloc(sizeof(*unwinder));
-	int fd;
+	struct file *file;
 
 	if (!unwinder)
-		return -ENOMEM;
+		return ERR_PTR(-ENOMEM);
 	mutex_init(&unwinder->lock);
 	unwinder->outlet = outlet;
 	unwinder->opener.addresses_hidden = opener->addresses_hidden;
@@ -179,9 +184,8 @@ int lockstat_unwinder_open(struct lockstat_user_stacks *stacks,
 	wake_up_all(&outlet->arrivals);
 	lockstat_user_stacks_resample(stacks);
 
-	fd = anon_inode_getfd("lockstat-unwinder", &unwinder_operations, unwinder,
-			      O_RDWR | O_CLOEXEC);
-	if (fd < 0)
+	file = anon_inode_getfile("lockstat-unwinder", &unwinder_operations, unwinder, O_RDWR);
+	if (IS_ERR(file))
 		close_unwinder(unwinder);
-	return fd;
+	return file;
 }

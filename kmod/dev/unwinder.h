@@ -5,8 +5,7 @@
 #include "app/user_stacks.h"
 #include "key/address.h"
 
-/* Returns a file descriptor, or an error. */
-int lockstat_unwinder_open(struct lockstat_user_stacks *stacks,
-			   const struct lockstat_opener *opener);
+struct file *lockstat_unwinder_open(struct lockstat_user_stacks *stacks,
+				    const struct lockstat_opener *opener);
 
 #endif

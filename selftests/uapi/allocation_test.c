@@ -260,7 +260,7 @@ static int try_unwinder(FIXTURE_DATA(allocation) * self)
 	config.max_objects = 4;
 	error = device_ioctl(self->fd, LOCKSTAT_IOC_CONFIGURE, &config) ?:
 			device_ioctl(self->fd, LOCKSTAT_IOC_UNWINDER, &unwinder);
-	if (unwinder.fd > 0)
+	if (!error)
 		close(unwinder.fd);
 	return error;
 }
@@ -268,6 +268,8 @@ static int try_unwinder(FIXTURE_DATA(allocation) * self)
 static void check_unwinder_opens(FIXTURE_DATA(allocation) * self, int error)
 {
 	REQUIRE(!try_unwinder(self));
+	/* A refusal must leave no descriptor open. */
+	REQUIRE(system("ls -l /proc/$PPID/fd | grep -q lockstat-unwinder"));
 }
 
 TEST_F(allocation, user_locks_and_their_unwinder)
