@@ -12,9 +12,9 @@
 
 /* Attached in this order and detached in reverse, so that no waiter's death goes unseen. */
 static const struct lockstat_event_source *const sources[] = {
-	&lockstat_task_source,	    &lockstat_contention_source, &lockstat_release_source,
-	&lockstat_waker_source,	    &lockstat_lockdep_source,	 &lockstat_switch_source,
-	&lockstat_user_lock_source,
+	&lockstat_task_source,	&lockstat_contention_source, &lockstat_release_source,
+	&lockstat_waker_source, &lockstat_lockdep_source,    &lockstat_switch_source,
+	&lockstat_sleep_source, &lockstat_user_lock_source,
 };
 
 #define NR_SOURCES ARRAY_SIZE(sources)

@@ -11,7 +11,7 @@ struct lockstat_capture;
 
 /**
  * struct lockstat_event_source - a way to learn what the kernel is doing
- * @flag: the LOCKSTAT_CONFIG_* bit with which a capture asks for it. With none, it is
+ * @flag: the LOCKSTAT_CONFIG_* bits by any of which a capture asks for it. With none, it is
  *	attached while any capture runs.
  * @keys: the LOCKSTAT_KEY_* bits that only it can fill in. A capture that does not ask
  *	for the source is refused them.
@@ -56,6 +56,7 @@ extern const struct lockstat_event_source lockstat_release_source;
 extern const struct lockstat_event_source lockstat_waker_source;
 extern const struct lockstat_event_source lockstat_lockdep_source;
 extern const struct lockstat_event_source lockstat_switch_source;
+extern const struct lockstat_event_source lockstat_sleep_source;
 extern const struct lockstat_event_source lockstat_user_lock_source;
 
 #endif

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * What tasks do when they wait for no lock: how long they run, and where else they sleep
- * uninterruptibly. The handler runs for every context switch, with the run queue locked.
+ * uninterruptibly. The handler runs for every context switch, with the run queue locked. It serves
+ * user locks too, since a second probe would nearly double what a switch pays.
  */
 #include <linux/smp.h>
 
@@ -10,6 +11,7 @@
 #include "compat/compat.h"
 #include "key/owner.h"
 #include "source/source.h"
+#include "source/user_locks.h"
 #include "wait/sleeps.h"
 
 #define READ_TRIES 1000
@@ -25,6 +27,8 @@ struct stint {
 };
 
 static DEFINE_PER_CPU(struct stint, stints);
+/* Otherwise the stints are out of date. */
+static bool follows_sleeps;
 
 static __always_inline void charge(struct task_struct *task, u64 ns)
 {
@@ -60,16 +64,16 @@ static __always_inline bool sleeps_uninterruptibly(struct task_struct *task)
 	return (task_raw_state(task) & TASK_IDLE) == TASK_UNINTERRUPTIBLE;
 }
 
-/* To captures of the whole machine, one task's time is as good as another's. */
-static __always_inline bool stint_goes_on(struct task_struct *previous, struct task_struct *next)
+/*
+ * To captures of the whole machine, one task's time is as good as another's. The last two are both
+ * nearly always zero, and share a branch.
+ */
+static __always_inline bool is_uneventful(struct task_struct *previous, struct task_struct *next)
 {
-	return __this_cpu_read(stints.task) == previous && !is_idle_task(next) &&
-	       !READ_ONCE(lockstat_running.sleeps_are_scoped);
-}
-
-static __always_inline bool may_be_in_bed(struct task_struct *task)
-{
-	return unlikely(atomic_read(lockstat_sleepers_like(task)));
+	return !sleeps_uninterruptibly(previous) && __this_cpu_read(stints.task) == previous &&
+	       !is_idle_task(next) &&
+	       !(READ_ONCE(lockstat_running.sleeps_are_scoped) |
+		 atomic_read(lockstat_sleepers_like(next)));
 }
 
 static noinline void note_switch(bool preempted, struct task_struct *previous,
@@ -78,18 +82,37 @@ static noinline void note_switch(bool preempted, struct task_struct *previous,
 	end_stint(previous, next);
 	if (!preempted && sleeps_uninterruptibly(previous))
 		lockstat_sleep_begin(__builtin_frame_address(0));
-	if (may_be_in_bed(next))
+	if (unlikely(atomic_read(lockstat_sleepers_like(next))))
 		lockstat_sleep_end(next);
 }
 
+static __always_inline void follow_sleeps(bool preempted, struct task_struct *previous,
+					  struct task_struct *next)
+{
+	if (is_uneventful(previous, next))
+		__this_cpu_write(stints.task, next);
+	else
+		note_switch(preempted, previous, next);
+}
+
+static noinline void follow_both(bool was_interruptible, bool preempted,
+				 struct task_struct *previous, struct task_struct *next)
+{
+	follow_sleeps(preempted, previous, next);
+	if (READ_ONCE(lockstat_running.with_user_locks))
+		lockstat_user_locks_switch(was_interruptible, preempted, previous, next);
+}
+
+/* Each call is the last step, and the tasks keep their places, so that no register is moved. */
 static __always_inline void on_switch(bool preempted, struct task_struct *previous,
 				      struct task_struct *next, bool was_interruptible)
 {
-	if (sleeps_uninterruptibly(previous) || !stint_goes_on(previous, next) ||
-	    may_be_in_bed(next))
-		note_switch(preempted, previous, next);
+	if (!((unsigned long)previous->mm | (unsigned long)next->mm))
+		follow_sleeps(preempted, previous, next);
+	else if (READ_ONCE(follows_sleeps))
+		follow_both(was_interruptible, preempted, previous, next);
 	else
-		__this_cpu_write(stints.task, next);
+		lockstat_user_locks_switch(was_interruptible, preempted, previous, next);
 }
 DEFINE_SWITCH_HANDLER(on_switch)
 
@@ -141,8 +164,19 @@ static void begin_stint(void *unused)
  */
 static int attach(void)
 {
+	int ret = lockstat_sleeps_open();
+
+	if (ret)
+		return ret;
+	WRITE_ONCE(follows_sleeps, true);
 	on_each_cpu(begin_stint, NULL, true);
-	return lockstat_sleeps_open();
+	return 0;
+}
+
+static void detach(void)
+{
+	WRITE_ONCE(follows_sleeps, false);
+	lockstat_sleeps_close();
 }
 
 static const struct lockstat_hook hooks[] = {
@@ -151,6 +185,11 @@ static const struct lockstat_hook hooks[] = {
 };
 
 const struct lockstat_event_source lockstat_switch_source = {
+	.flag = LOCKSTAT_CONFIG_SLEEPS | LOCKSTAT_CONFIG_USER_LOCKS,
+	.hooks = hooks,
+};
+
+const struct lockstat_event_source lockstat_sleep_source = {
 	.flag = LOCKSTAT_CONFIG_SLEEPS,
 	.terms.refused_keys =
 		LOCKSTAT_KEY_LOCK | LOCKSTAT_KEY_NAME | LOCKSTAT_KEY_OBJECT | LOCKSTAT_OWNER_KEYS,
@@ -160,9 +199,8 @@ const struct lockstat_event_source lockstat_switch_source = {
 	.terms.refuses_types = true,
 	.terms.refuses_locks = true,
 	.terms.replaces_contention = true,
-	.hooks = hooks,
 	.attach = attach,
-	.detach = lockstat_sleeps_close,
+	.detach = detach,
 	.bytes = lockstat_sleeps_bytes,
 	.cpu_ns = cpu_ns,
 };

@@ -8,6 +8,7 @@
 #include "key/context.h"
 #include "source/source.h"
 #include "source/unlocks.h"
+#include "source/user_locks.h"
 #include "wait/user_waits.h"
 
 static DEFINE_PER_CPU(u16, stack_guess);
@@ -41,8 +42,8 @@ static __always_inline void end_waits(struct task_struct *task)
 	}
 }
 
-static __always_inline void on_switch(bool preempted, struct task_struct *previous,
-				      struct task_struct *next, bool was_interruptible)
+void lockstat_user_locks_switch(bool was_interruptible, bool preempted,
+				struct task_struct *previous, struct task_struct *next)
 {
 	struct lockstat_request request __uninitialized;
 
@@ -52,7 +53,6 @@ static __always_inline void on_switch(bool preempted, struct task_struct *previo
 	if (next->mm)
 		end_waits(next);
 }
-DEFINE_SWITCH_HANDLER(on_switch)
 
 /* Any call may close a file, and so may an exit. */
 static noinline bool releases_file_lock(unsigned long *origin)
@@ -111,7 +111,6 @@ static void on_waking(void *unused, struct task_struct *task)
 }
 
 static const struct lockstat_hook hooks[] = {
-	LOCKSTAT_HOOK(sched_switch, SWITCH_HANDLER(on_switch)),
 	LOCKSTAT_HOOK(sched_waking, on_waking),
 	{},
 };
