@@ -2,7 +2,8 @@
 /*
  * deserters SEED ADDRESS: starts processes with a thread asleep on each kind of user lock, and has
  * each meet another fate meanwhile. Each waits exactly once for a mutex at ADDRESS, and at least once
- * for each kind of file lock. It prints how many processes there were.
+ * for each kind of file lock. It prints how many processes there were, and how often the kernel
+ * says that the mutex's waiters slept beyond that once, as after a spurious wake-up.
  *
  * Its files go in the current directory. It deletes its own executable, so run a copy.
  */
@@ -46,6 +47,8 @@ static unsigned int seed;
 /* Its lock is the first process's. The other file has the shared mutex too. */
 static int posix_file;
 static int held_file, flock_file, ofd_file;
+static long sleeps_before_mutex;
+static long *extra_sleeps; /* shared by all the processes */
 
 /* random() has a lock, which a child may inherit from a thread that it does not have. */
 static int draw(void)
@@ -60,6 +63,10 @@ static void live(void)
 
 static void wait_for_counted_mutex(const struct timespec *unused)
 {
+	struct rusage usage;
+
+	REQUIRE(!getrusage(RUSAGE_THREAD, &usage));
+	__atomic_store_n(&sleeps_before_mutex, usage.ru_nvcsw, __ATOMIC_RELAXED);
 	pthread_mutex_lock(&locks->counted);
 }
 
@@ -220,6 +227,23 @@ static bool is_asleep(const struct waiter *waiter)
 
 	return tid && task_file_matches(tid, "stat", "%*d %*s %c", &state) && state == 'S' &&
 	       task_file_matches(tid, "syscall", "%ld", &call) && call == waiter->call;
+}
+
+static void count_extra_sleeps(pid_t tid)
+{
+	char path[64], line[256];
+	long sleeps = 0;
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/self/task/%d/status", tid);
+	file = fopen(path, "r");
+	REQUIRE(file);
+	while (fgets(line, sizeof(line), file) &&
+	       sscanf(line, "voluntary_ctxt_switches: %ld", &sleeps) != 1)
+		;
+	fclose(file);
+	REQUIRE(sleeps > sleeps_before_mutex);
+	__atomic_add_fetch(extra_sleeps, sleeps - sleeps_before_mutex - 1, __ATOMIC_RELAXED);
 }
 
 static void *map(void *address, size_t size, int flags, int fd)
@@ -424,11 +448,12 @@ static pid_t start_deserter(const struct fate *fate)
 	signal(SIGABRT, _exit);
 	hold_locks(fate->name);
 	start_waiters();
+	live();
+	count_extra_sleeps(waiters[0].tid);
 	signal(SIGABRT, SIG_DFL);
 	/* The C library has its say before it aborts. */
 	if (fate->may_crash)
 		close(STDERR_FILENO);
-	live();
 	fate->befall();
 	end_soon(NULL);
 	abort();
@@ -456,6 +481,7 @@ int main(int argc, char **argv)
 	seed = atoi(argv[1]);
 	locks = (void *)strtoul(argv[2], NULL, 0);
 	REQUIRE(!setrlimit(RLIMIT_CORE, &(struct rlimit){}) && !prctl(PR_SET_CHILD_SUBREAPER, 1));
+	extra_sleeps = map(NULL, PAGE, MAP_SHARED | MAP_ANONYMOUS, -1);
 	posix_file = open("posix", O_RDWR | O_CREAT, 0600);
 	REQUIRE(!lockf(posix_file, F_TLOCK, 0));
 
@@ -467,6 +493,6 @@ int main(int argc, char **argv)
 		await_deserter(&fates[i], pids[i]);
 	while (wait(NULL) > 0)
 		;
-	printf("%zu\n", ARRAY_SIZE(fates));
+	printf("%zu %ld\n", ARRAY_SIZE(fates), *extra_sleeps);
 	return 0;
 }
