@@ -5,10 +5,19 @@
 struct lockstat_running lockstat_running __read_mostly;
 
 static unsigned long taken_indexes;
+/* A capture takes its index some time before its run begins. */
+static unsigned int nr_begun;
 
+/* A wait that the caller begins afterwards is counted by each of them. */
 unsigned int lockstat_nr_running(void)
 {
-	return hweight_long(READ_ONCE(taken_indexes));
+	return smp_load_acquire(&nr_begun); /* see tell_nr_running() */
+}
+
+static void tell_nr_running(void)
+{
+	/* Whoever sees a run told sees its epoch. */
+	smp_store_release(&nr_begun, hweight_long(taken_indexes));
 }
 
 /* For a private capture. Returns -EBUSY if there is none. */
@@ -28,7 +37,9 @@ void lockstat_running_set(unsigned int index, struct lockstat_capture *capture)
 	u32 plain_needs = 0, depth = 1; /* a handler may see a stopped capture's needs with it */
 
 	rcu_assign_pointer(lockstat_running.captures[index], capture);
-	assign_bit(index, &taken_indexes, capture);
+	__assign_bit(index, &taken_indexes, capture);
+	if (!capture)
+		tell_nr_running();
 
 	for (index = 0; index < LOCKSTAT_MAX_CAPTURES; index++) {
 		capture = rcu_dereference_protected(lockstat_running.captures[index], true);
@@ -76,4 +87,5 @@ void lockstat_running_begin_run(struct lockstat_capture *capture)
 	WRITE_ONCE(capture->first_epoch, epoch);
 	/* A handler that sees the new epoch sees what the capture needs. */
 	smp_store_release(&lockstat_running.epoch, epoch);
+	tell_nr_running();
 }

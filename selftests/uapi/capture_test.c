@@ -6,6 +6,8 @@
 #define PRIVATE LOCKSTAT_CAPTURE_PRIVATE
 #define RACERS 4
 #define RACE_STEPS 60
+#define GENERATIONS 300
+#define STARTS 10
 
 FIXTURE(capture)
 {
@@ -182,6 +184,60 @@ TEST_F(capture, threads_race_on_one_file)
 	ASSERT_EQ(0, known_time_out(5));
 	EXPECT_EQ(5, device_waits(self->fd, 0, 0));
 	EXPECT_EQ(3, device_captures());
+}
+
+static void *wait_once_another_runs(void *captures)
+{
+	int fd = device_open();
+
+	while (device_info(fd).nr_captures == *(unsigned int *)captures)
+		;
+	REQUIRE(!known_time_out(1) && !close(fd));
+	return NULL;
+}
+
+/* Orphans, each the parent of the next, until the descriptor that is returned is closed. */
+static int start_lineage(int generations)
+{
+	int life[2], birth[2];
+	char none;
+
+	REQUIRE(!pipe(life) && !pipe(birth));
+	if (!fork()) {
+		close(life[1]);
+		if (fork())
+			_exit(0);
+		while (--generations && !fork())
+			;
+		close(birth[1]);
+		_exit(read(life[0], &none, 1));
+	}
+	close(birth[1]);
+	REQUIRE(wait(NULL) > 0 && !read(birth[0], &none, 1));
+	return life[1];
+}
+
+/* Looking for our children in a long lineage is what makes the start take its time. */
+TEST_F(capture, is_not_told_as_running_before_it_counts)
+{
+	unsigned int captures = device_captures();
+	int lineage;
+	pthread_t thread;
+
+	/* They would keep the device open beyond this test. */
+	close(self->fd);
+	lineage = start_lineage(GENERATIONS);
+	self->fd = device_open();
+	self->config.flags = LOCKSTAT_CONFIG_CHILDREN;
+	ASSERT_EQ(0, CONFIGURE());
+	for (int start = 0; start < STARTS; start++) {
+		ASSERT_EQ(0, pthread_create(&thread, NULL, wait_once_another_runs, &captures));
+		ASSERT_EQ(0, CONTROL(START));
+		pthread_join(thread, NULL);
+		ASSERT_EQ(0, CONTROL(STOP));
+	}
+	EXPECT_EQ(STARTS, device_waits(self->fd, 0, 0));
+	close(lineage);
 }
 
 static void *make_waits(void *done)
