@@ -2,8 +2,8 @@
 /* lockstat: which kernel lock is slow, who waits for it, and who holds it. */
 #include <linux/module.h>
 
-#include "capture/stream.h"
 #include "base/workqueue.h"
+#include "capture/stream.h"
 #include "control/control.h"
 #include "control/parking.h"
 #include "dev/departed.h"

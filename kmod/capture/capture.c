@@ -5,8 +5,8 @@
 #include <linux/sizes.h>
 
 #include "app/user_stacks.h"
-#include "capture/capture.h"
 #include "base/memory.h"
+#include "capture/capture.h"
 #include "capture/sharing.h"
 #include "capture/stream.h"
 #include "capture/user_wait.h"

@@ -4,8 +4,8 @@
 #include <linux/sched/signal.h>
 #include <linux/uaccess.h>
 
-#include "capture/filter.h"
 #include "base/memory.h"
+#include "capture/filter.h"
 #include "compat/compat.h"
 #include "key/slab.h"
 #include "key/types.h"

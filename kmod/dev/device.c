@@ -10,8 +10,8 @@
 #include <linux/uaccess.h>
 
 #include "arch/clock.h"
-#include "capture/config.h"
 #include "base/memory.h"
+#include "capture/config.h"
 #include "capture/running.h"
 #include "compat/compat.h"
 #include "control/budget.h"
