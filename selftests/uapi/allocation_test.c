@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each allocation of the load and of a capture's set-up fails in turn, through fail-nth. */
 #include <fcntl.h>
+#include <poll.h>
 #include <sched.h>
+#include <signal.h>
 
 #include "lib/accuracy.h"
+#include "lib/actors.h"
 #include "lib/affinity.h"
 #include "lib/netlink.h"
+#include "lib/shop.h"
 
 #define PRIVATE LOCKSTAT_CAPTURE_PRIVATE
 #define DEBUGFS "/sys/kernel/debug/"
@@ -278,6 +282,71 @@ TEST_F(allocation, user_locks_and_their_unwinder)
 		SKIP(return, NO_INJECTION);
 	text_write(DEVICE_MEMORY_LIMIT, "256");
 	EXPECT_LT(0, fail_in_turn(self, try_unwinder, check_unwinder_opens));
+}
+
+static struct lockstat_sample sample;
+static int sample_source = -1, free_descriptor;
+static struct shop shop;
+
+static int lowest_free_descriptor(void)
+{
+	int fd = dup(STDERR_FILENO);
+
+	REQUIRE(fd >= 0 && !close(fd));
+	return fd;
+}
+
+/* A new unwinder gets the stacks that had no verdict, once a stop and a continue repeat the wait. */
+static void await_sample(int device)
+{
+	struct lockstat_unwinder request = { .size = sizeof(request) };
+
+	close(sample_source);
+	REQUIRE(!device_ioctl(device, LOCKSTAT_IOC_UNWINDER, &request));
+	sample_source = request.fd;
+	REQUIRE(!kill(shop.pid, SIGSTOP));
+	await_state(shop.pid, 'T');
+	REQUIRE(!kill(shop.pid, SIGCONT));
+	REQUIRE(poll(&(struct pollfd){ sample_source, POLLIN }, 1, -1) == 1);
+}
+
+static int try_sample(FIXTURE_DATA(allocation) * self)
+{
+	static __u64 stack[LOCKSTAT_SAMPLE_STACK / sizeof(__u64)];
+
+	sample = (struct lockstat_sample){ .size = sizeof(sample), .stack = (unsigned long)stack };
+	return device_ioctl(sample_source, LOCKSTAT_IOC_SAMPLE, &sample);
+}
+
+static void check_told_of_each_file(FIXTURE_DATA(allocation) * self, int error)
+{
+	REQUIRE(error || sample.nr_mappings);
+	for (__u32 i = 0; !error && i < sample.nr_mappings; i++)
+		REQUIRE(sample.mappings[i].fd == -1 || !close(sample.mappings[i].fd));
+	REQUIRE(lowest_free_descriptor() == free_descriptor);
+	await_sample(self->fd);
+}
+
+TEST_F(allocation, sample)
+{
+	struct lockstat_config config = device_config(LOCKSTAT_KEY_LOCK, 4);
+
+	if (!can_inject())
+		SKIP(return, NO_INJECTION);
+	text_write(DEVICE_MEMORY_LIMIT, "256");
+	shop = shop_start(SHOP, "damage", "0");
+	config.flags = LOCKSTAT_CONFIG_USER_LOCKS;
+	config.max_objects = 4;
+	config.processes = DEVICE_LIST(&shop.pid, 1);
+	ASSERT_EQ(0, device_ioctl(self->fd, LOCKSTAT_IOC_CONFIGURE, &config));
+	ASSERT_EQ(0, device_control(self->fd, LOCKSTAT_IOC_START, PRIVATE));
+	shop_play(&shop);
+	await_sample(self->fd);
+	free_descriptor = lowest_free_descriptor();
+	/* A file that cannot be opened is only left out. */
+	EXPECT_EQ(0, fail_in_turn(self, try_sample, check_told_of_each_file));
+	close(sample_source);
+	shop_end(&shop);
 }
 
 static int try_start(FIXTURE_DATA(allocation) * self)
