@@ -51,14 +51,14 @@ cli/example: ../docs/example.c
 # Without lib/module.o, which refuses to run beside a lockstat that it did not load.
 torture/mayflies: torture/mayflies.c lib/mount.o
 torture/swarm: torture/swarm.c lib/facts.o lib/field.o lib/known.o
-torture/deserters: torture/deserters.c
+torture/deserters: torture/deserters.c lib/task_files.h
 torture/deserters torture/mayflies torture/swarm:
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter-out %.h,$^)
 
 programs/shop/shop-pie: FORM := -fPIE -pie
 programs/shop/shop-fixed: FORM := -fno-PIE -no-pie
 programs/shop/shop-32: FORM := -m32
-$(SHOPS): $(wildcard programs/shop/*.[ch]) lib/require.h
+$(SHOPS): $(wildcard programs/shop/*.[ch]) lib/require.h lib/task_files.h
 	$(CC) $(CPPFLAGS) -Wall -O2 -g -fomit-frame-pointer -pthread $(FORM) -o $@ $(filter %.c,$^)
 
 # With BTF, the locks in their own structs would get names like those of the known locks.

@@ -22,7 +22,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "lib/require.h"
+#include "lib/task_files.h"
 
 #define LONGEST_LIFE_US 60000
 #define LONGEST_PATIENCE_NS 40000000
@@ -231,17 +231,8 @@ static bool is_asleep(const struct waiter *waiter)
 
 static void count_extra_sleeps(pid_t tid)
 {
-	char path[64], line[256];
-	long sleeps = 0;
-	FILE *file;
+	long sleeps = sleeps_of(tid);
 
-	snprintf(path, sizeof(path), "/proc/self/task/%d/status", tid);
-	file = fopen(path, "r");
-	REQUIRE(file);
-	while (fgets(line, sizeof(line), file) &&
-	       sscanf(line, "voluntary_ctxt_switches: %ld", &sleeps) != 1)
-		;
-	fclose(file);
 	REQUIRE(sleeps > sleeps_before_mutex);
 	__atomic_add_fetch(extra_sleeps, sleeps - sleeps_before_mutex - 1, __ATOMIC_RELAXED);
 }

@@ -76,34 +76,11 @@ pid_t start_process(const char *name, void *(*body)(void *), void *argument)
 	_exit(0);
 }
 
-/* It does not allocate, as the caller may hold malloc()'s lock. */
-static const char *read_task_file(pid_t tid, const char *name, char *text, size_t size)
-{
-	ssize_t length;
-	int fd;
-
-	snprintf(text, size, "/proc/%d/%s", tid, name);
-	fd = open(text, O_RDONLY);
-	length = read(fd, text, size - 1);
-	REQUIRE(length > 0 && !close(fd));
-	text[length] = '\0';
-	return text;
-}
-
 static bool file_has(pid_t tid, const char *name, const char *part)
 {
 	char text[128];
 
 	return strstr(read_task_file(tid, name, text, sizeof(text)), part);
-}
-
-long sleeps_of(pid_t tid)
-{
-	static const char label[] = "\nvoluntary_ctxt_switches:";
-	char text[4096];
-
-	return atol(strstr(read_task_file(tid, "status", text, sizeof(text)), label) +
-		    strlen(label));
 }
 
 /* A task's state changes before it leaves its CPU, and its call is shown only after. */

@@ -11,7 +11,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "lib/require.h"
+#include "lib/task_files.h"
 
 /* It keeps its name and its frame. */
 #define FRAME __attribute__((noipa, optimize("no-optimize-sibling-calls")))
@@ -26,7 +26,6 @@ void *shared_page(void);
 pthread_t start_thread(const char *name, void *(*body)(void *), void *argument);
 /* The child dies with the shop. */
 pid_t start_process(const char *name, void *(*body)(void *), void *argument);
-long sleeps_of(pid_t tid);
 void await_sleep(pid_t tid);
 void await_cue(void);
 /* Prints a line that the test waits for. */
