@@ -119,7 +119,8 @@ TEST_F(source, live_patch_on_a_slow_path)
 	module_unload("rival");
 
 	EXPECT_EQ(3, rows_waits(result, "symbol=known_mutex"));
-	EXPECT_EQ(probes ? 0 : 2, rows_waits(result, "symbol=known_semaphore"));
+	/* A spin for the lock inside it, at the same address, is then a wait of its own. */
+	EXPECT_EQ(probes ? 0 : 2, rows_waits(result, "symbol=known_semaphore type=semaphore"));
 	EXPECT_EQ(probes, !!strstr(reader->err, "semaphore"));
 	EXPECT_EQ(probes, !!strstr(reader->err, "live patch"));
 	EXPECT_EQ(probes, !!strstr(reader_run("info")->out, "live patch"));
