@@ -95,12 +95,21 @@ bool reader_has_exited(const struct reader *reader)
 	return info.si_pid;
 }
 
+/* The captures of a killed reader may end later than it, if it had just forked a deputy. */
+static bool has_risen(unsigned int *captures)
+{
+	unsigned int before = *captures;
+
+	*captures = device_captures();
+	return *captures > before;
+}
+
 struct reader *reader_start(const char *format, ...)
 {
 	unsigned int captures = device_captures();
 	struct reader *reader = reader_spawn("%s", FORMATTED(format));
 
-	WAIT_UNTIL(device_captures() > captures || reader_has_exited(reader));
+	WAIT_UNTIL(has_risen(&captures) || reader_has_exited(reader));
 	if (reader_has_exited(reader))
 		reader_failed(reader_wait(reader), "ended too soon");
 	return reader;
