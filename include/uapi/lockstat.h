@@ -971,6 +971,7 @@ struct lockstat_mapping {
  *
  * It fails with EAGAIN if there is no sample, with EINPROGRESS if one is on its way, and with
  * ESTALE if the capture is gone or has a newer unwinder. The caller's process is never sampled.
+ * A sample may be dropped on its way, so EAGAIN can follow a poll() that found the file readable.
  */
 struct lockstat_sample {
 	__u32 size;

@@ -100,15 +100,20 @@ static void add_mapping_at(struct lockstat_kept_sample *kept, unsigned long addr
 	path_get(&kept->paths[kept->sample.nr_mappings++]);
 }
 
-static void find_mappings(struct lockstat_kept_sample *kept)
+static void find_mappings(struct lockstat_samples *samples, struct lockstat_kept_sample *kept)
 {
 	size_t i;
 
+	if (!lock_memory(samples, kept)) {
+		lockstat_user_stack_want_sample(samples->stacks, kept->sample.id);
+		return;
+	}
 	add_mapping_at(kept, kept->sample.ip);
 	/* Its variables name locks, even in a thread that runs only a library's code. */
 	add_mapping_at(kept, kept->mm->start_code);
 	for (i = 0; i < kept->sample.stack_length / sizeof(long); i++)
 		add_mapping_at(kept, kept->stack[i]);
+	mmap_read_unlock(kept->mm);
 }
 
 /* Returns false if the next sample is not there yet. */
@@ -120,12 +125,8 @@ static bool map_next(struct lockstat_samples *samples)
 		return false;
 	__set_current_state(TASK_RUNNING);
 
-	if (lock_memory(samples, kept)) {
-		find_mappings(kept);
-		mmap_read_unlock(kept->mm);
-	} else {
-		lockstat_user_stack_want_sample(samples->stacks, kept->sample.id);
-	}
+	if (kept->sample.id)
+		find_mappings(samples, kept);
 	let_go_of(kept->mm);
 	WRITE_ONCE(kept->is_filled, false);
 	smp_store_release(&samples->mapped, samples->mapped + 1); /* after all of that */

@@ -90,37 +90,37 @@ static struct lockstat_kept_sample *take_place(struct lockstat_samples *samples,
 
 	do {
 		next = READ_ONCE(samples->next);
-		/* See lockstat_samples_take_oldest(). It may have passed our @next. */
+		/* See free_oldest(). It may have passed our @next. */
 		if ((s32)(next - smp_load_acquire(&samples->oldest)) >= room)
 			return NULL;
 	} while (cmpxchg(&samples->next, next, next + 1) != next);
 	return lockstat_sample_at(samples, next);
 }
 
-/* Returns false if it must wait for another time. */
-bool lockstat_samples_add(struct lockstat_samples *samples, u32 id, u32 length,
-			  const struct lockstat_view *view, const struct lockstat_request *request)
+/* Returns NULL if it must wait for another time. Otherwise lockstat_samples_pass_on() must follow. */
+struct lockstat_kept_sample *lockstat_samples_fill(struct lockstat_samples *samples, u32 length,
+						   const struct lockstat_view *view,
+						   const struct lockstat_request *request)
 {
 	bool is_futex = request->occasion == LOCKSTAT_AT_FUTEX_WAIT;
-	struct pt_regs *regs = task_pt_regs(view->task);
+	struct pt_regs regs = *task_pt_regs(view->task); /* another task may change its own */
 	struct lockstat_kept_sample *kept;
 	struct lockstat_sample *sample;
 
 	if (READ_ONCE(samples->unwinder) < 0)
-		return false;
+		return NULL;
 	/* A futex has not even a type without its sample, so others get only half the ring. */
 	kept = take_place(samples, is_futex ? LOCKSTAT_NR_SAMPLES : LOCKSTAT_NR_SAMPLES / 2);
 	if (!kept)
-		return false;
+		return NULL;
 
 	sample = &kept->sample;
 	memset(sample, 0, sizeof(*sample));
-	sample->id = id;
 	sample->occasion = request->occasion;
 	sample->process = lockstat_program_id(view->task);
-	sample->ip = instruction_pointer(regs);
-	sample->sp = user_stack_pointer(regs);
-	sample->nr_registers = lockstat_copy_registers(sample->registers, regs);
+	sample->ip = instruction_pointer(&regs);
+	sample->sp = user_stack_pointer(&regs);
+	sample->nr_registers = lockstat_copy_registers(sample->registers, &regs);
 	sample->stack_length = lockstat_view_copy(view, kept->stack, sample->sp,
 						  min(length, samples->length) / sizeof(long)) *
 			       sizeof(long);
@@ -136,15 +136,39 @@ bool lockstat_samples_add(struct lockstat_samples *samples, u32 id, u32 length,
 
 	mmget(view->mm);
 	kept->mm = view->mm;
+	return kept;
+}
+
+/* With an @id of 0 it is of no stack, and only goes round to free its place. */
+void lockstat_samples_pass_on(struct lockstat_samples *samples, struct lockstat_kept_sample *kept,
+			      u32 id)
+{
+	kept->sample.id = id;
 	smp_store_release(&kept->is_filled, true); /* see map_next() */
 	irq_work_queue(&samples->kick);
-	return true;
+}
+
+static void free_oldest(struct lockstat_samples *samples)
+{
+	/* Our use of it comes before the next handler's filling. */
+	smp_store_release(&samples->oldest, samples->oldest + 1);
+}
+
+/* Even one of no stack counts, or whoever was told that it is on its way would wait for ever. */
+bool lockstat_samples_have_arrived(const struct lockstat_samples *samples)
+{
+	return samples->oldest != smp_load_acquire(&samples->mapped); /* see map_next() */
 }
 
 struct lockstat_kept_sample *lockstat_samples_oldest(struct lockstat_samples *samples)
 {
-	if (samples->oldest != smp_load_acquire(&samples->mapped)) /* see map_next() */
-		return lockstat_sample_at(samples, samples->oldest);
+	while (lockstat_samples_have_arrived(samples)) {
+		struct lockstat_kept_sample *kept = lockstat_sample_at(samples, samples->oldest);
+
+		if (kept->sample.id)
+			return kept;
+		free_oldest(samples);
+	}
 	return ERR_PTR(samples->oldest == READ_ONCE(samples->next) ? -EAGAIN : -EINPROGRESS);
 }
 
@@ -155,8 +179,7 @@ void lockstat_samples_take_oldest(struct lockstat_samples *samples, struct locks
 
 	paths->count = kept->sample.nr_mappings;
 	memcpy(paths->all, kept->paths, paths->count * sizeof(*paths->all));
-	/* Our use of it comes before the next handler's filling. */
-	smp_store_release(&samples->oldest, samples->oldest + 1);
+	free_oldest(samples);
 }
 
 void lockstat_paths_put(struct lockstat_paths *paths)

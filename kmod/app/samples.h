@@ -64,12 +64,16 @@ struct lockstat_samples *lockstat_samples_create(struct lockstat_user_stacks *st
 						 struct pid_namespace *ns);
 void lockstat_samples_destroy(struct lockstat_samples *samples);
 size_t lockstat_samples_bytes(const struct lockstat_samples *samples);
-bool lockstat_samples_add(struct lockstat_samples *samples, u32 id, u32 length,
-			  const struct lockstat_view *view, const struct lockstat_request *request);
+struct lockstat_kept_sample *lockstat_samples_fill(struct lockstat_samples *samples, u32 length,
+						   const struct lockstat_view *view,
+						   const struct lockstat_request *request);
+void lockstat_samples_pass_on(struct lockstat_samples *samples, struct lockstat_kept_sample *kept,
+			      u32 id);
 void lockstat_outlet_put(struct lockstat_outlet *outlet);
 void lockstat_outlet_drain(struct lockstat_outlet *outlet);
 
-/* These two are for whoever holds the outlet's lock. */
+/* These three are for whoever holds the outlet's lock. */
+bool lockstat_samples_have_arrived(const struct lockstat_samples *samples);
 struct lockstat_kept_sample *lockstat_samples_oldest(struct lockstat_samples *samples);
 void lockstat_samples_take_oldest(struct lockstat_samples *samples, struct lockstat_paths *paths);
 

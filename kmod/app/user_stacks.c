@@ -53,6 +53,15 @@ static __always_inline u64 with_id(u64 marks, u32 id)
 	return marks | (u64)id << LOCKSTAT_MAX_RETURNS;
 }
 
+/* Bit N: mark N of @stack, whose id was @id, counts. */
+static __always_inline u64 marks_of(const struct lockstat_user_stack *stack, u32 id)
+{
+	/* See lockstat_user_stacks_judge(). */
+	u64 marks = smp_load_acquire(&stack->marks) ^ with_id(0, id);
+
+	return unlikely(marks & ~MARK_BITS) ? stack->all_marks : marks;
+}
+
 static __always_inline bool matches(const struct lockstat_user_stack *stack, u32 id,
 				    const struct lockstat_view *view, const struct place *place)
 {
@@ -64,11 +73,7 @@ static __always_inline bool matches(const struct lockstat_user_stack *stack, u32
 	    stack->ip != place->ip || stack->occasion != place->occasion)
 		return false;
 
-	/* See lockstat_user_stacks_judge(). */
-	marks = smp_load_acquire(&stack->marks) ^ with_id(0, id);
-	if (unlikely(marks & ~MARK_BITS))
-		marks = stack->all_marks;
-	for (; marks; marks &= marks - 1) {
+	for (marks = marks_of(stack, id); marks; marks &= marks - 1) {
 		unsigned int mark = __ffs(marks);
 
 		if (!lockstat_view_word(view, &word, place->sp + stack->offsets[mark]) ||
@@ -179,15 +184,57 @@ static __always_inline u32 find(struct lockstat_user_stacks *stacks,
 	return id;
 }
 
+static bool is_sample_of(const struct lockstat_kept_sample *kept,
+			 const struct lockstat_user_stack *stack, u32 id)
+{
+	u64 marks;
+
+	for (marks = marks_of(stack, id); marks; marks &= marks - 1) {
+		unsigned int mark = __ffs(marks), offset = READ_ONCE(stack->offsets[mark]);
+
+		if (offset < kept->sample.stack_length &&
+		    kept->stack[offset / sizeof(long)] != stack->words[mark])
+			return false;
+	}
+	return kept->sample.ip == stack->ip;
+}
+
+static bool still_asks(struct task_struct *task, const struct lockstat_request *request)
+{
+	struct lockstat_request now;
+
+	if (request->occasion != LOCKSTAT_AT_FUTEX_WAIT)
+		return true;
+	return lockstat_request_of(&now, task) && now.occasion == request->occasion &&
+	       now.futex == request->futex && now.operation == request->operation &&
+	       now.value == request->value;
+}
+
+/* Another task may be in its next call by now, and that call's stack would name all waits of @id. */
+static bool add_sample(struct lockstat_user_stacks *stacks, u32 id,
+		       const struct lockstat_view *view, const struct lockstat_request *request)
+{
+	const struct lockstat_user_stack *stack = lockstat_user_stack_at(stacks, id);
+	struct lockstat_kept_sample *kept =
+		lockstat_samples_fill(stacks->samples, READ_ONCE(stack->length), view, request);
+	bool is_true;
+
+	if (!kept)
+		return false;
+	is_true =
+		view->is_own || (is_sample_of(kept, stack, id) && still_asks(view->task, request));
+	lockstat_samples_pass_on(stacks->samples, kept, is_true ? id : 0);
+	return is_true;
+}
+
 static noinline void take_sample(struct lockstat_user_stacks *stacks, u32 id,
 				 const struct lockstat_view *view,
 				 const struct lockstat_request *request)
 {
 	struct lockstat_user_stack *stack = lockstat_user_stack_at(stacks, id);
 
-	/* If there is no room, the next wait with this stack tries again. */
-	if (xchg(&stack->wants_sample, false) &&
-	    !lockstat_samples_add(stacks->samples, id, READ_ONCE(stack->length), view, request))
+	/* If it fails, the next wait with this stack tries again. */
+	if (xchg(&stack->wants_sample, false) && !add_sample(stacks, id, view, request))
 		WRITE_ONCE(stack->wants_sample, true);
 }
 

@@ -127,7 +127,7 @@ static __poll_t unwinder_poll(struct file *file, poll_table *table)
 	poll_wait(file, &outlet->arrivals, table);
 	mutex_lock(&outlet->lock);
 	if (outlet->stacks && outlet->unwinder == unwinder)
-		events = IS_ERR(lockstat_samples_oldest(outlet->stacks->samples)) ? 0 : EPOLLIN;
+		events = lockstat_samples_have_arrived(outlet->stacks->samples) ? EPOLLIN : 0;
 	mutex_unlock(&outlet->lock);
 	return events;
 }

@@ -14,6 +14,9 @@
 
 #define PRIVATE LOCKSTAT_CAPTURE_PRIVATE
 #define COPY "/mnt/shop"
+#define LOOKS 5
+#define MAX_IDS 1024
+#define REPEATS 100
 
 static __u64 stack[LOCKSTAT_SAMPLE_STACK / sizeof(__u64)];
 
@@ -137,6 +140,50 @@ TEST_F(unwinder, a_newer_one_gets_the_stacks_that_had_no_verdict)
 		ASSERT_EQ(0, take(newer, &again));
 	} while (again.id != first.id);
 	EXPECT_EQ(first.futex, again.futex);
+}
+
+/* Takes the samples of one listing, with a new unwinder. Returns how many had a known id. */
+static int sample_waiters(int device, __u64 *ip_by_id)
+{
+	struct lockstat_waiters waiters = { .size = sizeof(waiters),
+					    .flags = LOCKSTAT_WAITERS_USER_STACKS };
+	int fd = open_unwinder(device), repeats = 0, error;
+	struct lockstat_sample sample;
+
+	REQUIRE(!device_ioctl(device, LOCKSTAT_IOC_WAITERS, &waiters));
+	while ((error = take(fd, &sample)) != -EAGAIN) {
+		if (error == -EINPROGRESS) {
+			REQUIRE(has_sample(fd));
+			continue;
+		}
+		REQUIRE(!error && sample.id && sample.id < MAX_IDS);
+		for (__u32 i = 0; i < sample.nr_mappings; i++)
+			close(sample.mappings[i].fd);
+		repeats += !!ip_by_id[sample.id];
+		REQUIRE(!ip_by_id[sample.id] || ip_by_id[sample.id] == sample.ip);
+		ip_by_id[sample.id] = sample.ip;
+	}
+	close(fd);
+	return repeats;
+}
+
+/* These waiters are often in their next call by the time that their stack is copied. */
+TEST_F(unwinder, samples_of_one_stack_agree_though_its_tasks_move_on)
+{
+	struct lockstat_config config = device_config(LOCKSTAT_KEY_USER_STACK, 16);
+	struct shop shop = shop_start(SHOP, "buffers", NULL);
+	int device = device_open();
+
+	config.flags = LOCKSTAT_CONFIG_USER_STACKS;
+	shop_play(&shop);
+	for (int repeats = 0; repeats < REPEATS;) {
+		__u64 ip_by_id[MAX_IDS] = {};
+
+		ASSERT_EQ(0, device_ioctl(device, LOCKSTAT_IOC_CONFIGURE, &config));
+		for (int look = 0; look < LOOKS; look++)
+			repeats += sample_waiters(device, ip_by_id);
+	}
+	shop_end(&shop);
 }
 
 TEST_F(unwinder, malformed_verdicts)
