@@ -103,9 +103,9 @@ struct lockstat_kept_sample *lockstat_samples_fill(struct lockstat_samples *samp
 						   const struct lockstat_request *request)
 {
 	bool is_futex = request->occasion == LOCKSTAT_AT_FUTEX_WAIT;
-	struct pt_regs regs = *task_pt_regs(view->task); /* another task may change its own */
 	struct lockstat_kept_sample *kept;
 	struct lockstat_sample *sample;
+	struct pt_regs regs;
 
 	if (READ_ONCE(samples->unwinder) < 0)
 		return NULL;
@@ -114,6 +114,7 @@ struct lockstat_kept_sample *lockstat_samples_fill(struct lockstat_samples *samp
 	if (!kept)
 		return NULL;
 
+	regs = *task_pt_regs(view->task); /* another task may change its own */
 	sample = &kept->sample;
 	memset(sample, 0, sizeof(*sample));
 	sample->occasion = request->occasion;
