@@ -88,6 +88,22 @@ unsigned int device_captures(void)
 	return captures;
 }
 
+int device_open_unwinder(int fd)
+{
+	struct lockstat_unwinder unwinder = { .size = sizeof(unwinder) };
+
+	return device_ioctl(fd, LOCKSTAT_IOC_UNWINDER, &unwinder) ?: unwinder.fd;
+}
+
+int device_take_sample(int unwinder, struct lockstat_sample *sample)
+{
+	static __u64 stack[LOCKSTAT_SAMPLE_STACK / sizeof(__u64)];
+
+	*sample =
+		(struct lockstat_sample){ .size = sizeof(*sample), .stack = (unsigned long)stack };
+	return device_ioctl(unwinder, LOCKSTAT_IOC_SAMPLE, sample);
+}
+
 __u64 device_capture_cost(int fd)
 {
 	struct lockstat_status status = device_status(fd, LOCKSTAT_CAPTURE_PRIVATE);

@@ -46,6 +46,9 @@ int device_start(const struct lockstat_config *config);
 __u64 device_capture_cost(int fd);
 /* How many captures are running. */
 unsigned int device_captures(void);
+/* These two give -errno if they fail. Each sample's stack replaces the last one's. */
+int device_open_unwinder(int fd);
+int device_take_sample(int unwinder, struct lockstat_sample *sample);
 
 struct snapshot snapshot_take(int fd, enum lockstat_capture_id capture, __u32 table, __u32 flags);
 /* Its rows have the @attributes that apply to them. */

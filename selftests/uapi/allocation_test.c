@@ -257,16 +257,13 @@ TEST_F(allocation, configure)
 static int try_unwinder(FIXTURE_DATA(allocation) * self)
 {
 	struct lockstat_config config = device_config(LOCKSTAT_KEY_LOCK, 4);
-	struct lockstat_unwinder unwinder = { .size = sizeof(unwinder) };
-	int error;
+	int unwinder;
 
 	config.flags = LOCKSTAT_CONFIG_USER_LOCKS | LOCKSTAT_CONFIG_USER_STACKS;
 	config.max_objects = 4;
-	error = device_ioctl(self->fd, LOCKSTAT_IOC_CONFIGURE, &config) ?:
-			device_ioctl(self->fd, LOCKSTAT_IOC_UNWINDER, &unwinder);
-	if (!error)
-		close(unwinder.fd);
-	return error;
+	unwinder = device_ioctl(self->fd, LOCKSTAT_IOC_CONFIGURE, &config) ?:
+			   device_open_unwinder(self->fd);
+	return unwinder < 0 ? unwinder : close(unwinder);
 }
 
 static void check_unwinder_opens(FIXTURE_DATA(allocation) * self, int error)
@@ -299,11 +296,9 @@ static int lowest_free_descriptor(void)
 /* A new unwinder gets the stacks that had no verdict, once a stop and a continue repeat the wait. */
 static void await_sample(int device)
 {
-	struct lockstat_unwinder request = { .size = sizeof(request) };
-
 	close(sample_source);
-	REQUIRE(!device_ioctl(device, LOCKSTAT_IOC_UNWINDER, &request));
-	sample_source = request.fd;
+	sample_source = device_open_unwinder(device);
+	REQUIRE(sample_source >= 0);
 	REQUIRE(!kill(shop.pid, SIGSTOP));
 	await_state(shop.pid, 'T');
 	REQUIRE(!kill(shop.pid, SIGCONT));
@@ -312,10 +307,7 @@ static void await_sample(int device)
 
 static int try_sample(FIXTURE_DATA(allocation) * self)
 {
-	static __u64 stack[LOCKSTAT_SAMPLE_STACK / sizeof(__u64)];
-
-	sample = (struct lockstat_sample){ .size = sizeof(sample), .stack = (unsigned long)stack };
-	return device_ioctl(sample_source, LOCKSTAT_IOC_SAMPLE, &sample);
+	return device_take_sample(sample_source, &sample);
 }
 
 static void check_told_of_each_file(FIXTURE_DATA(allocation) * self, int error)

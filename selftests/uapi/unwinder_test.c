@@ -18,28 +18,12 @@
 #define MAX_IDS 1024
 #define REPEATS 100
 
-static __u64 stack[LOCKSTAT_SAMPLE_STACK / sizeof(__u64)];
-
 FIXTURE(unwinder)
 {
 	struct lockstat_config config;
 	struct shop shop;
 	int device, fd;
 };
-
-static int open_unwinder(int device)
-{
-	struct lockstat_unwinder unwinder = { .size = sizeof(unwinder) };
-
-	return device_ioctl(device, LOCKSTAT_IOC_UNWINDER, &unwinder) ?: unwinder.fd;
-}
-
-static int take(int fd, struct lockstat_sample *sample)
-{
-	*sample =
-		(struct lockstat_sample){ .size = sizeof(*sample), .stack = (unsigned long)stack };
-	return device_ioctl(fd, LOCKSTAT_IOC_SAMPLE, sample);
-}
 
 static int judge(int fd, struct lockstat_verdict verdict)
 {
@@ -66,7 +50,7 @@ FIXTURE_SETUP(unwinder)
 	self->config.max_objects = 16;
 	self->config.processes = DEVICE_LIST(&pid, 1);
 	self->device = device_start(&self->config);
-	self->fd = open_unwinder(self->device);
+	self->fd = device_open_unwinder(self->device);
 	ASSERT_LE(0, self->fd);
 }
 
@@ -93,10 +77,10 @@ TEST_F(unwinder, a_sample_has_the_call_and_its_files_and_a_verdict_gives_the_typ
 	struct stat program, mapped;
 	int programs = 0, with_ip = 0;
 
-	EXPECT_EQ(-EAGAIN, take(self->fd, &sample));
+	EXPECT_EQ(-EAGAIN, device_take_sample(self->fd, &sample));
 	shop_play(&self->shop);
 	ASSERT_TRUE(has_sample(self->fd));
-	ASSERT_EQ(0, take(self->fd, &sample));
+	ASSERT_EQ(0, device_take_sample(self->fd, &sample));
 	EXPECT_EQ(self->shop.pid, sample.task.id);
 	EXPECT_EQ(LOCKSTAT_AT_FUTEX_WAIT, sample.occasion);
 	EXPECT_EQ(FUTEX_WAIT, sample.futex_operation);
@@ -129,15 +113,15 @@ TEST_F(unwinder, a_newer_one_gets_the_stacks_that_had_no_verdict)
 
 	shop_play(&self->shop);
 	ASSERT_TRUE(has_sample(self->fd));
-	ASSERT_EQ(0, take(self->fd, &first));
-	newer = open_unwinder(self->device);
+	ASSERT_EQ(0, device_take_sample(self->fd, &first));
+	newer = device_open_unwinder(self->device);
 	/* A stop and a continue make it wait anew. */
 	ASSERT_EQ(0, kill(self->shop.pid, SIGSTOP));
 	await_state(self->shop.pid, 'T');
 	ASSERT_EQ(0, kill(self->shop.pid, SIGCONT));
 	do {
 		ASSERT_TRUE(has_sample(newer));
-		ASSERT_EQ(0, take(newer, &again));
+		ASSERT_EQ(0, device_take_sample(newer, &again));
 	} while (again.id != first.id);
 	EXPECT_EQ(first.futex, again.futex);
 }
@@ -147,11 +131,11 @@ static int sample_waiters(int device, __u64 *ip_by_id)
 {
 	struct lockstat_waiters waiters = { .size = sizeof(waiters),
 					    .flags = LOCKSTAT_WAITERS_USER_STACKS };
-	int fd = open_unwinder(device), repeats = 0, error;
+	int fd = device_open_unwinder(device), repeats = 0, error;
 	struct lockstat_sample sample;
 
 	REQUIRE(!device_ioctl(device, LOCKSTAT_IOC_WAITERS, &waiters));
-	while ((error = take(fd, &sample)) != -EAGAIN) {
+	while ((error = device_take_sample(fd, &sample)) != -EAGAIN) {
 		if (error == -EINPROGRESS) {
 			REQUIRE(has_sample(fd));
 			continue;
@@ -219,7 +203,7 @@ TEST_F(unwinder, malformed_requests)
 	EXPECT_EQ(-ENOTTY, device_ioctl(self->fd, LOCKSTAT_IOC_INFO, &sample));
 	EXPECT_EQ(-EINVAL, device_ioctl(self->fd, LOCKSTAT_IOC_SAMPLE, &sample));
 	EXPECT_EQ(-EFAULT, device_ioctl(self->fd, LOCKSTAT_IOC_SAMPLE, NULL));
-	EXPECT_EQ(-ENODATA, open_unwinder(device_open()));
+	EXPECT_EQ(-ENODATA, device_open_unwinder(device_open()));
 
 	shop_play(&self->shop);
 	ASSERT_TRUE(has_sample(self->fd));
@@ -234,16 +218,16 @@ TEST_F(unwinder, malformed_requests)
 
 TEST_F(unwinder, is_stale_after_a_newer_one_or_its_capture)
 {
-	int newer = open_unwinder(self->device);
+	int newer = device_open_unwinder(self->device);
 	struct pollfd ended = { newer, POLLIN };
 	struct lockstat_sample sample;
 
-	EXPECT_EQ(-ESTALE, take(self->fd, &sample));
-	EXPECT_EQ(-EAGAIN, take(newer, &sample));
+	EXPECT_EQ(-ESTALE, device_take_sample(self->fd, &sample));
+	EXPECT_EQ(-EAGAIN, device_take_sample(newer, &sample));
 	close(self->device);
 	EXPECT_EQ(1, poll(&ended, 1, 30000));
 	EXPECT_EQ(POLLHUP, ended.revents);
-	EXPECT_EQ(-ESTALE, take(newer, &sample));
+	EXPECT_EQ(-ESTALE, device_take_sample(newer, &sample));
 	EXPECT_EQ(-ESTALE, judge(newer, (struct lockstat_verdict){ .id = 1 }));
 }
 
