@@ -15,10 +15,11 @@ hot += $(addprefix object/,block.o catalog.o files.o net.o sketch.o) wait/object
 hot += $(addprefix source/,releases.o switches.o tracepoints.o unlocks.o wrapper.o)
 hot += $(addprefix app/,futexes.o user_stacks.o view.o) hold/user_handover.o wait/user_waits.o
 hot += source/user_locks.o
+hot += $(addprefix arch/,edge.o frame_kinds.o memo.o return_hooks.o stack.o)
 hot += $(addprefix arch/$(SRCARCH)/,$(arch_hot))
 
 cold := main.o base/memory.o base/workqueue.o
-cold += arch/clock.o arch/generation.o $(addprefix arch/$(SRCARCH)/,$(arch_cold))
+cold += arch/clock.o arch/generation.o arch/percpu.o $(addprefix arch/$(SRCARCH)/,$(arch_cold))
 cold += $(addprefix key/,address.o context.o export.o layout.o owner.o slub.o)
 cold += object/cgroups.o object/hierarchy.o object/processes.o hold/stacks.o
 cold += $(addprefix app/,file_locks.o mapper.o samples.o)
@@ -29,7 +30,7 @@ cold += $(addprefix source/,hooks.o lockdep.o probes.o registry.o tasks.o)
 cold += $(addprefix control/,budget.o control.o parking.o)
 cold += $(addprefix dev/,departed.o device.o outbox.o running_stack.o snapshot.o symbol.o)
 cold += $(addprefix dev/,by_name.o request.o unwinder.o waiters.o)
-cold += $(addprefix pmu/,event.o pmu.o suspend.o sysfs.o)
+cold += $(if $(arch_has_counters),$(addprefix pmu/,event.o pmu.o suspend.o sysfs.o))
 
 lockstat-y := $(addprefix kmod/,$(cold) $(hot))
 
@@ -40,6 +41,7 @@ $(if $(namesakes),$(error a cold object would get the flags of the hot $(namesak
 
 ccflags-y := -I$(src)/include -I$(src)/kmod
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
+ccflags-$(arch_has_counters) += -DLOCKSTAT_HAS_COUNTERS
 $(foreach object,$(call flag_names,main.o dev/device.o), \
 	$(eval CFLAGS_$(object) := -DLOCKSTAT_VERSION='"$(shell cat $(src)/VERSION)"'))
 

@@ -2,6 +2,7 @@
 /* lockstat: which kernel lock is slow, who waits for it, and who holds it. */
 #include <linux/module.h>
 
+#include "arch/image.h"
 #include "base/workqueue.h"
 #include "capture/stream.h"
 #include "control/control.h"
@@ -12,7 +13,7 @@
 #include "hold/ledger.h"
 #include "key/context.h"
 #include "key/slab.h"
-#include "pmu/pmu.h"
+#include "pmu/pmus.h"
 #include "source/registry.h"
 #include "wait/slots.h"
 
@@ -24,6 +25,9 @@ static int __init lockstat_init(void)
 {
 	int ret;
 
+	ret = lockstat_image_init();
+	if (ret)
+		return ret;
 	lockstat_clock_init();
 	lockstat_address_init();
 	lockstat_context_init();
@@ -32,7 +36,7 @@ static int __init lockstat_init(void)
 
 	ret = lockstat_workqueue_init();
 	if (ret)
-		return ret;
+		goto err_image;
 	ret = lockstat_slots_init();
 	if (ret)
 		goto err_workqueue;
@@ -76,6 +80,8 @@ err_slots:
 	lockstat_slots_exit();
 err_workqueue:
 	lockstat_workqueue_exit();
+err_image:
+	lockstat_image_exit();
 	return ret;
 }
 
@@ -93,6 +99,7 @@ static void __exit lockstat_exit(void)
 	lockstat_departed_exit();
 	lockstat_slots_exit();
 	lockstat_workqueue_exit();
+	lockstat_image_exit();
 }
 
 module_init(lockstat_init);

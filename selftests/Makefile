@@ -9,8 +9,19 @@ KSELFTEST_DIR ?= $(or $(dir $(wildcard $(KDIR)/tools/testing/selftests/kselftest
 	$(shell guest/linux-source), \
 	$(error set KSELFTEST_DIR to tools/testing/selftests in a kernel source tree))
 
+# Some programs test one architecture's counters, clock or hypervisors.
+MACHINE ?= $(if $(filter aarch64-%,$(shell $(CC) -dumpmachine)),arm64,amd64)
+ONLY_amd64 := $(patsubst %,counters/%_test,cpu freq pmu) cli/hypervisor_test waits/clock_test
+ONLY_arm64 := counters/arm64_test
+CC_32_amd64 = $(CC) -m32
+CC_32_arm64 = arm-linux-gnueabihf-gcc -static
+CC_32 ?= $(CC_32_$(MACHINE))
+# As Fedora's, RHEL's and Debian 13's programs are.
+SIGNED_arm64 := -mbranch-protection=standard
+
 SUBJECTS := waits load uapi cli counters why history programs
 PROGRAMS := $(basename $(sort $(wildcard $(SUBJECTS:=/*_test.c))))
+PROGRAMS := $(filter-out $(filter-out $(ONLY_$(MACHINE)),$(ONLY_amd64) $(ONLY_arm64)),$(PROGRAMS))
 # These are built a second time, as 32-bit programs. They do without the reader, and so json-c.
 PROGRAMS_32 := $(patsubst %,uapi/%_32_test,ioctl mmap netlink padding)
 TESTS ?= $(PROGRAMS) $(PROGRAMS_32)
@@ -40,10 +51,10 @@ $(PROGRAMS): %: %.o $(LIB_OBJECTS)
 waits/tracers_test: override LDLIBS += -lbpf
 
 $(PROGRAMS_32): %_32_test: %_test.32.o $(LIB_OBJECTS_32)
-	$(CC) -m32 -pthread $(LDFLAGS) -o $@ $^
+	$(CC_32) -pthread $(LDFLAGS) -o $@ $^
 
 %.32.o: %.c
-	$(CC) -m32 -D_FILE_OFFSET_BITS=64 $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+	$(CC_32) -D_FILE_OFFSET_BITS=64 $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
 cli/example: ../docs/example.c
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $<
@@ -55,11 +66,11 @@ torture/deserters: torture/deserters.c lib/task_files.h
 torture/deserters torture/mayflies torture/swarm:
 	$(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter-out %.h,$^)
 
-programs/shop/shop-pie: FORM := -fPIE -pie
-programs/shop/shop-fixed: FORM := -fno-PIE -no-pie
-programs/shop/shop-32: FORM := -m32
+programs/shop/shop-pie: SHOP_CC = $(CC) -fPIE -pie $(SIGNED_$(MACHINE))
+programs/shop/shop-fixed: SHOP_CC = $(CC) -fno-PIE -no-pie
+programs/shop/shop-32: SHOP_CC = $(CC_32)
 $(SHOPS): $(wildcard programs/shop/*.[ch]) lib/require.h lib/task_files.h
-	$(CC) $(CPPFLAGS) -Wall -O2 -g -fomit-frame-pointer -pthread $(FORM) -o $@ $(filter %.c,$^)
+	$(SHOP_CC) $(CPPFLAGS) -Wall -O2 -g -fomit-frame-pointer -pthread -o $@ $(filter %.c,$^)
 
 # With BTF, the locks in their own structs would get names like those of the known locks.
 modules:

@@ -176,6 +176,9 @@ struct lockstat_table_config {
 #define LOCKSTAT_INFO_BY_NAME (1U << 5) /* LOCKSTAT_SNAPSHOT_BY_NAME can be used */
 /* This file gets no user locks and no user stacks, for want of paths or of CAP_SYS_PTRACE. */
 #define LOCKSTAT_INFO_PROGRAMS_HIDDEN (1U << 6)
+#define LOCKSTAT_INFO_ARCH_TIMER_CLOCK (1U << 7) /* waits are timed with arm64's generic timer */
+/* The kernel lacks CONFIG_KALLSYMS_ALL, so LOCKSTAT_IOC_SYMBOL names only functions. */
+#define LOCKSTAT_INFO_NAMELESS_VARIABLES (1U << 8)
 
 /**
  * struct lockstat_info - what the module can do here (LOCKSTAT_IOC_INFO)
@@ -194,6 +197,8 @@ struct lockstat_table_config {
  * @watched_ns: how long some capture or other has been running, and every wait has
  *	had a slot; 0 if none is running. A wait that LOCKSTAT_IOC_WAITERS does not list
  *	began longer ago than this.
+ * @kstat: the value of that per-CPU symbol, or 0 if addresses are hidden. From it and
+ *	the kernel's BTF follow those of all the others.
  *
  * With LOCKSTAT_INFO_ADDRESSES_HIDDEN every kernel address that passes through
  * this file, either way, is an opaque id that is good until the module unloads.
@@ -212,6 +217,7 @@ struct lockstat_info {
 	char version[32];
 	__aligned_u64 attributes;
 	__aligned_u64 watched_ns;
+	__aligned_u64 kstat;
 };
 
 /*
@@ -780,11 +786,13 @@ struct lockstat_waiters {
  * @role: LOCKSTAT_ROLE_ZONE_LOCK or LOCKSTAT_ROLE_NONE
  * @cpu: see LOCKSTAT_SYMBOL_PERCPU
  * @reserved: zero
- * @offset: from the start of the symbol. Where per-CPU symbols count from zero
- *	the kernel cannot name them: @name is then empty, and this is the value
- *	to look for among the absolute symbols of /proc/kallsyms.
+ * @offset: from the start of the symbol. The kernel cannot name per-CPU symbols
+ *	that count from zero, nor any without CONFIG_KALLSYMS_ALL. @name is then
+ *	empty, and this is the value to look for in /proc/kallsyms or System.map,
+ *	or 0 if that would be a hidden address.
  * @name: from the kernel's symbol table, terminated; empty if it has none
- * @module: likewise; empty for the kernel itself
+ * @module: likewise; empty for the kernel itself. A variable with no @name has it
+ *	only while that module is still loaded.
  * @generation: in: the wait's LOCKSTAT_ATTR_GENERATION, for the name that the
  *	address had then, or none if that is not certain; 0 for its present name
  */

@@ -82,7 +82,7 @@ static void add_mapping_at(struct lockstat_kept_sample *kept, unsigned long addr
 	for (; mapping < end; mapping++)
 		if (address >= mapping->start && address < mapping->end)
 			return;
-	if (kept->sample.nr_mappings == LOCKSTAT_SAMPLE_MAPPINGS || address >= TASK_SIZE_MAX)
+	if (kept->sample.nr_mappings == LOCKSTAT_SAMPLE_MAPPINGS || address >= LOCKSTAT_USER_END)
 		return;
 	vma = find_vma(kept->mm, address);
 	if (!vma || address < vma->vm_start || !(vma->vm_flags & VM_EXEC) || !vma->vm_file)
@@ -109,10 +109,11 @@ static void find_mappings(struct lockstat_samples *samples, struct lockstat_kept
 		return;
 	}
 	add_mapping_at(kept, kept->sample.ip);
+	add_mapping_at(kept, lockstat_sample_link(&kept->sample));
 	/* Its variables name locks, even in a thread that runs only a library's code. */
 	add_mapping_at(kept, kept->mm->start_code);
 	for (i = 0; i < kept->sample.stack_length / sizeof(long); i++)
-		add_mapping_at(kept, kept->stack[i]);
+		add_mapping_at(kept, lockstat_user_code_address(kept->stack[i]));
 	mmap_read_unlock(kept->mm);
 }
 

@@ -32,7 +32,7 @@ union lockstat_sorting_word {
 struct lockstat_user_stack {
 	u32 id; /* 0 while it is being written */
 	u32 older; /* the id of the next on its chain */
-	u64 program;
+	u64 program; /* its id, and over that the link register, which is a mark outside the stack */
 	unsigned long ip;
 	u8 occasion;
 	u8 wants_sample;

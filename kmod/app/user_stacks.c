@@ -15,7 +15,7 @@
 
 /* Where a task is in its program. */
 struct place {
-	u64 program;
+	u64 program; /* and the link register, as in struct lockstat_user_stack */
 	unsigned long ip, sp;
 	enum lockstat_occasion occasion;
 };
@@ -77,7 +77,7 @@ static __always_inline bool matches(const struct lockstat_user_stack *stack, u32
 		unsigned int mark = __ffs(marks);
 
 		if (!lockstat_view_word(view, &word, place->sp + stack->offsets[mark]) ||
-		    word != stack->words[mark])
+		    lockstat_user_code_address(word) != stack->words[mark])
 			return false;
 	}
 	smp_rmb(); /* all of that was read while it was still this stack */
@@ -105,17 +105,20 @@ static void find_marks(struct lockstat_user_stack *stack, const struct lockstat_
 	do {
 		nr_read = lockstat_view_copy(view, words, sp + offset, ARRAY_SIZE(words));
 		for (i = 0; i < nr_read && count < LOCKSTAT_MAX_RETURNS; i++) {
-			if (points_at_code(view, words[i], sp)) {
+			unsigned long word = lockstat_user_code_address(words[i]);
+
+			if (points_at_code(view, word, sp)) {
 				stack->offsets[count] = offset;
-				stack->words[count++] = words[i];
+				stack->words[count++] = word;
 			}
 			offset += sizeof(*words);
 		}
 	} while (i == ARRAY_SIZE(words) && offset < most_bytes);
 	/* With none, it would match every other stack. */
 	if (!count) {
+		lockstat_view_word(view, words, sp);
 		stack->offsets[count] = 0;
-		lockstat_view_word(view, &stack->words[count++], sp);
+		stack->words[count++] = lockstat_user_code_address(*words);
 	}
 	stack->length = offset;
 	stack->all_marks = BIT_ULL(count) - 1;
@@ -158,7 +161,8 @@ static noinline u32 find_on_chain(struct lockstat_user_stacks *stacks,
 		if (matches(stack, id, view, place))
 			return id;
 		compared += 1 + hweight64(READ_ONCE(stack->marks) & MARK_BITS);
-		id = READ_ONCE(stack->id) == id ? READ_ONCE(stack->older) : 0;
+		/* See add_stack(). */
+		id = smp_load_acquire(&stack->id) == id ? READ_ONCE(stack->older) : 0;
 	}
 	return add_stack(stacks, chain, view, place);
 }
@@ -193,10 +197,12 @@ static bool is_sample_of(const struct lockstat_kept_sample *kept,
 		unsigned int mark = __ffs(marks), offset = READ_ONCE(stack->offsets[mark]);
 
 		if (offset < kept->sample.stack_length &&
-		    kept->stack[offset / sizeof(long)] != stack->words[mark])
+		    lockstat_user_code_address(kept->stack[offset / sizeof(long)]) !=
+			    stack->words[mark])
 			return false;
 	}
-	return kept->sample.ip == stack->ip;
+	return kept->sample.ip == stack->ip &&
+	       (kept->sample.process ^ lockstat_sample_link(&kept->sample)) == stack->program;
 }
 
 static bool still_asks(struct task_struct *task, const struct lockstat_request *request)
@@ -242,8 +248,9 @@ u32 lockstat_user_stack_of(struct lockstat_user_stacks *stacks, const struct loc
 			   const struct lockstat_request *request)
 {
 	struct pt_regs *regs = task_pt_regs(view->task);
-	const struct place place = { lockstat_program_id(view->task), instruction_pointer(regs),
-				     user_stack_pointer(regs), request->occasion };
+	const struct place place = { lockstat_program_id(view->task) ^ lockstat_link_register(regs),
+				     instruction_pointer(regs), user_stack_pointer(regs),
+				     request->occasion };
 	u32 id;
 
 	if (unlikely(!lockstat_runs_64_bit(regs) || !place.ip || place.sp % sizeof(long) ||
@@ -322,7 +329,7 @@ static u64 mark_at(struct lockstat_user_stack *stack, u16 offset, unsigned long 
 	if (count == LOCKSTAT_MAX_RETURNS)
 		return 0;
 	stack->offsets[mark] = offset;
-	stack->words[mark] = word;
+	stack->words[mark] = lockstat_user_code_address(word);
 	WRITE_ONCE(stack->all_marks, stack->all_marks | BIT_ULL(mark));
 	return BIT_ULL(mark);
 }

@@ -20,7 +20,7 @@ struct walk {
 	} entry;
 };
 
-/* A level that is folded away gives the address of the entry that we have. */
+/* A level that the build has folded away gives the address of the entry that we have. */
 static __always_inline bool descend(struct walk *walk, const void *next)
 {
 	unsigned long word;
@@ -33,16 +33,17 @@ static __always_inline bool descend(struct walk *walk, const void *next)
 		return false;
 	walk->at = next;
 	walk->entry.word = word;
-	return word;
+	return true;
 }
 
 /* Returns the frame, or 0. */
 static unsigned long walk_down(struct walk *walk, struct mm_struct *mm, unsigned long address)
 {
 	if (!descend(walk, pgd_offset(mm, address)) || !pgd_present(walk->entry.pgd) ||
-	    !descend(walk, p4d_offset(&walk->entry.pgd, address)) ||
+	    !descend(walk, p4d_offset_lockless((pgd_t *)walk->at, walk->entry.pgd, address)) ||
 	    !p4d_present(walk->entry.p4d) ||
-	    !descend(walk, pud_offset(&walk->entry.p4d, address)) || !pud_present(walk->entry.pud))
+	    !descend(walk, pud_offset_lockless((p4d_t *)walk->at, walk->entry.p4d, address)) ||
+	    !pud_present(walk->entry.pud))
 		return 0;
 	if (pud_leaf(walk->entry.pud))
 		return pud_pfn(walk->entry.pud) + PHYS_PFN(address & ~PUD_MASK);
@@ -63,7 +64,7 @@ bool lockstat_view_page(const struct lockstat_view *view, unsigned long address,
 {
 	struct walk walk = {};
 
-	if (address >= TASK_SIZE_MAX)
+	if (address >= LOCKSTAT_USER_END)
 		return false;
 	page->pfn = walk_down(&walk, view->mm, address);
 	page->is_executable = lockstat_entry_is_executable(walk.entry.word);

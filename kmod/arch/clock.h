@@ -13,10 +13,13 @@
 
 /*
  * Defines lockstat_cycles(), lockstat_cycles_khz(), lockstat_cycles_trusted(),
- * LOCKSTAT_FEW_CYCLES and LOCKSTAT_CYCLES_INFO_FLAG.
+ * LOCKSTAT_FEW_CYCLES and LOCKSTAT_CYCLES_INFO_FLAG. Also lockstat_pause(), a
+ * cpu_relax() that takes some tens of cycles, for a loop that counts its tries.
  */
 #ifdef CONFIG_X86_64
 #include "arch/x86/tsc.h"
+#else
+#include "arch/arm64/timer.h"
 #endif
 
 #define LOCKSTAT_OWN_CYCLES_BITS 56

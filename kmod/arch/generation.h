@@ -13,6 +13,7 @@
 
 #include <linux/mm.h>
 
+#include "arch/image.h"
 #include "arch/stack.h"
 
 /* Pages that lie this many apart share a generation, which only makes it newer than it need be. */
@@ -37,7 +38,7 @@ static __always_inline u32 lockstat_generations_get(const struct lockstat_genera
 /* Returns 0 only for an address that no module can have. */
 static __always_inline u32 lockstat_generation(unsigned long address)
 {
-	if (address < MODULES_VADDR || address >= MODULES_END)
+	if (!lockstat_in_module_area(address))
 		return 0;
 	return lockstat_generations_get(&lockstat_generations, address);
 }

@@ -5,9 +5,14 @@
 
 #include <linux/sched.h>
 
-/* Defines lockstat_frame_t, a return address as keys keep it, and lockstat_frame_address(). */
+/* A return address as keys keep it: its low half, or 0 for none. */
+typedef s32 lockstat_frame_t;
+
+/* Defines lockstat_frame_address(), which makes it whole again. */
 #ifdef CONFIG_X86_64
 #include "arch/x86/frame.h"
+#else
+#include "arch/arm64/frame.h"
 #endif
 
 struct lockstat_stack_id {

@@ -50,7 +50,8 @@ static struct task_struct *copy_open(struct lockstat_bed *copy, const struct loc
 	smp_rmb(); /* the copy is made between two looks that find the same sleep */
 	memcpy(copy, berth->bed, stride);
 	smp_rmb(); /* likewise */
-	if (copy->switches != switches || READ_ONCE(*occupant) != task ||
+	if (copy->switches != switches ||
+	    smp_load_acquire(occupant) != task || /* if it is back in this bed, we see its switch */
 	    READ_ONCE(task->nvcsw) != switches)
 		return NULL;
 	return task;

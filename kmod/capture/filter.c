@@ -4,6 +4,7 @@
 #include <linux/sched/signal.h>
 #include <linux/uaccess.h>
 
+#include "arch/image.h"
 #include "base/memory.h"
 #include "capture/filter.h"
 #include "compat/compat.h"
@@ -144,15 +145,19 @@ static bool range_is_valid(const struct lockstat_range *range, const struct lock
 	return !(range->flags & ~LOCKSTAT_RANGE_PERCPU) && range->length;
 }
 
-/* Under the probes, every stack has a frame in our own text, which is our first region. */
+static void add_area(struct lockstat_ranges *set, struct lockstat_area area)
+{
+	if (area.end > area.start)
+		lockstat_ranges_add(set, area.start, area.end - area.start);
+}
+
 static void add_other_modules(struct lockstat_ranges *set)
 {
-	struct module_region own;
+	struct lockstat_area below, above;
 
-	module_get_region(THIS_MODULE, 0, &own);
-	if (own.start > MODULES_VADDR)
-		lockstat_ranges_add(set, MODULES_VADDR, own.start - MODULES_VADDR);
-	lockstat_ranges_add(set, own.start + own.size, MODULES_END - own.start - own.size);
+	lockstat_other_module_areas(&below, &above);
+	add_area(set, below);
+	add_area(set, above);
 }
 
 static void import_range(struct lockstat_ranges *set, const struct lockstat_range *range,
@@ -313,10 +318,14 @@ void lockstat_filter_adopt(struct lockstat_filter *filter)
 
 	if (!filter->children || !filter->processes)
 		return;
+	smp_mb(); /* a fork that does not see the capture has its child in the list */
 	rcu_read_lock();
-	for_each_process(process)
-		if (has_ancestor(filter, process))
-			set_bit(process->pid, filter->processes);
+	for_each_process(process) {
+		if (!has_ancestor(filter, process))
+			continue;
+		set_bit(process->pid, filter->processes);
+		smp_mb__after_atomic(); /* its next fork sees the bit, or we see the child */
+	}
 	rcu_read_unlock();
 }
 

@@ -194,6 +194,7 @@ void lockstat_sharing_leave(struct lockstat_sharing *sharing, struct lockstat_hi
 {
 	if (atomic_add_unless(&history->queue.waiters, -1, 1))
 		return;
+	smp_rmb(); /* failing orders nothing, and we must see the ring of those who have left */
 	lockstat_sharing_help(sharing, history);
 	lockstat_history_leave_last(history);
 }

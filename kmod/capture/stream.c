@@ -168,6 +168,7 @@ static void queue_sending(struct irq_work *kick)
 void lockstat_stream_flush(struct lockstat_stream *stream)
 {
 	irq_work_sync(&stream->kick);
+	smp_rmb(); /* we see the work that the kick has queued */
 	flush_work(&stream->send_work);
 }
 

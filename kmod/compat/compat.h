@@ -41,6 +41,12 @@ static inline u64 task_asleep_ns(const struct task_struct *task)
 #define task_asleep_ns(task) U64_MAX
 #endif
 
+/* 5.9 */
+#ifndef p4d_offset_lockless
+#define p4d_offset_lockless(pgdp, pgd, address) p4d_offset(&(pgd), address)
+#define pud_offset_lockless(p4dp, p4d, address) pud_offset(&(p4d), address)
+#endif
+
 /* 5.10 can do this without a call. @from must be a kernel address. */
 static __always_inline bool read_word_nofault(unsigned long *to, const void *from)
 {

@@ -3,8 +3,15 @@
 #ifndef LOCKSTAT_COMPAT_OPTIONS_H
 #define LOCKSTAT_COMPAT_OPTIONS_H
 
-#ifndef CONFIG_X86_64
-#error "lockstat needs CONFIG_X86_64"
+#if !defined(CONFIG_X86_64) && !defined(CONFIG_ARM64)
+#error "lockstat needs CONFIG_X86_64 or CONFIG_ARM64"
+#endif
+#ifdef CONFIG_CPU_BIG_ENDIAN
+#error "lockstat needs CONFIG_CPU_BIG_ENDIAN off"
+#endif
+/* A stack's end is found from its alignment. */
+#if defined(CONFIG_ARM64) && !defined(CONFIG_VMAP_STACK)
+#error "On arm64, lockstat needs CONFIG_VMAP_STACK"
 #endif
 #ifndef CONFIG_SMP
 #error "lockstat needs CONFIG_SMP"

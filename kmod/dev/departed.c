@@ -27,6 +27,7 @@ struct record {
 	struct list_head node;
 	unsigned long start;
 	size_t size;
+	size_t named_size; /* without CONFIG_KALLSYMS_ALL, the symbols end with the code */
 	u32 ended; /* the first generation for which it does not hold */
 	u32 nr_symbols;
 	size_t bytes; /* of the record itself */
@@ -67,7 +68,7 @@ static struct record *make_record(const struct mod_kallsyms *table,
 				  const struct module_region *region)
 {
 	unsigned int total = table ? table->num_symtab : 0, count = 0, i;
-	size_t bytes = sizeof(struct record), used = 0;
+	size_t bytes = sizeof(struct record), used = 0, offset;
 	struct record *record;
 	const char *name;
 
@@ -82,14 +83,18 @@ static struct record *make_record(const struct mod_kallsyms *table,
 
 	record->start = region->start;
 	record->size = region->size;
+	record->named_size = IS_ENABLED(CONFIG_KALLSYMS_ALL) ? region->size : 0;
 	record->bytes = bytes;
 	record->nr_symbols = count;
 	for (i = 0, count = 0; i < total; i++) {
 		name = symbol_in(table, i, region);
 		if (!name)
 			continue;
+		offset = table->symtab[i].st_value - region->start;
+		record->named_size =
+			max_t(size_t, record->named_size, offset + table->symtab[i].st_size);
 		record->symbols[count++] = (struct past_symbol){
-			.offset = table->symtab[i].st_value - region->start,
+			.offset = offset,
 			.name = used,
 			.empty = !table->symtab[i].st_size,
 		};
@@ -158,7 +163,7 @@ static void name_from(struct record *record, unsigned long address, struct locks
 	for (past = record->symbols; past < record->symbols + record->nr_symbols; past++)
 		if (past->offset <= offset && (!best || is_closer(past, best)))
 			best = past;
-	if (!best)
+	if (!best || offset >= record->named_size)
 		return;
 
 	symbol->offset = offset - best->offset;
@@ -202,7 +207,8 @@ bool lockstat_departed_name(unsigned long address, u64 generation, struct lockst
 
 size_t lockstat_departed_bytes(void)
 {
-	return sizeof(lockstat_generations) + sizeof(forgotten) + READ_ONCE(all_bytes);
+	return sizeof(lockstat_generations) + sizeof(forgotten) + LOCKSTAT_IMAGE_BYTES +
+	       READ_ONCE(all_bytes);
 }
 
 int lockstat_departed_init(void)

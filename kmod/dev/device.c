@@ -2,6 +2,7 @@
 /* /dev/lockstat, as include/uapi/lockstat.h describes it. */
 #include <linux/file.h>
 #include <linux/fs.h>
+#include <linux/kernel_stat.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/nospec.h>
@@ -94,6 +95,10 @@ static int do_info(struct client *client, union request *request)
 		info->flags |= LOCKSTAT_INFO_PROGRAMS_HIDDEN;
 	if (lockstat_hierarchies_are_readable())
 		info->flags |= LOCKSTAT_INFO_CGROUP_V1;
+	if (!IS_ENABLED(CONFIG_KALLSYMS_ALL))
+		info->flags |= LOCKSTAT_INFO_NAMELESS_VARIABLES;
+	if (!client->opener.addresses_hidden)
+		info->kstat = (__force unsigned long)&kstat;
 	if (lockstat_stack_is_cached())
 		info->flags |= LOCKSTAT_INFO_STACK_CACHE;
 	if (lockstat_cycles_trusted())

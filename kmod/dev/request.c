@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/file.h>
+#include <linux/sizes.h>
 #include <linux/uaccess.h>
 
 #include "compat/compat.h"
@@ -15,7 +16,7 @@ int lockstat_request_get(void *request, u32 first_size, u32 own_size, u32 __user
 		return -EFAULT;
 	if (size < first_size)
 		return -EINVAL;
-	if (size > PAGE_SIZE)
+	if (size > SZ_4K)
 		return -E2BIG;
 	ret = copy_struct_from_user(request, own_size, arg, size);
 	if (ret)

@@ -3,7 +3,7 @@
 #include <linux/spinlock.h>
 
 #include "arch/generation.h"
-#include "arch/machine.h"
+#include "arch/percpu.h"
 #include "base/memory.h"
 #include "compat/symbols.h"
 #include "dev/departed.h"
@@ -52,11 +52,16 @@ int lockstat_symbol_name(const struct lockstat_opener *opener, struct lockstat_s
 		symbol->flags |= LOCKSTAT_SYMBOL_PERCPU;
 
 	if (symbol_at(address, text, &place)) {
-		strscpy(symbol->name, text, sizeof(symbol->name));
 		strscpy(symbol->module, place.module, sizeof(symbol->module));
-		symbol->offset = place.offset;
-	} else if (symbol->flags & LOCKSTAT_SYMBOL_PERCPU && (long)address >= 0) {
-		symbol->offset = address; /* counts from zero, so it gives nothing away */
+		/* With no names for a module's variables, the kernel gives that of its last function. */
+		if (IS_ENABLED(CONFIG_KALLSYMS_ALL) || place.offset < place.size) {
+			strscpy(symbol->name, text, sizeof(symbol->name));
+			symbol->offset = place.offset;
+		}
+	} else if (symbol->flags & LOCKSTAT_SYMBOL_PERCPU) {
+		/* One that counts from zero gives nothing away. */
+		if ((long)address >= 0 || !opener->addresses_hidden)
+			symbol->offset = address;
 	}
 	if (symbol->generation && lockstat_generation(address))
 		name_as_it_was(address, symbol);

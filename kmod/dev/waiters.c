@@ -239,7 +239,8 @@ static void collect(struct lockstat_slot *slot, enum lockstat_context context, v
 		wanted = false;
 
 	smp_rmb(); /* all of the above was read while the slot still held this wait */
-	if (wanted && READ_ONCE(slot->lock) == lock && READ_ONCE(slot->described) &&
+	if (wanted && smp_load_acquire(&slot->lock) == lock && /* as open_slot() orders them */
+	    smp_load_acquire(&slot->described) && /* or the stamp could be of the wait before */
 	    READ_ONCE(slot->began.ticks) == began.ticks) {
 		if (runner.pid && collection->interrupts)
 			interrupt_owner(&key, runner, collection->interrupts);

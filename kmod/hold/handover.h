@@ -54,8 +54,8 @@ static inline struct lockstat_history *lockstat_history_visit(struct lockstat_hi
 {
 	struct lockstat_queue *queue = lockstat_queue_visit(&histories->queues, name);
 
-	/* Its first waiter may have yet to open it. */
-	if (queue && READ_ONCE(queue->name) != name) {
+	/* Its first waiter may have yet to open it; see lockstat_history_open(). */
+	if (queue && smp_load_acquire(&queue->name) != name) {
 		lockstat_queue_leave(queue);
 		return NULL;
 	}

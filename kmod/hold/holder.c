@@ -35,7 +35,7 @@ struct lockstat_history *lockstat_history_enter(struct lockstat_histories *histo
 void lockstat_history_open(struct lockstat_histories *histories, struct lockstat_history *history,
 			   unsigned long name, u64 now_ns)
 {
-	WRITE_ONCE(history->queue.name, name);
+	smp_store_release(&history->queue.name, name); /* a visitor reads its type with no turn */
 	history->present.start_ns = now_ns;
 	lockstat_history_close_hold(histories, history, now_ns);
 	lockstat_history_forget(history);

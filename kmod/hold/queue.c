@@ -63,7 +63,7 @@ bool lockstat_queue_await_turn(struct lockstat_queue *queue)
 	unsigned int tries;
 
 	for (tries = 0; tries < LOCKSTAT_TURN_TRIES; tries++) {
-		cpu_relax();
+		lockstat_pause();
 		if (!(READ_ONCE(queue->turns) & 1) && lockstat_queue_try_turn(queue))
 			return true;
 	}

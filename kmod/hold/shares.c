@@ -97,7 +97,7 @@ static bool read_latest(struct latest *latest, const struct lockstat_history *hi
 {
 	unsigned int tries;
 
-	for (tries = 0; tries < LOCKSTAT_TURN_TRIES; tries++, cpu_relax()) {
+	for (tries = 0; tries < LOCKSTAT_TURN_TRIES; tries++, lockstat_pause()) {
 		/* See lockstat_queue_end_turn(). */
 		unsigned long turns = smp_load_acquire(&history->queue.turns);
 

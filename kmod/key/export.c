@@ -158,7 +158,7 @@ static u64 taker_of(const struct lockstat_key *key)
 		return 0;
 	if (lockstat_is_user_type(key->type))
 		return lockstat_futex_taker_id(lock, key->site);
-	if (lockstat_in_image(lock))
+	if (lockstat_has_symbol(lock))
 		return 0;
 	return lockstat_taker_id(lock, key->site, lockstat_site_traits(key->site));
 }

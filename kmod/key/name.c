@@ -3,7 +3,7 @@
 #include <linux/percpu.h>
 
 #include "arch/image.h"
-#include "arch/machine.h"
+#include "arch/percpu.h"
 #include "key/address.h"
 #include "key/name.h"
 #include "key/owner.h"

@@ -5,6 +5,7 @@
 
 #include <linux/sched.h>
 
+#include "arch/image.h"
 #include "compat/compat.h"
 #include "key/key.h"
 #include "key/types.h"
@@ -54,11 +55,6 @@ static __always_inline unsigned long lockstat_held_by(void *lock, enum lockstat_
 	if (lockstat_type_is(type, LOCKSTAT_MARKS_HANDOFF) && owner & LOCKSTAT_HANDED_OFF)
 		return 0;
 	return owner & ~LOCKSTAT_OWNER_FLAGS;
-}
-
-static __always_inline bool lockstat_in_linear_map(const void *address)
-{
-	return address < high_memory && (unsigned long)address >= PAGE_OFFSET;
 }
 
 /*

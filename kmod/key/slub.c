@@ -5,6 +5,7 @@
 #include <linux/sched/signal.h>
 #include <linux/uaccess.h>
 
+#include "arch/image.h"
 #include "compat/compat.h"
 #include "key/slub.h"
 
@@ -14,7 +15,8 @@
 /* @from is a guess, and could even point at a device's registers. */
 static bool peek(void *to, const void *from, size_t size)
 {
-	return virt_addr_valid(from) && !copy_from_kernel_nofault(to, from, size);
+	return (virt_addr_valid(from) || lockstat_in_image((unsigned long)from)) &&
+	       !copy_from_kernel_nofault(to, from, size);
 }
 
 static bool is_known_identity(const void *at)

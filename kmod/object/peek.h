@@ -8,7 +8,6 @@
 
 #include <linux/uaccess.h>
 
-#include "arch/image.h"
 #include "compat/compat.h"
 #include "key/owner.h"
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "pmu/pmu.h"
+#include "pmu/pmus.h"
 
 static const char *const names[NR_SCOPES] = {
 	[SCOPE_THREAD] = "core_misc",

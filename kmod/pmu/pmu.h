@@ -30,10 +30,6 @@ static inline enum lockstat_counter_scope lockstat_pmu_scope(const struct pmu *p
 	return container_of(pmu, struct lockstat_pmu, pmu)->scope;
 }
 
-/* Cannot fail: lock statistics are of use without the counters. */
-void lockstat_pmus_init(void);
-void lockstat_pmus_exit(void);
-
 /* event.c: what every PMU starts as. */
 extern const struct pmu lockstat_pmu_template;
 

@@ -162,7 +162,9 @@ static noinline void on_waiter_waking(struct task_struct *task, struct lockstat_
 	type = READ_ONCE(slot->key.type);
 	lock = READ_ONCE(slot->lock);
 	smp_rmb(); /* all of that was read while the slot still held this wait */
-	if (!lock || READ_ONCE(slot->task) != task || READ_ONCE(slot->began.ticks) != began.ticks)
+	if (!lock || READ_ONCE(slot->task) != task ||
+	    !smp_load_acquire(&slot->described) || /* see open_slot() */
+	    READ_ONCE(slot->began.ticks) != began.ticks)
 		return;
 
 	local_irq_save(flags);

@@ -13,7 +13,7 @@ u64 lockstat_object_of_wait(struct lockstat_catalog *catalog, const struct locks
 /* For the captures at @indexes, which want the wait and keep objects. A global has its symbol. */
 static __always_inline void lockstat_fill_object(struct lockstat_slot *slot, unsigned long indexes)
 {
-	if (lockstat_in_image(slot->key.lock))
+	if (lockstat_has_symbol(slot->key.lock))
 		slot->key.object = 0;
 	else
 		lockstat_objects_begin(slot, indexes);

@@ -19,6 +19,7 @@ static noinline void begin_without_ledger(struct lockstat_slot *slot)
 
 	for (i = 0; i < ARRAY_SIZE(slot->stake.takes); i++)
 		slot->stake.takes[i] = READ_ONCE(*takes_of(slot->lock, i));
+	smp_rmb(); /* a hand-over after our look at the holder shows in those counts */
 	lockstat_describe_holder(&slot->key.owner, lockstat_held_by(slot->lock, slot->key.type));
 }
 

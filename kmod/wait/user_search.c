@@ -129,7 +129,8 @@ static bool look_at_wait(struct lockstat_open_user_wait *open, struct listing *l
 	lockstat_view_close(&view);
 
 	smp_rmb(); /* all of that was read while it still slept */
-	return is_open && !READ_ONCE(open->task->on_cpu) &&
+	/* The scheduler counts a switch before it clears this. */
+	return is_open && !smp_load_acquire(&open->task->on_cpu) &&
 	       READ_ONCE(open->task->nvcsw) == wait->bed.switches;
 }
 

@@ -28,6 +28,7 @@ static __always_inline void open_slot(struct lockstat_slot *slot, void *lock, un
 	WRITE_ONCE(slot->captures, 0);
 	WRITE_ONCE(slot->described, 0);
 	WRITE_ONCE(slot->stack_depth, 0);
+	smp_wmb(); /* whoever reads any of this wait finds that the last one has gone */
 	/* From here on, a lock that this handler waits for counts as nested. */
 	WRITE_ONCE(slot->lock, lock);
 	barrier();

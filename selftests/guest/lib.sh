@@ -8,8 +8,8 @@ GUEST=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 CHECKOUT=$(realpath "$GUEST/../..")
 CACHE=$(realpath -m "${LOCKSTAT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/lockstat}")
 TREE_PATH=/usr/sbin:/usr/bin:/sbin:/bin
-READER_PACKAGES=(gcc make pkg-config libc6-dev g++ libdw-dev libelf-dev libjson-c-dev
-	libncurses-dev libnl-genl-3-dev)
+READER_LIBRARIES=(libc6-dev libdw-dev libelf-dev libjson-c-dev libncurses-dev libnl-genl-3-dev)
+READER_PACKAGES=(gcc make pkg-config g++ "${READER_LIBRARIES[@]}")
 
 die() {
 	echo "${0##*/}: $*" >&2
@@ -42,62 +42,143 @@ in_tree() {
 		--clearenv --setenv PATH "$TREE_PATH" --setenv LC_ALL C.UTF-8 "${@:2}"
 }
 
-# make_in_tree TREE DIR ARGUMENT...: run TREE's make, with DIR at /lockstat and the kselftest
-# harness in /tmp/harness. Kernels of one release share objects through ccache, and so do checkouts.
-# It stands in for gcc there, but not for cc.
+# in_build_tree [BWRAP_OPTION...] COMMAND...: run it where the fetched kernel's headers are, and
+# the compilers for its guest, which $CC names.
+in_build_tree() {
+	local cross=(--setenv CC gcc)
+
+	[[ $MACHINE == amd64 ]] ||
+		cross=(--ro-bind "$TREE/usr/src" /usr/src --ro-bind "$TREE/lib/modules" /lib/modules
+			--setenv ARCH arm64 --setenv CROSS_COMPILE aarch64-linux-gnu-
+			--setenv CC aarch64-linux-gnu-gcc --setenv PKG_CONFIG aarch64-linux-gnu-pkg-config)
+	in_tree "$BUILD_TREE" "${cross[@]}" "$@"
+}
+
+# make_in_tree DIR ARGUMENT...: run make there, with DIR at /lockstat and the kselftest harness in
+# /tmp/harness. Kernels of one release share objects through ccache, and so do checkouts. It stands
+# in for gcc there, but not for cc.
 make_in_tree() {
 	local harness
 
 	harness=$("$GUEST/linux-source") || return
 	mkdir -p "$CACHE/ccache"
-	in_tree "$1" --bind "$2" /lockstat --ro-bind "$harness" /tmp/harness \
+	in_build_tree --bind "$1" /lockstat --ro-bind "$harness" /tmp/harness \
 		--bind "$CACHE/ccache" /tmp/ccache --setenv CCACHE_DIR /tmp/ccache \
-		--setenv PATH "/usr/lib/ccache:$TREE_PATH" --setenv CC gcc \
-		--chdir /lockstat make -s -j"$(nproc)" "${@:3}"
+		--setenv PATH "/usr/lib/ccache:$TREE_PATH" \
+		--chdir /lockstat make -s -j"$(nproc)" "${@:2}"
 }
 
 # missing_packages ROOT PACKAGE...: print those that are not installed under ROOT.
 missing_packages() {
 	# shellcheck disable=SC2016
-	comm -13 <(dpkg-query --admindir="$1/var/lib/dpkg" -Wf '${db:Status-Status} ${Package}\n' |
-		sed -n 's/^installed //p' | sort -u) <(printf '%s\n' "${@:2}" | sort -u)
+	comm -13 <(dpkg-query --admindir="$1/var/lib/dpkg" \
+		-Wf '${db:Status-Status} ${Package}:${Architecture}\n' |
+		sed -En 's/:(amd64|all)$//; s/^installed //p' | sort -u) \
+		<(printf '%s\n' "${@:2}" | sort -u)
 }
 
-# select_kernel NAME: set RELEASE, SUITE and FLAVOUR from NAME's line in the table of kernels.
+# mirror LABEL: where this machine's apt gets the archive with that label.
+mirror() {
+	# shellcheck disable=SC2016
+	apt-get indextargets --format '$(REPO_URI)' "Label: $1" | sed -n 1p
+}
+
+# bootstrap RELEASE DIR OPTION...: make a Debian tree from this machine's mirror.
+bootstrap() {
+	local main security
+
+	[[ $(mirror Debian) ]] || as_root apt-get -qq update
+	main=$(mirror Debian)
+	security=$(mirror Debian-Security)
+	[[ $main ]] || die "apt knows no Debian mirror; the guests need a Debian host"
+
+	as_root rm -rf --one-file-system "$2"
+	{
+		echo "deb $main $1 main"
+		[[ -z $security ]] || echo "deb $security $1-security main"
+		# Debian has withdrawn bullseye's backports.
+		[[ $1 == bullseye ]] || echo "deb $main $1-backports main"
+	} | as_root mmdebstrap --aptopt='Acquire::Languages "none"' --aptopt='Acquire::Retries "3"' \
+		--dpkgopt="$GUEST/dpkg.cfg" "${@:3}" "$1" "$2" - &&
+		as_root mkdir -p "$2"/{lockstat,out,usr/src,lib/modules}
+}
+
+# logged LOG WHAT COMMAND...: show its output only if it fails.
+logged() {
+	"${@:3}" >"$1" 2>&1 && return
+	tail -n 30 "$1" >&2
+	die "cannot $2; the whole log is in $1"
+}
+
+# select_kernel NAME: set MACHINE, RELEASE, SUITE and FLAVOUR from NAME's line in the table of kernels.
 select_kernel() {
 	local name
 
-	while read -r name RELEASE SUITE FLAVOUR; do
+	while read -r name MACHINE RELEASE SUITE FLAVOUR; do
 		[[ $name == "$1" ]] && return
 	done <"$GUEST/kernels"
 	die "unknown kernel '$1'; choose from: $(awk '/^[^#]/ { print $1 }' "$GUEST/kernels" | xargs)"
 }
 
-# fetch_kernel_tree NAME: select_kernel, and set TREE and VERSION (as uname -r has it) too.
+# packages_for WORD...: those on the lines of the table of packages that begin so.
+packages_for() {
+	local IFS='|'
+
+	sed -En "s/^($*)\s//p" "$GUEST/packages" | xargs -n1
+}
+
+# fetch_trees PACKAGE...: set TREE, which has these too, and BUILD_TREE. No arm64 program can run
+# here, so the compilers for such a guest have a tree of their own.
+fetch_trees() {
+	local packages tools
+
+	mapfile -t packages < <(packages_for all "$RELEASE" "$MACHINE")
+	if [[ $MACHINE == amd64 ]]; then
+		TREE=$("$GUEST/tree" "$RELEASE" "${packages[@]}" "${READER_PACKAGES[@]}" "$@")
+		BUILD_TREE=$TREE
+	else
+		mapfile -t tools < <(packages_for cross)
+		TREE=$("$GUEST/foreign-tree" "$RELEASE-$FLAVOUR" "$MACHINE" "${packages[@]}" \
+			"${READER_LIBRARIES[@]}" "$@")
+		BUILD_TREE=$("$GUEST/tree" "$RELEASE-cross" "${tools[@]}" \
+			"${READER_LIBRARIES[@]/%/:$MACHINE}")
+	fi
+}
+
+# add_build_tools PACKAGE...
+add_build_tools() {
+	"$GUEST/tree" "${BUILD_TREE##*/}" "$@" >/dev/null
+}
+
+# fetch_kernel_tree NAME: select_kernel and fetch_trees, and set VERSION (as uname -r has it) too.
 # KERNEL_ROOT is where the kernel is installed, which is TREE for all but "own".
 fetch_kernel_tree() {
-	local packages
+	local kbuild
 
 	select_kernel "$1"
-	mapfile -t packages < <(sed -En "s/^(all|$RELEASE)\s//p" "$GUEST/packages" | xargs -n1)
-	packages+=("${READER_PACKAGES[@]}")
 	KERNEL_ROOT=
 	case $FLAVOUR in
 	small)
-		TREE=$("$GUEST/tree" "$RELEASE" "${packages[@]}" bc bison flex libssl-dev)
-		VERSION=$("$GUEST/small-kernel" "$1" "$TREE")
+		fetch_trees
+		add_build_tools bc bison flex libssl-dev
+		VERSION=$("$GUEST/small-kernel" "$1" "$TREE" "$BUILD_TREE")
 		;;
 	own)
 		KERNEL_ROOT=$("$GUEST/own-kernel")
-		TREE=$("$GUEST/tree" "$RELEASE" "${packages[@]}")
+		fetch_trees
 		VERSION=$(<"$KERNEL_TREE/include/config/kernel.release")
 		;;
 	*)
-		packages+=(linux-{image,headers}-"$FLAVOUR/$SUITE")
-		TREE=$("$GUEST/tree" "$RELEASE" "${packages[@]}")
-		# shellcheck disable=SC2016
-		VERSION=$(dpkg-query --admindir="$TREE/var/lib/dpkg" -Wf '${Depends}' \
-			"linux-headers-$FLAVOUR" | grep -oP 'linux-headers-\K[0-9][^ ,]*')
+		fetch_trees linux-{image,headers}-"$FLAVOUR/$SUITE"
+		if [[ $MACHINE == amd64 ]]; then
+			# shellcheck disable=SC2016
+			VERSION=$(dpkg-query --admindir="$TREE/var/lib/dpkg" -Wf '${Depends}' \
+				"linux-headers-$FLAVOUR" | grep -oP 'linux-headers-\K[0-9][^ ,]*')
+		else
+			VERSION=$(ls "$TREE/lib/modules")
+			kbuild=("$TREE"/usr/lib/linux-kbuild-*)
+			add_build_tools "${kbuild[0]##*/}/$SUITE"
+		fi
 		;;
 	esac
 	KERNEL_ROOT=${KERNEL_ROOT:-$TREE}

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <cpuid.h>
-
 #include "facts.h"
 #include "require.h"
 
 #define FACTS "guest/facts"
 #define BLANKS " \t\n"
-#define CPUID_HYPERVISOR (1U << 31)
 
 /* The word in @column of the line that begins with @name, or NULL. */
 static char *cell(const char *name, int column)
@@ -48,10 +45,20 @@ bool kernel_has(const char *name)
 	return !strcmp(value, "yes");
 }
 
+static bool shows_hypervisor(void)
+{
+	FILE *file = fopen("/proc/cpuinfo", "re");
+	char word[64];
+	bool found = false;
+
+	REQUIRE(file);
+	while (!found && fscanf(file, "%63s", word) == 1)
+		found = !strcmp(word, "hypervisor");
+	fclose(file);
+	return found;
+}
+
 bool spinlocks_queue(void)
 {
-	unsigned int eax, ebx, ecx, edx;
-
-	__cpuid(1, eax, ebx, ecx, edx);
-	return !(ecx & CPUID_HYPERVISOR) || kernel_has("queues_as_guest");
+	return kernel_has("queues_as_guest") || !shows_hypervisor();
 }

@@ -11,6 +11,7 @@
 /* Why a test skips without percpu_rwsem_wait, or without last_reader. */
 #define NO_PERCPU_SLOW_PATH "this kernel's percpu-rwsem has no slow path of its own"
 #define NO_LAST_READER "this kernel's rwsems do not record a reader"
+#define NO_NMIS "a module cannot send this kernel an NMI"
 
 const char *fact(const char *name);
 /* For a fact that is yes or no. */

@@ -173,6 +173,8 @@ const char *known_obstacle(enum known_kind kind)
 		return "spinning takes two CPUs";
 	if (!spinlocks_queue())
 		return "spinlocks do not queue under this hypervisor";
+	if ((kind == KNOWN_NMI || kind == KNOWN_INTERRUPTED) && !kernel_has("x86"))
+		return NO_NMIS;
 	if (kind == KNOWN_NESTED_RWLOCK && kernel_has("preempt_rt"))
 		return "a PREEMPT_RT rwlock has no queue lock";
 	if (kind == KNOWN_SOFTIRQ && kernel_has("preempt_rt"))

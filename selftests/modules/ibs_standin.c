@@ -10,6 +10,12 @@
 
 #include "ibs_standin.h"
 
+#ifdef CONFIG_X86
+#define set_mode(regs, is_kernel) ((regs)->cs = (is_kernel) ? __KERNEL_CS : __USER_CS)
+#else
+#define set_mode(regs, is_kernel) ((regs)->pstate = (is_kernel) ? PSR_MODE_EL1h : PSR_MODE_EL0t)
+#endif
+
 static bool per_task;
 module_param(per_task, bool, 0444);
 MODULE_PARM_DESC(per_task, "accept events on a task, as IBS does from Linux 6.2 on");
@@ -78,10 +84,11 @@ static void make_sample(struct perf_event *event, struct ibs_standin_request *re
 		.frag.data = &request->caps,
 		.frag.size = sizeof(request->caps) + request->nr_registers * sizeof(u64),
 	};
-	struct pt_regs regs = { .ip = request->registers[1] };
+	struct pt_regs regs = {};
 	struct perf_sample_data data;
 
-	regs.cs = regs.ip > TASK_SIZE_MAX ? __KERNEL_CS : __USER_CS;
+	instruction_pointer_set(&regs, request->registers[1]);
+	set_mode(&regs, (long)instruction_pointer(&regs) < 0);
 	perf_sample_data_init(&data, 0, event->hw.sample_period);
 	if (event->attr.sample_type & PERF_SAMPLE_RAW)
 		attach_raw(&data, &raw);

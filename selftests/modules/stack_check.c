@@ -7,14 +7,23 @@
 #include <linux/debugfs.h>
 #include <linux/interrupt.h>
 #include <linux/mm.h>
+#include <linux/stacktrace.h>
 #include <trace/events/irq.h>
 #include <trace/events/kmem.h>
 
+#include "arch/frame_kinds.c"
 #include "arch/generation.c"
-#include "arch/x86/frame_kinds.c"
-#include "arch/x86/memo.c"
-#include "arch/x86/stack.c"
+#include "arch/memo.c"
+#include "arch/return_hooks.c"
+#include "arch/stack.c"
+#ifdef CONFIG_X86_64
+#include "arch/x86/sleeper.c"
 #include "arch/x86/untrace.c"
+#include "arch/x86/walk.c"
+#else
+#include "arch/arm64/image.c"
+#include "arch/arm64/walk.c"
+#endif
 #include "compat/compat.h"
 #include "source/hooks.c"
 
@@ -37,6 +46,8 @@ static DEFINE_PER_CPU(struct saved, last_saved[2][ARRAY_SIZE(depths)]);
 static char first_mismatch[PAGE_SIZE];
 static struct debugfs_blob_wrapper mismatch_blob = { first_mismatch, sizeof(first_mismatch) };
 
+#ifdef CONFIG_X86_64
+
 /* The kernel's unwinder, told only where lockstat's stacks are documented to end. */
 static noinline void unwind(unsigned long *origin, lockstat_frame_t *frames)
 {
@@ -52,6 +63,46 @@ static noinline void unwind(unsigned long *origin, lockstat_frame_t *frames)
 		unwind_next_frame(&state);
 	}
 }
+
+#define is_cached(origin, walked) (lockstat_stack_is_cached() && walk_by_rules(origin, walked))
+
+#else
+
+/* Where a stack changes, or the CPU entered its context. Names are slow, so answers are kept. */
+static bool is_last(unsigned long address)
+{
+	static const char *const names[] = { "call_on_irq_stack", "el1h_64_sync", "el1h_64_irq" };
+	static unsigned long answers[4096];
+	unsigned long *place = &answers[hash_long(address, 12)], answer = READ_ONCE(*place);
+	char name[KSYM_SYMBOL_LEN];
+
+	if ((answer & ~1UL) != address) {
+		sprint_symbol_no_offset(name, address);
+		answer = address | (match_string(names, ARRAY_SIZE(names), name) >= 0);
+		WRITE_ONCE(*place, answer);
+	}
+	return answer & 1;
+}
+
+/* The kernel's unwinder, from the caller of our caller on. */
+static noinline void unwind(unsigned long *origin, lockstat_frame_t *frames)
+{
+	unsigned long all[LOCKSTAT_MAX_FRAMES + 4];
+	unsigned int count = stack_trace_save(all, ARRAY_SIZE(all), 0), i = 0, depth = 0;
+
+	while (i < count && (u32)all[i] != (u32)origin[1])
+		i++;
+	for (; i < count && depth < LOCKSTAT_MAX_FRAMES; i++) {
+		frames[depth++] = all[i];
+		if (is_last(all[i]))
+			break;
+	}
+}
+
+#define is_cached(origin, walked) \
+	(lockstat_stack_is_cached() && (lockstat_walk(origin, walked), (walked)->has_steps))
+
+#endif
 
 static void note_mismatch(const lockstat_frame_t *ours, const lockstat_frame_t *kernels,
 			  unsigned int depth)
@@ -90,7 +141,7 @@ static noinline void compare(void)
 
 	local_irq_save(flags);
 	atomic_inc(&walks);
-	if (lockstat_stack_is_cached() && walk_by_rules(origin, &walked))
+	if (is_cached(origin, &walked))
 		atomic_inc(in_task() ? &cached_walks : &cached_interrupt_walks);
 
 	unwind(origin, kernels);
@@ -142,15 +193,16 @@ static_assert(!event_takes(kfree, void (*)(void *, unsigned long)));
 
 static int __init stack_check_init(void)
 {
-	int ret = lockstat_stack_init();
+	int ret = lockstat_image_init();
 
 	if (ret)
 		return ret;
+	ret = lockstat_stack_init();
+	if (ret)
+		goto err_image;
 	ret = lockstat_hooks_attach(hooks);
-	if (ret) {
-		lockstat_stack_exit();
-		return ret;
-	}
+	if (ret)
+		goto err_stack;
 
 	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
 	debugfs_create_atomic_t("walks", 0400, directory, &walks);
@@ -160,6 +212,12 @@ static int __init stack_check_init(void)
 	debugfs_create_atomic_t("mismatches", 0400, directory, &mismatches);
 	debugfs_create_blob("first_mismatch", 0400, directory, &mismatch_blob);
 	return 0;
+
+err_stack:
+	lockstat_stack_exit();
+err_image:
+	lockstat_image_exit();
+	return ret;
 }
 
 static void __exit stack_check_exit(void)
@@ -168,6 +226,7 @@ static void __exit stack_check_exit(void)
 	lockstat_hooks_detach(hooks);
 	tracepoint_synchronize_unregister();
 	lockstat_stack_exit();
+	lockstat_image_exit();
 }
 
 module_init(stack_check_init);

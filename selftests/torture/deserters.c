@@ -158,9 +158,17 @@ static void wait_without_stack(const struct timespec *unused)
 	unsigned long place = places[draw() % ARRAY_SIZE(places)];
 	static int word;
 
+#ifdef __aarch64__
+	asm volatile("mov sp, %0; 1: mov x0, %1; mov x1, %2; mov x2, xzr; mov x3, xzr;"
+		     "mov x8, %3; svc #0; b 1b"
+		     :
+		     : "r"(place), "r"(&word), "i"(FUTEX_WAIT_PRIVATE), "i"(SYS_futex)
+		     : "x0", "x1", "x2", "x3", "x8");
+#else
 	asm volatile("mov %0, %%rsp; xor %%r10d, %%r10d; 1: mov %1, %%eax; syscall; jmp 1b"
 		     :
 		     : "b"(place), "i"(SYS_futex), "D"(&word), "S"(FUTEX_WAIT_PRIVATE), "d"(0));
+#endif
 	__builtin_unreachable();
 }
 

@@ -100,8 +100,8 @@ TEST(cached_walk_agrees_with_the_unwinder)
 	EXPECT_EQ(0, count("mismatches"))
 	TH_LOG("ours, the kernel's:\n%s", read_count(COUNTS "first_mismatch"));
 	EXPECT_GT(count("walks"), 0);
-	/* Frame pointers need no cache. */
-	if (!kernel_has("orc")) {
+	/* x86's frame pointers do without the cache. */
+	if (kernel_has("x86") && !kernel_has("orc")) {
 		EXPECT_EQ(0, count("cached_walks") + count("cached_interrupt_walks"));
 		return;
 	}

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arch/arch.h"
 #include "capture/blocked.h"
-#include "symbols/arch.h"
 #include "symbols/kcore.h"
 #include "symbols/kernel_symbols.h"
 #include "symbols/lock_functions.h"
@@ -92,7 +92,7 @@ static unsigned int type_behind_wrapper(const struct finder *finder, u64 functio
 
 	if (!kcore_read(&finder->kcore, function, code, sizeof(code)))
 		return NO_TYPE;
-	for (size_t at = 0; at + BRANCH_SIZE <= sizeof(code); at++) {
+	for (size_t at = 0; at + BRANCH_SIZE <= sizeof(code); at += BRANCH_ALIGNMENT) {
 		u64 target = branch_target(code + at, function + at, BRANCH_JUMP);
 
 		if (!target || type_at(finder, target) == NO_TYPE)
@@ -160,7 +160,7 @@ struct blocked *blocked_find(const struct device *device, const struct sleepers 
 			must(tsearch(function_of(all[i].stack.frames), &wanted, compare_names));
 	}
 	if (wanted && !device_hides_addresses(device) && kcore_open(&finder.kcore))
-		kernel_symbols_select(finder.kernel, &finder.callers, keep_wanted, &wanted);
+		kernel_symbols_select(finder.kernel, &finder.callers, keep_wanted, &wanted, false);
 	for (size_t i = 0; i < sleepers->count; i++)
 		all[i].verdict = judge(&finder, &all[i]);
 

@@ -2,6 +2,7 @@
 /* cpu: how busy and how fast each CPU was, how deeply it slept, and how long it spun on locks. */
 #include <stdlib.h>
 
+#include "arch/arch.h"
 #include "cli/options.h"
 #include "cmd/commands.h"
 #include "counters/meter.h"
@@ -90,9 +91,8 @@ static void add_spin(struct line *line, const struct counts *counts)
 static void add_figures(struct line *line, const struct cpu_session *session,
 			const struct counts *counts)
 {
-	ADD_CELL(line, "Busy%", "busy_percent",
-		 DECIMAL(counts_percent_of_tsc(counts, COUNTER_MPERF), 2));
-	ADD_CELL(line, "Avg MHz", "avg_mhz", DECIMAL(counts_mhz(counts, COUNTER_APERF), 0));
+	ADD_CELL(line, "Busy%", "busy_percent", DECIMAL(counts_busy_percent(counts), 2));
+	ADD_CELL(line, "Avg MHz", "avg_mhz", DECIMAL(counts_average_mhz(counts), 0));
 	ADD_CELL(line, "Bzy MHz", "bzy_mhz", DECIMAL(counts_busy_mhz(counts), 0));
 	ADD_CELL(line, "TSC MHz", "tsc_mhz", DECIMAL(counts_mhz(counts, COUNTER_TSC), 0));
 	ADD_CELL(line, "Util%", "util_percent",
@@ -189,19 +189,22 @@ static void note_absences(const struct cpu_session *session)
 {
 	static const struct {
 		u32 needs;
+		bool on_x86;
 		const char *columns;
 	} figures[] = {
-		{ APERF_AND_MPERF, "Busy%, Avg MHz and Bzy MHz are" },
-		{ BIT(COUNTER_REF_CYCLES), "Util% is" },
-		{ BIT(COUNTER_SMI), "SMIs are" },
-		{ BIT(COUNTER_CORE_C6), "core residency is" },
-		{ BIT(COUNTER_PKG_C6), "package residency is" },
+		{ APERF_AND_MPERF, true, "Busy%, Avg MHz and Bzy MHz are" },
+		{ BIT(COUNTER_REF_CYCLES), true, "Util% is" },
+		{ BIT(COUNTER_SMI), true, "SMIs are" },
+		{ BIT(COUNTER_CORE_C6), true, "core residency is" },
+		{ BIT(COUNTER_PKG_C6), true, "package residency is" },
+		{ BIT(COUNTER_CYCLES), false, "Avg MHz is" },
+		{ BIT(COUNTER_TSC), false, "Bzy MHz, TSC MHz, Util%, SMIs and residencies are" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(figures); i++) {
 		u32 missing = figures[i].needs & ~session->meter.counters;
 
-		if (missing)
+		if (missing && figures[i].on_x86 == IS_X86)
 			note("%s unavailable: %s", figures[i].columns,
 			     counter_absence(__builtin_ctz(missing)));
 	}

@@ -2,6 +2,7 @@
 /* info: the state of the module, or the threads or locks that the standing capture has seen. */
 #include <stdlib.h>
 
+#include "arch/arch.h"
 #include "capture/capture.h"
 #include "cli/options.h"
 #include "cmd/commands.h"
@@ -21,6 +22,7 @@ struct state {
 	const struct lockstat_info *info;
 	struct lockstat_status standing;
 	struct result summary;
+	struct description global_names;
 	const char *heap_names; /* the most that locks in slabs are called by */
 	const char *heap_obstacle; /* NULL, or why that is not "members" */
 	const char *programs_obstacle;
@@ -58,6 +60,8 @@ static const char *standing_state(const struct lockstat_status *status)
 
 static const char *clock_name(const struct lockstat_info *info)
 {
+	if (info->flags & LOCKSTAT_INFO_ARCH_TIMER_CLOCK)
+		return "arch-timer";
 	return info->flags & LOCKSTAT_INFO_TSC_CLOCK ? "tsc" : "kernel";
 }
 
@@ -85,6 +89,7 @@ static void print_module(FILE *out, const struct state *state)
 		"stack cache:", info->flags & LOCKSTAT_INFO_STACK_CACHE ? "on" : "off");
 	fprintf(out, LABEL "%s\n",
 		"addresses:", info->flags & LOCKSTAT_INFO_ADDRESSES_HIDDEN ? "hidden" : "shown");
+	fprintf(out, LABEL "%s\n", "global names:", state->global_names.reason);
 	fprintf(out, LABEL "%s%s%s\n", "heap lock names:", state->heap_names,
 		state->heap_obstacle ? "; " : "", state->heap_obstacle ?: "");
 	fprintf(out, LABEL "%s\n", "objects:", objects_told(info).reason);
@@ -176,6 +181,11 @@ static void print_counters(FILE *out)
 	u32 listed = counters_listed();
 
 	fputs("\ncounters:\n", out);
+	if (!IS_X86) {
+		fprintf(out, "  core_misc, power_core, power_pkg and IBS are unavailable: %s\n",
+			ONLY_ON_X86);
+		return;
+	}
 	for (enum counter counter = 0; counter < NR_COUNTERS; counter++) {
 		if (listed & BIT(counter))
 			fprintf(out, "  %s\n", counter_name(counter));
@@ -229,6 +239,7 @@ static void print_json(FILE *out, const struct state *state)
 	json_add_text(object, "clock", clock_name(info));
 	json_add_bool(object, "stack_cache", info->flags & LOCKSTAT_INFO_STACK_CACHE);
 	json_add_bool(object, "addresses_hidden", info->flags & LOCKSTAT_INFO_ADDRESSES_HIDDEN);
+	json_add_text(object, "global_names", state->global_names.name);
 	json_add_text(object, "heap_names", state->heap_names);
 	json_add_text(object, "objects", objects_told(info).name);
 	json_add_bool(object, "user_locks", !state->programs_obstacle);
@@ -256,6 +267,19 @@ static void find_heap_names(const struct device *device, struct state *state)
 	heap_close(&heap);
 }
 
+static struct description global_names_told(const struct device *device)
+{
+	struct kernel_symbols *kernel = kernel_symbols_open(device, &(struct symbol_files){});
+	const char *path = kernel_symbols_variables_file(kernel);
+
+	kernel_symbols_free(kernel);
+	if (!device_lacks_variables(device))
+		return (struct description){ "kernel", "from the kernel" };
+	if (path)
+		return (struct description){ "file", intern_format("from %s", path) };
+	return (struct description){ "takers", "by their takers; " NO_VARIABLES };
+}
+
 static const char *cgroups_told(struct device *device)
 {
 	struct hierarchy *in_use;
@@ -280,6 +304,7 @@ static void show_state(struct output *output, bool json)
 	device_open(&device);
 	device_status(&device, LOCKSTAT_CAPTURE_STANDING, &state.standing);
 	result_from_status(&state.summary, &device, &state.standing);
+	state.global_names = global_names_told(&device);
 	find_heap_names(&device, &state);
 	state.programs_obstacle = device_programs_obstacle(&device);
 	state.cgroups = cgroups_told(&device);

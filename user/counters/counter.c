@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "arch/arch.h"
 #include "counters/counter.h"
 #include "perf/event.h"
 #include "util/proc.h"
@@ -14,6 +15,8 @@ static const struct {
 	[COUNTER_MPERF] = { "power-mperf", "mperf" },
 	[COUNTER_SMI] = { "smi-count", "smi" },
 	[COUNTER_REF_CYCLES] = { "ref-cycles", NULL },
+	[COUNTER_CLOCK] = { "cpu-clock", NULL },
+	[COUNTER_CYCLES] = { "cycles", NULL },
 	[COUNTER_CORE_C1] = { "c1-residency", NULL },
 	[COUNTER_CORE_C3] = { "c3-residency", NULL },
 	[COUNTER_CORE_C6] = { "c6-residency", NULL },
@@ -52,6 +55,8 @@ static const char *residency_pmu(const char *own, const char *stock)
 
 const char *counter_pmu(enum counter counter)
 {
+	if (!IS_X86)
+		return "cpu";
 	if (BIT(counter) & CORE_COUNTERS)
 		return residency_pmu("power_core", "cstate_core");
 	if (BIT(counter) & PKG_COUNTERS)
@@ -74,12 +79,16 @@ const char *counter_name(enum counter counter)
 
 bool counter_find(enum counter counter, struct perf_event_attr *attr)
 {
-	if (counter != COUNTER_REF_CYCLES)
-		return pmu_find_event(counter_pmu(counter), counter_event(counter), attr);
-	*attr = (struct perf_event_attr){
-		.type = PERF_TYPE_HARDWARE,
-		.config = PERF_COUNT_HW_REF_CPU_CYCLES,
+	static const struct perf_event_attr generic[NR_COUNTERS] = {
+		[COUNTER_REF_CYCLES] = { PERF_TYPE_HARDWARE,
+					 .config = PERF_COUNT_HW_REF_CPU_CYCLES },
+		[COUNTER_CLOCK] = { PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_CPU_CLOCK },
+		[COUNTER_CYCLES] = { PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_CPU_CYCLES },
 	};
+
+	if (!(BIT(counter) & GENERIC_COUNTERS))
+		return pmu_find_event(counter_pmu(counter), counter_event(counter), attr);
+	*attr = generic[counter];
 	return true;
 }
 
@@ -89,7 +98,7 @@ u32 counters_listed(void)
 	u32 listed = 0;
 
 	for (enum counter counter = 0; counter < NR_COUNTERS; counter++) {
-		if (counter != COUNTER_REF_CYCLES && counter_find(counter, &attr))
+		if (!(BIT(counter) & GENERIC_COUNTERS) && counter_find(counter, &attr))
 			listed |= BIT(counter);
 	}
 	return listed;
@@ -99,6 +108,8 @@ u32 counters_required(void)
 {
 	u32 listed = counters_listed();
 
+	if (!IS_X86)
+		die("core_misc is unavailable: %s", ONLY_ON_X86);
 	if (!(listed & BIT(COUNTER_TSC)))
 		die("%s lists neither core_misc nor msr; run 'modprobe lockstat'", PMU_DIRECTORY);
 	return listed;
@@ -106,6 +117,10 @@ u32 counters_required(void)
 
 const char *counter_absence(enum counter counter)
 {
+	if (counter == COUNTER_CYCLES)
+		return "this CPU or hypervisor offers no cycles event";
+	if (!IS_X86)
+		return ONLY_ON_X86;
 	switch (counter) {
 	case COUNTER_APERF:
 	case COUNTER_MPERF:

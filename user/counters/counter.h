@@ -12,7 +12,10 @@ enum counter {
 	COUNTER_APERF,
 	COUNTER_MPERF,
 	COUNTER_SMI,
+	/* These three are perf's own. The last two stand in where x86's are not to be had. */
 	COUNTER_REF_CYCLES,
+	COUNTER_CLOCK,
+	COUNTER_CYCLES,
 	COUNTER_CORE_C1,
 	COUNTER_CORE_C3,
 	COUNTER_CORE_C6,
@@ -31,15 +34,18 @@ enum counter {
 #define CORE_COUNTERS (BIT(COUNTER_PKG_C2) - BIT(COUNTER_CORE_C1))
 #define PKG_COUNTERS (BIT(NR_COUNTERS) - BIT(COUNTER_PKG_C2))
 #define APERF_AND_MPERF (BIT(COUNTER_APERF) | BIT(COUNTER_MPERF))
+#define GENERIC_COUNTERS (BIT(COUNTER_CORE_C1) - BIT(COUNTER_REF_CYCLES))
 /* Nearly every CPU that has residencies has these. */
 #define C6_COUNTERS (BIT(COUNTER_CORE_C6) | BIT(COUNTER_PKG_C6))
 #define USUAL_COUNTERS (APERF_AND_MPERF | BIT(COUNTER_SMI) | C6_COUNTERS)
+
+#define ONLY_ON_X86 "only x86 CPUs have such counters"
 
 /* The PMU that has it here, or would have. */
 const char *counter_pmu(enum counter counter);
 /* As "PMU/event". */
 const char *counter_name(enum counter counter);
-/* Returns false if it is not listed. No list has ref-cycles: only opening it can tell. */
+/* Returns false if it is not listed. No list has a generic one: only opening it can tell. */
 bool counter_find(enum counter counter, struct perf_event_attr *attr);
 /* The set of those that are listed. The second exits if not even the TSC is. */
 u32 counters_listed(void);

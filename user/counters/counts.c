@@ -5,7 +5,7 @@
 
 struct counts counts_empty(u32 measured)
 {
-	struct counts counts = { .spin_ns = NAN };
+	struct counts counts = { .idle_ns = NAN, .spin_ns = NAN };
 
 	for (enum counter counter = 0; counter < NR_COUNTERS; counter++)
 		counts.of[counter] = measured & BIT(counter) ? 0 : NAN;
@@ -28,18 +28,19 @@ static bool repeats_a_sharer(const struct cpu_counts *cpus, size_t index, enum c
 /* What @counter would add up to if it moved on all @cpus as on those that speak for it. */
 static double total_of(const struct cpu_counts *cpus, size_t nr_cpus, enum counter counter)
 {
-	double sum = 0, its_tsc = 0, all_tsc = 0;
+	double sum = 0, its_time = 0, all_time = 0;
 
 	for (size_t i = 0; i < nr_cpus; i++) {
 		const double *of = cpus[i].counts.of;
+		double time = isnan(of[COUNTER_TSC]) ? cpus[i].counts.ns : of[COUNTER_TSC];
 
-		all_tsc += of[COUNTER_TSC];
+		all_time += time;
 		if (isnan(of[counter]) || repeats_a_sharer(cpus, i, counter))
 			continue;
 		sum += of[counter];
-		its_tsc += of[COUNTER_TSC];
+		its_time += time;
 	}
-	return its_tsc ? sum * (all_tsc / its_tsc) : NAN;
+	return its_time ? sum * (all_time / its_time) : NAN;
 }
 
 struct counts counts_total(const struct cpu_counts *cpus, size_t nr_cpus)
@@ -48,6 +49,7 @@ struct counts counts_total(const struct cpu_counts *cpus, size_t nr_cpus)
 
 	for (size_t i = 0; i < nr_cpus; i++) {
 		total.ns += cpus[i].counts.ns;
+		total.idle_ns += cpus[i].counts.idle_ns;
 		total.spin_ns += cpus[i].counts.spin_ns;
 		total.spin_is_lower_bound |= cpus[i].counts.spin_is_lower_bound;
 	}
@@ -59,6 +61,19 @@ struct counts counts_total(const struct cpu_counts *cpus, size_t nr_cpus)
 double counts_mhz(const struct counts *counts, enum counter counter)
 {
 	return counts->of[counter] / counts->ns * NSEC_PER_USEC;
+}
+
+double counts_busy_percent(const struct counts *counts)
+{
+	if (isnan(counts->of[COUNTER_MPERF]))
+		return 100 - 100 * counts->idle_ns / counts->ns;
+	return counts_percent_of_tsc(counts, COUNTER_MPERF);
+}
+
+double counts_average_mhz(const struct counts *counts)
+{
+	return counts_mhz(counts,
+			  isnan(counts->of[COUNTER_APERF]) ? COUNTER_CYCLES : COUNTER_APERF);
 }
 
 double counts_busy_mhz(const struct counts *counts)

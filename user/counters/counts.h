@@ -8,6 +8,7 @@
 /* What was not measured is NAN, and so then is every figure that needs it. */
 struct counts {
 	double ns;
+	double idle_ns; /* by the kernel's account */
 	double spin_ns;
 	bool spin_is_lower_bound;
 	double of[NR_COUNTERS];
@@ -27,6 +28,8 @@ struct counts counts_empty(u32 measured);
 struct counts counts_total(const struct cpu_counts *cpus, size_t nr_cpus);
 
 double counts_mhz(const struct counts *counts, enum counter counter);
+double counts_busy_percent(const struct counts *counts);
+double counts_average_mhz(const struct counts *counts);
 /* The average clock rate while not halted. */
 double counts_busy_mhz(const struct counts *counts);
 double counts_percent_of_tsc(const struct counts *counts, enum counter counter);

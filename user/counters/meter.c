@@ -5,23 +5,25 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "counters/meter.h"
 #include "perf/event.h"
+#include "util/proc.h"
 
 #define READ_FORMAT (PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
-/* One group for each PMU, as the kernel's own cannot share one. The TSC leads the first. */
+/* One group for each PMU, as the kernel's own cannot share one. The TSC or the clock leads the first. */
 enum {
 	GROUP_THREAD,
-	GROUP_REF_CYCLES,
+	GROUP_HARDWARE,
 	GROUP_CORE,
 	GROUP_PKG,
 	NR_GROUPS
 };
 
 static const u32 group_counters[NR_GROUPS] = {
-	[GROUP_THREAD] = BIT(COUNTER_TSC) | APERF_AND_MPERF | BIT(COUNTER_SMI),
-	[GROUP_REF_CYCLES] = BIT(COUNTER_REF_CYCLES),
+	[GROUP_THREAD] = BIT(COUNTER_TSC) | APERF_AND_MPERF | BIT(COUNTER_SMI) | BIT(COUNTER_CLOCK),
+	[GROUP_HARDWARE] = BIT(COUNTER_REF_CYCLES) | BIT(COUNTER_CYCLES),
 	[GROUP_CORE] = CORE_COUNTERS,
 	[GROUP_PKG] = PKG_COUNTERS,
 };
@@ -42,6 +44,7 @@ struct group {
 
 struct metered_cpu {
 	struct cpu_counts latest;
+	u64 idle_ns;
 	struct group groups[NR_GROUPS];
 };
 
@@ -95,8 +98,22 @@ static bool read_group(struct group *group, struct counts *counts, double *runni
 	return *running_ns > 0;
 }
 
+static char *read_stat(void)
+{
+	return IS_X86 ? NULL : read_whole("/proc/stat");
+}
+
+/* Where no counter stands still while the CPU is halted, the kernel's account must do. */
+static void read_idle_time(struct metered_cpu *cpu, struct counts *counts, const char *stat)
+{
+	u64 idle_ns = proc_cpu_idle_ns(stat, cpu->latest.cpu);
+
+	counts->idle_ns = fmin(idle_ns - min_u64(cpu->idle_ns, idle_ns), counts->ns);
+	cpu->idle_ns = idle_ns;
+}
+
 /* Groups are read at different moments, and ref-cycles may be multiplexed: scale to one time. */
-static bool read_cpu(struct metered_cpu *cpu, struct counts *counts)
+static bool read_cpu(struct metered_cpu *cpu, struct counts *counts, const char *stat)
 {
 	*counts = counts_empty(0);
 	if (!read_group(&cpu->groups[0], counts, &counts->ns))
@@ -107,15 +124,20 @@ static bool read_cpu(struct metered_cpu *cpu, struct counts *counts)
 		for (size_t i = 0; i < group->count; i++)
 			counts->of[group->counters[i]] *= scale;
 	}
+	if (stat)
+		read_idle_time(cpu, counts, stat);
 	return true;
 }
 
 static void open_cpu(struct meter *meter, u32 id)
 {
 	struct metered_cpu *cpu = zalloc(sizeof(*cpu));
+	char *stat = read_stat();
 
 	meter->cpus[id] = cpu;
 	cpu->latest.cpu = id;
+	cpu->idle_ns = proc_cpu_idle_ns(stat, id);
+	free(stat);
 	cpu->latest.core_sharers = counter_sharers(COUNTER_CORE_C6, id);
 	cpu->latest.pkg_sharers = counter_sharers(COUNTER_PKG_C6, id);
 	for (size_t i = 0; i < NR_GROUPS; i++) {
@@ -123,7 +145,7 @@ static void open_cpu(struct meter *meter, u32 id)
 		int error = open_group(group, meter, group_counters[i], id);
 
 		/* One kind of core may lack ref-cycles, and the CPU may just have gone offline. */
-		if (error && error != -ENODEV && i != GROUP_REF_CYCLES)
+		if (error && error != -ENODEV && i != GROUP_HARDWARE)
 			die("cannot count %s on CPU %u: %s", counter_name(group->counters[0]), id,
 			    event_strerror(error));
 		if (group->count)
@@ -149,10 +171,12 @@ static void open_new_cpus(struct meter *meter)
 
 void meter_open(struct meter *meter, const struct id_list *chosen)
 {
-	bool has_ref_cycles = false;
+	bool has_hardware = false;
+	char *stat;
 
 	*meter = (struct meter){ .chosen = chosen };
-	meter->counters = counters_required() | BIT(COUNTER_REF_CYCLES);
+	meter->counters = IS_X86 ? counters_required() | BIT(COUNTER_REF_CYCLES) :
+				   BIT(COUNTER_CLOCK) | BIT(COUNTER_CYCLES);
 	for (enum counter counter = 0; counter < NR_COUNTERS; counter++)
 		counter_find(counter, &meter->events[counter]);
 	open_new_cpus(meter);
@@ -162,20 +186,23 @@ void meter_open(struct meter *meter, const struct id_list *chosen)
 	}
 
 	/* Opening takes far longer than reading, and all CPUs should begin together. */
+	stat = read_stat();
 	for (u32 id = 0; id < meter->nr_cpus; id++) {
 		struct metered_cpu *cpu = meter->cpus[id];
 
 		if (!cpu)
 			continue;
-		read_cpu(cpu, &cpu->latest.counts);
-		has_ref_cycles |= cpu->groups[GROUP_REF_CYCLES].count;
+		read_cpu(cpu, &cpu->latest.counts, stat);
+		has_hardware |= cpu->groups[GROUP_HARDWARE].count;
 	}
-	if (!has_ref_cycles)
-		meter->counters &= ~BIT(COUNTER_REF_CYCLES);
+	free(stat);
+	if (!has_hardware)
+		meter->counters &= ~group_counters[GROUP_HARDWARE];
 }
 
 size_t meter_read(struct meter *meter, struct cpu_counts **cpus)
 {
+	char *stat = read_stat();
 	size_t count = 0;
 
 	*cpus = NULL;
@@ -184,13 +211,14 @@ size_t meter_read(struct meter *meter, struct cpu_counts **cpus)
 
 		if (!cpu)
 			continue;
-		if (read_cpu(cpu, &cpu->latest.counts)) {
+		if (read_cpu(cpu, &cpu->latest.counts, stat)) {
 			APPEND(*cpus, count, cpu->latest);
 		} else {
 			note("CPU %u went offline, and is left out", id);
 			close_cpu(meter, id);
 		}
 	}
+	free(stat);
 	open_new_cpus(meter);
 	return count;
 }

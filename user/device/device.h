@@ -28,6 +28,11 @@ void device_unpark(struct device *device);
 /* For one that is open: takes this process's parked capture, if there is one. */
 bool device_try_unpark(const struct device *device);
 
+static inline bool device_lacks_variables(const struct device *device)
+{
+	return device->info.flags & LOCKSTAT_INFO_NAMELESS_VARIABLES;
+}
+
 static inline bool device_hides_addresses(const struct device *device)
 {
 	return device->info.flags & LOCKSTAT_INFO_ADDRESSES_HIDDEN;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <cpuid.h>
 #include <string.h>
 
+#include "arch/arch.h"
 #include "ibs/collect.h"
 #include "ibs/decode.h"
 #include "perf/event.h"
@@ -17,18 +17,6 @@
 #define CPUID_NAME_LEAVES 3
 #define FEATURE_HYPERVISOR BIT(31) /* in ECX of CPUID_VERSION */
 #define FEATURE_IBS BIT(10) /* in ECX of CPUID_AMD_FEATURES */
-
-struct cpuid_leaf {
-	u32 eax, ebx, ecx, edx;
-};
-
-static struct cpuid_leaf read_cpuid(u32 number)
-{
-	struct cpuid_leaf leaf = {};
-
-	__get_cpuid(number, &leaf.eax, &leaf.ebx, &leaf.ecx, &leaf.edx);
-	return leaf;
-}
 
 static const char *cpu_vendor(void)
 {
@@ -59,7 +47,7 @@ static const char *pmu_name(enum ibs_kind kind)
 
 static const char *why_missing(enum ibs_kind kind)
 {
-	const char *vendor = cpu_vendor();
+	const char *vendor = IS_X86 ? cpu_vendor() : "arm64";
 
 	if (read_cpuid(CPUID_AMD_FEATURES).ecx & FEATURE_IBS)
 		return intern_format("the CPU has it, but the kernel has no %s PMU in %s",

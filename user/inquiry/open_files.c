@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -30,7 +31,7 @@ struct answer {
 	char path[PATH_MAX];
 	u32 mount_id;
 	bool shares_mounts;
-	volatile bool is_complete;
+	atomic_bool is_complete; /* the child may still be running when the parent looks */
 };
 
 enum file_argument {
@@ -51,19 +52,18 @@ static const struct file_call {
 	CALL(pwritev2, BY_FD),	    CALL(fsync, BY_FD),		 CALL(fdatasync, BY_FD),
 	CALL(fallocate, BY_FD),	    CALL(ftruncate, BY_FD),	 CALL(getdents64, BY_FD),
 	CALL(syncfs, BY_FD),	    CALL(openat, BY_PATH_AT),	 CALL(mkdirat, BY_PATH_AT),
-	CALL(unlinkat, BY_PATH_AT), CALL(renameat2, BY_PATH_AT),
+	CALL(unlinkat, BY_PATH_AT), CALL(renameat2, BY_PATH_AT), CALL(renameat, BY_PATH_AT),
 #ifdef SYS_open
-	CALL(renameat, BY_PATH_AT), CALL(open, BY_PATH),	 CALL(creat, BY_PATH),
-	CALL(mkdir, BY_PATH),	    CALL(rmdir, BY_PATH),	 CALL(unlink, BY_PATH),
-	CALL(rename, BY_PATH),
+	CALL(open, BY_PATH),	    CALL(creat, BY_PATH),	 CALL(mkdir, BY_PATH),
+	CALL(rmdir, BY_PATH),	    CALL(unlink, BY_PATH),	 CALL(rename, BY_PATH),
 #endif
 };
 
 /* A fault on a buffer may sleep for another file, and 32-bit calls have other numbers. */
 static bool may_mislead(const struct stack *stack)
 {
-	static const char *const signs[] = { "handle_mm_fault", "ia32", "syscall_32", "compat",
-					     "int80" };
+	static const char *const signs[] = { "handle_mm_fault", "ia32",	 "syscall_32",
+					     "compat",		"int80", "el0t_32" };
 
 	for (size_t i = 0; i < stack->depth; i++) {
 		for (size_t j = 0; j < ARRAY_SIZE(signs); j++) {

@@ -3,21 +3,20 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "symbols/kernel_symbols.h"
+#include "symbols/module_files.h"
 #include "util/proc.h"
 
 /* What kallsyms gives as the module of the code that ftrace and kprobes generate. */
 #define BUILTIN_MODULE "[__builtin__"
-#define MODULE_DIRECTORY "/sys/module"
 
-/* No record tells of a module's unloading, but each load makes a new directory in sysfs. */
+/* No record tells of a module's unloading. */
 struct module {
 	const char *name; /* as in a symbol */
 	const char *directory;
-	u64 inode;
+	u64 load_id;
 	u64 seen_ns; /* it was still loaded then */
 	bool is_gone;
 };
@@ -25,7 +24,10 @@ struct module {
 struct kernel_symbols {
 	const struct device *device;
 	struct lockstat_symbol answer;
+	const char *path; /* NULL, or the file that is in @from_file */
 	struct symtab from_file;
+	bool has_sought_file;
+	struct module_files module_files;
 	struct symtab zero_based; /* read when a lock first needs it */
 	bool have_zero_based;
 	void *aliases; /* a tree of what is behind the empty symbols of the kernel itself */
@@ -45,85 +47,42 @@ static enum symbol_verdict keep_zero_based(const struct symbol *symbol, const vo
 	return symbol_is_zero_based(symbol) ? SYMBOL_KEEP : SYMBOL_STOP;
 }
 
-static enum symbol_verdict keep_text_start(const struct symbol *symbol, const void *found)
-{
-	if (!strcmp(symbol->name, "_text") || !strcmp(symbol->name, "_stext"))
-		return SYMBOL_KEEP;
-	return ((const struct symtab *)found)->count == 2 ? SYMBOL_STOP : SYMBOL_SKIP;
-}
-
-void kernel_symbols_require(const char *what)
-{
-	if (!access(PROC_KALLSYMS, R_OK) && !first_line(PROC_KALLSYMS))
-		die("cannot %s: %s is empty, as when a container masks it; run on the host", what,
-		    PROC_KALLSYMS);
-}
-
-/* KASLR moves the kernel as a whole, so one symbol tells how far. Returns whether one did. */
-static bool relocate(struct symtab *from_file, const char *path)
-{
-	const struct symbol *anchor = NULL;
-	struct symtab running;
-
-	kernel_symbols_require(intern_format("use %s", path));
-	symtab_read_kallsyms(&running, PROC_KALLSYMS, keep_text_start, &running);
-	if (!running.has_addresses)
-		die("cannot use %s: %s hides the kernel's address; check kernel.kptr_restrict",
-		    path, PROC_KALLSYMS);
-	for (size_t i = 0; !anchor && i < running.count; i++) {
-		anchor = symtab_named(from_file, running.symbols[i].name);
-		if (anchor)
-			symtab_relocate(from_file, running.symbols[i].address - anchor->address);
-	}
-	symtab_free(&running);
-	return anchor;
-}
-
-/* schedule() is late in the text of every kernel, so it moves with almost any change. */
-static void check_same_kernel(const struct kernel_symbols *kernel, const char *path)
-{
-	const struct symbol *expected = symtab_named(&kernel->from_file, "schedule");
-	struct lockstat_symbol found;
-
-	if (!expected)
-		return;
-	device_symbol(kernel->device, expected->address, false, 0, &found);
-	if (found.offset || strcmp(found.name, expected->name) != 0)
-		die("%s is not of the running kernel; its names would be wrong", path);
-}
-
 struct kernel_symbols *kernel_symbols_open(const struct device *device,
 					   const struct symbol_files *files)
 {
 	struct kernel_symbols *kernel = zalloc(sizeof(*kernel));
-	const char *path = files->vmlinux ?: files->kallsyms;
 
 	kernel->device = device;
-	if (!path)
-		return kernel;
-	if (device_hides_addresses(device))
-		die("cannot use %s: kernel addresses are hidden; check kernel.kptr_restrict", path);
-
-	if (files->vmlinux)
-		symtab_read_vmlinux(&kernel->from_file, path);
-	else
-		symtab_read_kallsyms(&kernel->from_file, path, NULL, NULL);
-	if (!kernel->from_file.has_addresses)
-		die("%s has no addresses; copy %s as root", path, PROC_KALLSYMS);
-	if (!relocate(&kernel->from_file, path) && files->vmlinux)
-		die("%s is not a kernel: it has no symbol _text", path);
-	check_same_kernel(kernel, path);
+	kernel->path = files->vmlinux ?: files->kallsyms;
+	if (kernel->path)
+		kernel_file_read(&kernel->from_file, device, kernel->path, files->vmlinux);
+	kernel->has_sought_file = kernel->path || !device_lacks_variables(device);
 	return kernel;
 }
 
-void kernel_symbols_select(const struct kernel_symbols *kernel, struct symtab *selected,
-			   symbol_judge *judge, const void *argument)
+/* It takes time and memory, and so waits for a variable that needs it. */
+static const struct symtab *variables_from_file(struct kernel_symbols *kernel)
+{
+	if (!kernel->has_sought_file)
+		kernel->path = kernel_file_find(&kernel->from_file, kernel->device);
+	kernel->has_sought_file = true;
+	return &kernel->from_file;
+}
+
+const char *kernel_symbols_variables_file(struct kernel_symbols *kernel)
+{
+	variables_from_file(kernel);
+	return kernel->path;
+}
+
+void kernel_symbols_select(struct kernel_symbols *kernel, struct symtab *selected,
+			   symbol_judge *judge, const void *argument, bool wants_variables)
 {
 	symtab_read_kallsyms(selected, PROC_KALLSYMS, judge, argument);
-	for (size_t i = 0; i < kernel->from_file.count; i++) {
-		if (judge(&kernel->from_file.symbols[i], argument) == SYMBOL_KEEP)
-			APPEND(selected->symbols, selected->count, kernel->from_file.symbols[i]);
-	}
+	symtab_select(selected, wants_variables ? variables_from_file(kernel) : &kernel->from_file,
+		      judge, argument);
+	if (wants_variables && device_lacks_variables(kernel->device))
+		module_variables_select(&kernel->module_files, selected, judge, argument);
 }
 
 static bool rename_to(const struct symbol *symbol, u64 address, struct kernel_name *name)
@@ -137,7 +96,7 @@ static bool rename_to(const struct symbol *symbol, u64 address, struct kernel_na
 
 static void name_zero_based(struct kernel_symbols *kernel, struct kernel_name *name)
 {
-	if (rename_to(symtab_at(&kernel->from_file, name->offset), name->offset, name))
+	if (rename_to(symtab_at(variables_from_file(kernel), name->offset), name->offset, name))
 		return;
 	if (!kernel->have_zero_based) {
 		symtab_read_kallsyms(&kernel->zero_based, PROC_KALLSYMS, keep_zero_based, NULL);
@@ -222,6 +181,16 @@ static void name_behind(struct kernel_symbols *kernel, u64 address, u32 generati
 	name->symbol = alias.name;
 }
 
+/* For one that the kernel has just failed to name. */
+static const struct symbol *variable_at(struct kernel_symbols *kernel, u64 address)
+{
+	const char *module = kernel->answer.module;
+
+	return symtab_at(*module ? module_variables(&kernel->module_files, module) :
+				   variables_from_file(kernel),
+			 address);
+}
+
 struct kernel_name kernel_name_during(struct kernel_symbols *kernel, u64 address,
 				      bool is_return_address, u32 generation)
 {
@@ -234,6 +203,8 @@ struct kernel_name kernel_name_during(struct kernel_symbols *kernel, u64 address
 	name.module = *answer->module ? intern_format("[%s]", answer->module) : NULL;
 	if (answer->flags & LOCKSTAT_SYMBOL_PERCPU && !name.symbol)
 		name_zero_based(kernel, &name);
+	else if (!name.symbol && !is_return_address)
+		rename_to(variable_at(kernel, address), address, &name);
 	else
 		name_from_file(kernel, address, generation, &name);
 	if (name.symbol && is_empty(name.symbol))
@@ -259,10 +230,16 @@ static bool reaches(const struct kernel_symbols *kernel, u64 start, u64 offset)
 u64 kernel_symbols_span(struct kernel_symbols *kernel, u64 start, const char *symbol)
 {
 	u64 inside = 0, outside = MAX_SYMBOL_SIZE;
+	struct kernel_name name;
 
-	if (device_hides_addresses(kernel->device) ||
-	    strcmp(kernel_name_now(kernel, start, false).symbol ?: "", symbol) != 0 ||
-	    !reaches(kernel, start, 0))
+	if (device_hides_addresses(kernel->device))
+		return 0;
+	name = kernel_name_now(kernel, start, false);
+	if (strcmp(name.symbol ?: "", symbol) != 0)
+		return 0;
+	if (!*name.answer->name && !name.offset && variable_at(kernel, start))
+		return variable_at(kernel, start)->size;
+	if (!reaches(kernel, start, 0))
 		return 0;
 	while (outside - inside > 1) {
 		u64 middle = inside + (outside - inside) / 2;
@@ -270,13 +247,6 @@ u64 kernel_symbols_span(struct kernel_symbols *kernel, u64 start, const char *sy
 		*(reaches(kernel, start, middle) ? &inside : &outside) = middle;
 	}
 	return outside;
-}
-
-static u64 inode_of(const char *path)
-{
-	struct stat status;
-
-	return stat(path, &status) ? 0 : status.st_ino;
 }
 
 static void list_modules(struct kernel_symbols *kernel)
@@ -289,11 +259,11 @@ static void list_modules(struct kernel_symbols *kernel)
 	while ((entry = readdir(directory))) {
 		struct module module = {
 			.name = intern_format("[%s]", entry->d_name),
-			.directory = intern_format(MODULE_DIRECTORY "/%s", entry->d_name),
+			.directory = intern(entry->d_name),
 		};
 
-		module.inode = inode_of(module.directory);
-		if (module.inode)
+		module.load_id = module_load_id(module.directory);
+		if (module.load_id)
 			tree_get(&kernel->modules, &module, sizeof(module),
 				 compare_leading_pointer);
 	}
@@ -309,7 +279,7 @@ static bool was_still_loaded(struct kernel_symbols *kernel, const char *name, u6
 	if (time > module->seen_ns && !module->is_gone) {
 		u64 now = monotonic_ns();
 
-		module->is_gone = inode_of(module->directory) != module->inode;
+		module->is_gone = module_load_id(module->directory) != module->load_id;
 		if (!module->is_gone)
 			module->seen_ns = now;
 	}
@@ -411,6 +381,7 @@ void kernel_symbols_free(struct kernel_symbols *kernel)
 	if (!kernel)
 		return;
 	symtab_free(&kernel->from_file);
+	module_files_free(&kernel->module_files);
 	symtab_free(&kernel->zero_based);
 	symtab_free(&kernel->all);
 	tdestroy(kernel->aliases, free);

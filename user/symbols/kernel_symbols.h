@@ -11,8 +11,7 @@
 #ifndef SYMBOLS_KERNEL_SYMBOLS_H
 #define SYMBOLS_KERNEL_SYMBOLS_H
 
-#include "device/device.h"
-#include "symbols/symtab.h"
+#include "symbols/kernel_file.h"
 
 /* What kallsyms gives as the module of BPF's code. */
 #define BPF_MODULE "[bpf]"
@@ -43,11 +42,11 @@ struct kernel_name kernel_name_now(struct kernel_symbols *kernel, u64 address,
 				   bool is_return_address);
 /* How far @symbol, which begins at @start, is from the next one; 0 if that cannot be told. */
 u64 kernel_symbols_span(struct kernel_symbols *kernel, u64 start, const char *symbol);
-/* What @judge keeps of the running kernel's symbols, followed by the same of the file's. */
-void kernel_symbols_select(const struct kernel_symbols *kernel, struct symtab *selected,
-			   symbol_judge *judge, const void *argument);
-/* Fatal if a container hides kallsyms. The message says that we cannot do @what. */
-void kernel_symbols_require(const char *what);
+/* What @judge keeps of the running kernel's symbols, followed by the same of the files'. */
+void kernel_symbols_select(struct kernel_symbols *kernel, struct symtab *selected,
+			   symbol_judge *judge, const void *argument, bool wants_variables);
+/* The file that was given, or else was found for a kernel that does not name its variables; or NULL. */
+const char *kernel_symbols_variables_file(struct kernel_symbols *kernel);
 
 /*
  * The second way. It takes long enough to fill a ring, so call it before sampling starts. Generated

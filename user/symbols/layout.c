@@ -102,6 +102,19 @@ u32 layout_variable_type(const struct btf *btf, u32 variable)
 	return btf__type_by_id(btf, variable)->type;
 }
 
+void layout_visit_percpu(const struct btf *btf, percpu_visitor *visit, void *context)
+{
+	int id = btf__find_by_name_kind(btf, ".data..percpu", BTF_KIND_DATASEC);
+	const struct btf_type *section = id > 0 ? btf__type_by_id(btf, id) : NULL;
+
+	for (int i = 0; section && i < btf_vlen(section); i++) {
+		const struct btf_var_secinfo *variable = &btf_var_secinfos(section)[i];
+
+		visit(layout_name(btf, variable->type),
+		      (struct extent){ variable->offset, variable->size }, context);
+	}
+}
+
 u64 layout_size(const struct btf *btf, u32 type)
 {
 	long long size = btf__resolve_size(btf, type);
@@ -314,6 +327,10 @@ u32 layout_struct(const struct btf *btf, const char *name)
 u32 layout_variable_type(const struct btf *btf, u32 variable)
 {
 	return 0;
+}
+
+void layout_visit_percpu(const struct btf *btf, percpu_visitor *visit, void *context)
+{
 }
 
 u64 layout_size(const struct btf *btf, u32 type)

@@ -45,6 +45,8 @@ const char *layout_name(const struct btf *btf, u32 id);
 /* 0 if there is no such struct. */
 u32 layout_struct(const struct btf *btf, const char *name);
 u32 layout_variable_type(const struct btf *btf, u32 variable);
+typedef void percpu_visitor(const char *name, struct extent in_section, void *context);
+void layout_visit_percpu(const struct btf *btf, percpu_visitor *visit, void *context);
 u64 layout_size(const struct btf *btf, u32 type);
 /* Whether it ends in a flexible array, so that its objects are larger than its size. */
 bool layout_has_tail(const struct btf *btf, u32 type);

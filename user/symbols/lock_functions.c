@@ -264,6 +264,11 @@ static const char *const owner_plumbing[] = {
 	"asm_common_interrupt",
 	"common_interrupt",
 	"retint_kernel",
+	"arm64_preempt_schedule_irq",
+	"arm64_exit_to_kernel_mode",
+	"*el1_irq",
+	"el1_interrupt",
+	"el1h_64_irq*",
 	/* The release tracepoint */
 	"*trace*_contended_release",
 	/* Unlocking */

@@ -156,10 +156,10 @@ static enum symbol_verdict keep_variable(const struct symbol *symbol, const void
 }
 
 static void select_symbols(const struct search *search, struct symtab *selected,
-			   symbol_judge *judge, const void *argument)
+			   symbol_judge *judge, const void *argument, bool wants_variables)
 {
-	kernel_symbols_require("look up the names of -L or -S");
-	kernel_symbols_select(search->names->kernel, selected, judge, argument);
+	kallsyms_require("look up the names of -L or -S");
+	kernel_symbols_select(search->names->kernel, selected, judge, argument, wants_variables);
 }
 
 /* Its other takers' waits count too, so the module can leave none out. */
@@ -168,7 +168,7 @@ static bool find_taker(const struct search *search, const struct lock_pattern *l
 	struct symtab functions;
 	bool known;
 
-	select_symbols(search, &functions, keep_function, lock->name + strlen(TAKER_PREFIX));
+	select_symbols(search, &functions, keep_function, lock->name + strlen(TAKER_PREFIX), false);
 	known = functions.count && !lock->has_offset;
 	symtab_free(&functions);
 	search->found->locks.usable = false;
@@ -207,7 +207,7 @@ static bool is_member_of_variable(const struct search *search, const char *name)
 	struct symtab variables;
 	bool found = false;
 
-	select_symbols(search, &variables, keep_variable, name);
+	select_symbols(search, &variables, keep_variable, name, true);
 	for (size_t i = 0; !found && i < variables.count; i++)
 		found = types_have_member(&search->names->locks.heap.types, NULL,
 					  name + strlen(variables.symbols[i].name));
@@ -239,8 +239,13 @@ static bool find_cache(const struct search *search, const struct lock_pattern *l
 	return heap_find_cache(lock, &search->found->slabs);
 }
 
-static const char *lock_complaint(const struct lock_pattern *lock)
+static const char *lock_complaint(const struct search *search, const struct lock_pattern *lock)
 {
+	if (symbol_to_find(lock) && device_lacks_variables(search->names->device) &&
+	    !kernel_symbols_variables_file(search->names->kernel))
+		return intern_format(
+			"-L: unknown lock '%s'; give a name or an address as -l prints it, since %s",
+			lock->name, NO_VARIABLES);
 	if (lock_pattern_is_cache(lock))
 		return intern_format(
 			"-L: unknown slab cache '%s'; give it as /proc/slabinfo lists it",
@@ -267,7 +272,7 @@ static void find_lock(const struct search *search, struct lock_pattern *lock)
 		add_range(&search->found->locks, lock->value, 1, 0);
 	if (!known)
 		add_unknown(search, (struct filter){ .locks = lock, .nr_locks = 1 },
-			    lock_complaint(lock));
+			    lock_complaint(search, lock));
 }
 
 static const char *function_complaint(const char *part)
@@ -319,7 +324,7 @@ void filter_ranges_find(struct filter_ranges *found, struct names *names,
 
 	*found = (struct filter_ranges){ .locks.usable = true, .functions.usable = true };
 	if (needs_symbols(filter))
-		select_symbols(&search, &search.named, keep_filtered, filter);
+		select_symbols(&search, &search.named, keep_filtered, filter, filter->nr_locks);
 	search.addresses_hidden =
 		!search.named.has_addresses || device_hides_addresses(names->device);
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "symbols/symtab.h"
+#include "util/proc.h"
 
 /* The kernel's longest name has 512 bytes, and a module's 56. */
 #define MAX_KALLSYMS_LINE 1024
@@ -19,6 +20,7 @@ struct loader {
 	size_t nr_addresses;
 	u64 percpu_start;
 	u64 percpu_end;
+	const char *sections; /* of a module, whose symbols count from the starts of those */
 };
 
 static void load_symbol(struct loader *loader, struct symbol symbol, bool keep)
@@ -131,6 +133,23 @@ void symtab_read_kallsyms(struct symtab *symtab, const char *path, symbol_judge 
 	finish_loading(&loader);
 }
 
+/* Where the kernel has put a section of a module's variables; 0 for any other, or if it will not say. */
+static u64 section_address(const struct loader *loader, Elf *elf, size_t index)
+{
+	GElf_Shdr header;
+	const char *name;
+	size_t names;
+
+	if (!gelf_getshdr(elf_getscn(elf, index), &header) || !(header.sh_flags & SHF_WRITE) ||
+	    elf_getshdrstrndx(elf, &names))
+		return 0;
+	name = elf_strptr(elf, names, header.sh_name) ?: "";
+	/* That memory was given up after the load. */
+	if (!strncmp(name, ".init", strlen(".init")))
+		return 0;
+	return strtoull(first_line(intern_format("%s/%s", loader->sections, name)) ?: "", NULL, 16);
+}
+
 static void load_elf_symbols(struct loader *loader, Elf *elf, Elf_Data *data, size_t strings)
 {
 	GElf_Sym entry;
@@ -147,23 +166,41 @@ static void load_elf_symbols(struct loader *loader, Elf *elf, Elf_Data *data, si
 		/* Absolute symbols below the kernel are constants, and not per-CPU data. */
 		if (entry.st_shndx == SHN_ABS && symbol_is_zero_based(&symbol))
 			continue;
-		if (symbol.name && *symbol.name && entry.st_shndx != SHN_UNDEF && type <= STT_FUNC)
+		if (loader->sections) {
+			u64 start = symbol.size ? section_address(loader, elf, entry.st_shndx) : 0;
+
+			if (!start)
+				continue;
+			symbol.address += start;
+		}
+		/* On arm64, "$x" and "$d" mark where code and data begin. */
+		if (symbol.name && *symbol.name && *symbol.name != '$' &&
+		    entry.st_shndx != SHN_UNDEF && type <= STT_FUNC)
 			load_symbol(loader, symbol, true);
 	}
 }
 
-void symtab_read_elf(struct symtab *symtab, struct Elf *elf, u32 section_type)
+static void load_elf(struct loader *loader, Elf *elf, u32 section_type)
 {
-	struct loader loader = { .symtab = symtab };
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 
-	*symtab = (struct symtab){};
+	*loader->symtab = (struct symtab){};
 	while ((section = elf_nextscn(elf, section))) {
 		if (gelf_getshdr(section, &header) && header.sh_type == section_type)
-			load_elf_symbols(&loader, elf, elf_getdata(section, NULL), header.sh_link);
+			load_elf_symbols(loader, elf, elf_getdata(section, NULL), header.sh_link);
 	}
-	finish_loading(&loader);
+	finish_loading(loader);
+}
+
+void symtab_read_elf(struct symtab *symtab, struct Elf *elf, u32 section_type)
+{
+	load_elf(&(struct loader){ .symtab = symtab }, elf, section_type);
+}
+
+void symtab_read_module(struct symtab *symtab, struct Elf *elf, const char *sections)
+{
+	load_elf(&(struct loader){ .symtab = symtab, .sections = sections }, elf, SHT_SYMTAB);
 }
 
 void symtab_read_vmlinux(struct symtab *symtab, const char *path)
@@ -182,6 +219,15 @@ void symtab_read_vmlinux(struct symtab *symtab, const char *path)
 	close(fd);
 	if (!symtab->count)
 		die("%s has no symbols; use the one in the kernel's debug package", path);
+}
+
+void symtab_select(struct symtab *selected, const struct symtab *from, symbol_judge *judge,
+		   const void *argument)
+{
+	for (size_t i = 0; i < from->count; i++) {
+		if (judge(&from->symbols[i], argument) == SYMBOL_KEEP)
+			APPEND(selected->symbols, selected->count, from->symbols[i]);
+	}
 }
 
 void symtab_free(struct symtab *symtab)

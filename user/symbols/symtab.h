@@ -42,6 +42,11 @@ void symtab_read_kallsyms(struct symtab *symtab, const char *path, symbol_judge 
 void symtab_read_vmlinux(struct symtab *symtab, const char *path);
 /* From the sections of that type in any ELF file. The table may come out empty. */
 void symtab_read_elf(struct symtab *symtab, struct Elf *elf, u32 section_type);
+/* The variables of a loaded module, from its file. @sections is its directory of those in sysfs. */
+void symtab_read_module(struct symtab *symtab, struct Elf *elf, const char *sections);
+/* Adds to @selected, which is then no longer sorted, what @judge keeps of @from. */
+void symtab_select(struct symtab *selected, const struct symtab *from, symbol_judge *judge,
+		   const void *argument);
 void symtab_free(struct symtab *symtab);
 
 /* Moves the kernel's symbols by @offset. Modules move on their own, so theirs are dropped. */

@@ -176,6 +176,9 @@ struct lockstat_verdict unwind_sample(const struct unwinder *unwinder,
 	for (size_t i = 1; i < end && (!walk.is_broken || end < walk.depth); i++) {
 		int slot = walk.steps[i].slot;
 
+		/* The module keeps stacks with different link registers apart by itself. */
+		if (slot == NO_SLOT)
+			continue;
 		if (slot % sizeof(u64))
 			break;
 		memcpy(&verdict.returns[verdict.nr_returns], stack + slot, sizeof(u64));

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "unwind/walk.h"
 
 #define THREAD_ID 1
@@ -34,6 +35,15 @@ static pid_t next_thread(Dwfl *session, void *walker, void **thread)
 	return THREAD_ID;
 }
 
+/* Older versions of libdw take a signed return address for the address itself. */
+static u64 word_at(const struct walker *walker, u64 offset)
+{
+	u64 word;
+
+	memcpy(&word, walker->stack + offset, sizeof(word));
+	return code_address(word);
+}
+
 static bool read_word(Dwfl *session, Dwarf_Addr address, Dwarf_Word *word, void *context)
 {
 	struct walker *walker = context;
@@ -49,7 +59,7 @@ static bool read_word(Dwfl *session, Dwarf_Addr address, Dwarf_Word *word, void 
 	if (walker->nr_reads == MAX_READS)
 		return false;
 	walker->reads[walker->nr_reads++] = offset;
-	memcpy(word, walker->stack + offset, sizeof(*word));
+	*word = word_at(walker, offset);
 	return true;
 }
 
@@ -58,7 +68,8 @@ static bool set_registers(Dwfl_Thread *thread, void *context)
 	const struct lockstat_sample *sample = ((struct walker *)context)->walk->sample;
 	Dwarf_Word registers[LOCKSTAT_SAMPLE_REGISTERS];
 
-	memcpy(registers, sample->registers, sizeof(registers));
+	for (size_t i = 0; i < ARRAY_SIZE(registers); i++)
+		registers[i] = code_address(sample->registers[i]);
 	dwfl_thread_state_register_pc(thread, sample->ip);
 	return dwfl_thread_state_registers(thread, 0,
 					   min_u64(sample->nr_registers, ARRAY_SIZE(registers)),
@@ -68,8 +79,7 @@ static bool set_registers(Dwfl_Thread *thread, void *context)
 static int slot_of(const struct walker *walker, u64 address, int after)
 {
 	for (size_t i = 0; i < walker->nr_reads; i++) {
-		if ((int)walker->reads[i] > after &&
-		    !memcmp(walker->stack + walker->reads[i], &address, sizeof(address)))
+		if ((int)walker->reads[i] > after && word_at(walker, walker->reads[i]) == address)
 			return (int)walker->reads[i];
 	}
 	return NO_SLOT;
@@ -104,7 +114,7 @@ static int add_step(Dwfl_Frame *frame, void *context)
 	struct walker *walker = context;
 	struct walk *walk = walker->walk;
 	const struct loaded *loaded;
-	bool is_interrupted;
+	bool is_interrupted, is_in_register;
 	Dwarf_Addr address;
 	int slot;
 
@@ -117,7 +127,8 @@ static int add_step(Dwfl_Frame *frame, void *context)
 	loaded = loaded_at(walk, address);
 	/* Each frame lies above the last, so the walk cannot go round. */
 	slot = slot_of(walker, address, walk->steps[walk->depth - 1].slot);
-	if (!loaded || slot == NO_SLOT) {
+	is_in_register = walk->depth == 1 && address == link_register(walk->sample->registers);
+	if (!loaded || (slot == NO_SLOT && !is_in_register)) {
 		walk->is_broken = true;
 		return DWARF_CB_ABORT;
 	}

@@ -109,6 +109,16 @@ struct proc_stat proc_stat(pid_t tid)
 	return stat;
 }
 
+u64 proc_cpu_idle_ns(const char *stat, u32 cpu)
+{
+	const char *line = strstr(stat ?: "", intern_format("\ncpu%u ", cpu));
+	u64 idle, iowait;
+
+	if (!line || sscanf(line, "%*s %*s %*s %*s %llu %llu", &idle, &iowait) != 2)
+		return 0;
+	return (idle + iowait) * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK));
+}
+
 bool proc_is_ours(void)
 {
 	char name[MAX_PATH] = "";

@@ -34,6 +34,8 @@ struct proc_status proc_status(pid_t tid);
 const char *proc_comm(pid_t tid);
 /* Cheaper, but it waits for the lock that guards the task's exec. */
 struct proc_stat proc_stat(pid_t tid);
+/* From the text of /proc/stat, which may be NULL. Waiting for I/O is idle too. 0 if not known. */
+u64 proc_cpu_idle_ns(const char *stat, u32 cpu);
 /* Whether /proc is mounted, and has the ids of our pid namespace. */
 bool proc_is_ours(void);
 /* These add to @list. */

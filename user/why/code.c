@@ -19,9 +19,6 @@ static const char *const plumbing[] = {
 	"__do_fast_syscall_32",
 	"x64_sys_call",
 	"ia32_sys_call",
-	"el0*",
-	"do_el0_*",
-	"invoke_syscall",
 	"asm_*",
 	"*sysvec_*",
 	"*common_interrupt",
@@ -40,6 +37,21 @@ static const char *const plumbing[] = {
 	"*do_softirq*",
 	"handle_softirqs",
 	"__local_bh_enable_ip",
+	/* The same on arm64 */
+	"el[01]*",
+	"do_el0_*",
+	"invoke_syscall",
+	"do_notify_resume",
+	"call_on_irq_stack",
+	"do_interrupt_handler",
+	"*gic_handle_irq*",
+	"generic_handle_domain_irq",
+	"handle_percpu_devid_irq",
+	"arch_timer_handler_*",
+	"ipi_handler",
+	"do_handle_IPI",
+	"__primary_switched",
+	"__secondary_switched",
 	/* The same before Linux 5.8 */
 	"*apic_timer_interrupt",
 	"*call_function*_interrupt",
@@ -68,8 +80,10 @@ static const char *const plumbing[] = {
 	"out_of_line_wait_on_bit*",
 };
 
-static const char *const faults[] = { "*exc_page_fault", "*do_page_fault", "page_fault",
-				      "*async_page_fault", "do_user_addr_fault" };
+static const char *const faults[] = { "*exc_page_fault",    "*do_page_fault",
+				      "page_fault",	    "*async_page_fault",
+				      "do_user_addr_fault", "do_translation_fault",
+				      "do_mem_abort" };
 
 /* The first few are tail calls in some builds, and then only a later one is on the stack. */
 static const char *const system_call_prefixes[] = {

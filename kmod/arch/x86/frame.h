@@ -2,11 +2,7 @@
 #ifndef LOCKSTAT_ARCH_X86_FRAME_H
 #define LOCKSTAT_ARCH_X86_FRAME_H
 
-#include <linux/types.h>
-
-/* All kernel text lies in the top 2 GiB, so a return address sign-extends from this. */
-typedef s32 lockstat_frame_t;
-
+/* All kernel text lies in the top 2 GiB. */
 static inline unsigned long lockstat_frame_address(lockstat_frame_t frame)
 {
 	return (long)frame;

@@ -2,15 +2,13 @@
 /*
  * The stack of a task that is off the CPU.
  *
- * A module cannot pin another task's stack, and the task may wake, exit and
- * lose it at any moment. So the kernel's unwinder is never let near it: each
- * word is read with a copy that can fail, and the result stands only if the
- * task has not run meanwhile.
+ * The stack may be freed at any moment. So the kernel's unwinder is never let near it, and each word
+ * is read with a copy that can fail.
  */
 #include <linux/uaccess.h>
 #include <asm/switch_to.h>
 
-#include "arch/stack.h"
+#include "arch/walk.h"
 #include "arch/x86/numbered_stack.h"
 #include "arch/x86/untrace.h"
 #include "compat/compat.h"
@@ -95,24 +93,15 @@ static bool step(struct cursor *cursor)
 
 #endif
 
-static unsigned long context_switches(const struct task_struct *task)
-{
-	return READ_ONCE(task->nvcsw) + READ_ONCE(task->nivcsw);
-}
-
-bool lockstat_sleeper_stack(struct task_struct *task, lockstat_frame_t *frames, unsigned int depth)
+unsigned int lockstat_walk_sleeper(struct task_struct *task, lockstat_frame_t *frames,
+				   unsigned int depth)
 {
 	struct cursor cursor = { .task = task, .stack = (unsigned long)READ_ONCE(task->stack) };
-	unsigned long switches = context_switches(task), sp;
+	unsigned long sp = READ_ONCE(task->thread.sp);
 	unsigned int count = 0, steps;
 	struct untracer untracer;
 	bool more;
 
-	/* The scheduler clears it, with a release, once the task's registers are saved. */
-	if (smp_load_acquire(&task->on_cpu))
-		return false;
-
-	sp = READ_ONCE(task->thread.sp);
 	cursor.sp = sp + sizeof(struct inactive_task_frame);
 	more = read_member(&cursor, sp, struct inactive_task_frame, ret_addr, &cursor.ip) &&
 	       read_member(&cursor, sp, struct inactive_task_frame, bp, &cursor.bp);
@@ -126,11 +115,5 @@ bool lockstat_sleeper_stack(struct task_struct *task, lockstat_frame_t *frames, 
 			frames[count++] = cursor.ip;
 		more = untracer.in_trampoline ? step_by_frame_pointer(&cursor) : step(&cursor);
 	}
-
-	smp_rmb(); /* the stack was read before we look whether the task has run */
-	if (count && !READ_ONCE(task->on_cpu) && context_switches(task) == switches)
-		return true;
-
-	memset(frames, 0, count * sizeof(*frames));
-	return false;
+	return count;
 }

@@ -11,6 +11,8 @@
 /* Fewer cycles than this are under 2^32 ns, on any TSC above 63 MHz. */
 #define LOCKSTAT_FEW_CYCLES BIT(28)
 
+#define lockstat_pause() cpu_relax()
+
 static __always_inline u64 lockstat_cycles(void)
 {
 	return rdtsc();

@@ -2,16 +2,15 @@
 /*
  * Making a stack look as it would without other people's tracers.
  *
- * Return probes and the graph tracer replace a return address with a hook of their own. The
- * kernel's unwinder undoes that only in part, and never for us in another task's stack. A BPF
- * program on a function's exit has a trampoline call the function, which adds two frames, and
- * hides the caller from a walk by frame pointers.
+ * Besides the hooks of arch/return_hooks.h, a BPF program on a function's exit has a trampoline call
+ * the function. That adds two frames, and hides the caller from a walk by frame pointers.
  */
 #ifndef LOCKSTAT_ARCH_X86_UNTRACE_H
 #define LOCKSTAT_ARCH_X86_UNTRACE_H
 
 #include <linux/mm.h>
-#include <linux/sched.h>
+
+#include "arch/return_hooks.h"
 
 /* One walk. Its task is the current one, or is off the CPU and kept from being freed. */
 struct untracer {
@@ -21,8 +20,11 @@ struct untracer {
 	bool in_trampoline;
 };
 
-void lockstat_untrace_init(void);
-struct untracer lockstat_untracer(struct task_struct *task);
+static inline struct untracer lockstat_untracer(struct task_struct *task)
+{
+	return (struct untracer){ task, .may_be_hooked = lockstat_may_be_hooked(task) };
+}
+
 bool lockstat_untrace_slow(struct untracer *untracer, unsigned long *ip, unsigned long *sp);
 
 /**

@@ -2,40 +2,7 @@
 #ifndef LOCKSTAT_ARCH_X86_USER_H
 #define LOCKSTAT_ARCH_X86_USER_H
 
-#include <linux/fcntl.h>
 #include <linux/ptrace.h>
-#include <linux/unistd.h>
-
-#define IA32_FCNTL 55
-#define IA32_FLOCK 143
-#define IA32_FCNTL64 221
-#define IA32_FUTEX 240
-#define IA32_FUTEX_TIME64 422
-#define IA32_F_SETLKW64 14
-
-/* It knows only the calls that wait for a user lock. */
-static inline void lockstat_call_of_32_bit(struct lockstat_call *call, const struct pt_regs *regs)
-{
-	*call = (struct lockstat_call){
-		LOCKSTAT_NO_CALL,
-		{ (u32)regs->bx, (u32)regs->cx, (u32)regs->dx, (u32)regs->si },
-		true,
-	};
-	switch (regs->orig_ax) {
-	case IA32_FUTEX:
-	case IA32_FUTEX_TIME64:
-		call->number = __NR_futex;
-		break;
-	case IA32_FLOCK:
-		call->number = __NR_flock;
-		break;
-	case IA32_FCNTL:
-	case IA32_FCNTL64:
-		call->number = __NR_fcntl;
-		if (call->arguments[1] == IA32_F_SETLKW64)
-			call->arguments[1] = F_SETLKW;
-	}
-}
 
 static __always_inline void lockstat_call_of(struct lockstat_call *call, struct task_struct *task)
 {
@@ -47,13 +14,22 @@ static __always_inline void lockstat_call_of(struct lockstat_call *call, struct 
 	if (regs->ax != -ENOSYS)
 		call->number = LOCKSTAT_NO_CALL;
 	else if (unlikely(task_thread_info(task)->status & TS_COMPAT))
-		lockstat_call_of_32_bit(call, regs);
+		*call = lockstat_call_of_32_bit(regs->orig_ax, regs->bx, regs->cx, regs->dx,
+						regs->si);
 }
 
 static __always_inline bool lockstat_runs_64_bit(const struct pt_regs *regs)
 {
 	return regs->cs == __USER_CS;
 }
+
+#define LOCKSTAT_USER_END TASK_SIZE_MAX
+/* The kernel's way costs several instructions, for a feature that its builds leave off. */
+#define lockstat_user_data_address(pointer) (pointer)
+/* A call leaves its return address on the stack, as it is. */
+#define lockstat_link_register(regs) 0UL
+#define lockstat_sample_link(sample) 0UL
+#define lockstat_user_code_address(word) (word)
 
 /* @entry is the last in a walk of the page tables. */
 static inline bool lockstat_entry_is_executable(unsigned long entry)

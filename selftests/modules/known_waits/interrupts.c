@@ -5,12 +5,10 @@
  */
 #include <linux/interrupt.h>
 #include <linux/smp.h>
-#include <asm/apic.h>
-#include <asm/nmi.h>
 
 #include "internal.h"
+#include "nmi.h"
 
-#define NMI_HANDLER_NAME "known_waits"
 #define NO_CPU (-1)
 
 static DEFINE_RAW_SPINLOCK(known_softirq_lock);
@@ -80,14 +78,14 @@ static void on_hardirq(void *unused)
 	wait_in_interrupt(known_take_hardirq);
 }
 
-static int on_nmi(unsigned int type, struct pt_regs *regs)
+static bool on_nmi(void)
 {
 	int cpu = smp_processor_id();
 
 	if (atomic_cmpxchg(&nmi_target, cpu, NO_CPU) != cpu)
-		return NMI_DONE;
+		return false;
 	wait_in_interrupt(known_take_nmi);
-	return NMI_HANDLED;
+	return true;
 }
 
 static void await_call(struct known_stage *stage, smp_call_func_t call, raw_spinlock_t *lock)
@@ -122,7 +120,7 @@ static void await_nmi(struct known_stage *stage)
 		return;
 	local_irq_disable();
 	atomic_xchg(&nmi_target, task_cpu(waiter));
-	apic->send_IPI_mask(cpumask_of(task_cpu(waiter)), NMI_VECTOR);
+	send_nmi(task_cpu(waiter));
 	known_await_spinner(&known_nmi_lock.raw_lock);
 }
 
@@ -205,11 +203,11 @@ const struct known_ops known_interrupted_ops = {
 int known_interrupts_init(void)
 {
 	tasklet_init(&tasklet, on_softirq, 0);
-	return register_nmi_handler(NMI_LOCAL, on_nmi, 0, NMI_HANDLER_NAME);
+	return catch_nmis();
 }
 
 void known_interrupts_exit(void)
 {
-	unregister_nmi_handler(NMI_LOCAL, NMI_HANDLER_NAME);
+	release_nmis();
 	tasklet_kill(&tasklet);
 }

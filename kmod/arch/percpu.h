@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Facts about the running kernel that it does not export. */
-#ifndef LOCKSTAT_ARCH_MACHINE_H
-#define LOCKSTAT_ARCH_MACHINE_H
+#ifndef LOCKSTAT_ARCH_PERCPU_H
+#define LOCKSTAT_ARCH_PERCPU_H
 
 #include <linux/types.h>
 

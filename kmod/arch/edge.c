@@ -4,8 +4,8 @@
 #include <linux/sched/task_stack.h>
 #include <uapi/lockstat.h>
 
+#include "arch/frame_kinds.h"
 #include "arch/stack.h"
-#include "arch/x86/frame_kinds.h"
 
 /* From a handler up through a wake-up that starts a timer, with some to spare. */
 #define LOOKED_AT_FRAMES 32

@@ -3,7 +3,7 @@
 #include <linux/string.h>
 
 #include "arch/generation.h"
-#include "arch/x86/memo.h"
+#include "arch/memo.h"
 
 struct memos lockstat_memos;
 

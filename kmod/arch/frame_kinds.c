@@ -2,14 +2,18 @@
 #include <linux/hash.h>
 #include <linux/string.h>
 
-#include "arch/x86/frame_kinds.h"
-#include "compat/compat.h"
+#include "arch/frame_kinds.h"
+#include "arch/image.h"
 #include "compat/symbols.h"
 
+/* Defines call_before(), is_after_tracer_call() and is_exception_entry(). */
+#ifdef CONFIG_X86_64
+#include "arch/x86/code.h"
+#else
+#include "arch/arm64/code.h"
+#endif
+
 #define VERDICT_BITS 10
-#define CALL_OPCODE 0xe8
-#define CALL_SIZE 5
-#define ENDBR_SIZE 4
 
 static const char *const return_hooks[] = {
 	"arch_rethook_trampoline",
@@ -33,15 +37,11 @@ static u64 verdicts[1 << VERDICT_BITS];
 /* By the call, since a function that has ended in a jump to another leaves no frame of its own. */
 static bool follows_edge(unsigned long address, char *name)
 {
-	struct {
-		u8 opcode;
-		s32 distance;
-	} __packed call;
+	unsigned long called = call_before(address);
 
-	if (copy_from_kernel_nofault(&call, (void *)address - sizeof(call), sizeof(call)) ||
-	    call.opcode != CALL_OPCODE)
+	if (!called)
 		return false;
-	sprint_symbol_no_offset(name, address + call.distance);
+	sprint_symbol_no_offset(name, called);
 	return is_among(name, interrupt_edges);
 }
 
@@ -52,7 +52,7 @@ static noinline enum frame_kind look_up(unsigned long address, bool *lasts)
 	struct symbol_place place;
 	bool named = symbol_at(address, name, &place);
 
-	if (address >= MODULES_VADDR && (!named || strstarts(name, "bpf_"))) {
+	if (lockstat_in_module_area(address) && (!named || strstarts(name, "bpf_"))) {
 		*lasts = false;
 		if (!named || strstarts(name, "bpf_trampoline"))
 			return FRAME_TRAMPOLINE;
@@ -62,12 +62,11 @@ static noinline enum frame_kind look_up(unsigned long address, bool *lasts)
 
 	if (!place.offset && is_among(name, return_hooks))
 		return FRAME_RETURN_HOOK;
+	if (is_exception_entry(name))
+		return FRAME_EXCEPTION_ENTRY;
 	if (follows_edge(address, name))
 		return FRAME_INTERRUPT_EDGE;
-	if (place.offset == CALL_SIZE ||
-	    (IS_ENABLED(CONFIG_X86_KERNEL_IBT) && place.offset == ENDBR_SIZE + CALL_SIZE))
-		return FRAME_FUNCTION_ENTRY;
-	return FRAME_PLAIN;
+	return is_after_tracer_call(place.offset) ? FRAME_FUNCTION_ENTRY : FRAME_PLAIN;
 }
 
 enum frame_kind lockstat_frame_kind(lockstat_frame_t frame)

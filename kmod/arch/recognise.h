@@ -4,68 +4,10 @@
  * for the step to the next. Where one differs, a hint leads to a memo that has the
  * same frames so far, so no frame is read twice, however poor the first guess.
  */
-#ifndef LOCKSTAT_ARCH_X86_RECOGNISE_H
-#define LOCKSTAT_ARCH_X86_RECOGNISE_H
+#ifndef LOCKSTAT_ARCH_RECOGNISE_H
+#define LOCKSTAT_ARCH_RECOGNISE_H
 
-#include "arch/x86/memo.h"
-
-/*
- * A place on the stack, counted so that its last word is at U16_MAX. A step that
- * goes back or off the stack then carries, and one branch tells it from the usual.
- * A memo may change while it is read, so whatever it says, every read lies between
- * the origin and the last word.
- */
-struct stack_place {
-	unsigned long zero; /* the address that the others count from */
-	unsigned long origin;
-	unsigned long at;
-};
-
-enum recognition {
-	STACK_UNKNOWN,
-	STACK_ENDS,
-	STACK_GOES_ON,
-};
-
-#define stack_word(address) READ_ONCE_NOCHECK(*(unsigned long *)(address))
-
-/* Returns the place of the first return address. */
-static __always_inline struct stack_place first_place(unsigned long *origin, unsigned long end)
-{
-	struct stack_place place = { .zero = end - sizeof(long) - U16_MAX };
-
-	BUILD_BUG_ON(THREAD_SIZE > -STEP_END || IRQ_STACK_SIZE > -STEP_END);
-	OPTIMIZER_HIDE_VAR(place.zero); /* or @end takes up a register as well */
-	place.origin = (unsigned long)origin - place.zero;
-	place.at = place.origin + sizeof(long);
-	return place;
-}
-
-/* A plain read takes an instruction less, but KASAN takes a stale place for a fault. */
-static __always_inline unsigned long word_at(const struct stack_place *place)
-{
-	if (IS_ENABLED(CONFIG_KASAN))
-		return stack_word(place->zero + place->at);
-	return *(const unsigned long *)(place->zero + place->at);
-}
-
-static __always_inline enum recognition take_step(struct stack_place *place, const s16 *step)
-{
-	bool carried;
-
-	/*
-	 * In C, reading the step just once and widening the sum take an instruction each.
-	 * Given a choice of registers, the compiler moves the sum about at every step.
-	 */
-	asm("addw %2, %w0" : "+c"(place->at), "=@ccc"(carried) : "m"(*step));
-	if (likely(!carried))
-		return STACK_GOES_ON;
-	if (place->at < place->origin)
-		return *step == STEP_END ? STACK_ENDS : STACK_UNKNOWN;
-
-	place->at = (u16)(word_at(place) + sizeof(long) - place->zero);
-	return likely(place->at > place->origin) ? STACK_GOES_ON : STACK_UNKNOWN;
-}
+#include "arch/walk.h"
 
 /* Whether the stack at @place has the frames of @memo, and ends with them. */
 static __always_inline bool stack_matches(struct stack_place place, const struct memo *memo)

@@ -7,8 +7,8 @@
  * One memo has room for the usual depth. A deeper stack goes on in further memos,
  * and has the serial number of its last.
  */
-#ifndef LOCKSTAT_ARCH_X86_MEMO_H
-#define LOCKSTAT_ARCH_X86_MEMO_H
+#ifndef LOCKSTAT_ARCH_MEMO_H
+#define LOCKSTAT_ARCH_MEMO_H
 
 #include <linux/hash.h>
 #include <uapi/lockstat.h>
@@ -19,17 +19,13 @@
 #define NR_MEMOS 2048
 #define MEMO_HINT_BITS 14
 
-/*
- * A step is the distance in bytes from one return address to the next. Behind a
- * frame of varying size it is negative, and leads back to the saved frame pointer,
- * which points beside the next. The last step is longer than any stack.
- */
+/* A step leads from one return address to the next, in the architecture's way, unless it is this. */
 #define STEP_END S16_MIN
 
 struct walked_stack {
 	unsigned int depth; /* that was asked for */
 	unsigned int count; /* of frames; zeroes follow them */
-	bool has_steps; /* the kernel's unwinder gives none */
+	bool has_steps; /* or else it cannot be recognised */
 	lockstat_frame_t frames[LOCKSTAT_MAX_FRAMES];
 	s16 steps[LOCKSTAT_MAX_FRAMES];
 };

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The few return addresses that mean more than a caller. The kernel exports none of them. */
-#ifndef LOCKSTAT_ARCH_X86_FRAME_KINDS_H
-#define LOCKSTAT_ARCH_X86_FRAME_KINDS_H
+#ifndef LOCKSTAT_ARCH_FRAME_KINDS_H
+#define LOCKSTAT_ARCH_FRAME_KINDS_H
 
-#include "arch/x86/frame.h"
+#include "arch/stack.h"
 
 enum frame_kind {
 	FRAME_PLAIN,
@@ -11,6 +11,7 @@ enum frame_kind {
 	FRAME_TRAMPOLINE, /* in BPF's code around a function, or in generated code with no name */
 	FRAME_FUNCTION_ENTRY, /* after the call to a tracer with which a function begins */
 	FRAME_INTERRUPT_EDGE, /* after a call that begins or ends the count of an interrupt */
+	FRAME_EXCEPTION_ENTRY, /* in the code that has saved the registers of a stopped context */
 };
 
 /* Safe in any context, and for any address. */

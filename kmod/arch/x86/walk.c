@@ -7,26 +7,14 @@
  * is kept here as a rule. A walk that meets an address with no rule is done
  * again by the kernel's unwinder, which teaches the missing ones. A stack that has
  * been walked by the rules is then recognised from its memo, which is cheaper still.
- *
- * A stack ends where the CPU entered the present context or changed stacks:
- * what an interrupt happened to land on says nothing about its wait.
  */
-#include <linux/module.h>
-#include <linux/notifier.h>
 #include <linux/percpu.h>
 #include <linux/sched/task_stack.h>
 #include <asm/unwind.h>
 
-#include "arch/stack.h"
-#include "arch/x86/frame_kinds.h"
-#include "arch/x86/memo.h"
+#include "arch/walk.h"
 #include "arch/x86/numbered_stack.h"
-#include "arch/x86/recognise.h"
 #include "arch/x86/untrace.h"
-
-static bool stack_cache = true;
-module_param(stack_cache, bool, 0644);
-MODULE_PARM_DESC(stack_cache, "Remember frame sizes instead of always unwinding (default: Y)");
 
 /* Steps to the next frame, unless this one is the last of the context. */
 static bool unwind_within_context(struct unwind_state *state)
@@ -72,8 +60,7 @@ union rule {
 /* A rule lies at the index that its address gives, or at the one beside it. */
 static union rule rules[NR_RULES];
 
-/* Learned from the unwinder, since the kernel does not export it. */
-static DEFINE_PER_CPU(unsigned long, irq_stack_end);
+DEFINE_PER_CPU(unsigned long, lockstat_irq_stack_end);
 
 unsigned long lockstat_numbered_stack[NUMBERED_WORDS] __ro_after_init;
 
@@ -127,24 +114,13 @@ static bool unwind_and_learn(struct unwind_state *state)
 	frame = *state;
 	more = unwind_within_context(state);
 
-	if (!READ_ONCE(stack_cache) || unwind_error(state))
+	if (!lockstat_recognises_stacks() || unwind_error(state))
 		return more;
 	if (frame.stack_info.type == STACK_TYPE_IRQ)
-		this_cpu_write(irq_stack_end, (unsigned long)frame.stack_info.end);
+		this_cpu_write(lockstat_irq_stack_end, (unsigned long)frame.stack_info.end);
 	if (!more || rule_measure(&frame, &rule))
 		rule_store(rule);
 	return more;
-}
-
-/* Returns 0 on any other stack, such as the NMI's. */
-static __always_inline unsigned long known_stack_end(unsigned long sp)
-{
-	unsigned long end = (unsigned long)current->stack + THREAD_SIZE;
-
-	if (likely(end - sp <= THREAD_SIZE))
-		return end;
-	end = this_cpu_read(irq_stack_end);
-	return end - sp <= IRQ_STACK_SIZE ? end : 0;
 }
 
 /*
@@ -191,7 +167,7 @@ static unsigned int walk_by_rules(unsigned long *origin, struct walked_stack *st
 	return 0;
 }
 
-static void forget_rules(void)
+void lockstat_walk_forget(void)
 {
 	unsigned int i;
 
@@ -199,7 +175,7 @@ static void forget_rules(void)
 		WRITE_ONCE(rules[i].word, 0);
 }
 
-static void number_stack(void)
+void lockstat_walk_init(void)
 {
 	unsigned int i;
 
@@ -207,51 +183,17 @@ static void number_stack(void)
 		lockstat_numbered_stack[i] = i;
 }
 
-#define RULES_BYTES (sizeof(rules) + sizeof(lockstat_numbered_stack))
+size_t lockstat_walk_bytes(void)
+{
+	return sizeof(rules) + sizeof(lockstat_numbered_stack);
+}
 
 #else /* Following frame pointers is cheap enough as it is. */
 
 #define unwind_and_learn unwind_within_context
-#define known_stack_end(sp) 0
 #define walk_by_rules(origin, stack) ((void)(stack), 0)
-#define forget_rules() ((void)0)
-#define number_stack() ((void)0)
-#define RULES_BYTES 0
 
 #endif
-
-/* Text that a module brings or gives up may lie where other text was. */
-static int forget_stacks(struct notifier_block *block, unsigned long state, void *module)
-{
-	forget_rules();
-	lockstat_memos_forget();
-	lockstat_frame_kinds_forget();
-	return NOTIFY_OK;
-}
-
-static struct notifier_block module_notifier = { .notifier_call = forget_stacks };
-
-int lockstat_stack_init(void)
-{
-	number_stack();
-	lockstat_untrace_init();
-	return register_module_notifier(&module_notifier);
-}
-
-void lockstat_stack_exit(void)
-{
-	unregister_module_notifier(&module_notifier);
-}
-
-size_t lockstat_stack_bytes(void)
-{
-	return RULES_BYTES + sizeof(lockstat_memos) + lockstat_frame_kinds_bytes();
-}
-
-bool lockstat_stack_is_cached(void)
-{
-	return IS_ENABLED(CONFIG_UNWINDER_ORC) && READ_ONCE(stack_cache);
-}
 
 static unsigned int walk_by_unwinder(unsigned long *origin, struct walked_stack *stack)
 {
@@ -274,82 +216,15 @@ static unsigned int walk_by_unwinder(unsigned long *origin, struct walked_stack 
 	return count;
 }
 
-static noinline struct lockstat_stack_id walk(unsigned long *origin, lockstat_frame_t *frames,
-					      unsigned int depth, u16 *guess,
-					      unsigned int recognised)
+void lockstat_walk(unsigned long *origin, struct walked_stack *stack)
 {
-	struct walked_stack stack = { .depth = depth };
-
-	if (lockstat_stack_is_cached())
-		stack.count = walk_by_rules(origin, &stack);
-	stack.has_steps = stack.count;
-	if (!stack.has_steps) {
-		memset(stack.frames, 0, sizeof(stack.frames));
-		stack.count = walk_by_unwinder(origin, &stack);
+	if (lockstat_recognises_stacks())
+		stack->count = walk_by_rules(origin, stack);
+	stack->has_steps = stack->count;
+	if (!stack->has_steps) {
+		memset(stack->frames, 0, sizeof(stack->frames));
+		stack->count = walk_by_unwinder(origin, stack);
 	}
-	memcpy(frames, stack.frames, depth * sizeof(*frames));
-	return lockstat_memo_store(&stack, recognised, guess);
-}
-
-/* Returns 0 if no stack that begins at @origin can be recognised. */
-static __always_inline unsigned long recognisable_end(unsigned long *origin)
-{
-	if (unlikely(!lockstat_stack_is_cached()))
-		return 0;
-	return known_stack_end((unsigned long)(origin + 2));
-}
-
-/* For a depth that may take several memos. Hints lead to those after the first. */
-static noinline struct lockstat_stack_id save_deep(unsigned long *origin, unsigned long end,
-						   lockstat_frame_t *frames, unsigned int depth,
-						   u16 *guess)
-{
-	struct stack_place place = first_place(origin, end);
-	struct lockstat_stack_id id = { .serial = depth };
-	unsigned int start, agreed;
-	enum recognition outcome;
-	u16 further = 0;
-
-	for (start = 0; start < depth; start += MEMO_FRAMES) {
-		outcome = recognise(&place, id.serial, start ? &further : guess, frames + start,
-				    &id, &agreed);
-		if (outcome == STACK_UNKNOWN)
-			return walk(origin, frames, depth, guess, start + agreed);
-		if (outcome == STACK_ENDS) {
-			while ((start += MEMO_FRAMES) < depth)
-				memset(frames + start, 0, MEMO_FRAMES * sizeof(*frames));
-			return id;
-		}
-	}
-	return walk(origin, frames, depth, guess, 0);
-}
-
-struct lockstat_stack_id lockstat_stack_save(unsigned long *origin, lockstat_frame_t *frames,
-					     unsigned int depth, u16 *guess)
-{
-	unsigned long end = recognisable_end(origin);
-	struct lockstat_stack_id id;
-	struct stack_place place;
-	unsigned int agreed;
-
-	if (unlikely(!end))
-		return walk(origin, frames, depth, guess, 0);
-	if (unlikely(depth > MEMO_FRAMES))
-		return save_deep(origin, end, frames, depth, guess);
-
-	place = first_place(origin, end);
-	if (likely(recognise(&place, depth, guess, frames, &id, &agreed) == STACK_ENDS))
-		return id;
-	return walk(origin, frames, depth, guess, agreed);
-}
-
-bool lockstat_stack_repeats(unsigned long *origin, unsigned int depth, u16 guess, u64 serial)
-{
-	unsigned long end = recognisable_end(origin);
-	struct memo_reader reader;
-
-	return likely(end) && memo_open(&reader, guess, depth) && likely(reader.serial == serial) &&
-	       stack_matches(first_place(origin, end), reader.memo) && memo_unchanged(&reader);
 }
 
 /* The interrupt of a call between CPUs does not set get_irq_regs(), so they are found on the stack. */

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef ARCH_ARM64_H
+#define ARCH_ARM64_H
+
+#define IS_X86 false
+/* Six bits of opcode, above a distance in instructions from this one. */
+#define BRANCH_SIZE 4
+#define BRANCH_ALIGNMENT 4
+#define OPCODE_BITS 6
+#define CALL_OPCODE 0x25
+#define JUMP_OPCODE 0x05
+#define DWARF_LINK 30
+
+#define link_register(registers) code_address((registers)[DWARF_LINK])
+#define read_cpuid(number) ((struct cpuid_leaf){})
+
+static inline u64 branch_target(const u8 *code, u64 address, enum branch_kind kind)
+{
+	u32 instruction;
+
+	memcpy(&instruction, code, sizeof(instruction));
+	if (instruction >> (32 - OPCODE_BITS) != (kind == BRANCH_CALL ? CALL_OPCODE : JUMP_OPCODE))
+		return 0;
+	return address + (__s64)((__s32)(instruction << OPCODE_BITS) >> OPCODE_BITS) * BRANCH_SIZE;
+}
+
+/* Only the CPU knows which bits a signature takes. */
+static inline u64 code_address(u64 word)
+{
+	register u64 link asm("x30") = word;
+
+	asm("hint #7" : "+r"(link)); /* XPACLRI, which a CPU that signs nothing passes over */
+	return link;
+}
+
+#endif /* ARCH_ARM64_H */
