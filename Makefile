@@ -4,7 +4,16 @@ KDIR ?= /lib/modules/$(shell uname -r)/build
 
 # The suites that TEST_KERNELS=... runs on each kernel that it names.
 SELFTESTS := unit waits uapi core edges slow why rest kernel restricted cgroups tracers
+# ARCH=arm64 chooses the guests of demo, test and torture.
+ifeq ($(ARCH),arm64)
+DEMO_KERNEL := arm
+TEST_SET := arm
+TORTURE_KERNELS ?= arm
+else
+DEMO_KERNEL := 6.1
+TEST_SET := test
 TORTURE_KERNELS ?= 5.10 6.1
+endif
 MINUTES ?= 20
 SEED ?= $(shell date +%s)
 
@@ -37,21 +46,22 @@ clean:
 	if [ -d $(KDIR) ]; then $(MAKE) -C $(KDIR) M=$(CURDIR) clean; fi
 
 demo:
-	@selftests/guest/run 6.1 selftests/guest/demo
+	@selftests/guest/run $(DEMO_KERNEL) selftests/guest/demo
 
 test:
 ifdef TEST_KERNELS
-	@selftests/guest/test --kernels '$(TEST_KERNELS)' --suites '$(SELFTESTS)' test ci all own
+	@selftests/guest/test --kernels '$(TEST_KERNELS)' --suites '$(SELFTESTS)' test ci all arm own
 else
-	@selftests/guest/test test $(ALSO)
+	@selftests/guest/test $(TEST_SET) $(ALSO)
 endif
 
 test-all:
-	@selftests/guest/test --kernels '$(ALL_KERNELS)' --suites '$(SUITES)' test ci all
+	@selftests/guest/test --kernels '$(ALL_KERNELS)' --suites '$(SUITES)' test ci all arm
 
 test-packages:
 	@selftests/guest/suite host:packages
 	@selftests/guest/suite host:rpms
+	@selftests/guest/suite host:cross
 
 torture:
 	@selftests/guest/test --torture $$(($(MINUTES) * 60)) $(SEED) $(TORTURE_KERNELS)
@@ -59,7 +69,7 @@ torture:
 # A part that misses a target does not keep the others from running.
 bench:
 	@failed=; \
-	for part in $(if $(QUICK),'bench --quick',bench bench-probes bench-user); do \
+	for part in $(if $(QUICK),'bench --quick',bench bench-probes bench-user 'bench --arm64'); do \
 		selftests/bench/$$part || failed="$$failed $$part"; \
 	done; \
 	[ -z "$$failed" ] || { echo "Failed or missed a target:$$failed" >&2; exit 1; }
@@ -89,5 +99,8 @@ help:
 	@echo 'bench     cost beside perf, klockstat and futexctn (QUICK=1: only our cost per wait)'
 	@echo 'lint      style and static checks (FILES=... limits them)'
 	@echo 'format    reformat the C sources (FILES=... limits them)'
+	@echo
+	@echo 'ARCH=arm64 runs demo, test and torture in arm64 guests. To build for arm64 here, add'
+	@echo 'CROSS_COMPILE=aarch64-linux-gnu-.'
 
 include install.mk

@@ -105,10 +105,18 @@ $(MAKE) -C dist/$1/$(RELEASE)/user clean
 $(MAKE) -C dist/$1/$(RELEASE) clean-man
 endef
 
+# What the packagers are told of a cross build. The reader that it makes cannot be run.
+ifdef CROSS_COMPILE
+DEB_TARGET := --host-type $(CROSS_COMPILE:-=)
+RPM_TARGET := --target $(firstword $(subst -, ,$(CROSS_COMPILE))) --nocheck \
+	$(foreach tool,cc=gcc strip=strip objdump=objdump, \
+		--define '__$(subst =, $(CROSS_COMPILE),$(tool))')
+endif
+
 deb:
 	$(RM) dist/lockstat*_*.deb
 	$(call copy_source,$@)
-	cd dist/$@/$(RELEASE) && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign
+	cd dist/$@/$(RELEASE) && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign $(DEB_TARGET)
 	mv dist/$@/lockstat*_* dist
 	$(RM) -r dist/$@
 
@@ -117,6 +125,6 @@ rpm:
 	$(call copy_source,$@)
 	tar -C dist/$@ -czf dist/$@/$(RELEASE).tar.gz $(RELEASE)
 	MAKEFLAGS= rpmbuild -bb --define '_topdir $(CURDIR)/dist/$@' \
-		--define '_sourcedir %{_topdir}' $(RPMFLAGS) rpm/lockstat.spec
+		--define '_sourcedir %{_topdir}' $(RPM_TARGET) $(RPMFLAGS) rpm/lockstat.spec
 	mv dist/$@/RPMS/*/*.rpm dist
 	$(RM) -r dist/$@

@@ -15,7 +15,7 @@ Release:        1%{?dist}
 Summary:        Kernel lock contention statistics
 License:        GPL-2.0-only
 Source0:        %{name}-%{version}.tar.gz
-ExclusiveArch:  x86_64 x86_64_v2
+ExclusiveArch:  x86_64 x86_64_v2 aarch64
 
 # Elsewhere rpm does not know what is installed.
 %if 0%{?rhel}%{?fedora}
@@ -36,7 +36,7 @@ BuildRequires:  libbpf-devel
 
 %global about %{expand:
 lockstat shows which kernel locks are waited for, who waits and who holds
-them, on a stock x86-64 kernel and without BPF or a reboot.}
+them, on a stock kernel and without BPF or a reboot.}
 
 %description %{about}
 

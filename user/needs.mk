@@ -1,7 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # $(call need,PART...) stops make with one line if a package is missing; see missing-packages.
 
-PKG_CONFIG ?= pkg-config
+ifdef CROSS_COMPILE
+ifeq ($(origin CC),default)
+CC := $(CROSS_COMPILE)gcc
+endif
+endif
+PKG_CONFIG ?= $(CROSS_COMPILE)pkg-config
 UTF8_CTYPE ?= /usr/lib/locale/C.utf8/LC_CTYPE
 
 MISSING_PACKAGES := $(dir $(lastword $(MAKEFILE_LIST)))missing-packages

@@ -7,9 +7,6 @@
 
 #include "features.h"
 
-#ifndef CONFIG_X86_64
-#error "On arm64, lockstat needs the lock contention tracepoints of Linux 5.19"
-#endif
 #if !defined(CONFIG_DYNAMIC_FTRACE_WITH_REGS) || !defined(CC_USING_FENTRY)
 #error "Without the contention tracepoints of 5.19, lockstat needs CONFIG_DYNAMIC_FTRACE_WITH_REGS"
 #endif
