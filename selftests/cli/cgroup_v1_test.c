@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "lib/facts.h"
 #include "lib/hierarchy.h"
 #include "lib/keeper.h"
 #include "lib/links.h"
@@ -409,7 +410,8 @@ TEST_F(v1, a_holder_is_throttled)
 	actor_start("monitor", ask_for_a_move);
 	actors_await_ready(2);
 
-	lock = screen_paragraph(screen_after(30, "-G " DATABASE), "cgroup_mutex");
+	lock = screen_paragraph(screen_after(30, "-G " DATABASE),
+				global_lock("cgroup_mutex", "cgroup_kn_lock_live"));
 	EXPECT_SAYS(lock, WAITS("monitor"));
 	EXPECT_SAYS(lock, HOLDS("janitor" SENTENCE " of cgroup " NGINX));
 	EXPECT_SAYS(lock, "throttled[^/]* cpu:/limited([^/]|$)");

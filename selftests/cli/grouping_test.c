@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 #include <sys/utsname.h>
 
+#include "lib/facts.h"
 #include "lib/harness.h"
 #include "lib/scene.h"
 
@@ -145,7 +146,7 @@ TEST_F(view, stacks_run_from_the_caller_to_the_system_call)
 
 	EXPECT_STREQ(json_text(row, "caller"), json_text(row, "stack/0/symbol"));
 	EXPECT_TRUE(text_matches(json_text(row, "stack"),
-				 "known_take_semaphore.*sys_ioctl.*entry_SYSCALL_64"));
+				 "known_take_semaphore.*sys_ioctl.*" SYSCALL_ENTRY));
 }
 
 TEST_F(view, max_stack_cuts_stacks)

@@ -54,7 +54,8 @@ static void change_root(const struct container *container)
 	mount_root(container->is_overlay);
 	REQUIRE(!chdir(ROOT));
 	for (size_t i = 0; i < ARRAY_SIZE(lent); i++)
-		mount_in_root(lent[i], lent[i], NULL);
+		if (!access(lent[i], F_OK))
+			mount_in_root(lent[i], lent[i], NULL);
 	mount_in_root("proc", "/proc", "proc");
 	if (container->volume)
 		mount_in_root(container->volume, CONTAINER_VOLUME, NULL);

@@ -11,11 +11,35 @@
 /* Why a test skips without percpu_rwsem_wait, or without last_reader. */
 #define NO_PERCPU_SLOW_PATH "this kernel's percpu-rwsem has no slow path of its own"
 #define NO_LAST_READER "this kernel's rwsems do not record a reader"
+#define NO_KALLSYMS_ALL "this kernel has no names for its variables"
 #define NO_NMIS "a module cannot send this kernel an NMI"
 
 const char *fact(const char *name);
 /* For a fact that is yes or no. */
 bool kernel_has(const char *name);
+
+/* What the module calls the variable @name. */
+static inline const char *in_kallsyms(const char *name)
+{
+	return kernel_has("kallsyms_all") ? name : "";
+}
+
+/* What is in the reader's name for a global lock of the kernel. */
+static inline const char *global_lock(const char *name, const char *taker)
+{
+	return kernel_has("names_globals") ? name : taker;
+}
+
+/* The functions that every system call passes through: the outermost, and one near it. */
+#ifdef __aarch64__
+#define SYSCALL_ENTRY "el0t_64_sync"
+#define SYSCALL_DISPATCHER "do_el0_svc"
+#define SYSCALL_PREFIX "__arm64_sys_"
+#else
+#define SYSCALL_ENTRY "entry_SYSCALL_64"
+#define SYSCALL_DISPATCHER "do_syscall_64"
+#define SYSCALL_PREFIX "__x64_sys_"
+#endif
 
 /* In this boot, which may or may not show the kernel a hypervisor. */
 bool spinlocks_queue(void);

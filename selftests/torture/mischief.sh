@@ -152,8 +152,12 @@ cycle_a_cpu() {
 }
 
 # Each load and unload also makes the stack cache forget all that it knows.
+# Only on x86 can a module send NMIs, so elsewhere any other will do.
 send_nmis() {
-	insmod selftests/modules/nmi_storm.ko && nap && rmmod nmi_storm
+	local module=nmi_storm
+
+	[[ $HOSTTYPE == x86_64 ]] || module=decoy
+	insmod selftests/modules/$module.ko && nap && rmmod $module
 }
 
 # swarm_is_counted locks|threads N

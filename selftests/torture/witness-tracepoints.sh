@@ -5,7 +5,10 @@
 # A mutex's wait can begin several times, but it ends once.
 ENDS=$TRACING/events/lock/contention_end
 BEGINS=$TRACING/events/lock/contention_begin
-STATIC_LOCK='lock_addr > 0xffffffff80000000'
+# Modules lie within 2 GiB of the kernel.
+KERNEL_TEXT=0x$(awk '$3 == "_stext" { print $1; exit }' /proc/kallsyms)
+STATIC_LOCK=$(printf 'lock_addr > %#x' $((KERNEL_TEXT - (1 << 31))))
+[[ $HOSTTYPE == x86_64 ]] || STATIC_LOCK+=$(printf ' && lock_addr < %#x' $((KERNEL_TEXT + (1 << 31))))
 
 # triggers [:COMMAND]
 triggers() {

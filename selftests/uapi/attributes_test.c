@@ -75,8 +75,8 @@ TEST_F(attributes, generation_of_a_row_names_a_lock_that_has_gone)
 	EXPECT_EQ(0, attribute[2].length);
 
 	symbol = name_then(self->fd, row->wait.lock, *(const __u32 *)(attribute + 1));
-	EXPECT_STREQ(KNOWN_TIMEOUT_LOCK, symbol.name);
-	EXPECT_STREQ("known_waits", symbol.module);
+	EXPECT_STREQ(in_kallsyms(KNOWN_TIMEOUT_LOCK), symbol.name);
+	EXPECT_STREQ(in_kallsyms("known_waits"), symbol.module);
 	EXPECT_EQ(0, symbol.offset);
 	symbol = name_then(self->fd, row->wait.lock, 0);
 	EXPECT_STREQ("", symbol.name);
@@ -104,7 +104,7 @@ TEST_F(attributes, stream_has_only_those_asked_for)
 	message_get(&message, LOCKSTAT_ATTR_GENERATION, &generation, sizeof(generation));
 	message_get(&message, LOCKSTAT_ATTR_WAIT, &wait, sizeof(wait));
 	symbol = name_then(self->fd, wait.lock, generation);
-	EXPECT_STREQ(KNOWN_TIMEOUT_LOCK, symbol.name);
+	EXPECT_STREQ(in_kallsyms(KNOWN_TIMEOUT_LOCK), symbol.name);
 }
 
 /* How many open waits pass the filters of @config, which is never started. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* LOCKSTAT_SNAPSHOT_BY_NAME: where it is refused, and what its rows hold. */
+#include "lib/facts.h"
 #include "lib/harness.h"
 #include "lib/known.h"
 
@@ -61,7 +62,7 @@ TEST(names_have_all_that_the_rows_have)
 	}
 	unnamed.stats.count = MANY_LOCKS;
 	named.stats.count = FEW_WAITS;
-	strcpy(named.wait.class_name, KNOWN_TIMEOUT_LOCK);
+	strcpy(named.wait.class_name, in_kallsyms(KNOWN_TIMEOUT_LOCK));
 	for_each_snapshot_row(row, &names) {
 		counts[row->wait.type] -= row->stats.count;
 		times[row->wait.type] -= row->stats.total_ns;

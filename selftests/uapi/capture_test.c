@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The life of a private capture, through the ioctls: in order, out of order and all at once. */
+#include "lib/facts.h"
 #include "lib/harness.h"
 #include "lib/known.h"
 
@@ -139,7 +140,7 @@ static void snapshot_and_touch(int fd)
 	if (row == MAP_FAILED)
 		return;
 	REQUIRE(row->wait.type == LOCKSTAT_TYPE_SEMAPHORE);
-	REQUIRE(!strcmp(device_symbol(fd, row->wait.lock).name, KNOWN_TIMEOUT_LOCK));
+	REQUIRE(!strcmp(device_symbol(fd, row->wait.lock).name, in_kallsyms(KNOWN_TIMEOUT_LOCK)));
 	munmap((void *)row, sizeof(*row));
 }
 

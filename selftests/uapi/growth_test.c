@@ -10,6 +10,7 @@
 
 #include <kselftest_harness.h>
 
+#include "lib/kallsyms.h"
 #include "lib/known.h"
 #include "lib/module.h"
 #include "lib/require.h"
@@ -169,7 +170,8 @@ TEST_F(growth, unknown_tail_must_be_zero)
 TEST_F(growth, rows_are_read_as_ever)
 {
 	const __u32 thread = syscall(SYS_gettid);
-	const struct lockstat_range kernel_text[] = { { 1, 1 }, { 0xffffffff80000000, INT32_MAX } };
+	const struct lockstat_range kernel_text[] = { { 1, 1 },
+						      { kernel_symbol("_stext"), INT32_MAX } };
 	struct lockstat_config config = {
 		.size = sizeof(config),
 		.tables = { { LOCKSTAT_KEY_LOCK | LOCKSTAT_KEY_STACK | LOCKSTAT_KEY_THREAD, 16 } },

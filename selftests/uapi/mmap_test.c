@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/syscall.h>
 
+#include "lib/facts.h"
 #include "lib/harness.h"
 #include "lib/known.h"
 
@@ -54,7 +55,7 @@ TEST_F(mapping, holds_rows_and_nothing_else)
 	EXPECT_LE(records->stride, records->length);
 	EXPECT_EQ(WAITS, row->stats.count);
 	EXPECT_LT(0, row->wait.nr_frames);
-	EXPECT_STREQ(KNOWN_TIMEOUT_LOCK, device_symbol(self->fd, row->wait.lock).name);
+	EXPECT_STREQ(in_kallsyms(KNOWN_TIMEOUT_LOCK), device_symbol(self->fd, row->wait.lock).name);
 	EXPECT_STREQ("known_waits", device_symbol(self->fd, row->wait.lock).module);
 
 	/* What was not asked for is zero, and so is the rest of the page. */

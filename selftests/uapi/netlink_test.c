@@ -188,7 +188,8 @@ TEST_F(netlink, message_is_as_the_header_describes)
 	EXPECT_EQ(0, dropped);
 
 	EXPECT_EQ(LOCKSTAT_TYPE_SEMAPHORE, wait.type);
-	EXPECT_STREQ(known_names(KNOWN_SEMAPHORE).lock, device_symbol(self->fd, wait.lock).name);
+	EXPECT_STREQ(in_kallsyms(known_names(KNOWN_SEMAPHORE).lock),
+		     device_symbol(self->fd, wait.lock).name);
 	EXPECT_EQ(known.waiter_tid, wait.thread.id);
 	EXPECT_STREQ(KNOWN_WAITER_NAME, wait.thread.comm);
 	EXPECT_EQ(getpid(), wait.process.id);

@@ -7,15 +7,17 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+#include "lib/facts.h"
 #include "lib/harness.h"
+#include "lib/kallsyms.h"
 #include "lib/netlink.h"
 #include "lib/scene.h"
 
 #define KPTR_RESTRICT "/proc/sys/kernel/kptr_restrict"
 #define NOBODY 65534
-#define KERNEL_IMAGE 0xffffffff80000000
 
 static char *original_kptr_restrict;
+static __u64 kernel_text;
 
 /* In the harness's own process, because a test that has dropped its privileges cannot undo it. */
 static void __attribute__((constructor)) save_kptr_restrict(void)
@@ -100,6 +102,7 @@ FIXTURE(seeing)
 FIXTURE_SETUP(seeing)
 {
 	text_write(KPTR_RESTRICT, "1");
+	kernel_text = kernel_symbol("_stext");
 	scene_start(&self->scene);
 }
 
@@ -108,13 +111,18 @@ FIXTURE_TEARDOWN(seeing)
 	scene_stop(&self->scene);
 }
 
-/* Modules are there too. An opaque id is random, and falls in it once in eight billion times. */
-static bool is_in_kernel_image(const char *text)
+/* Modules are there too. An opaque id is random, and falls in it once in four billion times. */
+static bool is_near_kernel(__u64 address)
 {
-	return strtoull(text, NULL, 16) >= KERNEL_IMAGE;
+	return address - (kernel_text - (1ULL << 31)) < 1ULL << 32;
 }
 
-/* Whether the reader is shown real addresses. It must get the same names either way. */
+static bool is_in_kernel_image(const char *text)
+{
+	return is_near_kernel(strtoull(text, NULL, 16));
+}
+
+/* Whether the reader is shown real addresses. The kernel's own names come either way. */
 static bool reader_sees_addresses(struct scene *scene)
 {
 	struct reader *reader = reader_begin("--json -a -l -v");
@@ -123,9 +131,12 @@ static bool reader_sees_addresses(struct scene *scene)
 
 	scene_play(scene);
 	row = rows_one(reader_json(reader_end(reader)),
-		       "symbol=known_semaphore caller=known_take_semaphore+0x* contended=%d",
-		       ALICE_SEMAPHORE);
+		       "caller=known_take_semaphore+0x* contended=%d", ALICE_SEMAPHORE);
 	real = strtoull(json_text(row, "address"), NULL, 16) == scene->semaphore_address;
+	/* A file's names are of use only with the addresses. */
+	REQUIRE(!strcmp(json_text(row, "symbol"), real || kernel_has("kallsyms_all") ?
+							  "known_semaphore" :
+							  "lock in known_take_semaphore"));
 	REQUIRE(real == is_in_kernel_image(json_text(row, "address")));
 	REQUIRE(real == is_in_kernel_image(json_text(row, "stack/0/address")));
 	REQUIRE(real == is_in_kernel_image(json_text(row, "stack/1/address")));
@@ -185,6 +196,8 @@ TEST_F(seeing, filters_take_names_and_ids_while_addresses_are_hidden)
 	struct reader *by_name, *by_id;
 	json_object *row;
 
+	if (!kernel_has("kallsyms_all"))
+		SKIP(return, NO_KALLSYMS_ALL);
 	text_write(KPTR_RESTRICT, "2");
 	row = rows_one(reader_json(reader_run("--json -l")), "symbol=known_rt_mutex");
 	by_id = reader_begin("--json -a -t -L %s", json_text(row, "address"));
@@ -208,10 +221,10 @@ TEST_F(seeing, real_address_means_nothing_while_addresses_are_hidden)
 
 static void check_hidden(int fd, const struct lockstat_wait *wait, const __u64 *frames)
 {
-	REQUIRE(wait->nr_frames && wait->lock < KERNEL_IMAGE);
+	REQUIRE(wait->nr_frames && !is_near_kernel(wait->lock));
 	for (int i = 0; i < wait->nr_frames + wait->nr_owner_frames; i++)
-		REQUIRE(frames[i] < KERNEL_IMAGE);
-	REQUIRE(!strcmp(device_symbol(fd, wait->lock).name, "known_semaphore"));
+		REQUIRE(!is_near_kernel(frames[i]));
+	REQUIRE(!strcmp(device_symbol(fd, wait->lock).name, in_kallsyms("known_semaphore")));
 }
 
 TEST_F(seeing, open_waits_and_streams_hide_addresses_too)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Locks, callers and frames keep their names while modules come and go at the same addresses. */
+#include "lib/facts.h"
 #include "lib/mount.h"
 #include "lib/tenant.h"
 #include "waits/lasting.h"
@@ -112,6 +113,8 @@ TEST_F(tenants, each_keeps_its_names)
 	struct reader *readers[READERS];
 	json_object *result;
 
+	if (!kernel_has("kallsyms_all"))
+		SKIP(return, NO_KALLSYMS_ALL);
 	UNTIL_IN_SAME_PLACE(change_tenants_in_view(readers));
 	result = reader_events(readers[WATCH]);
 	EXPECT_BOTH_TENANTS(rows_count, result);
@@ -155,6 +158,8 @@ TEST(filters_follow_the_name_and_not_the_address)
 	struct reader *readers[2], *late;
 	struct place reloaded;
 
+	if (!kernel_has("kallsyms_all"))
+		SKIP(return, NO_KALLSYMS_ALL);
 	UNTIL_IN_SAME_PLACE(change_tenants_under_filters(readers));
 	/* Only rows have these names now. */
 	EXPECT_EQ(FIRST_WAITS, rows_waits(RESULT_OF("-L first_lock -S first_take"), ""));
@@ -177,6 +182,8 @@ TEST(a_lock_behind_a_class_key_keeps_its_name)
 {
 	json_object *result;
 
+	if (!kernel_has("kallsyms_all"))
+		SKIP(return, NO_KALLSYMS_ALL);
 	UNTIL_IN_SAME_PLACE(change_tenants(wait_behind_key, NULL));
 	text_write(PARAMETER("other_tenant", "keyed"), "1");
 	result = RESULT_OF("-l");
@@ -199,6 +206,8 @@ TEST(a_lock_is_one_row_whatever_else_comes_and_goes)
 {
 	json_object *result;
 
+	if (!kernel_has("kallsyms_all"))
+		SKIP(return, NO_KALLSYMS_ALL);
 	UNTIL_IN_SAME_PLACE(reload_first_tenant());
 	module_load("other_tenant", "");
 	module_unload("other_tenant");
@@ -214,6 +223,8 @@ TEST(a_file_of_symbols_lends_no_name)
 {
 	json_object *result;
 
+	if (!kernel_has("kallsyms_all"))
+		SKIP(return, NO_KALLSYMS_ALL);
 	mount_privately("tmpfs", "/tmp", "tmpfs", NULL);
 	UNTIL_IN_SAME_PLACE(change_tenants(NULL, NULL));
 	ASSERT_EQ(0, system("grep -e ' _stext$' -e other_tenant /proc/kallsyms >/tmp/symbols"));
@@ -225,6 +236,22 @@ TEST(a_file_of_symbols_lends_no_name)
 	result = RESULT_OF("-l --kallsyms /tmp/symbols");
 	EXPECT_EQ(FIRST_WAITS + RELOADED_WAITS, rows_waits(result, "symbol=first_lock"));
 	EXPECT_EQ(OTHER_WAITS, rows_waits(result, "symbol=other_lock"));
+}
+
+/* With no names in the kernel, only the module that is there has its file's. */
+TEST(a_file_names_only_its_own_load)
+{
+	const char *gone = kernel_has("kallsyms_all") ? "first_lock" : "lock in first_take";
+	json_object *result;
+
+	module_load("lockstat", "");
+	UNTIL_IN_SAME_PLACE(change_tenants(NULL, NULL));
+	result = RESULT_OF(BY_BOTH);
+	EXPECT_STREQ(gone, json_text(rows_one(result, "caller=first_take+*"), "symbol"));
+	EXPECT_EQ(FIRST_WAITS, rows_waits(result, "caller=first_take+*"));
+	EXPECT_EQ(OTHER_WAITS, rows_waits(result, "symbol=other_lock"));
+	EXPECT_EQ(OTHER_WAITS, rows_waits(result, "symbol=other_lock caller=other_take+*"));
+	evict_both();
 }
 
 TEST_HARNESS_MAIN

@@ -98,7 +98,7 @@ TEST_F(source, sleepers_keep_their_stacks)
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		ASSERT_EQ(0, known_begin(&self->known, kinds[i]));
 		EXPECT_TRUE(stack_shows(self->known.waiter_tid, known_names(kinds[i]).caller));
-		EXPECT_TRUE(stack_shows(self->known.waiter_tid, "do_syscall_64"));
+		EXPECT_TRUE(stack_shows(self->known.waiter_tid, SYSCALL_DISPATCHER));
 		ASSERT_EQ(0, known_end(&self->known));
 	}
 }
@@ -156,7 +156,7 @@ TEST_F(source, unload_during_endless_sleep)
 
 		EXPECT_NE(NULL, strstr(listing, caller)) TH_LOG("no %s in %s", caller, listing);
 		EXPECT_TRUE(stack_shows(known[i].waiter_tid, caller));
-		EXPECT_TRUE(stack_shows(known[i].waiter_tid, "do_syscall_64"));
+		EXPECT_TRUE(stack_shows(known[i].waiter_tid, SYSCALL_DISPATCHER));
 		EXPECT_FALSE(stack_shows(known[i].waiter_tid, "lockstat_timed_wait"));
 	}
 	module_unload("lockstat");

@@ -195,7 +195,7 @@ TEST_F(services, short_lived_commands_hold_rtnl_mutex)
 	actor_start("agent", set_mtu);
 	actors_await_ready(TENANTS + 1);
 
-	lock = screen_paragraph(screen_after(4, "-a"), "rtnl_mutex");
+	lock = screen_paragraph(screen_after(4, "-a"), global_lock("rtnl_mutex", "rtnl_lock"));
 	EXPECT_SAYS(lock, WAITS("agent"));
 	EXPECT_SAYS(lock, HOLDS("ip\\>" SENTENCE TOP "/tenant-[01]"));
 }
@@ -232,7 +232,8 @@ TEST_F(services, a_holder_is_throttled)
 	actors_await_ready(2);
 
 	/* On the whole machine, the workers that free the cgroups may wait more than it does. */
-	lock = screen_paragraph(screen_after(30, "-p %d", monitor), "cgroup_mutex");
+	lock = screen_paragraph(screen_after(30, "-p %d", monitor),
+				global_lock("cgroup_mutex", "cgroup_kn_lock_live"));
 	EXPECT_SAYS(lock, WAITS("monitor"));
 	EXPECT_SAYS(lock, HOLDS("janitor") ".*throttled[^/]*" TOP "/limited([^/]|$)");
 }

@@ -24,6 +24,8 @@ struct cpuid_leaf {
  * BRANCH_SIZE and BRANCH_ALIGNMENT: those of a direct call or jump.
  * branch_target(code, address, kind): where the instruction @code, which lies at @address, leads;
  *	0 unless it is of this @kind.
+ * veneer_target(code, address): likewise for the VENEER_SIZE bytes by which a module reaches a
+ *	function that is too far for a branch.
  * code_address(word): what a program's return address leads to, even if it is signed.
  * link_register(registers): the return address that is not on the stack yet, or 0.
  */

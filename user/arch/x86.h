@@ -11,6 +11,8 @@
 #define CALL_OPCODE 0xe8
 #define JUMP_OPCODE 0xe9
 
+#define VENEER_SIZE 1
+#define veneer_target(code, address) 0
 #define code_address(word) (word)
 #define link_register(registers) 0
 

@@ -85,6 +85,17 @@ static unsigned int type_at(const struct finder *finder, u64 function)
 	return name.symbol && !name.offset ? type_of_function(name.symbol) : NO_TYPE;
 }
 
+static u64 final_target(const struct finder *finder, const u8 *code, u64 address,
+			enum branch_kind kind)
+{
+	u64 target = branch_target(code, address, kind);
+	u8 veneer[VENEER_SIZE];
+
+	if (!target || !kcore_read(&finder->kcore, target, veneer, sizeof(veneer)))
+		return target;
+	return veneer_target(veneer, target) ?: target;
+}
+
 /* A wrapper such as rtnl_lock() ends in a jump to the lock function, and so leaves no frame. */
 static unsigned int type_behind_wrapper(const struct finder *finder, u64 function)
 {
@@ -93,7 +104,7 @@ static unsigned int type_behind_wrapper(const struct finder *finder, u64 functio
 	if (!kcore_read(&finder->kcore, function, code, sizeof(code)))
 		return NO_TYPE;
 	for (size_t at = 0; at + BRANCH_SIZE <= sizeof(code); at += BRANCH_ALIGNMENT) {
-		u64 target = branch_target(code + at, function + at, BRANCH_JUMP);
+		u64 target = final_target(finder, code + at, function + at, BRANCH_JUMP);
 
 		if (!target || type_at(finder, target) == NO_TYPE)
 			continue;
@@ -112,7 +123,7 @@ static unsigned int type_of_call(const struct finder *finder, u64 return_address
 
 	if (!kcore_read(&finder->kcore, call, code, sizeof(code)))
 		return NO_TYPE;
-	callee = branch_target(code, call, BRANCH_CALL);
+	callee = final_target(finder, code, call, BRANCH_CALL);
 	if (!callee)
 		return NO_TYPE;
 	type = type_at(finder, callee);

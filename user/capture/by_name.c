@@ -9,7 +9,9 @@ static const char *lack_of_name(const struct names *names, u64 address)
 	struct lockstat_symbol symbol;
 
 	device_symbol(names->device, address, false, 0, &symbol);
-	if (symbol.flags & LOCKSTAT_SYMBOL_PERCPU)
+	/* Only one that counts from zero is the same after a boot, and gives nothing away. */
+	if (symbol.flags & LOCKSTAT_SYMBOL_PERCPU && symbol.offset &&
+	    !is_kernel_address(symbol.offset))
 		return intern_format("percpu+0x%llx", symbol.offset);
 	return UNNAMED_LABEL;
 }

@@ -48,6 +48,7 @@ static const char *const plumbing[] = {
 	"generic_handle_domain_irq",
 	"handle_percpu_devid_irq",
 	"arch_timer_handler_*",
+	"arch_counter_*",
 	"ipi_handler",
 	"do_handle_IPI",
 	"__primary_switched",

@@ -91,6 +91,9 @@ static FRAME void smash_stack(void)
 {
 	unsigned long *above = __builtin_dwarf_cfa();
 
+#ifdef __aarch64__
+	((unsigned long *)__builtin_frame_address(0))[1] = 0x4141414141414141;
+#endif
 	for (int i = -1; i < GARBAGE_WORDS; i++)
 		above[i] = 0x4141414141414141 * (unsigned long)i;
 	stuck[0] = own_tid();
