@@ -19,6 +19,10 @@
 #include "features.h"
 #include "linux4.h"
 
+#if defined(CONFIG_ARM64) && !defined(HAVE_CONTENTION_TRACEPOINTS)
+#error "On arm64, lockstat needs the lock contention tracepoints of Linux 5.19"
+#endif
+
 /* 5.5 */
 #ifndef HAVE_CONTEXT_TRACKING_CPU
 #define context_tracking_enabled_this_cpu context_tracking_cpu_is_enabled

@@ -13,10 +13,6 @@
 #if defined(CONFIG_ARM64) && !defined(CONFIG_VMAP_STACK)
 #error "On arm64, lockstat needs CONFIG_VMAP_STACK"
 #endif
-/* The probes are x86's. This header is also compiled before the kernel has been asked. */
-#if defined(CONFIG_ARM64) && defined(LOCKSTAT_ANSWERS) && !defined(HAVE_CONTENTION_TRACEPOINTS)
-#error "On arm64, lockstat needs the lock contention tracepoints of Linux 5.19"
-#endif
 #ifndef CONFIG_SMP
 #error "lockstat needs CONFIG_SMP"
 #endif

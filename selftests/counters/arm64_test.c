@@ -57,7 +57,7 @@ TEST(the_others_are_named_as_unavailable)
 	EXPECT_SAYS(reader_run("info")->out, "^clock: +arch-timer$");
 	EXPECT_TRUE(reader_refused(reader_run("freq -d 0.1"), 1,
 				   "core_misc is unavailable: " X86_ONLY));
-	EXPECT_TRUE(reader_refused(reader_run("ibs -d 0.1"), 1,
+	EXPECT_TRUE(reader_refused(reader_run("ibs op -d 0.1"), 1,
 				   "only AMD CPUs have it.* is arm64"));
 }
 

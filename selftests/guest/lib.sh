@@ -160,7 +160,7 @@ fetch_kernel_tree() {
 	case $FLAVOUR in
 	small)
 		fetch_trees
-		add_build_tools bc bison flex libssl-dev
+		add_build_tools bc bison flex gcc libc6-dev libssl-dev
 		VERSION=$("$GUEST/small-kernel" "$1" "$TREE" "$BUILD_TREE")
 		;;
 	own)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* User stacks where the program, its file or the unwinder is not as one would like. */
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <signal.h>
 #include <sys/mount.h>
@@ -9,6 +10,8 @@
 #include "lib/populator.h"
 
 #define COPY "/mnt/shop"
+#define SWITCHES "/sys/kernel/tracing/events/sched/sched_switch/"
+#define PORTER_SLEEPS "hist:keys=prev_pid if prev_comm == \"porter\" && prev_state == 1"
 /* What the types of an rwsem begin with. */
 #define RWSEM (kernel_has("preempt_rt") ? "rwlock-rt" : "rwsem")
 #define DUEL_ROW "comm=cashier-mutex owner_comm=auditor-mutex symbol=ledger_lock"
@@ -168,14 +171,24 @@ TEST_F(stacks, go_on_below_those_of_the_kernel)
 	EXPECT_GT(matched, 0) TH_LOG("%s", json_text(result, "rows"));
 }
 
+/* The wake-up that mmap_lock owed a call may come late, and make it sleep for its futex twice. */
 TEST_F(stacks, a_user_lock_keeps_the_kernel_locks_inside_it)
 {
 	struct shop shop = shop_start(SHOP, "faults", NULL);
 	struct reader *reader = reader_begin("-p %d -U --by type,thread --json", shop.pid);
-	int waits = atoi(shop_play(&shop));
-	json_object *result = capture_result(reader);
+	json_object *result;
+	int calls, sleeps;
 
-	EXPECT_EQ(waits, rows_waits(result, "comm=porter type=futex"));
+	text_write(SWITCHES "trigger", PORTER_SLEEPS);
+	calls = atoi(shop_play(&shop));
+	result = capture_result(reader);
+	sleeps =
+		atoi(strstr(text_read(open(SWITCHES "hist", O_RDONLY)), "Hits:") + strlen("Hits:"));
+	text_write(SWITCHES "trigger", "!" PORTER_SLEEPS);
+
+	TH_LOG("%d calls slept %d times", calls, sleeps);
+	EXPECT_GE(sleeps, calls);
+	EXPECT_EQ(sleeps, rows_waits(result, "comm=porter type=futex"));
 	EXPECT_GT(rows_waits(result, "comm=porter type=%s:R", RWSEM), 0);
 }
 
