@@ -90,7 +90,9 @@ TEST(a_churn_of_heap_locks_counts_in_full)
 	EXPECT_EQ(field.waits, waits(later, "+0x8\",kind=\"semaphore\""));
 	EXPECT_TRUE(text_matches(later, "\\+0x8\",kind=\"semaphore\",alias=\"(%s|lock in %s)\"",
 				 "known_object\\.taken", FIELD_CALLER));
-	EXPECT_EQ(FEW_WAITS, waits(later, "\"" KNOWN_TIMEOUT_LOCK "\""));
+	EXPECT_EQ(FEW_WAITS,
+		  waits(later, kernel_has("kallsyms_all") ? "\"" KNOWN_TIMEOUT_LOCK "\"" :
+							    "\"(unnamed)\",kind=\"semaphore\""));
 	EXPECT_EQ(field.waits + FEW_WAITS, waits(later, "\"semaphore\""));
 	difference = sum(later, SECONDS, "\"semaphore\"") -
 		     sum(later, "lockstat_wait_seconds_total", "\"semaphore\"");
@@ -123,6 +125,8 @@ TEST(a_modules_lock_keeps_its_counter_through_reloads)
 {
 	const char *text;
 
+	if (!kernel_has("kallsyms_all"))
+		SKIP(return, NO_KALLSYMS_ALL);
 	begin_afresh();
 	tenant_stay("first_tenant", "", 1);
 	EXPECT_EQ(1, waits(metrics(), "\"first_lock\""));

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* User stacks where the program, its file or the unwinder is not as one would like. */
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <signal.h>
 #include <sys/mount.h>
+#include <sys/stat.h>
 
 #include "programs.h"
 #include "lib/actors.h"
 #include "lib/populator.h"
 
 #define COPY "/mnt/shop"
-#define SWITCHES "/sys/kernel/tracing/events/sched/sched_switch/"
-#define PORTER_SLEEPS "hist:keys=prev_pid if prev_comm == \"porter\" && prev_state == 1"
+#define WITNESS "/sys/kernel/tracing/instances/porter/"
+#define SWITCHES WITNESS "events/sched/sched_switch/"
 /* What the types of an rwsem begin with. */
 #define RWSEM (kernel_has("preempt_rt") ? "rwlock-rt" : "rwsem")
 #define DUEL_ROW "comm=cashier-mutex owner_comm=auditor-mutex symbol=ledger_lock"
@@ -171,6 +171,19 @@ TEST_F(stacks, go_on_below_those_of_the_kernel)
 	EXPECT_GT(matched, 0) TH_LOG("%s", json_text(result, "rows"));
 }
 
+static int trace_entries(const char *path)
+{
+	FILE *trace = fopen(path, "re");
+	char line[512];
+	int count = 0;
+
+	REQUIRE(trace);
+	while (fgets(line, sizeof(line), trace))
+		count += *line != '#';
+	fclose(trace);
+	return count;
+}
+
 /* The wake-up that mmap_lock owed a call may come late, and make it sleep for its futex twice. */
 TEST_F(stacks, a_user_lock_keeps_the_kernel_locks_inside_it)
 {
@@ -179,12 +192,13 @@ TEST_F(stacks, a_user_lock_keeps_the_kernel_locks_inside_it)
 	json_object *result;
 	int calls, sleeps;
 
-	text_write(SWITCHES "trigger", PORTER_SLEEPS);
+	ASSERT_EQ(0, mkdir(WITNESS, 0700));
+	text_write(SWITCHES "filter", "prev_comm == porter && prev_state == 1");
+	text_write(SWITCHES "enable", "1");
 	calls = atoi(shop_play(&shop));
 	result = capture_result(reader);
-	sleeps =
-		atoi(strstr(text_read(open(SWITCHES "hist", O_RDONLY)), "Hits:") + strlen("Hits:"));
-	text_write(SWITCHES "trigger", "!" PORTER_SLEEPS);
+	sleeps = trace_entries(WITNESS "trace");
+	rmdir(WITNESS);
 
 	TH_LOG("%d calls slept %d times", calls, sleeps);
 	EXPECT_GE(sleeps, calls);

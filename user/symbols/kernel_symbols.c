@@ -203,10 +203,10 @@ struct kernel_name kernel_name_during(struct kernel_symbols *kernel, u64 address
 	name.module = *answer->module ? intern_format("[%s]", answer->module) : NULL;
 	if (answer->flags & LOCKSTAT_SYMBOL_PERCPU && !name.symbol)
 		name_zero_based(kernel, &name);
-	else if (!name.symbol && !is_return_address)
-		rename_to(variable_at(kernel, address), address, &name);
 	else
 		name_from_file(kernel, address, generation, &name);
+	if (!name.symbol && !is_return_address && device_lacks_variables(kernel->device))
+		rename_to(variable_at(kernel, address), address, &name);
 	if (name.symbol && is_empty(name.symbol))
 		name_behind(kernel, address, generation, &name);
 	return name;
