@@ -57,7 +57,9 @@ TEST_F(filter, type_with_and_without_its_direction)
 
 TEST_F(filter, lock_by_name)
 {
-	EXPECT_EQ(RT_MUTEX_WAITS, passing(&self->scene, "-L tasklist_lock,known_rt_mutex"));
+	EXPECT_EQ(RT_MUTEX_WAITS, passing(&self->scene, kernel_has("names_globals") ?
+								"-L tasklist_lock,known_rt_mutex" :
+								"-L rq_lock,known_rt_mutex"));
 }
 
 TEST_F(filter, lock_by_address)

@@ -2,6 +2,7 @@
 /* The standing capture: what it answers, how it is controlled, and life without it. */
 #include <fcntl.h>
 
+#include "lib/facts.h"
 #include "lib/harness.h"
 #include "lib/parameter.h"
 #include "lib/scene.h"
@@ -49,7 +50,7 @@ TEST(example_program_reads_it)
 	example = popen("cli/example", "r");
 	ASSERT_GT(fread(output, 1, sizeof(output) - 1, example), 0);
 	EXPECT_EQ(0, pclose(example));
-	EXPECT_TRUE(text_matches(output, "^5 waits, .* " KNOWN_TIMEOUT_LOCK "$"));
+	EXPECT_TRUE(text_matches(output, "^5 waits, .* %s$", in_kallsyms(KNOWN_TIMEOUT_LOCK)));
 }
 
 FIXTURE(standing)

@@ -1,15 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* --kallsyms and --vmlinux, with files made for a kernel that was linked at another address. */
-#include <elf.h>
-#include <stddef.h>
-
 #include "lib/harness.h"
-#include "lib/kallsyms.h"
 #include "lib/mount.h"
 #include "lib/scene.h"
-
-#define LINKED_TEXT 0xffffffff80200000ULL
-#define NAMES "\0_stext\0lock_from_file"
+#include "vmlinux.h"
 
 FIXTURE(symbol_file)
 {
@@ -20,55 +14,15 @@ FIXTURE(symbol_file)
 
 FIXTURE_SETUP(symbol_file)
 {
-	unsigned long long text = kernel_symbol("_stext");
-
 	scene_start(&self->scene);
-	if (text)
-		self->linked_lock = self->scene.semaphore_address - text + LINKED_TEXT;
+	if (kernel_symbol("_stext"))
+		self->linked_lock = linked(self->scene.semaphore_address);
 	mount_privately("tmpfs", "/tmp", "tmpfs", NULL);
 }
 
 FIXTURE_TEARDOWN(symbol_file)
 {
 	scene_stop(&self->scene);
-}
-
-/* The least that is an ELF file with a symbol table. */
-static void write_vmlinux(const char *path, unsigned long long lock)
-{
-	struct image {
-		Elf64_Ehdr header;
-		Elf64_Shdr sections[3];
-		Elf64_Sym symbols[3];
-		char names[sizeof(NAMES)];
-	} image = {
-		.header = {
-			.e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
-				     EV_CURRENT },
-			.e_type = ET_EXEC,
-			.e_version = EV_CURRENT,
-			.e_shoff = offsetof(struct image, sections),
-			.e_shentsize = sizeof(Elf64_Shdr),
-			.e_shnum = ARRAY_SIZE(image.sections),
-		},
-		.sections[1] = {
-			.sh_type = SHT_SYMTAB,
-			.sh_offset = offsetof(struct image, symbols),
-			.sh_size = sizeof(image.symbols),
-			.sh_link = 2,
-		},
-		.sections[2] = {
-			.sh_type = SHT_STRTAB,
-			.sh_offset = offsetof(struct image, names),
-			.sh_size = sizeof(image.names),
-		},
-		.symbols[1] = { 1, STT_NOTYPE, 0, SHN_ABS, LINKED_TEXT },
-		.symbols[2] = { sizeof("\0_stext"), STT_OBJECT, 0, SHN_ABS, lock, 8 },
-		.names = NAMES,
-	};
-	FILE *file = fopen(path, "we");
-
-	REQUIRE(file && fwrite(&image, sizeof(image), 1, file) == 1 && !fclose(file));
 }
 
 static int64_t waits_named_from(struct scene *scene, const char *option)

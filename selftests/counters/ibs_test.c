@@ -7,6 +7,7 @@
 #include <sys/utsname.h>
 
 #include "lib/affinity.h"
+#include "lib/facts.h"
 #include "lib/kallsyms.h"
 #include "lib/mount.h"
 #include "lib/parameter.h"
@@ -200,7 +201,7 @@ TEST(perf_decodes_them_alike)
 {
 	struct ibs_case cases[NR_PUBLISHED + ARRAY_SIZE(synthetic_cases)];
 
-	if (!kernel_is_at_least(5, 15))
+	if (!kernel_is_at_least(5, 15) || !kernel_has("x86"))
 		SKIP(return, "this kernel's perf cannot decode IBS");
 	if (!load_standin(""))
 		SKIP(return, REAL_IBS);
@@ -217,6 +218,8 @@ TEST(a_cache_line_has_its_variable_cpus_and_code)
 	unsigned long lock = kernel_symbol("tasklist_lock"), code = kernel_symbol("do_exit");
 	struct reader *reader;
 
+	if (!kernel_has("kallsyms_all"))
+		SKIP(return, NO_KALLSYMS_ALL);
 	if (!load_standin(""))
 		SKIP(return, REAL_IBS);
 	reader = reader_begin("ibs op -a --by line");

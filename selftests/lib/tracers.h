@@ -9,6 +9,7 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
+#include "facts.h"
 #include "text.h"
 
 #define TRACEFS "/sys/kernel/tracing/"
@@ -83,7 +84,7 @@ static inline void attach_graph(const char *const *functions)
 
 static inline bool has_fexit(void)
 {
-	return !access(KERNEL_BTF, F_OK) &&
+	return kernel_has("direct_calls") && !access(KERNEL_BTF, F_OK) &&
 	       btf__find_by_name_kind(btf__parse(KERNEL_BTF, NULL), "bpf_trampoline",
 				      BTF_KIND_STRUCT) > 0;
 }
