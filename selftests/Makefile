@@ -14,7 +14,7 @@ MACHINE ?= $(if $(filter aarch64-%,$(shell $(CC) -dumpmachine)),arm64,amd64)
 ONLY_amd64 := $(patsubst %,counters/%_test,cpu freq pmu) cli/hypervisor_test waits/clock_test
 ONLY_arm64 := counters/arm64_test
 CC_32_amd64 = $(CC) -m32
-CC_32_arm64 = arm-linux-gnueabihf-gcc -static
+CC_32_arm64 = arm-linux-gnueabihf-gcc -static -Wl,-z,max-page-size=65536
 CC_32 ?= $(CC_32_$(MACHINE))
 # As Fedora's, RHEL's and Debian 13's programs are.
 SIGNED_arm64 := -mbranch-protection=standard

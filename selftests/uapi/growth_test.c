@@ -10,6 +10,7 @@
 
 #include <kselftest_harness.h>
 
+#include "lib/facts.h"
 #include "lib/kallsyms.h"
 #include "lib/known.h"
 #include "lib/module.h"
@@ -226,7 +227,8 @@ TEST_F(growth, waiters_are_read_as_ever)
 	for (__u32 i = 0; i < request.waiters.count; i++, record += request.waiters.stride) {
 		const struct lockstat_waiter *waiter = (const void *)record;
 
-		found += !strcmp(symbol_at(self->fd, waiter->wait.lock).name, names.lock) &&
+		found += !strcmp(symbol_at(self->fd, waiter->wait.lock).name,
+				 in_kallsyms(names.lock)) &&
 			 has_frame(self->fd, record + request.waiters.frames_offset,
 				   waiter->wait.nr_frames, names.caller);
 	}
