@@ -179,6 +179,8 @@ struct lockstat_table_config {
 #define LOCKSTAT_INFO_ARCH_TIMER_CLOCK (1U << 7) /* waits are timed with arm64's generic timer */
 /* The kernel lacks CONFIG_KALLSYMS_ALL, so LOCKSTAT_IOC_SYMBOL names only functions. */
 #define LOCKSTAT_INFO_NAMELESS_VARIABLES (1U << 8)
+/* LOCKSTAT_CONFIG_RELEASES is offered, but this kernel's spinlocks raise no such event. */
+#define LOCKSTAT_INFO_SILENT_SPINLOCKS (1U << 9)
 
 /**
  * struct lockstat_info - what the module can do here (LOCKSTAT_IOC_INFO)

@@ -42,6 +42,11 @@ static inline bool is_interruptible(unsigned int state)
 #define CLONE_FLAGS_ARE_U64 event_takes(task_newtask, void (*)(void *, struct task_struct *, u64))
 #define clone_flags_t typeof(__builtin_choose_expr(CLONE_FLAGS_ARE_U64, (u64)0, 0UL))
 
+/* Whether contended_release, where there is one, fires for spinlocks too. */
+#define SPINLOCKS_TELL_RELEASES                                         \
+	(IS_ENABLED(CONFIG_QUEUED_SPINLOCKS_TRACE_CONTENDED_RELEASE) || \
+	 IS_ENABLED(CONFIG_PARAVIRT_SPINLOCKS))
+
 /* A hook may name an event that this kernel lacks, and is then never attached. */
 #ifndef HAVE_CONTENDED_RELEASE /* by 7.3 */
 void check_trace_callback_type_contended_release(void (*handler)(void *, void *));

@@ -15,6 +15,7 @@
 #include "capture/config.h"
 #include "capture/running.h"
 #include "compat/compat.h"
+#include "compat/events.h"
 #include "control/budget.h"
 #include "control/control.h"
 #include "control/parking.h"
@@ -97,6 +98,8 @@ static int do_info(struct client *client, union request *request)
 		info->flags |= LOCKSTAT_INFO_CGROUP_V1;
 	if (!IS_ENABLED(CONFIG_KALLSYMS_ALL))
 		info->flags |= LOCKSTAT_INFO_NAMELESS_VARIABLES;
+	if (info->config_flags & LOCKSTAT_CONFIG_RELEASES && !SPINLOCKS_TELL_RELEASES)
+		info->flags |= LOCKSTAT_INFO_SILENT_SPINLOCKS;
 	if (!client->opener.addresses_hidden)
 		info->kstat = (__force unsigned long)&kstat;
 	if (lockstat_stack_is_cached())

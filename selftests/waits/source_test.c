@@ -110,6 +110,8 @@ TEST_F(source, live_patch_on_a_slow_path)
 	struct reader *reader;
 	json_object *result;
 
+	if (!kernel_has("x86"))
+		SKIP(return, "only x86 has probes that a live patch could be in the way of");
 	module_load("lockstat", "standing=0");
 	module_load("rival", "");
 	reader = reader_begin("--json -l --tid %d", self->known.waiter_tid);

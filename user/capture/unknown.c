@@ -28,7 +28,7 @@ static enum cause cause_of(const struct capture *capture, unsigned int type)
 {
 	bool is_standing = capture->id == LOCKSTAT_CAPTURE_STANDING;
 	bool spins = spinning_types() & BIT(type);
-	bool tells_releases = capture->device.info.config_flags & LOCKSTAT_CONFIG_RELEASES;
+	bool tells_releases = tells_spinlock_holders(&capture->device.info);
 
 	if (type_is_user(type))
 		return CAUSE_NO_WAKER;

@@ -135,7 +135,7 @@ static void print_coverage(FILE *out, const struct lockstat_info *info)
 /* In a private capture. The standing one has only those that the lock itself records. */
 static const char *holders_named(const struct lockstat_info *info)
 {
-	if (info->config_flags & LOCKSTAT_CONFIG_RELEASES)
+	if (tells_spinlock_holders(info))
 		return "all";
 	return info->config_flags & LOCKSTAT_CONFIG_WAKERS ? "sleeping" : "recorded";
 }
@@ -156,7 +156,7 @@ static void print_holders(FILE *out, const struct lockstat_info *info)
 {
 	const char *recorded = "mutexes, rt-mutexes and write-held rwsems", *seen = recorded;
 
-	if (info->config_flags & LOCKSTAT_CONFIG_RELEASES)
+	if (tells_spinlock_holders(info))
 		seen = "all sleeping locks, and spinlocks but not rwlocks";
 	else if (info->config_flags & LOCKSTAT_CONFIG_WAKERS)
 		seen = "all sleeping locks";

@@ -28,6 +28,12 @@ void device_unpark(struct device *device);
 /* For one that is open: takes this process's parked capture, if there is one. */
 bool device_try_unpark(const struct device *device);
 
+static inline bool tells_spinlock_holders(const struct lockstat_info *info)
+{
+	return info->config_flags & LOCKSTAT_CONFIG_RELEASES &&
+	       !(info->flags & LOCKSTAT_INFO_SILENT_SPINLOCKS);
+}
+
 static inline bool device_lacks_variables(const struct device *device)
 {
 	return device->info.flags & LOCKSTAT_INFO_NAMELESS_VARIABLES;

@@ -113,8 +113,7 @@ static void read_locks(struct inquiry *inquiry, struct evidence *evidence,
 	if (evidence->stuck.views[VIEW_WAITERS].count)
 		read_stuck_holders(inquiry, evidence, findings->duration_ns);
 	findings->has_parking = capture->names.user.stacks.parking;
-	findings->tells_spinlock_holders =
-		capture->device.info.config_flags & LOCKSTAT_CONFIG_RELEASES;
+	findings->tells_spinlock_holders = tells_spinlock_holders(&capture->device.info);
 }
 
 static void read_sleeps(struct inquiry *inquiry, struct evidence *evidence,

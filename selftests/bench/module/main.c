@@ -37,6 +37,7 @@
 #include "batches.h"
 #include "crew.h"
 #include "mingle.h"
+#include "native.h"
 
 #define BATCH_WAITS 32
 #define MAX_DISTINCT (1 << 22)
@@ -76,12 +77,6 @@ static DEFINE_MUTEX(bench_mutex);
 
 /* Ticks spent between the first and the last probe on contention_end. */
 static u64 end_ticks;
-
-/* Only x86 has paravirtual spinlocks to get past. */
-#ifndef CONFIG_X86
-#define native_queued_spin_lock_slowpath queued_spin_lock_slowpath
-#define native_queued_spin_unlock(lock) WRITE_ONCE((lock)->locked, 0)
-#endif
 
 /* Told that others are ahead, the slow path queues, finds the lock free and takes it. */
 static noinline void wait_on_spinlock(void)

@@ -7,6 +7,7 @@
 
 #include "batches.h"
 #include "mingle.h"
+#include "native.h"
 
 #define FIRST_DESCRIPTOR 100
 #define MAX_FILES 64
