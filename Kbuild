@@ -20,10 +20,10 @@ hot += $(addprefix arch/$(SRCARCH)/,$(arch_hot))
 
 cold := main.o base/memory.o base/workqueue.o
 cold += arch/clock.o arch/generation.o arch/percpu.o $(addprefix arch/$(SRCARCH)/,$(arch_cold))
-cold += $(addprefix key/,address.o context.o export.o layout.o owner.o slub.o)
+cold += $(addprefix key/,address.o context.o export.o layout.o owner.o slub.o task.o zones.o)
 cold += object/cgroups.o object/hierarchy.o object/processes.o hold/stacks.o
 cold += $(addprefix app/,file_locks.o mapper.o samples.o)
-cold += $(addprefix capture/,beds.o capture.o config.o filter.o ranges.o)
+cold += $(addprefix capture/,beds.o capture.o config.o filter.o match.o ranges.o)
 cold += $(addprefix capture/,rows.o running.o stream.o table.o)
 cold += $(addprefix wait/,census.o slots.o user_search.o)
 cold += $(addprefix source/,hooks.o lockdep.o probes.o registry.o tasks.o)

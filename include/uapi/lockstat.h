@@ -725,11 +725,12 @@ struct lockstat_snapshot {
 	struct lockstat_attributes attributes;
 };
 
+/* The module never gives this. A program can use it for a wait that it has found otherwise. */
 #define LOCKSTAT_AGE_UNKNOWN (~0ULL)
 
 /**
  * struct lockstat_waiter - a record of LOCKSTAT_IOC_WAITERS
- * @age_ns: how long it has waited so far, or LOCKSTAT_AGE_UNKNOWN
+ * @age_ns: how long it has waited so far
  * @wait: the wait, with the lock's present holder as the owner, and the CPU on
  *	which the waiter last ran
  */

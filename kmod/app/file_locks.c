@@ -4,6 +4,7 @@
 #include <linux/fs.h>
 
 #include "app/user_lock.h"
+#include "key/task.h"
 #include "object/peek.h"
 
 #define MAX_LOCKS 256

@@ -4,6 +4,7 @@
 #include "app/samples.h"
 #include "app/stack_ring.h"
 #include "base/memory.h"
+#include "base/ring.h"
 #include "key/describe.h"
 
 static size_t ring_bytes(const struct lockstat_samples *samples)
@@ -88,12 +89,8 @@ static struct lockstat_kept_sample *take_place(struct lockstat_samples *samples,
 {
 	u32 next;
 
-	do {
-		next = READ_ONCE(samples->next);
-		/* See free_oldest(). It may have passed our @next. */
-		if ((s32)(next - smp_load_acquire(&samples->oldest)) >= room)
-			return NULL;
-	} while (cmpxchg(&samples->next, next, next + 1) != next);
+	if (!lockstat_ring_claim(&samples->next, &samples->oldest, room, &next))
+		return NULL;
 	return lockstat_sample_at(samples, next);
 }
 

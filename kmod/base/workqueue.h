@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where the work runs that handlers cannot do: adding slots and sending streams. */
+/* Where the work runs that handlers cannot do, such as adding slots and sending streams. */
 #ifndef LOCKSTAT_BASE_WORKQUEUE_H
 #define LOCKSTAT_BASE_WORKQUEUE_H
 

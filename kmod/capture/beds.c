@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "capture/beds.h"
-#include "key/owner.h"
+#include "key/task.h"
 
 static size_t bytes_for(unsigned int bits, size_t stride)
 {

@@ -134,21 +134,11 @@ static int alloc_stream(struct lockstat_capture *capture, const struct lockstat_
 
 static int alloc_catalog(struct lockstat_capture *capture, u32 max_objects)
 {
-	struct lockstat_catalog *catalog;
-
 	if (!max_objects)
 		return 0;
-	catalog = lockstat_alloc(lockstat_catalog_bytes(max_objects));
-	if (!catalog)
-		return -ENOMEM;
-	capture->catalog = catalog;
 	capture->max_objects = max_objects;
-
-	lockstat_catalog_init(catalog, max_objects);
-	catalog->pid_ns = capture->pid_ns ?: &init_pid_ns;
-	catalog->texts =
-		lockstat_alloc_percpu(sizeof(*catalog->texts), __alignof__(*catalog->texts));
-	return catalog->texts ? 0 : -ENOMEM;
+	capture->catalog = lockstat_catalog_alloc(max_objects, capture->pid_ns ?: &init_pid_ns);
+	return capture->catalog ? 0 : -ENOMEM;
 }
 
 static int alloc_user_side(struct lockstat_capture *capture, u32 types)
@@ -299,9 +289,7 @@ void lockstat_capture_destroy(struct lockstat_capture *capture)
 	if (capture->user_stacks)
 		lockstat_user_stacks_destroy(capture->user_stacks);
 	lockstat_free(capture->user_beds);
-	if (capture->catalog)
-		free_percpu(capture->catalog->texts);
-	lockstat_free(capture->catalog);
+	lockstat_catalog_free(capture->catalog);
 	lockstat_filter_free(&capture->filter);
 	if (capture->pid_ns)
 		put_pid_ns(capture->pid_ns);
@@ -317,8 +305,7 @@ size_t lockstat_capture_bytes(const struct lockstat_capture *capture)
 	if (capture->sharing)
 		bytes += lockstat_sharing_bytes(capture->sharing);
 	if (capture->catalog)
-		bytes += lockstat_catalog_bytes(capture->max_objects) +
-			 num_possible_cpus() * sizeof(struct lockstat_text);
+		bytes += lockstat_catalog_bytes(capture->max_objects);
 	if (capture->user_stacks)
 		bytes += lockstat_user_stacks_bytes(capture->user_stacks);
 	if (capture->user_beds)

@@ -28,7 +28,7 @@ struct lockstat_running {
 	unsigned long with_sleeps; /* these count no contention events */
 	unsigned long with_user_locks;
 	unsigned long with_user_holders; /* some of those */
-	bool sleeps_are_scoped; /* one of those has a filter */
+	bool sleeps_are_scoped; /* one of @with_sleeps has a filter */
 	u32 plain_needs; /* of all the plain ones */
 	u32 stack_depth; /* the deepest that any asks for */
 };

@@ -9,6 +9,7 @@
 #include <net/genetlink.h>
 
 #include "base/memory.h"
+#include "base/ring.h"
 #include "base/workqueue.h"
 #include "capture/config.h"
 #include "capture/stream.h"
@@ -40,13 +41,8 @@ static struct lockstat_event *take_event(struct lockstat_stream *stream)
 
 	if (!READ_ONCE(stream->port) || !within_rate(stream))
 		return NULL;
-
-	do {
-		next = READ_ONCE(stream->next);
-		/* See send_events(). It is signed, since the worker may have passed our @next. */
-		if ((s32)(next - smp_load_acquire(&stream->oldest)) >= LOCKSTAT_STREAM_EVENTS)
-			return NULL;
-	} while (cmpxchg(&stream->next, next, next + 1) != next);
+	if (!lockstat_ring_claim(&stream->next, &stream->oldest, LOCKSTAT_STREAM_EVENTS, &next))
+		return NULL;
 	return &stream->events[next % LOCKSTAT_STREAM_EVENTS];
 }
 

@@ -23,11 +23,6 @@
 #error "On arm64, lockstat needs the lock contention tracepoints of Linux 5.19"
 #endif
 
-/* 5.5 */
-#ifndef HAVE_CONTEXT_TRACKING_CPU
-#define context_tracking_enabled_this_cpu context_tracking_cpu_is_enabled
-#endif
-
 /* Without CONFIG_SCHEDSTATS, not every kernel keeps these times. */
 #ifdef CONFIG_SCHEDSTATS
 #define task_run_delay(task) ((task)->sched_info.run_delay)
@@ -43,12 +38,6 @@ static inline u64 task_asleep_ns(const struct task_struct *task)
 #else
 #define task_run_delay(task) 0
 #define task_asleep_ns(task) U64_MAX
-#endif
-
-/* 5.9 */
-#ifndef p4d_offset_lockless
-#define p4d_offset_lockless(pgdp, pgd, address) p4d_offset(&(pgd), address)
-#define pud_offset_lockless(p4dp, p4d, address) pud_offset(&(p4d), address)
 #endif
 
 /* 5.10 can do this without a call. @from must be a kernel address. */

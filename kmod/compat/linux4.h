@@ -72,6 +72,11 @@ static inline long lockstat_compat_ioctl(struct file *file, unsigned int number,
 #define cgroup_id(cgroup) ((cgroup)->kn->id.id)
 #endif
 
+/* 5.5 */
+#ifndef HAVE_CONTEXT_TRACKING_CPU
+#define context_tracking_enabled_this_cpu context_tracking_cpu_is_enabled
+#endif
+
 /* 5.6 */
 #ifndef pmd_leaf
 #define pmd_leaf pmd_large
@@ -112,6 +117,12 @@ static inline long lockstat_compat_ioctl(struct file *file, unsigned int number,
 #define mmap_read_trylock(mm) down_read_trylock(&(mm)->mmap_lock)
 #define mmap_read_lock_killable(mm) down_read_killable(&(mm)->mmap_lock)
 #define mmap_read_unlock(mm) up_read(&(mm)->mmap_lock)
+#endif
+
+/* 5.9 */
+#ifndef p4d_offset_lockless
+#define p4d_offset_lockless(pgdp, pgd, address) p4d_offset(&(pgd), address)
+#define pud_offset_lockless(p4dp, p4d, address) pud_offset(&(p4d), address)
 #endif
 
 #endif

@@ -8,6 +8,7 @@
 #include "compat/symbols.h"
 #include "dev/departed.h"
 #include "dev/symbol.h"
+#include "key/zones.h"
 
 /* @symbol has the present name. It was looked up first, so that a change in between is noticed. */
 static void name_as_it_was(unsigned long address, struct lockstat_symbol *symbol)

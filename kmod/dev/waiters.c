@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Copying the open waits for user space. This has to work on a machine that is
- * stuck, so it takes no lock beyond those of allocation: it reads the slots as
- * they change, and drops a wait that ended meanwhile.
+ * stuck, so it waits for no lock beyond those of allocation: it reads the slots
+ * as they change, and drops a wait that ended meanwhile.
  */
 #include "app/user_stacks.h"
 #include "base/memory.h"
@@ -75,14 +75,15 @@ static void describe_stack(struct lockstat_key *key, const struct lockstat_slot 
 static void describe_task(struct lockstat_key *key, struct task_struct *task,
 			  const struct collection *collection)
 {
+	struct lockstat_cgroup cgroup = lockstat_task_cgroup(task, collection->hierarchy);
+
 	lockstat_describe_waiter(key, task, lockstat_known_keys());
-	key->cgroup = lockstat_task_cgroup_id(task, collection->hierarchy);
+	key->cgroup = cgroup.id;
 	lockstat_make_id_local(&key->thread, collection->opener->pid_ns);
 	lockstat_make_id_local(&key->process, collection->opener->pid_ns);
 	local_irq_disable();
 	if (key->thread.id > 0)
-		lockstat_catalog_cgroup(collection->catalog,
-					lockstat_task_cgroup(task, collection->hierarchy));
+		lockstat_catalog_cgroup(collection->catalog, cgroup);
 	local_irq_enable();
 }
 

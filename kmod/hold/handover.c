@@ -36,11 +36,6 @@ static void set_stack(struct lockstat_holder *holder, u16 stack, enum lockstat_o
 	holder->origin = origin;
 }
 
-static bool is_held_by(const struct lockstat_history *history, pid_t pid)
-{
-	return history->present.holder.pid == pid && !history->present.released_ns;
-}
-
 static void pass_to_readers(struct lockstat_histories *histories, struct lockstat_history *history,
 			    u64 when_ns)
 {
@@ -72,7 +67,7 @@ static void follow_owner_field(struct lockstat_histories *histories,
 			pass_to_readers(histories, history, when_ns);
 	} else if (held_by) {
 		lockstat_describe_holder(&task, held_by);
-		if (!is_held_by(history, task.id))
+		if (!lockstat_is_held_by(history, task.id))
 			pass_to(histories, history, &task, when_ns);
 	}
 }
@@ -90,7 +85,7 @@ static void open_history(struct lockstat_histories *histories, struct lockstat_h
 
 	if (lockstat_type_is(begin->type, LOCKSTAT_RECORDS_OWNER))
 		follow_owner_field(histories, history, begin);
-	if (!is_news && is_held_by(history, earlier.pid) &&
+	if (!is_news && lockstat_is_held_by(history, earlier.pid) &&
 	    earlier.origin == LOCKSTAT_ORIGIN_ACQUIRE) {
 		set_stack(&history->present.holder, earlier.stack, earlier.origin);
 		history->present.holder.user_stack = earlier.user_stack;
@@ -166,7 +161,7 @@ void lockstat_history_observe(struct lockstat_histories *histories,
 	if (scratch->owner_state == LOCKSTAT_OWNER_PREEMPTED)
 		throttler = lockstat_catalog_cgroup(histories->catalog, lockstat_throttler(owner));
 	if (owner && lockstat_queue_take_turn(&history->queue)) {
-		if (is_held_by(history, owner->pid) && holder->origin != LOCKSTAT_ORIGIN_SLEEP) {
+		if (lockstat_is_held_by(history, owner->pid) && holder->origin != LOCKSTAT_ORIGIN_SLEEP) {
 			holder->state = scratch->owner_state;
 			holder->throttler = throttler;
 			set_stack(holder, stack, LOCKSTAT_ORIGIN_SLEEP);

@@ -18,4 +18,9 @@ void lockstat_name_holder(const struct lockstat_histories *histories,
 			  struct lockstat_holder *holder, const struct lockstat_task *task,
 			  enum lockstat_basis basis);
 
+static inline bool lockstat_is_held_by(const struct lockstat_history *history, pid_t pid)
+{
+	return history->present.holder.pid == pid && !history->present.released_ns;
+}
+
 #endif

@@ -26,23 +26,18 @@ static void close_hold(struct lockstat_histories *histories, struct lockstat_his
 	history->is_presumed = false;
 }
 
-static bool is_open_hold_of(const struct lockstat_history *history, pid_t pid)
-{
-	return history->present.holder.pid == pid && !history->present.released_ns;
-}
-
 /* The current task is about to sleep. @holder is NULL if the lock names none. */
 static void see_begin(struct lockstat_histories *histories, struct lockstat_history *history,
 		      struct task_struct *holder, u64 now_ns)
 {
 	/* It was woken in vain, so what was taken for its hold is another's. */
-	if (history->is_presumed && is_open_hold_of(history, current->pid))
+	if (history->is_presumed && lockstat_is_held_by(history, current->pid))
 		close_hold(histories, history, history->present.start_ns);
 
 	if (!holder)
 		return;
-	if (!is_open_hold_of(history, holder->pid) &&
-	    !is_open_hold_of(history, LOCKSTAT_TASK_UNKNOWN))
+	if (!lockstat_is_held_by(history, holder->pid) &&
+	    !lockstat_is_held_by(history, LOCKSTAT_TASK_UNKNOWN))
 		close_hold(histories, history, now_ns);
 	name_present(histories, history, holder, LOCKSTAT_BASIS_HELD);
 }
@@ -77,7 +72,7 @@ void lockstat_user_history_fill_in(struct lockstat_histories *histories,
 {
 	if (!lockstat_history_take_turn(histories, history))
 		return;
-	if (is_open_hold_of(history, LOCKSTAT_TASK_UNKNOWN) && history->present.start_ns <= seen_ns)
+	if (lockstat_is_held_by(history, LOCKSTAT_TASK_UNKNOWN) && history->present.start_ns <= seen_ns)
 		name_present(histories, history, holder, LOCKSTAT_BASIS_HELD);
 	lockstat_queue_end_turn(&history->queue);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Kernel addresses as user space sees them: plain or opaque. Also where the zones' locks are. */
+/* Kernel addresses as user space sees them: plain or opaque. */
 #include <linux/capability.h>
-#include <linux/mmzone.h>
 #include <linux/random.h>
 #include <linux/siphash.h>
 #include <linux/user_namespace.h>
@@ -70,29 +69,4 @@ u64 lockstat_address_export(const struct lockstat_opener *opener, unsigned long 
 unsigned long lockstat_address_import(const struct lockstat_opener *opener, u64 id)
 {
 	return opener->addresses_hidden ? cipher(id, true) : id;
-}
-
-size_t lockstat_nr_zones(void)
-{
-	return nr_node_ids * MAX_NR_ZONES;
-}
-
-/* Returns 0 if the zone's node is offline. */
-unsigned long lockstat_zone_lock(size_t index)
-{
-	int node = index / MAX_NR_ZONES;
-
-	if (!node_online(node))
-		return 0;
-	return (unsigned long)&NODE_DATA(node)->node_zones[index % MAX_NR_ZONES].lock;
-}
-
-bool lockstat_is_zone_lock(unsigned long address)
-{
-	size_t i;
-
-	for (i = 0; i < lockstat_nr_zones(); i++)
-		if (address && address == lockstat_zone_lock(i))
-			return true;
-	return false;
 }

@@ -18,8 +18,5 @@ bool lockstat_paths_hidden(void);
 bool lockstat_programs_hidden(void);
 u64 lockstat_address_export(const struct lockstat_opener *opener, unsigned long address);
 unsigned long lockstat_address_import(const struct lockstat_opener *opener, u64 id);
-size_t lockstat_nr_zones(void);
-unsigned long lockstat_zone_lock(size_t index);
-bool lockstat_is_zone_lock(unsigned long address);
 
 #endif

@@ -12,6 +12,7 @@
 #include "key/context.h"
 #include "key/owner.h"
 #include "key/slab.h"
+#include "key/task.h"
 #include "key/types.h"
 
 /* @lock is being waited for, which keeps its memory from changing hands. */
@@ -118,9 +119,8 @@ static __always_inline void lockstat_describe_waiter(struct lockstat_key *key,
 		return;
 
 	rcu_read_lock();
-	/* A thread that is past release_task() may have outlived its leader. */
 	lockstat_describe_task(&key->process, task->tgid,
-			       pid_alive(task) ? task->group_leader : task);
+			       lockstat_leader_of(task));
 #define FILL(name, member, form, value) \
 	((parts) & (LOCKSTAT_KEY_##name) ? key->member = (value) : 0)
 	LOCKSTAT_WAITER_FIELDS(FILL);

@@ -4,10 +4,9 @@
 
 #include "arch/image.h"
 #include "arch/percpu.h"
-#include "key/address.h"
 #include "key/name.h"
-#include "key/owner.h"
 #include "key/slab.h"
+#include "key/zones.h"
 
 static DEFINE_PER_CPU(char, any_percpu);
 

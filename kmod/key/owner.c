@@ -1,33 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/mm.h>
-#include <linux/pid_namespace.h>
 #include <linux/uaccess.h>
 
 #include "arch/generation.h"
 #include "compat/compat.h"
 #include "key/owner.h"
+#include "key/task.h"
 #include "key/types.h"
 
 /* Where an rwsem's count keeps the number of its readers, on kernels with a release event. */
 #define READERS_SHIFT 8
-
-/* By its id in the first namespace. */
-struct task_struct *lockstat_find_task(pid_t pid)
-{
-	return pid_task(find_pid_ns(pid, &init_pid_ns), PIDTYPE_PID);
-}
-
-/* For a pointer that may be to freed memory: returns it only if the pid table agrees. */
-struct task_struct *lockstat_task_if_alive(struct task_struct *task)
-{
-	pid_t pid;
-
-	/* What a freed lock has for an owner could even point at a device's registers. */
-	if (!task || !virt_addr_valid(&task->pid) ||
-	    copy_from_kernel_nofault(&pid, &task->pid, sizeof(pid)))
-		return NULL;
-	return lockstat_find_task(pid) == task ? task : NULL;
-}
 
 /* Returns 0 if there is none. */
 static unsigned long read_owner_field(void *lock, enum lockstat_type type)

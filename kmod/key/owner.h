@@ -5,7 +5,6 @@
 
 #include <linux/sched.h>
 
-#include "arch/image.h"
 #include "compat/compat.h"
 #include "key/key.h"
 #include "key/types.h"
@@ -22,8 +21,6 @@ s32 lockstat_owner_pid(void *lock, enum lockstat_type type);
 bool lockstat_is_read_held(void *lock, enum lockstat_type type);
 bool lockstat_has_readers(void *lock, enum lockstat_type type);
 void lockstat_owner_observe(struct lockstat_key *key, struct task_struct *owner);
-struct task_struct *lockstat_find_task(pid_t pid);
-struct task_struct *lockstat_task_if_alive(struct task_struct *task);
 
 /* For a type that records its holder. */
 static __always_inline unsigned long *lockstat_owner_field(void *lock, enum lockstat_type type)
@@ -55,22 +52,6 @@ static __always_inline unsigned long lockstat_held_by(void *lock, enum lockstat_
 	if (lockstat_type_is(type, LOCKSTAT_MARKS_HANDOFF) && owner & LOCKSTAT_HANDED_OFF)
 		return 0;
 	return owner & ~LOCKSTAT_OWNER_FLAGS;
-}
-
-/*
- * A quicker lockstat_task_if_alive(), for memory that a task has had. Until it is released, a
- * task is on its process's list of threads. That list may be changing, so a no is not certain.
- */
-static __always_inline bool lockstat_task_is_listed(struct task_struct *task)
-{
-	unsigned long before, back;
-
-	return lockstat_in_linear_map(task) &&
-	       read_word_nofault(&before, &task->thread_node.prev) &&
-	       lockstat_in_linear_map((void *)before) &&
-	       before != (unsigned long)&task->thread_node &&
-	       read_word_nofault(&back, &((struct list_head *)before)->next) &&
-	       back == (unsigned long)&task->thread_node;
 }
 
 #endif

@@ -10,9 +10,9 @@
 #include <linux/sched/signal.h>
 
 #include "arch/generation.h"
+#include "arch/image.h"
 #include "compat/compat.h"
 #include "key/kfence.h"
-#include "key/owner.h"
 #include "key/slab.h"
 #include "key/slub.h"
 

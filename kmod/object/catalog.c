@@ -4,7 +4,7 @@
 #include <linux/log2.h>
 #include <linux/nospec.h>
 
-#include "arch/generation.h"
+#include "base/memory.h"
 #include "key/describe.h"
 #include "key/export.h"
 #include "object/catalog.h"
@@ -37,15 +37,36 @@ static size_t rounded(u32 max_objects)
 }
 
 /* Of the struct and what follows it. */
-size_t lockstat_catalog_bytes(u32 max_objects)
+static size_t block_bytes(u32 max_objects)
 {
 	return sizeof(struct lockstat_catalog) + MAX_RECORD_BYTES +
 	       rounded(max_objects) * (WAYS_PER_OBJECT + WORDS_PER_OBJECT) * sizeof(u64);
 }
 
-/* It starts out zeroed. The caller fills in the namespace and the texts. */
-void lockstat_catalog_init(struct lockstat_catalog *catalog, u32 max_objects)
+size_t lockstat_catalog_bytes(u32 max_objects)
 {
+	return block_bytes(max_objects) + num_possible_cpus() * sizeof(struct lockstat_text);
+}
+
+void lockstat_catalog_free(struct lockstat_catalog *catalog)
+{
+	if (catalog)
+		free_percpu(catalog->texts);
+	lockstat_free(catalog);
+}
+
+struct lockstat_catalog *lockstat_catalog_alloc(u32 max_objects, struct pid_namespace *ns)
+{
+	struct lockstat_catalog *catalog = lockstat_alloc(block_bytes(max_objects));
+
+	if (!catalog)
+		return NULL;
+	catalog->texts = lockstat_alloc_percpu(sizeof(*catalog->texts), __alignof__(*catalog->texts));
+	if (!catalog->texts) {
+		lockstat_free(catalog);
+		return NULL;
+	}
+	catalog->pid_ns = ns;
 	catalog->nr_buckets = rounded(max_objects) * WAYS_PER_OBJECT / WAYS;
 	catalog->nr_words = rounded(max_objects) * WORDS_PER_OBJECT;
 	catalog->max_age = catalog->nr_words / 4 * 3;
@@ -53,6 +74,7 @@ void lockstat_catalog_init(struct lockstat_catalog *catalog, u32 max_objects)
 	catalog->ring = catalog->index + catalog->nr_buckets * WAYS;
 	/* So that an empty way is older than any record. */
 	atomic64_set(&catalog->next, 2 * catalog->nr_words);
+	return catalog;
 }
 
 static __always_inline u64 *bucket_of(const struct lockstat_catalog *catalog, u64 id)
@@ -148,7 +170,7 @@ static void finish_facts(struct lockstat_object_facts *facts, const struct locks
 	}
 	if (waiter && (sb || facts->kind == LOCKSTAT_OBJECT_SOCKET))
 		lockstat_describe_task(&facts->task, waiter->tgid, waiter);
-	lockstat_set_local_id(&facts->task, lockstat_local_id(facts->task.id, ns));
+	lockstat_make_id_local(&facts->task, ns);
 }
 
 static void add_object(struct lockstat_catalog *catalog, u64 id,

@@ -26,7 +26,8 @@ struct lockstat_catalog {
 };
 
 size_t lockstat_catalog_bytes(u32 max_objects);
-void lockstat_catalog_init(struct lockstat_catalog *catalog, u32 max_objects);
+struct lockstat_catalog *lockstat_catalog_alloc(u32 max_objects, struct pid_namespace *ns);
+void lockstat_catalog_free(struct lockstat_catalog *catalog);
 void lockstat_catalog_renew(struct lockstat_catalog *catalog);
 
 /* For these interrupts must be off. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A holder's cgroups. They are described like objects, since they may be gone before a reader looks. */
+/* Tasks' cgroups. They are described like objects, since they may be gone before a reader looks. */
 #include <linux/cgroup.h>
 
 #include "object/peek.h"

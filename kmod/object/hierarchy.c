@@ -8,6 +8,7 @@
  */
 #include <linux/cgroup.h>
 
+#include "key/task.h"
 #include "object/hierarchy.h"
 #include "object/peek.h"
 

@@ -8,8 +8,8 @@
 
 #include <linux/uaccess.h>
 
+#include "arch/image.h"
 #include "compat/compat.h"
-#include "key/owner.h"
 
 /* Elsewhere a stray pointer could find a device's registers. */
 static __always_inline bool lockstat_may_peek(const void *address)

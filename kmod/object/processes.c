@@ -4,6 +4,7 @@
 #include <linux/sched/signal.h>
 
 #include "key/describe.h"
+#include "key/task.h"
 #include "object/peek.h"
 #include "object/sketch.h"
 
@@ -26,8 +27,7 @@ static void sketch_task(struct lockstat_sketch *sketch, enum lockstat_object_kin
 
 void lockstat_sketch_process(struct lockstat_sketch *sketch, struct task_struct *task)
 {
-	/* A thread that is past release_task() may have outlived its leader. */
-	sketch_task(sketch, LOCKSTAT_OBJECT_PROCESS, pid_alive(task) ? task->group_leader : task);
+	sketch_task(sketch, LOCKSTAT_OBJECT_PROCESS, lockstat_leader_of(task));
 	sketch->facts.task.id = task->tgid;
 }
 

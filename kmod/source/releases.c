@@ -53,7 +53,7 @@ static enum lockstat_unlocker find_unlocker(struct suspect *suspect)
 	lockstat_stack_save(suspect->origin, suspect->frames, LOCKSTAT_MAX_FRAMES,
 			    this_cpu_ptr(&stack_guess));
 	if (!spins)
-		unlocker = lockstat_find_unlock(suspect->frames, LOCKSTAT_MAX_FRAMES, type, &first);
+		unlocker = lockstat_find_unlock(suspect->frames, type, &first);
 	suspect->release.frames = suspect->frames + first;
 	suspect->release.nr_frames = LOCKSTAT_MAX_FRAMES - first;
 	return unlocker;

@@ -9,7 +9,7 @@
 #include "arch/clock.h"
 #include "capture/running.h"
 #include "compat/compat.h"
-#include "key/owner.h"
+#include "key/task.h"
 #include "source/source.h"
 #include "source/user_locks.h"
 #include "wait/sleeps.h"

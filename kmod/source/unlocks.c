@@ -108,20 +108,19 @@ static const struct function *function_at(lockstat_frame_t frame)
 
 /**
  * lockstat_find_unlock() - find out whether a stack is in the unlock of a sleeping lock
- * @frames: the stack
- * @depth: its size
+ * @frames: the stack, of LOCKSTAT_MAX_FRAMES
  * @type: in which the lock is waited for
  * @outermost: gets the number of the last frame that belongs to the unlock
  *
  * Return: who lets go there.
  */
-enum lockstat_unlocker lockstat_find_unlock(const lockstat_frame_t *frames, unsigned int depth,
+enum lockstat_unlocker lockstat_find_unlock(const lockstat_frame_t *frames,
 					    enum lockstat_type type, unsigned int *outermost)
 {
 	enum lockstat_unlocker unlocker = LOCKSTAT_NO_UNLOCKER;
 	unsigned int i;
 
-	for (i = 0; i < min_t(unsigned int, depth, LOOKED_AT_FRAMES) && frames[i]; i++) {
+	for (i = 0; i < LOOKED_AT_FRAMES && frames[i]; i++) {
 		const struct function *function = function_at(frames[i]);
 
 		if (!(function->types & BIT(type)))

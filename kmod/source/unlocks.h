@@ -14,7 +14,7 @@ enum lockstat_unlocker {
 	LOCKSTAT_READER_OR_WRITER,
 };
 
-enum lockstat_unlocker lockstat_find_unlock(const lockstat_frame_t *frames, unsigned int depth,
+enum lockstat_unlocker lockstat_find_unlock(const lockstat_frame_t *frames,
 					    enum lockstat_type type, unsigned int *outermost);
 size_t lockstat_unlocks_bytes(void);
 

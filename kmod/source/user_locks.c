@@ -66,7 +66,7 @@ static noinline bool releases_file_lock(unsigned long *origin)
 	if (current->flags & PF_KTHREAD)
 		return false;
 	lockstat_stack_save(origin, frames, ARRAY_SIZE(frames), this_cpu_ptr(&stack_guess));
-	if (lockstat_find_unlock(frames, ARRAY_SIZE(frames), LOCKSTAT_TYPE_FILE_LOCK, &outermost) !=
+	if (lockstat_find_unlock(frames, LOCKSTAT_TYPE_FILE_LOCK, &outermost) !=
 	    LOCKSTAT_SOLE_HOLDER)
 		return false;
 	if (lockstat_view_open_own(&view)) {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "key/owner.h"
+#include "key/task.h"
 #include "wait/user_search.h"
 #include "wait/user_waits.h"
 

@@ -38,7 +38,7 @@ static unsigned long long standing_bytes(void)
 
 static int sleep_until_exit(void *unused __attribute__((unused)))
 {
-	return syscall(SYS_pause);
+	return syscall(SYS_ppoll, NULL, 0, NULL, NULL, 0);
 }
 
 /* Bare threads, which take an emulator far less time to make than those of the C library. */

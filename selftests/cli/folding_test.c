@@ -8,12 +8,6 @@
 /* More than any table of the standing capture has rows. */
 #define MANY_LOCKS 20000
 
-static void load_both(void)
-{
-	module_load("lockstat", "");
-	module_load("known_waits", "");
-}
-
 static struct reader *flooded(int locks, const char *options)
 {
 	struct reader *reader = reader_begin("--json -p %d -Y semaphore %s", getpid(), options);
@@ -38,7 +32,7 @@ TEST(a_private_capture_and_its_file)
 {
 	struct reader *reader;
 
-	load_both();
+	load_modules("");
 	reader = flooded(FEW_LOCKS, "--by lock,thread -M 16");
 	EXPECT_TRUE(text_matches(reader->err, "full, at 16 rows by lock and thread: "));
 	mount_privately("tmpfs", "/tmp", "tmpfs", NULL);
@@ -54,7 +48,7 @@ TEST(the_standing_capture)
 {
 	struct reader *reader;
 
-	load_both();
+	load_modules("");
 	ASSERT_EQ(0, reader_run("start")->status || reader_run("reset")->status);
 	ASSERT_EQ(0, known_time_out_distinct(MANY_LOCKS));
 	EXPECT_TRUE(text_matches(reader_run("-E 1 -L " KNOWN_TIMEOUT_LOCK)->err,

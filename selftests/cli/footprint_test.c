@@ -174,8 +174,7 @@ static long growth_kb(const char *line)
 	pthread_t drain;
 	long settled, grown;
 
-	module_load("lockstat", "");
-	module_load("known_waits", "");
+	load_modules("");
 	/* Else any open wait for a lock on the heap has top load the kernel's types, at any time. */
 	if (!access(KERNEL_TYPES, F_OK))
 		mount_privately("/dev/null", KERNEL_TYPES, NULL, NULL);

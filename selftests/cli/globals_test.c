@@ -36,7 +36,7 @@ static json_object *wait_under(const char *options)
 		reader_begin("-a --json -l --comm setter -Y mutex,rt-mutex %s", options);
 	pid_t setter;
 
-	text_write(PARAMETER("lock_holder", "rtnl"), "1");
+	text_write(LOCK_HOLDER("rtnl"), "1");
 	setter = fork();
 	REQUIRE(setter >= 0);
 	if (!setter) {
@@ -44,7 +44,7 @@ static json_object *wait_under(const char *options)
 		_exit(0);
 	}
 	WAIT_UNTIL(is_waiting(setter));
-	text_write(PARAMETER("lock_holder", "release"), "1");
+	text_write(LOCK_HOLDER("release"), "1");
 	REQUIRE(waitpid(setter, NULL, 0) == setter);
 	return rows_one(reader_json(reader_end(reader)), "contended=1");
 }

@@ -9,6 +9,7 @@
 
 #include "lib/accuracy.h"
 #include "lib/affinity.h"
+#include "lib/clock.h"
 #include "lib/frozen.h"
 #include "lib/links.h"
 
@@ -40,14 +41,6 @@ FIXTURE_TEARDOWN(hang)
 	rmdir(CGROUP_DIRECTORY);
 }
 
-static int64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 * MSEC + now.tv_nsec;
-}
-
 /* The groups of one of a result's lists, in the form that rows_one() and the like take. */
 static json_object *groups(json_object *result, const char *list)
 {
@@ -55,13 +48,6 @@ static json_object *groups(json_object *result, const char *list)
 
 	json_object_object_add(rows, "rows", json_at(json_at(result, list), "groups"));
 	return rows;
-}
-
-static bool has_said(const struct reader *reader, const char *words)
-{
-	char text[4096] = "";
-
-	return pread(reader->err_fd, text, sizeof(text) - 1, 0) > 0 && strstr(text, words);
 }
 
 TEST_F(hang, wait_begins_before_the_capture_and_ends_during_it)
@@ -107,8 +93,8 @@ TEST_F(hang, without_a_standing_capture)
 	reader = reader_begin("-l --json -I 0.1 --tid %d,%d", self->known.waiter_tid,
 			      second.waiter_tid);
 	ASSERT_EQ(0, known_begin(&second, KNOWN_RT_MUTEX));
-	ASSERT_TRUE(EVENTUALLY(has_said(reader, "stuck: 1 task on some ") &&
-			       has_said(reader, "stuck: 1 task on known_rt_mutex")));
+	ASSERT_TRUE(EVENTUALLY(reader_has_said(reader, "stuck: 1 task on some ") &&
+			       reader_has_said(reader, "stuck: 1 task on known_rt_mutex")));
 	ASSERT_EQ(0, known_end(&self->known));
 	reader_end(reader);
 	known_stop(&second);

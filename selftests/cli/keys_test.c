@@ -9,9 +9,8 @@
 #include "lib/harness.h"
 #include "lib/links.h"
 #include "lib/mount.h"
+#include "lib/parameter.h"
 
-#define HOLDER "/sys/module/lock_holder/parameters/"
-#define NO_RWSEM "writers of a PREEMPT_RT rwsem wait for an rt-mutex"
 #define STORM 24
 #define OF_STORM "--json -Y rwsem --comm storm"
 
@@ -27,14 +26,13 @@ FIXTURE(keys)
 
 FIXTURE_SETUP(keys)
 {
-	module_load("lockstat", "");
-	module_load("known_waits", "");
+	load_modules("");
 	module_load("lock_holder", "");
 }
 
 FIXTURE_TEARDOWN(keys)
 {
-	text_write(HOLDER "release", "1");
+	text_write(LOCK_HOLDER("release"), "1");
 	links_end(&self->links);
 	rmdir(CGROUPS PLAIN_CGROUP);
 	rmdir(CGROUPS HOSTILE_CGROUP);
@@ -55,9 +53,9 @@ static pid_t begin_wait(int fd)
 		_exit(fd < 0 ? munmap((void *)step, sizeof(*step)) : fchmod(fd, 0600));
 	}
 	WAIT_UNTIL(*step);
-	text_write(fd < 0 ? HOLDER "mmap" : HOLDER "inode", "%d", fd < 0 ? pid : fd);
+	text_write(fd < 0 ? LOCK_HOLDER("mmap") : LOCK_HOLDER("inode"), "%d", fd < 0 ? pid : fd);
 	*step = 2;
-	WAIT_UNTIL(*text_read(open(HOLDER "contended", O_RDONLY)) == '1');
+	WAIT_UNTIL(*text_read(open(LOCK_HOLDER("contended"), O_RDONLY)) == '1');
 	return pid;
 }
 
@@ -65,7 +63,7 @@ static void end_wait(pid_t pid)
 {
 	int status;
 
-	text_write(HOLDER "release", "1");
+	text_write(LOCK_HOLDER("release"), "1");
 	REQUIRE(waitpid(pid, &status, 0) == pid && !status);
 }
 

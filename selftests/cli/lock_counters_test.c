@@ -19,8 +19,7 @@ static void begin_afresh(void)
 {
 	int fd;
 
-	module_load("lockstat", "");
-	module_load("known_waits", "");
+	load_modules("");
 	fd = device_open();
 	REQUIRE(!device_control(fd, LOCKSTAT_IOC_RESET, LOCKSTAT_CAPTURE_STANDING));
 	close(fd);
@@ -105,9 +104,9 @@ TEST(a_churn_of_heap_locks_counts_in_full)
 TEST(the_locks_of_all_files_share_a_counter)
 {
 	if (!kernel_has("btf"))
-		SKIP(return, "this kernel has no BTF");
+		SKIP(return, NO_TYPES);
 	if (kernel_has("preempt_rt"))
-		SKIP(return, "writers of a PREEMPT_RT rwsem wait for an rt-mutex");
+		SKIP(return, NO_RWSEM);
 	module_load("object_holder", "");
 	mount_privately("tmpfs", "/tmp", "tmpfs", NULL);
 	begin_afresh();

@@ -27,8 +27,7 @@ FIXTURE(recording)
 
 FIXTURE_SETUP(recording)
 {
-	module_load("lockstat", "");
-	module_load("known_waits", "");
+	load_modules("");
 	mount_privately("tmpfs", "/tmp", "tmpfs", "size=16384");
 	self->umask = umask(022);
 }

@@ -2,6 +2,7 @@
 /* report, against the test module's counts and /proc/lock_stat. */
 #include <fcntl.h>
 
+#include "lib/facts.h"
 #include "lib/harness.h"
 #include "lib/known.h"
 #include "lib/mount.h"
@@ -12,7 +13,6 @@
 #define HOLD_US 20000
 #define HEADER \
 	"\\` *Name +acquired +contended +total wait +max wait +min wait +total hold +max hold$"
-#define NO_LOCK_STAT "this kernel has no lock statistics"
 
 /* A line of /proc/lock_stat. Its times are in microseconds. */
 struct class_line {
@@ -46,8 +46,7 @@ FIXTURE(report)
 
 FIXTURE_SETUP(report)
 {
-	module_load("lockstat", "standing=0");
-	module_load("known_waits", "");
+	load_modules("standing=0");
 	self->known = (struct known){ .hold_us = HOLD_US };
 	ASSERT_EQ(0, known_start(&self->known));
 }

@@ -181,8 +181,7 @@ FIXTURE_SETUP(off)
 {
 	module_unload("lockstat");
 	self->handlers = tracepoint_handlers();
-	module_load("lockstat", "standing=0");
-	module_load("known_waits", "");
+	load_modules("standing=0");
 }
 
 FIXTURE_TEARDOWN(off)

@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "lib/clock.h"
 #include "lib/disk.h"
 #include "lib/frozen.h"
 #include "lib/links.h"
@@ -21,10 +22,7 @@
 
 static inline double time_now(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	return now.tv_sec + now.tv_nsec / 1e9;
+	return clock_ns(CLOCK_REALTIME) / 1e9;
 }
 
 /* For a test that needs no real disk. */

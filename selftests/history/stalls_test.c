@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a history tells afterwards of stalls whose locks and holders are known. */
 #include "history.h"
+#include "lib/parameter.h"
 
 #define STALL_SECONDS 3
 #define WRITERS 3
 #define FILE_PATH "/mnt/app.log"
 #define CGROUP "/mnt/cgroup"
-#define HOLDER_PARAMETERS "/sys/module/lock_holder/parameters/"
 
 struct stall {
 	const char *lock, *holder_name, *waiter_name;
@@ -222,14 +222,14 @@ TEST_F(stalls, a_row_has_its_file_and_cgroup_when_both_are_gone)
 	REQUIRE(!mkdir(CGROUP, 0755) && !mount("none", CGROUP, "cgroup2", 0, NULL));
 	recorder = reader_start("record --dir " LOG " -I 1h");
 	REQUIRE(!mkdir(CGROUP "/web", 0755));
-	text_write(HOLDER_PARAMETERS "inode", "%d", open(FILE_PATH, O_CREAT | O_RDWR, 0600));
+	text_write(LOCK_HOLDER("inode"), "%d", open(FILE_PATH, O_CREAT | O_RDWR, 0600));
 	for (int i = 0; i < WRITERS; i++)
 		writers[i] = actor_start("appender", append_to_file);
 	actors_await_ready(WRITERS);
 	for (int i = 0; i < WRITERS; i++)
 		await_state(writers[i], 'D');
 	usleep(500000);
-	text_write(HOLDER_PARAMETERS "release", "1");
+	text_write(LOCK_HOLDER("release"), "1");
 	for (int i = 0; i < WRITERS; i++)
 		await_state(writers[i], 'S');
 	actors_end();
@@ -267,13 +267,13 @@ TEST_F(stalls, one_in_the_cgroup_filesystem_does_not_stop_the_recorder)
 	REQUIRE(!mkdir(CGROUP "/janitor", 0755));
 	janitor = actor_start("janitor", make_cgroup);
 	actors_await_ready(1);
-	text_write(HOLDER_PARAMETERS "inode", "%d", open(CGROUP, O_RDONLY));
+	text_write(LOCK_HOLDER("inode"), "%d", open(CGROUP, O_RDONLY));
 	text_write(FILE_PATH, "go");
 	await_state(janitor, 'D');
 	sleep(1);
 	EXPECT_TRUE(EVENTUALLY(strstr(text_read(open(log_files().gl_pathv[0], O_RDONLY)),
 				      "\"cgroup\":\"/janitor\"")));
-	text_write(HOLDER_PARAMETERS "release", "1");
+	text_write(LOCK_HOLDER("release"), "1");
 	await_state(janitor, 'S');
 	recorder_stop(recorder);
 	actors_end();

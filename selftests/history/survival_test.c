@@ -74,14 +74,6 @@ static void fill_disk(void)
 	REQUIRE(errno == ENOSPC && !close(fd));
 }
 
-static bool has_said(const struct reader *recorder, const char *words)
-{
-	char text[4096] = "";
-
-	REQUIRE(pread(recorder->err_fd, text, sizeof(text) - 1, 0) >= 0);
-	return strstr(text, words);
-}
-
 static struct reader *start_on_full_disk(const char *options)
 {
 	struct reader *recorder;
@@ -90,7 +82,7 @@ static struct reader *start_on_full_disk(const char *options)
 	REQUIRE(!mkdir(DISK_ROOT, 0755));
 	recorder = recorder_start("%s", options);
 	fill_disk();
-	WAIT_UNTIL(has_said(recorder, "No space left on device"));
+	WAIT_UNTIL(reader_has_said(recorder, "No space left on device"));
 	return recorder;
 }
 
@@ -100,7 +92,7 @@ TEST_F(survival, a_full_disk_costs_nothing_while_there_is_memory)
 	off_t bytes = log_bytes();
 
 	wait_for_a_while(10, 7);
-	EXPECT_GE(bytes + 4096, log_bytes());
+	EXPECT_GE(bytes + getpagesize(), log_bytes());
 	ASSERT_EQ(0, unlink(FILLER));
 	await_record();
 	EXPECT_SAYS(recorder_stop(recorder)->err, "writing to " LOG " again");
@@ -207,7 +199,7 @@ TEST_F(survival, the_module_can_be_reloaded_under_it)
 	mount_memory();
 	module_unload("lockstat");
 	recorder = recorder_spawn("-I 0.5");
-	WAIT_UNTIL(has_said(recorder, "module is not loaded"));
+	WAIT_UNTIL(reader_has_said(recorder, "module is not loaded"));
 	for (int i = 0; i < 2; i++) {
 		module_load("lockstat", "");
 		await_record();

@@ -14,12 +14,6 @@
 			SKIP(statement, "%s", obstacle);     \
 	} while (0)
 
-static inline void load_modules(const char *lockstat_parameters)
-{
-	module_load("lockstat", lockstat_parameters);
-	module_load("known_waits", "");
-}
-
 /* Ends a capture that reader_begin() started with --json. */
 static inline json_object *capture_result(struct reader *reader)
 {

@@ -9,6 +9,8 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "proc.h"
+
 #define MIB (1UL << 20)
 
 /* Starts a process called @name, which sleeps once @body has returned. */
@@ -31,20 +33,5 @@ void *shared_memory(size_t size);
 /* Private memory; @flags are further MAP_* bits. */
 void *map_memory(size_t size, int flags);
 void map_and_unmap_page(void);
-
-/* The start of /proc/TID/NAME. The text lasts until the next call. */
-const char *read_proc(pid_t tid, const char *name);
-/* What follows @label in its "status", which must have that. */
-const char *status_field(pid_t tid, const char *label);
-/* @state is the letter that ps shows. */
-bool is_in_state(pid_t tid, char state);
-void await_state(pid_t tid, char state);
-/* Whether it has been preempted since the last call, which must have been about it too. */
-bool has_had_turn(pid_t tid);
-
-/* Even a starved task has a turn now and then. Looks again if it had one, and was seen in it. */
-#define LOOK_AT_STARVED(tid, look, is_seen_running)                                     \
-	PLAY_UNTIL((has_had_turn(tid), look), !(is_seen_running) || !has_had_turn(tid), \
-		   "a starved task was seen in one of its turns")
 
 #endif

@@ -50,16 +50,16 @@ void blame_reset_standing(void)
 	close(fd);
 }
 
-struct snapshot blame_standing(void)
+struct snapshot blame_standing_by(__u32 keys)
 {
 	int fd = device_open();
 	struct lockstat_status status = device_status(fd, LOCKSTAT_CAPTURE_STANDING);
 	struct snapshot snapshot;
 	__u32 table = 0;
 
-	while (status.tables[table].keys != LOCKSTAT_KEY_OWNER)
+	while (status.tables[table].keys != keys)
 		REQUIRE(++table < LOCKSTAT_MAX_TABLES);
-	snapshot = snapshot_take_with(fd, LOCKSTAT_CAPTURE_STANDING, table, BLAME_ATTRIBUTES);
+	snapshot = snapshot_take_with(fd, LOCKSTAT_CAPTURE_STANDING, table, keys == LOCKSTAT_KEY_OWNER ? BLAME_ATTRIBUTES : 0);
 	close(fd);
 	return snapshot;
 }

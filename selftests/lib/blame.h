@@ -35,7 +35,8 @@ struct lockstat_config blame_config(const struct turns *turns);
 struct snapshot blame_end(int fd);
 void blame_reset_standing(void);
 /* The standing capture's table by owner. It has the waits for other locks too. */
-struct snapshot blame_standing(void);
+struct snapshot blame_standing_by(__u32 keys);
+#define blame_standing() blame_standing_by(LOCKSTAT_KEY_OWNER)
 
 struct verdict blame_row(const struct snapshot *snapshot, const struct lockstat_row *row);
 /* The rows of this @owner and this @waiter. Either may be ANYONE. */

@@ -8,7 +8,10 @@
 
 #include <stdbool.h>
 
-/* Why a test skips without percpu_rwsem_wait, or without last_reader. */
+/* Why a test skips. guest/expected-skips goes by these words. */
+#define NO_RWSEM "writers of a PREEMPT_RT rwsem wait for an rt-mutex"
+#define NO_TYPES "this kernel has no BTF"
+#define NO_LOCK_STAT "this kernel has no lock statistics"
 #define NO_PERCPU_SLOW_PATH "this kernel's percpu-rwsem has no slow path of its own"
 #define NO_LAST_READER "this kernel's rwsems do not record a reader"
 #define NO_KALLSYMS_ALL "this kernel has no names for its variables"

@@ -8,7 +8,6 @@
 
 #include "reader.h"
 
-#define LEDGER_NO_RT "writers of a PREEMPT_RT rwsem wait for an rt-mutex"
 #define LEDGER_VIEW "--json -l -a"
 
 /**

@@ -17,4 +17,10 @@ int module_try_load(const char *name, const char *parameters);
 /* Does nothing if @name is not loaded, and waits for its files to be closed if it is. */
 void module_unload(const char *name);
 
+static inline void load_modules(const char *lockstat_parameters)
+{
+	module_load("lockstat", lockstat_parameters);
+	module_load("known_waits", "");
+}
+
 #endif

@@ -19,4 +19,6 @@ static inline unsigned long parameter_number(const char *path)
 	return strtoul(parameter_text(path), NULL, 10);
 }
 
+#define LOCK_HOLDER(name) PARAMETER("lock_holder", name)
+
 #endif

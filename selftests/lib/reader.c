@@ -87,6 +87,14 @@ static void __attribute__((noreturn)) reader_failed(const struct reader *reader,
 	abort();
 }
 
+bool reader_has_said(const struct reader *reader, const char *words)
+{
+	char text[4096] = "";
+
+	REQUIRE(pread(reader->err_fd, text, sizeof(text) - 1, 0) >= 0);
+	return strstr(text, words);
+}
+
 bool reader_has_exited(const struct reader *reader)
 {
 	siginfo_t info = {};

@@ -36,6 +36,8 @@ __printf(1, 2) struct reader *reader_spawn(const char *format, ...);
 /* Returns once it has started a capture. */
 __printf(1, 2) struct reader *reader_start(const char *format, ...);
 struct reader *reader_wait(struct reader *reader);
+/* On its standard error, while it still runs. */
+bool reader_has_said(const struct reader *reader, const char *words);
 /* If so, reader_wait() returns at once. */
 bool reader_has_exited(const struct reader *reader);
 

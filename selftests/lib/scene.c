@@ -32,8 +32,7 @@ static void control_standing(unsigned long request)
 
 void scene_start(struct scene *scene)
 {
-	module_load("lockstat", "");
-	module_load("known_waits", "");
+	load_modules("");
 	/* An earlier test may have stopped it. */
 	control_standing(LOCKSTAT_IOC_START);
 	start_pair(&scene->alice, "alice", "alice-holder");

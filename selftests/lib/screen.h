@@ -16,7 +16,7 @@ const char *screen_of(const struct reader *why);
 /* For -v, which takes as many lines as it needs. */
 const char *screen_of_any_length(const struct reader *why);
 
-/* Returns once why is capturing. @options must give a scope, if only -a. */
+/* Returns once why is capturing. Its arguments must give a scope, if only -a. */
 #define screen_begin(...) reader_begin("why " __VA_ARGS__)
 /* Lets it capture until each actor has made @steps more, and for a second at least. */
 const char *screen_end(struct reader *why, unsigned int steps);

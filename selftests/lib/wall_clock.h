@@ -8,6 +8,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "clock.h"
 #include "require.h"
 
 /* For TZ, since a guest's own zone is UTC. */
@@ -16,10 +17,7 @@
 
 static inline int64_t wall_clock_ns(void)
 {
-	struct timespec now;
-
-	REQUIRE(!clock_gettime(CLOCK_REALTIME, &now));
-	return now.tv_sec * 1000000000LL + now.tv_nsec;
+	return clock_ns(CLOCK_REALTIME);
 }
 
 /* Whether a local time follows @lead in @text, and is from the second of @since_ns until now. */

@@ -14,7 +14,6 @@
 #define PRIVATE LOCKSTAT_CAPTURE_PRIVATE
 #define DEBUGFS "/sys/kernel/debug/"
 #define INIT_NTH "/sys/module/allocation_faults/parameters/init_nth"
-#define NO_INJECTION "this kernel has no fault injection"
 #define WAITS 3
 
 /* Page allocations of order 0 are left to memory_test, since page faults would loop. */
@@ -91,11 +90,6 @@ FIXTURE(allocation)
 	struct lockstat_config config;
 };
 
-static bool can_inject(void)
-{
-	return !access(DEBUGFS "failslab", F_OK);
-}
-
 /* With every part that allocates. */
 static struct lockstat_config full_config(__u32 port)
 {
@@ -123,8 +117,8 @@ static struct lockstat_config full_config(__u32 port)
 
 FIXTURE_SETUP(allocation)
 {
-	if (!can_inject())
-		return;
+	if (access(DEBUGFS "failslab", F_OK))
+		SKIP_IN_SETUP("this kernel has no fault injection");
 	module_load("allocation_faults", "");
 	load_modules("standing=0");
 	for (size_t i = 0; i < ARRAY_SIZE(settings); i++)
@@ -144,8 +138,6 @@ FIXTURE_SETUP(allocation)
 
 FIXTURE_TEARDOWN(allocation)
 {
-	if (!can_inject())
-		return;
 	for (size_t i = ARRAY_SIZE(settings); i--;)
 		text_write(settings[i].path, "%s", settings[i].usual);
 	close(self->fd);
@@ -223,8 +215,6 @@ static int try_open(FIXTURE_DATA(allocation) * self)
 
 TEST_F(allocation, open)
 {
-	if (!can_inject())
-		SKIP(return, NO_INJECTION);
 	check_counts(self, 0);
 	EXPECT_LT(0, fail_in_turn(self, try_open, check_rows_are_kept));
 }
@@ -248,8 +238,6 @@ static void check_kept_or_whole(FIXTURE_DATA(allocation) * self, int error)
 
 TEST_F(allocation, configure)
 {
-	if (!can_inject())
-		SKIP(return, NO_INJECTION);
 	check_counts(self, 0);
 	EXPECT_LT(0, fail_in_turn(self, try_configure, check_kept_or_whole));
 }
@@ -275,8 +263,6 @@ static void check_unwinder_opens(FIXTURE_DATA(allocation) * self, int error)
 
 TEST_F(allocation, user_locks_and_their_unwinder)
 {
-	if (!can_inject())
-		SKIP(return, NO_INJECTION);
 	text_write(DEVICE_MEMORY_LIMIT, "256");
 	EXPECT_LT(0, fail_in_turn(self, try_unwinder, check_unwinder_opens));
 }
@@ -323,8 +309,6 @@ TEST_F(allocation, sample)
 {
 	struct lockstat_config config = device_config(LOCKSTAT_KEY_LOCK, 4);
 
-	if (!can_inject())
-		SKIP(return, NO_INJECTION);
 	text_write(DEVICE_MEMORY_LIMIT, "256");
 	shop = shop_start(SHOP, "damage", "0");
 	config.flags = LOCKSTAT_CONFIG_USER_LOCKS;
@@ -354,8 +338,6 @@ static void check_started(FIXTURE_DATA(allocation) * self, int error)
 
 TEST_F(allocation, start)
 {
-	if (!can_inject())
-		SKIP(return, NO_INJECTION);
 	EXPECT_LT(0, fail_in_turn(self, try_start, check_started));
 }
 
@@ -371,10 +353,8 @@ static void check_lockdep_started(FIXTURE_DATA(allocation) * self, int error)
 /* It attaches to more events, after the usual ones. */
 TEST_F(allocation, start_with_lockdep)
 {
-	if (!can_inject())
-		SKIP(return, NO_INJECTION);
 	if (!kernel_has("lock_stat"))
-		SKIP(return, "this kernel has no lock statistics");
+		SKIP(return, NO_LOCK_STAT);
 	self->config = device_config(LOCKSTAT_KEY_CLASS, 16);
 	self->config.flags = LOCKSTAT_CONFIG_LOCKDEP;
 	ASSERT_EQ(0, try_configure(self));
@@ -391,8 +371,6 @@ static int try_snapshot_and_clear(FIXTURE_DATA(allocation) * self)
 
 TEST_F(allocation, snapshot)
 {
-	if (!can_inject())
-		SKIP(return, NO_INJECTION);
 	check_counts(self, 0);
 	EXPECT_LT(0, fail_in_turn(self, try_snapshot_and_clear, check_kept_or_whole));
 }
@@ -413,8 +391,6 @@ static void check_mapped(FIXTURE_DATA(allocation) * self, int error)
 
 TEST_F(allocation, map)
 {
-	if (!can_inject())
-		SKIP(return, NO_INJECTION);
 	check_counts(self, 0);
 	EXPECT_LT(0, fail_in_turn(self, try_map, check_mapped));
 }
@@ -435,8 +411,6 @@ static int try_symbol(FIXTURE_DATA(allocation) * self)
 
 TEST_F(allocation, waiters_and_symbol)
 {
-	if (!can_inject())
-		SKIP(return, NO_INJECTION);
 	check_counts(self, 0);
 	EXPECT_LT(0, fail_in_turn(self, try_waiters, check_rows_are_kept));
 	EXPECT_LT(0, fail_in_turn(self, try_symbol, check_rows_are_kept));
@@ -463,8 +437,6 @@ TEST_F(allocation, load)
 {
 	int nth = 0, refusals = 0, init_nth;
 
-	if (!can_inject())
-		SKIP(return, NO_INJECTION);
 	close(self->fd);
 	self->fd = -1;
 	init_nth = open_knob(INIT_NTH);

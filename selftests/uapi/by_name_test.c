@@ -44,8 +44,7 @@ TEST(names_have_all_that_the_rows_have)
 	struct snapshot rows, names;
 	int fd, found = 0;
 
-	module_load("lockstat", "");
-	module_load("known_waits", "");
+	load_modules("");
 	fd = device_open();
 	ASSERT_EQ(0, device_control(fd, LOCKSTAT_IOC_RESET, STANDING));
 	ASSERT_EQ(0, known_time_out(FEW_WAITS) || known_time_out_distinct(MANY_LOCKS));

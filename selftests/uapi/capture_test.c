@@ -18,8 +18,7 @@ FIXTURE(capture)
 
 FIXTURE_SETUP(capture)
 {
-	module_load("lockstat", "");
-	module_load("known_waits", "");
+	load_modules("");
 	self->fd = device_open();
 	self->config = device_config(LOCKSTAT_KEY_LOCK, 16);
 	device_only_known(&self->config);

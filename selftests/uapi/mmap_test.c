@@ -22,8 +22,7 @@ FIXTURE_SETUP(mapping)
 {
 	struct lockstat_config config = device_config(LOCKSTAT_KEY_LOCK | LOCKSTAT_KEY_STACK, 16);
 
-	module_load("lockstat", "");
-	module_load("known_waits", "");
+	load_modules("");
 	device_only_known(&config);
 	self->fd = device_start(&config);
 	ASSERT_EQ(0, known_time_out(WAITS));

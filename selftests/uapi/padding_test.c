@@ -330,7 +330,7 @@ TEST_F(padding, lock_classes)
 	int fd;
 
 	if (!kernel_has("lock_stat"))
-		SKIP(return, "this kernel has no lock statistics");
+		SKIP(return, NO_LOCK_STAT);
 	config.flags = LOCKSTAT_CONFIG_LOCKDEP;
 	fd = device_start(&config);
 	make_waits();

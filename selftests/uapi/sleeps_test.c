@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include "lib/accuracy.h"
+#include "lib/clock.h"
 
 #define PRIVATE LOCKSTAT_CAPTURE_PRIVATE
 #define NAME "known-sleeper"
@@ -16,14 +17,6 @@
 #define FORKING "*@(clone|_do_fork)*"
 
 static const char names[][LOCKSTAT_COMM_LEN] = { "nobody", NAME };
-
-static __u64 clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	REQUIRE(!clock_gettime(clock, &now));
-	return now.tv_sec * 1000000000ULL + now.tv_nsec;
-}
 
 static int nap(void *unused)
 {

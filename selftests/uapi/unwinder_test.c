@@ -12,7 +12,6 @@
 #include "lib/mount.h"
 #include "lib/shop.h"
 
-#define PRIVATE LOCKSTAT_CAPTURE_PRIVATE
 #define COPY "/mnt/shop"
 #define LOOKS 5
 #define MAX_IDS 1024

@@ -96,22 +96,34 @@ static void expect_owners(struct __test_metadata *_metadata, const struct turns 
 	}
 }
 
+static bool another_lock_had_waits(const struct turns *turns)
+{
+	const __u32 with_owners = 1 << LOCKSTAT_TYPE_MUTEX | 1 << LOCKSTAT_TYPE_RT_MUTEX |
+				  1 << LOCKSTAT_TYPE_RWSEM_READ | 1 << LOCKSTAT_TYPE_RWSEM_WRITE;
+	struct snapshot locks = blame_standing_by(LOCKSTAT_KEY_LOCK | LOCKSTAT_KEY_STACK);
+
+	for_each_snapshot_row(row, &locks) {
+		if (with_owners >> row->wait.type & 1 &&
+		    row->wait.lock - turns->locks.address >= turns->locks.count * turns->locks.stride)
+			return true;
+	}
+	return false;
+}
+
 /*
  * The standing table by owner cannot tell the stage's lock from any other that a player holds in
- * passing, which under PREEMPT_RT may be any spinlock. Elsewhere a wait too many is a fault.
+ * passing, such as mmap_lock. With no such lock, a wait too many is a fault.
  */
 static bool has_stray_waits(const struct turns *turns, const struct snapshot *standing)
 {
 	__u64 counted = 0, slept = 0;
 
-	if (!kernel_has("preempt_rt"))
-		return false;
 	for_each_player(player, turns) {
 		counted += blame_sum(standing, player->tid, ANYONE).count;
 		for_each_turn(wait, player)
 			slept += wait->slept;
 	}
-	return counted > slept;
+	return counted > slept && another_lock_had_waits(turns);
 }
 
 /* Each has one turn, in this order. The last waits longest behind neither the first nor the last. */

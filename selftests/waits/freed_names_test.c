@@ -17,11 +17,8 @@
 #define MAPPING_ROUNDS 3
 #define MAX_TRIES 10
 
-#define HOLDER(name) PARAMETER("lock_holder", name)
 #define CACHE(name) PARAMETER("passing_cache", name)
 #define WATCH "watch --json -a --min-wait 0 "
-#define NO_TYPES "this kernel has no BTF"
-#define NO_RWSEM "writers of a PREEMPT_RT rwsem wait for an rt-mutex"
 
 /* A process that does one thing each time that it is told to. */
 struct actor {
@@ -68,12 +65,12 @@ static void actor_stop(struct actor *actor)
 static void begin_wait(struct actor *actor, int argument)
 {
 	actor_order(actor, argument);
-	WAIT_UNTIL(parameter_number(HOLDER("contended")));
+	WAIT_UNTIL(parameter_number(LOCK_HOLDER("contended")));
 }
 
 static void end_wait(struct actor *actor)
 {
-	text_write(HOLDER("release"), "1");
+	text_write(LOCK_HOLDER("release"), "1");
 	actor_await(actor);
 }
 
@@ -91,7 +88,7 @@ FIXTURE_SETUP(freed)
 	module_load("lock_holder", "");
 	module_load("passing_cache", "");
 	/* A test that was aborted may have left a lock held. */
-	text_write(HOLDER("release"), "1");
+	text_write(LOCK_HOLDER("release"), "1");
 	restart_standing();
 	if (variant->hidden)
 		hide_addresses();
@@ -100,7 +97,7 @@ FIXTURE_SETUP(freed)
 
 FIXTURE_TEARDOWN(freed)
 {
-	text_write(HOLDER("release"), "1");
+	text_write(LOCK_HOLDER("release"), "1");
 }
 
 static int open_numbered(int number)
@@ -132,8 +129,8 @@ static void contend_on_files(unsigned long *locks)
 	for (int i = 0; i < FILES; i++) {
 		int number = (i + 1) * SPACING, fd = open_numbered(number);
 
-		text_write(HOLDER("inode"), "%d", fd);
-		locks[i] = parameter_number(HOLDER("address"));
+		text_write(LOCK_HOLDER("inode"), "%d", fd);
+		locks[i] = parameter_number(LOCK_HOLDER("address"));
 		begin_wait(&writer, number);
 		end_wait(&writer);
 		close(fd);
@@ -279,7 +276,7 @@ static void read_rollup(int pid)
 
 static void wait_for_mmap_lock(struct actor *actor, pid_t owner, bool look)
 {
-	text_write(HOLDER("mmap"), "%d", owner);
+	text_write(LOCK_HOLDER("mmap"), "%d", owner);
 	begin_wait(actor, owner);
 	if (look)
 		REQUIRE(text_matches(reader_run("waiters --json")->out,

@@ -21,8 +21,6 @@
  * time slice of the host. On a debug kernel, so can kmemleak's lock.
  */
 #define SLOWEST_RWSEM "-l -E 1 -Y rwsem"
-#define NO_TYPES "this kernel has no BTF"
-#define NO_RWSEM "writers of a PREEMPT_RT rwsem wait for an rt-mutex"
 
 static __attribute__((noreturn)) void create_files(int number)
 {

@@ -33,7 +33,7 @@ FIXTURE(objects) { };
 FIXTURE_SETUP(objects)
 {
 	if (kernel_has("preempt_rt"))
-		SKIP_IN_SETUP(LEDGER_NO_RT);
+		SKIP_IN_SETUP(NO_RWSEM);
 	ledger_open();
 	mount_privately("tmpfs", DATA, "tmpfs", NULL);
 }

@@ -12,13 +12,17 @@
 #include <sys/sysmacros.h>
 #include <sys/wait.h>
 
+#include "lib/accuracy.h"
 #include "lib/actors.h"
 #include "lib/affinity.h"
 #include "lib/container.h"
 #include "lib/facts.h"
 #include "lib/harness.h"
+#include "lib/kallsyms.h"
 #include "lib/ledger.h"
 #include "lib/mount.h"
+#include "lib/parameter.h"
+#include "lib/task_files.h"
 
 #define DATA "/mnt"
 #define VIEW LEDGER_VIEW " -Y rwsem"
@@ -43,18 +47,13 @@ FIXTURE(paths) { };
 FIXTURE_SETUP(paths)
 {
 	if (kernel_has("preempt_rt"))
-		SKIP_IN_SETUP(LEDGER_NO_RT);
+		SKIP_IN_SETUP(NO_RWSEM);
 	ledger_open();
 	mount_privately("tmpfs", DATA, "tmpfs", NULL);
 }
 
 FIXTURE_TEARDOWN(paths)
 {
-}
-
-static json_object *result_of(struct reader *reader)
-{
-	return reader_json(reader_end(reader));
 }
 
 static void write_once(const char *path, const char *prefix, const char *suffix)
@@ -99,7 +98,7 @@ TEST_F(paths, live_files)
 	reader = reader_begin(VIEW);
 	write_many(DATA "/memory", "");
 	write_many(DATA "/disk", "");
-	EXPECT_ENOUGH_RIGHT(result_of(reader));
+	EXPECT_ENOUGH_RIGHT(capture_result(reader));
 }
 
 /* The texts of these are what the reader's paths begin with. */
@@ -137,7 +136,7 @@ FIXTURE_SETUP(contained)
 {
 	container = (struct container){ variant->is_overlay, .volume = DATA "/volumes/one" };
 	if (kernel_has("preempt_rt"))
-		SKIP_IN_SETUP(LEDGER_NO_RT);
+		SKIP_IN_SETUP(NO_RWSEM);
 	if (container_obstacle(&container))
 		SKIP_IN_SETUP("%s", container_obstacle(&container));
 	ledger_open();
@@ -157,7 +156,7 @@ TEST_F(contained, waiters)
 
 	container_run(&container, fill_root, container.prefix);
 	container_run(&container, write_volume, container.volume);
-	EXPECT_ENOUGH_RIGHT(result_of(reader));
+	EXPECT_ENOUGH_RIGHT(capture_result(reader));
 	container_stop(&container);
 }
 
@@ -178,16 +177,11 @@ TEST_F(contained, reader)
 	ASSERT_EQ(0, fstat(outside, &status));
 	LEDGER_WRITE(outside, "tmpfs 0:%u inode %lu", minor(status.st_dev), status.st_ino);
 
-	result = result_of(reader);
+	result = capture_result(reader);
 	EXPECT_ALL_RIGHT(result);
 	EXPECT_EQ(NULL, strstr(reader->out, "secret") ?: strstr(reader->out, "volumes"));
 	EXPECT_TRUE(text_matches(json_text(result, "remarks"), "outside this container"));
 	container_stop(&container);
-}
-
-static int sleeps_of(pid_t pid)
-{
-	return atoi(status_field(pid, "\nvoluntary_ctxt_switches:"));
 }
 
 /* It rests in ppoll() between two looks at the mounts, and the first may have begun already. */
@@ -220,7 +214,7 @@ TEST_F(contained, that_has_gone_by_the_end)
 	let_reader_look(reader);
 	container_run(&container, write_late, container.prefix);
 	container_stop(&container);
-	EXPECT_ALL_RIGHT(result_of(reader));
+	EXPECT_ALL_RIGHT(capture_result(reader));
 }
 
 /* Each step is followed by a wait, so a name that outlives its time has one wait too many. */
@@ -276,7 +270,7 @@ TEST_F(paths, files_that_are_renamed_swapped_replaced_and_deleted)
 		if (i >= FILES && i % 10 == 0)
 			text_write("/sys/kernel/slab/shmem_inode_cache/shrink", "1");
 	}
-	EXPECT_ALL_RIGHT(result_of(reader));
+	EXPECT_ALL_RIGHT(capture_result(reader));
 	EXPECT_EQ(before + ROUNDS, ledger_reuses());
 }
 
@@ -349,7 +343,7 @@ TEST_F(paths, writers_that_race_with_renames)
 	for (int i = 0; i < TEAMS * TEAM_SIZE; i++)
 		ASSERT_TRUE(!kill(writers[i], SIGKILL) && waitpid(writers[i], NULL, 0) > 0);
 
-	result = result_of(reader);
+	result = capture_result(reader);
 	for (int team = 0; team < TEAMS; team++) {
 		const char *files = "slab=&shmem_inode_cache+*";
 		int all = rows_waits(result, "%s comm=team-%d", files, team);
@@ -403,7 +397,7 @@ TEST_F(paths, filesystems_that_hand_their_device_number_on)
 		}
 		ASSERT_EQ(0, close(fd) || umount(top));
 	}
-	EXPECT_ALL_RIGHT(result_of(reader));
+	EXPECT_ALL_RIGHT(capture_result(reader));
 	EXPECT_LT(0, reuses);
 }
 
@@ -440,7 +434,7 @@ TEST_F(paths, mounts_that_are_bound_covered_moved_and_detached)
 	ASSERT_EQ(0, umount2(DATA "/lazy", MNT_DETACH));
 	mount_tmpfs(DATA "/lazy");
 	write_once(DATA "/lazy/file", "", "");
-	EXPECT_ALL_RIGHT(result_of(reader));
+	EXPECT_ALL_RIGHT(capture_result(reader));
 }
 
 TEST_F(paths, long_and_hostile_names)
@@ -457,7 +451,7 @@ TEST_F(paths, long_and_hostile_names)
 		     word, word);
 	LEDGER_WRITE(make_file(DATA "/%s/%s/%s/%s/%s/end", word, word, word, word, word),
 		     "tmpfs 0:%u:.../%s/%s/%s/end", minor_of(DATA), word, word, word);
-	EXPECT_ALL_RIGHT(result_of(json));
+	EXPECT_ALL_RIGHT(capture_result(json));
 	EXPECT_TRUE(text_matches(reader_end(table)->out, "\\\\x1b\\[2J\\\\x0a=1"));
 	EXPECT_EQ(NULL, strchr(table->out, '\033'));
 }
@@ -479,24 +473,23 @@ TEST_F(paths, cap_perfmon_alone_gets_none)
 	reader_prepare = keep_only_perfmon;
 	reader = reader_begin(VIEW);
 	LEDGER_WRITE(fd, "");
-	result = result_of(reader);
+	result = capture_result(reader);
 	EXPECT_LT(0, rows_waits(result, "slab=&shmem_inode_cache+*"));
 	EXPECT_EQ(NULL, strstr(reader->out, "secret"));
 	EXPECT_TRUE(text_matches(json_text(result, "remarks"), "CAP_DAC_READ_SEARCH"));
 }
 
-#define KEEPER "/sys/module/lock_holder/parameters/"
 
 /* Unlike the ledger's, this hold outlasts its waiters. */
 static void keep_locked(const char *directory)
 {
 	module_load("lock_holder", "");
-	text_write(KEEPER "inode", "%d", open(directory, O_RDONLY | O_CLOEXEC));
+	text_write(LOCK_HOLDER("inode"), "%d", open(directory, O_RDONLY | O_CLOEXEC));
 }
 
 static bool is_contended(void)
 {
-	return *text_read(open(KEEPER "contended", O_RDONLY)) == '1';
+	return *text_read(open(LOCK_HOLDER("contended"), O_RDONLY)) == '1';
 }
 
 static pid_t start_maker(const char *path)
@@ -520,45 +513,35 @@ TEST_F(paths, while_the_directory_stays_locked)
 	maker = start_maker(DATA "/spool/new");
 	ASSERT_EQ(1, write(reader->input, "\n", 1));
 	has_finished = EVENTUALLY(reader_has_exited(reader));
-	text_write(KEEPER "release", "1");
+	text_write(LOCK_HOLDER("release"), "1");
 	EXPECT_TRUE(has_finished);
 	EXPECT_ALL_RIGHT(reader_json(reader_wait(reader)));
 	EXPECT_EQ(maker, waitpid(maker, NULL, 0));
 }
 
-static unsigned long address_of(const char *symbol)
-{
-	FILE *symbols = fopen("/proc/kallsyms", "re");
-	char line[1024], ending[64];
-
-	snprintf(ending, sizeof(ending), " %s\n", symbol);
-	do {
-		REQUIRE(symbols && fgets(line, sizeof(line), symbols));
-	} while (!strstr(line, ending));
-	fclose(symbols);
-	return strtoul(line, NULL, 16);
-}
-
 TEST_F(paths, while_namespace_sem_stays_locked)
 {
-	unsigned long lock = address_of("namespace_sem");
+	unsigned long lock = kernel_symbol("namespace_sem");
 	unsigned int captures, after;
 	struct reader *reader;
 	bool has_finished;
 	json_object *result;
 
+	if (!kernel_has("kallsyms_all"))
+		SKIP(return, NO_KALLSYMS_ALL);
+	ASSERT_NE(0, lock);
 	module_load("lock_holder", "");
 	mount_tmpfs(DATA "/new");
 	captures = device_captures();
 	reader = reader_begin(VIEW);
 	write_once(DATA "/known", "", "");
 	let_reader_look(reader);
-	text_write(KEEPER "rwsem", "%lu", lock);
+	text_write(LOCK_HOLDER("rwsem"), "%lu", lock);
 	LEDGER_WRITE(make_file(DATA "/new/file"), "tmpfs 0:%u:/file", minor_of(DATA "/new"));
 	has_finished = write(reader->input, "\n", 1) == 1 && EVENTUALLY(reader_has_exited(reader));
 	after = device_captures();
 	EXPECT_TRUE(is_contended());
-	text_write(KEEPER "release", "1");
+	text_write(LOCK_HOLDER("release"), "1");
 
 	EXPECT_TRUE(has_finished);
 	EXPECT_EQ(captures, after);

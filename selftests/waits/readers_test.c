@@ -13,7 +13,6 @@
 #define MONITORED_BYTES (64 * MIB)
 #define MONITORED_SLEEPS 100
 #define OTHER_CPU 1
-#define NO_RWSEM "writers of a PREEMPT_RT rwsem wait for an rt-mutex"
 
 /* Every process of a test shares it. */
 struct stage {

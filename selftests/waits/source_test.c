@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 
 #include "lib/accuracy.h"
+#include "lib/proc.h"
 #include "lib/turns.h"
 
 /* LOCKSTAT_CYCLES in the environment asks for a longer soak. */
@@ -63,14 +64,7 @@ static bool is_loaded(void)
 
 static bool stack_shows(pid_t tid, const char *function)
 {
-	char path[64], stack[4096] = "";
-	int fd;
-
-	snprintf(path, sizeof(path), "/proc/%d/stack", tid);
-	fd = open(path, O_RDONLY);
-	REQUIRE(fd >= 0 && read(fd, stack, sizeof(stack) - 1) >= 0);
-	close(fd);
-	return strstr(stack, function);
+	return strstr(read_proc(tid, "stack"), function);
 }
 
 FIXTURE(source)

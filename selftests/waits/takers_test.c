@@ -16,7 +16,6 @@
 #define DIRECTORY "/mnt"
 #define SAVED DIRECTORY "/saved"
 #define ROOT DIRECTORY "/root"
-#define NO_TYPES "this kernel has no BTF"
 #define DECOY "lock in decoy_take"
 /* A space would end a condition on rows. */
 #define DECOY_ROW "symbol=lock?in?decoy_take"

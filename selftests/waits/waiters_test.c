@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "lib/accuracy.h"
+#include "lib/clock.h"
 #include "lib/links.h"
 
 FIXTURE(waiters)
@@ -20,14 +21,6 @@ FIXTURE_TEARDOWN(waiters)
 {
 	links_end(&self->links);
 	known_stop(&self->known);
-}
-
-static int64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
 /* Adds a link whose lock to wait for, if any, is held already, and returns once it sleeps. */

@@ -9,6 +9,7 @@
 
 #include "handovers.h"
 #include "lib/affinity.h"
+#include "lib/facts.h"
 #include "lib/frozen.h"
 #include "lib/links.h"
 #include "lib/parameter.h"
@@ -223,7 +224,7 @@ TEST_F(waker, names_no_other_waker)
 	if (obstacle(variant))
 		SKIP(return, "%s", obstacle(variant));
 	if (variant->type == TURNS_RWSEM && variant->holds && kernel_has("preempt_rt"))
-		SKIP(return, "writers of a PREEMPT_RT rwsem wait for an rt-mutex");
+		SKIP(return, NO_RWSEM);
 	ASSERT_EQ(0, sigaction(SIGUSR1, &action, NULL));
 	pin_to(0);
 	fd = capture_turns(turns);
@@ -269,7 +270,7 @@ TEST(killed_writer_that_lets_a_reader_in_is_no_holder)
 	struct snapshot snapshot;
 
 	if (kernel_has("preempt_rt"))
-		SKIP(return, "writers of a PREEMPT_RT rwsem wait for an rt-mutex");
+		SKIP(return, NO_RWSEM);
 	load_turns();
 	PLAY_UNTIL(snapshot = play_killed_writer(&turns), turns.players[2].turns->slept, OVERTAKEN);
 	holder = turns.players;

@@ -15,6 +15,7 @@
 #include "lib/hierarchy.h"
 #include "lib/keeper.h"
 #include "lib/mount.h"
+#include "lib/parameter.h"
 
 #define RIVALS 3
 #define CONNECTIONS 400
@@ -22,7 +23,6 @@
 #define TOP "/lockstat-why"
 #define WAL "/mnt/wal"
 #define CUE "/mnt/cue"
-#define HOLDER_PARAMETERS "/sys/module/lock_holder/parameters/"
 
 static int epoll_fd;
 
@@ -260,14 +260,14 @@ TEST_F(services, a_directory_of_cgroups_stays_locked)
 	self->keeper = make_top_cgroup();
 	janitor = actor_start("janitor", make_cgroup_on_cue);
 	actors_await_ready(1);
-	text_write(HOLDER_PARAMETERS "inode", "%d", open(CGROUPS TOP, O_RDONLY));
+	text_write(LOCK_HOLDER("inode"), "%d", open(CGROUPS TOP, O_RDONLY));
 	text_write(CUE, "go");
 	await_state(janitor, 'D');
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		readers[i] = reader_spawn("%s", commands[i]);
 		EXPECT_TRUE(EVENTUALLY(reader_has_exited(readers[i])));
 	}
-	text_write(HOLDER_PARAMETERS "release", "1");
+	text_write(LOCK_HOLDER("release"), "1");
 	await_state(janitor, 'S');
 
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
@@ -293,7 +293,7 @@ static void read_speed(void)
 
 static void release_rtnl(void *unused)
 {
-	text_write(HOLDER_PARAMETERS "release", "1");
+	text_write(LOCK_HOLDER("release"), "1");
 }
 
 /* It never waits, and so no lock can be named. Its CPU must not pass for proof that none matters. */
@@ -310,7 +310,7 @@ TEST_F(services, a_reader_only_tries_rtnl_mutex_and_restarts)
 	/* The new one shows this namespace's devices. */
 	mount_privately("sysfs", "/mnt", "sysfs", NULL);
 	self->keeper = keeper_start(release_rtnl, NULL);
-	text_write(HOLDER_PARAMETERS "rtnl", "1");
+	text_write(LOCK_HOLDER("rtnl"), "1");
 	poller = actor_start("poller", read_speed);
 	actors_await_ready(1);
 

@@ -28,10 +28,9 @@ static __always_inline unsigned long without_signature(unsigned long address)
 }
 
 /* For all but plain frames. A tracer knows a call by the frame pointer of its caller. */
-static noinline bool add_unusual(struct walker *walker, unsigned long ip, unsigned long fp)
+static noinline bool add_unusual(struct walker *walker, unsigned long ip, unsigned long fp, enum frame_kind kind)
 {
 	bool follows_generated_code = walker->in_generated_code;
-	enum frame_kind kind = lockstat_in_image(ip) ? lockstat_frame_kind(ip) : FRAME_TRAMPOLINE;
 
 	walker->was_tampered_with = true;
 	walker->in_generated_code = kind == FRAME_TRAMPOLINE;
@@ -56,7 +55,7 @@ static __always_inline enum frame_kind add_record(struct walker *walker, struct 
 	if (likely(kind != FRAME_TRAMPOLINE && kind != FRAME_RETURN_HOOK &&
 		   !walker->in_generated_code))
 		walker->frames[walker->count++] = ip;
-	else if (add_unusual(walker, ip, record.fp) && kind == FRAME_RETURN_HOOK)
+	else if (add_unusual(walker, ip, record.fp, kind) && kind == FRAME_RETURN_HOOK)
 		return FRAME_PLAIN;
 	return kind;
 }
