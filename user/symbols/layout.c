@@ -90,13 +90,6 @@ const char *layout_name(const struct btf *btf, u32 id)
 	return btf__name_by_offset(btf, btf__type_by_id(btf, id)->name_off) ?: "";
 }
 
-u32 layout_struct(const struct btf *btf, const char *name)
-{
-	int id = btf__find_by_name_kind(btf, name, BTF_KIND_STRUCT);
-
-	return id > 0 ? id : 0;
-}
-
 u32 layout_variable_type(const struct btf *btf, u32 variable)
 {
 	return btf__type_by_id(btf, variable)->type;
@@ -317,11 +310,6 @@ enum layout_kind layout_kind(const struct btf *btf, u32 id)
 const char *layout_name(const struct btf *btf, u32 id)
 {
 	return "";
-}
-
-u32 layout_struct(const struct btf *btf, const char *name)
-{
-	return 0;
 }
 
 u32 layout_variable_type(const struct btf *btf, u32 variable)

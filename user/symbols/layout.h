@@ -42,8 +42,6 @@ void layout_free(struct btf *btf);
 enum layout_kind layout_kind(const struct btf *btf, u32 id);
 /* It lasts as long as @btf, and is empty if there is none. */
 const char *layout_name(const struct btf *btf, u32 id);
-/* 0 if there is no such struct. */
-u32 layout_struct(const struct btf *btf, const char *name);
 u32 layout_variable_type(const struct btf *btf, u32 variable);
 typedef void percpu_visitor(const char *name, struct extent in_section, void *context);
 void layout_visit_percpu(const struct btf *btf, percpu_visitor *visit, void *context);

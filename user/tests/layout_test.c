@@ -105,7 +105,7 @@ TEST(a_member_is_named_only_if_it_is_surely_that_lock)
 	EXPECT_EQ(0, layout_member(btf, thing, ".buckets[]").size);
 	EXPECT_EQ(0, layout_member(btf, thing, ".buckets.raw_lock").size);
 	EXPECT_EQ(0, layout_member(btf, thing, ".guard.nosuch").size);
-	EXPECT_EQ(0, layout_member(btf, layout_struct(btf, "nosuch"), ".count").size);
+	EXPECT_EQ(0, layout_member(btf, 0, ".count").size);
 	layout_free(btf);
 }
 #endif

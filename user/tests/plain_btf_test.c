@@ -92,7 +92,8 @@ TEST(members_of_new_kinds_have_their_places)
 	struct btf *btf = layout_load(saved(new_kinds, sizeof(new_kinds)), NULL);
 
 	ASSERT_NE(NULL, btf);
-	EXPECT_EQ(5, layout_struct(btf, "thing"));
+	ASSERT_EQ(LAYOUT_STRUCT, layout_kind(btf, 5));
+	EXPECT_STREQ("thing", layout_name(btf, 5));
 	EXPECT_EQ(16, layout_member(btf, 5, ".a").size);
 	EXPECT_EQ(8, layout_member(btf, 5, ".b").size);
 	EXPECT_EQ(24, layout_member(btf, 5, ".c").start);
@@ -112,7 +113,8 @@ TEST(types_load_under_a_limit_on_files)
 	btf = layout_load(path, NULL);
 	setrlimit(RLIMIT_FSIZE, &usual);
 	ASSERT_NE(NULL, btf);
-	EXPECT_EQ(5, layout_struct(btf, "thing"));
+	ASSERT_EQ(LAYOUT_STRUCT, layout_kind(btf, 5));
+	EXPECT_STREQ("thing", layout_name(btf, 5));
 	layout_free(btf);
 }
 #endif
