@@ -301,10 +301,8 @@ static void resolve_address(struct objects *objects, struct object *object)
 	struct lockstat_symbol symbol;
 
 	device_symbol(objects->device, object->key, false, 0, &symbol);
-	if (!(symbol.flags & LOCKSTAT_SYMBOL_PERCPU))
-		return;
-	object->kind = OBJECT_CPU;
-	object->text = transient_format("cpu%u", symbol.cpu);
+	if (symbol.flags & LOCKSTAT_SYMBOL_PERCPU)
+		object->text = transient_format("cpu%u", symbol.cpu);
 }
 
 static void resolve_cgroup(struct objects *objects, struct object *object)

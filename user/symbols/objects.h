@@ -7,10 +7,6 @@
 #include "symbols/mounts.h"
 #include "util/parse.h"
 
-/* Beside enum lockstat_object_kind. */
-#define OBJECT_NONE 0
-#define OBJECT_CPU 0x100
-
 struct objects {
 	const struct device *device;
 	struct mounts mounts;
@@ -34,7 +30,7 @@ u64 objects_refresh(struct objects *objects);
 
 /* Transient, or NULL if there is none. A CPU needs the lock's address, the rest its object. */
 const char *object_text(struct objects *objects, const struct wait_record *record);
-/* LOCKSTAT_OBJECT_*, OBJECT_CPU or OBJECT_NONE. It may be known where there is no text. */
+/* An enum lockstat_object_kind, or 0. It may be known where there is no text. */
 u32 object_kind(struct objects *objects, const struct wait_record *record);
 /* As cgroup_path(), for a cgroup that may be gone. */
 const char *object_cgroup(struct objects *objects, u64 id);
