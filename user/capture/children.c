@@ -123,7 +123,8 @@ static void add_open(struct children *children, struct children_waits *waits)
 	records_unmap(&records);
 }
 
-struct children_waits children_read(struct children *children)
+/* So far, or until the stop. All zero unless they are counted. */
+static struct children_waits children_read(struct children *children)
 {
 	struct children_waits waits = children->waits;
 

@@ -34,8 +34,6 @@ void children_start(struct children *children);
 void children_stop(struct children *children);
 void children_close(struct children *children);
 
-/* So far, or until the stop. All zero unless they are counted. */
-struct children_waits children_read(struct children *children);
 /* Transient; NULL unless they waited a notable part of the time. */
 const char *children_remark(struct children *children);
 
