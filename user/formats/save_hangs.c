@@ -9,7 +9,7 @@
 #define VALUES_OF_FRAME 3
 #define VALUES_OF_USER_FRAME 6
 
-/* Readers refuse a result with more than 4096 values outside its rows. */
+/* Older readers refuse a result with more than 4096 values outside its rows. */
 static const size_t max_values[NR_HANG_STATES] = {
 	[HANG_STUCK] = 2400,
 	[HANG_WAITING] = 400,
