@@ -112,10 +112,7 @@ static int open_group(struct freq_session *session, struct sampler *sampler, str
 	if (with_ref_cycles)
 		counter_find(COUNTER_REF_CYCLES, &events[request.nr_events++]);
 	session->clock_index = request.nr_events;
-	events[request.nr_events++] = (struct perf_event_attr){
-		.type = PERF_TYPE_SOFTWARE,
-		.config = PERF_COUNT_SW_CPU_CLOCK,
-	};
+	counter_find(COUNTER_CLOCK, &events[request.nr_events++]);
 	for (enum counter counter = COUNTER_TSC; counter <= COUNTER_MPERF; counter++) {
 		if (session->counters & BIT(counter))
 			counter_find(counter, &events[request.nr_events++]);

@@ -267,19 +267,9 @@ static void read_process(struct tasks *tasks, u32 pid)
 	free(threads.ids);
 }
 
-/* A new pid namespace keeps its parent's /proc until it mounts one, and there the ids differ. */
-static bool proc_has_our_ids(void)
-{
-	char *self = realpath("/proc/self", NULL);
-	bool same = self && strtol(basename(self), NULL, 10) == getpid();
-
-	free(self);
-	return same;
-}
-
 void tasks_read_process(struct tasks *tasks, u32 pid)
 {
-	if (proc_has_our_ids())
+	if (proc_is_ours())
 		read_process(tasks, pid);
 }
 
@@ -295,7 +285,7 @@ void tasks_read_all(struct tasks *tasks)
 {
 	struct id_list processes = {};
 
-	if (proc_has_our_ids())
+	if (proc_is_ours())
 		proc_list_processes(&processes);
 	else
 		note("/proc belongs to another pid namespace, so tasks that already run have no names");

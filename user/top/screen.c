@@ -201,14 +201,11 @@ size_t screen_lines_left(void)
 
 void screen_line(enum style style, const char *format, ...)
 {
-	va_list arguments;
 	char *text;
 
 	if (!screen_lines_left())
 		return;
-	va_start(arguments, format);
-	text = format_arguments(format, arguments);
-	va_end(arguments);
+	text = FORMAT_REST(format);
 	put_line(next_line++, style, text);
 	free(text);
 }

@@ -79,11 +79,8 @@ struct proc_status proc_status(pid_t tid)
 
 static u64 ns_since_tick(u64 tick)
 {
-	u64 then = tick * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK)), now;
-	struct timespec boot;
+	u64 then = tick * (NSEC_PER_SEC / sysconf(_SC_CLK_TCK)), now = uptime_ns();
 
-	clock_gettime(CLOCK_BOOTTIME, &boot);
-	now = boot.tv_sec * NSEC_PER_SEC + boot.tv_nsec;
 	return now - min_u64(then, now);
 }
 
