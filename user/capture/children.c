@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdlib.h>
 #include <string.h>
 
 #include "capture/children.h"
@@ -147,15 +146,10 @@ void children_stop(struct children *children)
 const char *children_remark(struct children *children)
 {
 	struct children_waits waits = children_read(children);
-	const char *remark;
-	char *time;
 
 	if (!waits.count || waits.ns < waits.parents_ns / NOTABLE_FRACTION)
 		return NULL;
-	time = text_from_time(waits.ns);
-	remark = transient_format("-p leaves out children, who waited %.*s in %llu wait%s; %s",
-				  (int)strlen(time) - (time[strlen(time) - 1] == ' '), time,
-				  waits.count, plural(waits.count), "add --children");
-	free(time);
-	return remark;
+	return transient_format("-p leaves out children, who waited %s in %llu wait%s; %s",
+				unpadded_time(waits.ns), waits.count, plural(waits.count),
+				"add --children");
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A flame graph in SVG. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "render/paths.h"
@@ -32,16 +31,6 @@ struct box {
 	u64 waits;
 	u64 wait_ns;
 };
-
-static const char *time_text(u64 ns)
-{
-	char *text = text_from_time(ns);
-	int length = strlen(text);
-	const char *trimmed = intern_format("%.*s", length - (text[length - 1] == ' '), text);
-
-	free(text);
-	return trimmed;
-}
 
 /* A name has the same shade in every graph. Functions are warm, locks blue, and the rest grey. */
 static void print_colour(FILE *out, const struct step *step)
@@ -79,7 +68,7 @@ static void print_box(const struct graph *graph, const struct box *box)
 
 	fputs("<g><title>", out);
 	svg_text(out, box->step.name, -1);
-	fprintf(out, ": %s in %s, %.2f%%</title>", time_text(box->wait_ns),
+	fprintf(out, ": %s in %s, %.2f%%</title>", unpadded_time(box->wait_ns),
 		box->waits ? intern_format("%llu wait%s", box->waits, plural(box->waits)) :
 			     "shares of waits",
 		100 * share(graph, box->wait_ns));
@@ -135,7 +124,7 @@ static void print_level(const struct graph *graph, const struct paths *paths, si
 static void print_header(const struct graph *graph, const struct result *result, u64 waits)
 {
 	const struct origin *origin = &result->origin;
-	const char *span = intern_format("over %s", time_text(result->duration_ns));
+	const char *span = intern_format("over %s", unpadded_time(result->duration_ns));
 
 	if (origin->since_ns)
 		span = intern_format("%s,", moments_text(origin->since_ns, origin->time_ns));
@@ -143,7 +132,7 @@ static void print_header(const struct graph *graph, const struct result *result,
 		  intern_format("Time waited for kernel locks%s",
 				result->keys & OWNER_KEYS ? ", by holder" : ""),
 		  intern_format("%s in %llu wait%s, %s on %s (Linux %s)",
-				time_text(graph->total_ns), waits, plural(waits), span,
+				unpadded_time(graph->total_ns), waits, plural(waits), span,
 				result->host, result->kernel));
 }
 

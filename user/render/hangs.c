@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
-#include <string.h>
 
 #include "render/hangs.h"
 #include "util/text.h"
@@ -19,14 +18,10 @@ static const struct {
 
 static const char *age_text(const struct hang *hang, enum hang_state state)
 {
-	char *time = text_from_time(hang->age_ns);
-	int length = strlen(time) - (time[strlen(time) - 1] == ' ');
 	bool is_exact = hang_has_lock(hang) && state != HANG_ENDED;
-	const char *text = transient_format("%sfor %s%.*s", hang->tasks > 1 ? "the longest " : "",
-					    is_exact ? "" : "at least ", length, time);
 
-	free(time);
-	return text;
+	return transient_format("%sfor %s%s", hang->tasks > 1 ? "the longest " : "",
+				is_exact ? "" : "at least ", unpadded_time(hang->age_ns));
 }
 
 static const char *lock_text(const struct hang *hang)

@@ -7,6 +7,7 @@
 #include <wchar.h>
 
 #include "util/text.h"
+#include "util/transient.h"
 
 struct character {
 	size_t length;
@@ -148,4 +149,14 @@ char *text_from_time(u64 ns)
 			return format_string("%.2f %s", (double)ns / units[i].ns, units[i].name);
 	}
 	return format_string("%llu ns", ns);
+}
+
+const char *unpadded_time(u64 ns)
+{
+	char *padded = text_from_time(ns);
+	int length = strlen(padded);
+	const char *text = transient_format("%.*s", length - (padded[length - 1] == ' '), padded);
+
+	free(padded);
+	return text;
 }

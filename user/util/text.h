@@ -25,5 +25,7 @@ void text_truncate(char *escaped, size_t width);
 
 /* As perf shows a time: "731.43 ms", "1.32 s " or "379 ns". */
 char *text_from_time(u64 ns);
+/* The same for a sentence, with no space after the unit. It is transient. */
+const char *unpadded_time(u64 ns);
 
 #endif /* UTIL_TEXT_H */
