@@ -21,6 +21,11 @@ static const char *command_text(char **command)
 	return intern_format("%.*s%s", MAX_COMMAND, text, strlen(text) > MAX_COMMAND ? "..." : "");
 }
 
+bool origin_is_standing(const struct origin *origin)
+{
+	return !strcmp(origin->scope ?: "", ORIGIN_STANDING);
+}
+
 bool origin_is_history(const struct origin *origin)
 {
 	return !strcmp(origin->scope ?: "", ORIGIN_HISTORY);

@@ -23,6 +23,7 @@ struct origin {
 	bool is_saved; /* the result was read from a file */
 };
 
+bool origin_is_standing(const struct origin *origin);
 bool origin_is_history(const struct origin *origin);
 /* Sets the command and the scope, of a private capture. */
 void origin_set_scope(struct origin *origin, const struct scope *scope);

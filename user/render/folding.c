@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <string.h>
-
 #include "render/folding.h"
 #include "util/transient.h"
 
@@ -45,7 +43,7 @@ u64 folding_most_keys(const struct lockstat_table_config *table, const struct ro
 
 static const char *where_to_cure(const struct origin *origin)
 {
-	bool is_standing = !strcmp(origin->scope ?: "", ORIGIN_STANDING);
+	bool is_standing = origin_is_standing(origin);
 
 	if (origin->is_saved && is_standing)
 		return "the file cannot tell them apart, so capture again with -d SECONDS, where ";

@@ -56,19 +56,14 @@ static bool could_have_object(const struct row *row)
 	return process_lock_struct(row->symbol) || (row->slab && strstr(row->slab, "_inode"));
 }
 
-static bool is_standing(const struct result *result)
-{
-	return !strcmp(result->origin.scope ?: "", ORIGIN_STANDING);
-}
-
 static void note_missing_objects(const struct result *result, const struct view *view)
 {
 	if (result_has_objects(result))
 		return;
 	if (result->origin.is_saved && result->keys & KEY_OBJECT)
 		note("the file has no objects; capture again with -d SECONDS");
-	if (result->origin.is_saved || !is_standing(result) || !(result->keys & KEY_LOCK) ||
-	    view->format != &format_table)
+	if (result->origin.is_saved || !origin_is_standing(&result->origin) ||
+	    !(result->keys & KEY_LOCK) || view->format != &format_table)
 		return;
 	for (size_t i = 0; i < view_nr_rows(view, result->nr_rows); i++) {
 		if (could_have_object(&result->rows[i])) {
@@ -99,7 +94,7 @@ void render_standing_span(const struct result *result, const char *advice)
 	u64 since_ns = origin->time_ns - min_u64(origin->time_ns, result->duration_ns);
 	const char *span = time_span_text(result->duration_ns);
 
-	if (!is_standing(result) || !result->nr_rows)
+	if (!origin_is_standing(origin) || !result->nr_rows)
 		return;
 	if (origin->is_saved && origin->time_ns)
 		note("summed over %s, before it was saved at %s %s", span,
