@@ -14,14 +14,12 @@
 
 void capture_open(struct capture *capture, const struct capture_request *request)
 {
-	u32 depth = request->max_stack ?: DEFAULT_MAX_STACK;
-
 	*capture = (struct capture){ .request = request };
 	capture->origin = (struct origin){
 		.command = "",
 		.scope = ORIGIN_STANDING,
 		.filters = filter_text(&request->filter),
-		.max_stack = request->keys & STACK_KEYS ? depth : 0,
+		.max_stack = request->keys & STACK_KEYS ? request_max_stack(request) : 0,
 	};
 	device_open(&capture->device);
 	hierarchies_settle(&capture->device);
@@ -299,7 +297,7 @@ static bool configure(struct capture *capture, pid_t command, const struct locks
 	if (keys & OWNER_KEYS)
 		config.flags |= capture->device.info.config_flags &
 				(LOCKSTAT_CONFIG_RELEASES | LOCKSTAT_CONFIG_WAKERS);
-	config.stack_depth = (request->max_stack ?: DEFAULT_MAX_STACK) + LOCK_FRAMES;
+	config.stack_depth = request_max_stack(request) + LOCK_FRAMES;
 	if (may_fail)
 		is_done = device_try_configure(&capture->device, &config);
 	else

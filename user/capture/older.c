@@ -217,7 +217,7 @@ static void judge(struct older_waits *older, const struct capture *capture)
 		if (wait->verdict != BLOCKED)
 			continue;
 		wait->row = blocked_row(&blocked[i], &wait->sleeper);
-		row_limit_stacks(&wait->row, request->max_stack ?: DEFAULT_MAX_STACK);
+		row_limit_stacks(&wait->row, request_max_stack(request));
 		if (!filter_may_match(&request->filter, &wait->row, WAITER_KEYS))
 			wait->verdict = NOT_BLOCKED;
 	}

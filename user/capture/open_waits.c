@@ -273,7 +273,7 @@ static void add_hang(const struct open_waits *open, struct hang_list *list,
 	struct hang hang = { wait->row, 1, wait->age_ns, wait->waited_ns };
 
 	names_set_member(&open->capture->names, &hang.row);
-	row_limit_stacks(&hang.row, open->capture->request->max_stack ?: DEFAULT_MAX_STACK);
+	row_limit_stacks(&hang.row, request_max_stack(open->capture->request));
 	hang_list_add(list, &hang);
 }
 

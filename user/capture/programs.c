@@ -29,7 +29,7 @@ void programs_prepare(struct device *device, const struct capture_request *reque
 static u32 depth_for(const struct capture_request *request)
 {
 	if (request->user_stacks || request->filter.functions.count)
-		return request->max_stack ?: DEFAULT_MAX_STACK;
+		return request_max_stack(request);
 	return request->samples_programs ? DEFAULT_MAX_STACK : 1;
 }
 

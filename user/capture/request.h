@@ -27,4 +27,9 @@ struct capture_request {
 	bool samples_programs; /* without that: the open waits have short ones, if it has user locks */
 };
 
+static inline u32 request_max_stack(const struct capture_request *request)
+{
+	return request->max_stack ?: DEFAULT_MAX_STACK;
+}
+
 #endif /* CAPTURE_REQUEST_H */

@@ -474,7 +474,7 @@ void options_finish(struct options *options, char **command)
 
 	settle_user_types(options);
 	view->keys = options_with_user_stacks(options, settle_keys(options));
-	view->max_stack = request->max_stack ?: DEFAULT_MAX_STACK;
+	view->max_stack = request_max_stack(request);
 	if (!options->input)
 		options_settle_fields(options);
 
