@@ -58,8 +58,7 @@ static void get_folded(const struct node *head, struct result *result)
 	const struct node folded = within(head, get_typed(head, FOLDED_MEMBER, json_type_object));
 
 	json_object_object_foreach(folded.object, name, unused) {
-		u32 types = types_from_name(name);
-		struct row row = { true, .type = types ? __builtin_ctz(types) : TYPE_MIXED };
+		struct row row = { true, .type = type_from_name(name) };
 
 		(void)unused;
 		row.stats = get_buckets(&folded, name, FOLDED_FIRST_BUCKET);

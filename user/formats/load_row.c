@@ -49,11 +49,11 @@ struct stack get_stack(const struct node *node, const char *name)
 /* A kind is kept as the first of its types. */
 static u8 get_type(const struct node *node)
 {
-	u32 types = types_from_name(get_text(node, "type"));
+	u8 type = type_from_name(get_text(node, "type"));
 
-	if (!types)
+	if (type == TYPE_MIXED)
 		reject(node, "type", "a lock type that this reader knows");
-	return __builtin_ctz(types);
+	return type;
 }
 
 static const char *get_name(const struct node *node, const char *name)

@@ -167,6 +167,11 @@ u32 types_from_name(const char *name)
 	return set;
 }
 
+unsigned int type_from_name(const char *name)
+{
+	return next_type(types_from_name(name), 0);
+}
+
 const char *coverage_name(unsigned int coverage)
 {
 	return coverage < ARRAY_SIZE(coverages) ? coverages[coverage].name : "hidden";

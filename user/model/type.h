@@ -53,6 +53,8 @@ unsigned int type_kind(unsigned int type);
 const char *type_kind_names(void);
 /* The set that a type's or a kind's name means; empty if there is no such name. */
 u32 types_from_name(const char *name);
+/* The first of that set, or TYPE_MIXED. */
+unsigned int type_from_name(const char *name);
 
 /* An enum lockstat_coverage, as a word for programs and as a phrase for people. */
 const char *coverage_name(unsigned int coverage);

@@ -105,11 +105,7 @@ void findings_save(FILE *out, const struct findings *findings)
 /* A later release may know more types, and what is said of a lock holds for those too. */
 static u8 type_of_name(const char *name)
 {
-	u32 types = types_from_name(name);
-
-	if (!strcmp(name, SLEEP_TYPE_NAME))
-		return LOCKSTAT_TYPE_SLEEP;
-	return types ? __builtin_ctz(types) : TYPE_MIXED;
+	return strcmp(name, SLEEP_TYPE_NAME) ? type_from_name(name) : LOCKSTAT_TYPE_SLEEP;
 }
 
 /* From the member of that name in @node. */
