@@ -5,6 +5,7 @@
 
 #include "symbols/cgroup_scope.h"
 #include "symbols/cgroups.h"
+#include "symbols/mount_table.h"
 #include "util/proc.h"
 #include "util/text.h"
 
@@ -40,7 +41,7 @@ static bool add_path(struct cgroup_ids *found, struct hierarchy *hierarchy, cons
 
 	if (!hierarchy_is_mounted(hierarchy))
 		return false;
-	rest = cgroup_below_top(hierarchy, path);
+	rest = path_below(hierarchy->top, path);
 	return (rest && add_below_point(found, hierarchy, rest, given)) ||
 	       add_below_point(found, hierarchy, path, given);
 }

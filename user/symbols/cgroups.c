@@ -60,15 +60,6 @@ u64 cgroup_of_directory(struct hierarchy *hierarchy, const char *directory)
 				     id_in_v2(directory);
 }
 
-const char *cgroup_below_top(const struct hierarchy *hierarchy, const char *path)
-{
-	size_t length = strlen(hierarchy->top);
-
-	if (strncmp(path, hierarchy->top, length) != 0 || (path[length] && path[length] != '/'))
-		return NULL;
-	return path + length;
-}
-
 bool cgroup_has_kernel_path(u64 id, const char *path)
 {
 	struct hierarchy *hierarchy = hierarchy_of_cgroup(id);
@@ -79,7 +70,7 @@ bool cgroup_has_kernel_path(u64 id, const char *path)
 		return in_first_cgroup_namespace() &&
 		       (!LOCKSTAT_CGROUP_HIERARCHY(id) || in_first_pid_namespace());
 	if (*hierarchy->top)
-		return cgroup_below_top(hierarchy, path);
+		return path_below(hierarchy->top, path);
 	return !stat(hierarchy->point, &top) && top.st_ino == ROOT_CGROUP_INODE;
 }
 

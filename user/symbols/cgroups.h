@@ -8,8 +8,6 @@
 
 /* 0 if @directory is no cgroup of @hierarchy. */
 u64 cgroup_of_directory(struct hierarchy *hierarchy, const char *directory);
-/* What follows the mounted cgroup in @path, or NULL if that is outside it. */
-const char *cgroup_below_top(const struct hierarchy *hierarchy, const char *path);
 /* Whether a path from the module, which begins at the hierarchy's root, is ours too. */
 bool cgroup_has_kernel_path(u64 id, const char *path);
 

@@ -15,8 +15,7 @@ static bool starts_with(const char *text, const char *start)
 	return !strncmp(text, start, strlen(start));
 }
 
-/* What follows @directory in @path, which is empty or begins with a slash; or NULL. */
-static const char *below(const char *directory, const char *path)
+const char *path_below(const char *directory, const char *path)
 {
 	size_t length = strlen(directory);
 
@@ -140,7 +139,7 @@ static bool is_reachable(const struct mount_table *table, const struct mount *mo
 				parent = other;
 			if (!covers_part_of(other, mount->parent))
 				continue;
-			rest = below(other->point, mount->point);
+			rest = path_below(other->point, mount->point);
 			if (rest && (*rest || other > mount))
 				return false;
 		}
@@ -226,7 +225,7 @@ static char *path_in(const struct mount_site *site, const char *rest)
 	char *path = format_string("%s%s", site->point, *site->point || *rest ? rest : "/");
 
 	for (size_t i = 0; i < site->nr_covers; i++) {
-		if (below(site->covers[i], path)) {
+		if (path_below(site->covers[i], path)) {
 			free(path);
 			return NULL;
 		}
@@ -242,7 +241,7 @@ char *mount_sites_path(const struct mount_sites *sites, const char *path, bool i
 		path = "";
 	for (size_t i = 0; !found && i < sites->count; i++) {
 		const struct mount_site *site = &sites->all[i];
-		const char *rest = !path ? "" : site->root ? below(site->root, path) : NULL;
+		const char *rest = !path ? "" : site->root ? path_below(site->root, path) : NULL;
 
 		/* The root of this mount has that name still, so it is another file. */
 		if (rest && !(is_deleted && !*rest))
@@ -257,7 +256,7 @@ static const char *below_upper(const char *upper, const char *path)
 	const char *rest = NULL;
 
 	for (upper = strchr(upper, '/'); upper && !rest; upper = strchr(upper + 1, '/'))
-		rest = below(upper, path);
+		rest = path_below(upper, path);
 	return rest;
 }
 

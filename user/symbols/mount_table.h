@@ -43,6 +43,9 @@ struct mount_sites {
 	size_t bytes;
 };
 
+/* What follows @directory in @path, which is empty or begins with a slash; or NULL. */
+const char *path_below(const char *directory, const char *path);
+
 /*
  * Takes over the allocated @text. A line that makes no sense is left out. The kernel gives the
  * root of a cgroup mount from that of the reader's cgroup namespace, hence @knows_cgroup_roots.
