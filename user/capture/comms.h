@@ -5,7 +5,7 @@
 
 #include <lockstat.h>
 
-#include "util/parse.h"
+#include "util/list.h"
 
 /* Fills a new list with those of @comms that no task has now. */
 void comms_find_unseen(struct word_list *unseen, const struct word_list *comms);

@@ -9,7 +9,7 @@
 #include <sys/types.h>
 
 #include "model/row.h"
-#include "util/parse.h"
+#include "util/list.h"
 
 struct sleeper {
 	pid_t pid;

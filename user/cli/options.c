@@ -6,6 +6,7 @@
 
 #include "cli/options.h"
 #include "formats/day_files.h"
+#include "util/parse.h"
 
 static u32 parse_keys(const char *list)
 {

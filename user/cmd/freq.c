@@ -6,6 +6,7 @@
 #include "perf/event.h"
 #include "perf/sampler.h"
 #include "util/output.h"
+#include "util/parse.h"
 #include "util/proc.h"
 
 /* A prime, so as not to beat with the timer tick. */

@@ -12,6 +12,7 @@
 #include "ibs/recording.h"
 #include "ibs/show.h"
 #include "perf/sampler.h"
+#include "util/parse.h"
 
 #define DEFAULT_PERIOD 1000000
 

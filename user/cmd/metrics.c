@@ -10,6 +10,7 @@
 #include "render/hangs.h"
 #include "render/metrics.h"
 #include "util/output.h"
+#include "util/parse.h"
 
 #define DEFAULT_TOP_LOCKS 10
 #define MAX_TOP_LOCKS 100

@@ -7,6 +7,7 @@
 #include "record/journal.h"
 #include "record/shift.h"
 #include "util/moment.h"
+#include "util/parse.h"
 #include "util/proc.h"
 
 #define KIB (1ULL << 10)

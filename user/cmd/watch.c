@@ -6,6 +6,7 @@
 #include "cmd/commands.h"
 #include "render/event.h"
 #include "util/output.h"
+#include "util/parse.h"
 #include "util/run.h"
 
 #define DEFAULT_MIN_WAIT_NS NSEC_PER_MSEC

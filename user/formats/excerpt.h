@@ -4,7 +4,7 @@
 #define FORMATS_EXCERPT_H
 
 #include "model/interval.h"
-#include "util/parse.h"
+#include "util/list.h"
 
 struct excerpt {
 	u64 since_ns; /* 0 for no bound */

@@ -4,7 +4,7 @@
 #define MODEL_FILTER_H
 
 #include "model/result.h"
-#include "util/parse.h"
+#include "util/list.h"
 
 /* An address, a name with everything inside that object, or one offset from a name. */
 struct lock_pattern {

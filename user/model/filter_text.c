@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "model/filter.h"
+#include "util/parse.h"
 
 /* A shorter word of the letters a to f is more likely a name. */
 #define MIN_BARE_ADDRESS_DIGITS 8

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "model/keys.h"
-#include "util/parse.h"
+#include "util/list.h"
 #include "util/transient.h"
 
 /* Texts are interned, so most that are equal are the same. */

@@ -3,6 +3,7 @@
 
 #include "model/origin.h"
 #include "util/moment.h"
+#include "util/parse.h"
 #include "util/transient.h"
 
 /* Each interval repeats the command, which xargs can make megabytes long. */

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "model/stats.h"
-#include "util/parse.h"
+#include "util/list.h"
 #include "util/transient.h"
 
 static u64 average(const struct stats *stats)

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "model/type.h"
-#include "util/parse.h"
+#include "util/list.h"
 
 #define USER "user"
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "perf/event.h"
+#include "util/parse.h"
 #include "util/proc.h"
 
 #define ONLINE_CPUS "/sys/devices/system/cpu/online"

@@ -6,7 +6,7 @@
 #include <linux/perf_event.h>
 #include <sys/types.h>
 
-#include "util/parse.h"
+#include "util/list.h"
 
 #define EVENT_ANY (-1) /* as a task or a CPU */
 #define PMU_DIRECTORY "/sys/bus/event_source/devices"

@@ -6,6 +6,7 @@
 #include "symbols/cgroup_scope.h"
 #include "symbols/cgroups.h"
 #include "symbols/mount_table.h"
+#include "util/parse.h"
 #include "util/proc.h"
 #include "util/text.h"
 

@@ -5,7 +5,7 @@
 
 #include <lockstat.h>
 
-#include "util/parse.h"
+#include "util/list.h"
 
 struct cgroup_ids {
 	u64 ids[LOCKSTAT_MAX_CGROUPS];

@@ -3,7 +3,7 @@
 #ifndef SYMBOLS_LAYOUT_H
 #define SYMBOLS_LAYOUT_H
 
-#include "util/parse.h"
+#include "util/list.h"
 
 /* The types that code declares locks with. */
 #define DECLARED_TYPES \

@@ -5,7 +5,7 @@
 
 #include "device/device.h"
 #include "symbols/mounts.h"
-#include "util/parse.h"
+#include "util/list.h"
 
 struct objects {
 	const struct device *device;

@@ -7,7 +7,7 @@
 #include "model/row.h"
 #include "unwind/unwinder.h"
 #include "util/deputy.h"
-#include "util/parse.h"
+#include "util/list.h"
 
 /* How long a name is worth waiting for: while the capture runs, and once it has stopped. */
 #define RUNNING_PATIENCE_NS (2 * NSEC_PER_SEC)

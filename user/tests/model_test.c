@@ -5,6 +5,7 @@
 #include "model/filter.h"
 #include "tests/command.h"
 #include "tests/random.h"
+#include "util/parse.h"
 
 #define NR_CASES 60
 #define NR_WAITS 80

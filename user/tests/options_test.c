@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/options.h"
 #include "tests/helpers.h"
+#include "util/parse.h"
 
 static struct options options;
 

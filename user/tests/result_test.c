@@ -2,6 +2,7 @@
 #include "model/filter.h"
 #include "model/usage.h"
 #include "tests/helpers.h"
+#include "util/parse.h"
 
 static const struct frame via_read[] = { { 0x10, "fault+0x10", NULL },
 					 { 0x20, "sys_read+0x8", NULL } };

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "util/deputy.h"
+#include "util/parse.h"
 #include "util/proc.h"
 
 #define STEP_MS 100

@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "util/parse.h"
 #include "util/proc.h"
 
 #define MAX_PATH 64

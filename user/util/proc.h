@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "util/parse.h"
+#include "util/list.h"
 
 struct proc_status {
 	char state; /* 0 if the task is gone */

@@ -3,7 +3,7 @@
 #ifndef UTIL_SCOPE_H
 #define UTIL_SCOPE_H
 
-#include "util/parse.h"
+#include "util/list.h"
 
 struct scope {
 	bool all_cpus;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "formats/day_files.h"
+#include "util/parse.h"
 #include "util/text.h"
 #include "why/closer.h"
 #include "why/verdict.h"

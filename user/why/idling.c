@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 
-#include "util/parse.h"
+#include "util/list.h"
 #include "why/idling.h"
 
 #define DOUBTFUL_TYPES (AMBIGUOUS_TYPES | BIT(LOCKSTAT_TYPE_CONDVAR))

@@ -3,7 +3,7 @@
 #ifndef WHY_PHRASES_H
 #define WHY_PHRASES_H
 
-#include "util/parse.h"
+#include "util/list.h"
 #include "why/findings.h"
 
 /* How much room the screen has. */
