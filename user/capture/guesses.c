@@ -49,11 +49,8 @@ static bool is_lockless_stack(const struct stack *stack)
 	/* Nothing is below the entry of an interrupt or a fault that came from user space. */
 	if (stack->depth == 1 && !fnmatch("asm_*", function, 0))
 		return true;
-	for (size_t i = 0; i < ARRAY_SIZE(lockless_functions); i++) {
-		if (!fnmatch(lockless_functions[i], function, 0))
-			return true;
-	}
-	return is_idle_function(function);
+	return matches_any(function, lockless_functions, ARRAY_SIZE(lockless_functions)) ||
+	       is_idle_function(function);
 }
 
 /* Returns whether the thread is still runnable. */

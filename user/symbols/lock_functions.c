@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fnmatch.h>
 #include <string.h>
 
 #include "symbols/lock_functions.h"
+#include "util/list.h"
 
 /*
  * Whatever can be on the stack between a request for a lock and the event of its wait, from
@@ -215,15 +215,9 @@ static const char *const generated_lock_functions[] = {
 	"bpf_trampoline_*",
 };
 
-static bool matches_any(const char *name, const char *const *patterns, size_t count)
+static bool function_matches(const char *name, const char *const *patterns, size_t count)
 {
-	const char *function = strndupa(name, strcspn(name, "."));
-
-	for (size_t i = 0; i < count; i++) {
-		if (!fnmatch(patterns[i], function, 0))
-			return true;
-	}
-	return false;
+	return matches_any(strndupa(name, strcspn(name, ".")), patterns, count);
 }
 
 bool is_lock_function(const char *name)
@@ -234,7 +228,8 @@ bool is_lock_function(const char *name)
 		if (!strncmp(lock_functions[i], name, length) && !lock_functions[i][length])
 			return true;
 	}
-	return matches_any(name, generated_lock_functions, ARRAY_SIZE(generated_lock_functions));
+	return function_matches(name, generated_lock_functions,
+				ARRAY_SIZE(generated_lock_functions));
 }
 
 static const char *const owner_plumbing[] = {
@@ -342,12 +337,12 @@ static const char *const idle_functions[] = {
 
 bool is_owner_plumbing(const char *name)
 {
-	return matches_any(name, owner_plumbing, ARRAY_SIZE(owner_plumbing));
+	return function_matches(name, owner_plumbing, ARRAY_SIZE(owner_plumbing));
 }
 
 bool is_idle_function(const char *name)
 {
-	return matches_any(name, idle_functions, ARRAY_SIZE(idle_functions));
+	return function_matches(name, idle_functions, ARRAY_SIZE(idle_functions));
 }
 
 static const struct {
@@ -381,7 +376,7 @@ const char *helper_structs(const char *name)
 
 		while (helpers[i].functions[count])
 			count++;
-		if (matches_any(name, helpers[i].functions, count))
+		if (function_matches(name, helpers[i].functions, count))
 			return helpers[i].structs;
 	}
 	return NULL;

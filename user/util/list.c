@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -72,4 +73,13 @@ void ids_sort(struct id_list *list)
 bool sorted_ids_have(const struct id_list *list, u32 id)
 {
 	return list->count && bsearch(&id, list->ids, list->count, sizeof(id), compare_ids);
+}
+
+bool matches_any(const char *word, const char *const *patterns, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (!fnmatch(patterns[i], word, 0))
+			return true;
+	}
+	return false;
 }

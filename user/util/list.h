@@ -40,4 +40,7 @@ static inline const char *with_element(const char *list, const char *element)
 	return intern_format("%s%s%s", list, *list ? ", " : "", element);
 }
 
+/* Whether @word matches one of the @count shell @patterns. */
+bool matches_any(const char *word, const char *const *patterns, size_t count);
+
 #endif /* UTIL_LIST_H */

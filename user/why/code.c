@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fnmatch.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "model/program.h"
 #include "model/stable.h"
+#include "util/list.h"
 #include "why/code.h"
 
 #define PAGE_FAULT "a page fault"
@@ -113,15 +113,6 @@ struct presence {
 	u64 ns;
 };
 
-static bool matches(const char *function, const char *const *patterns, size_t count)
-{
-	while (count--) {
-		if (!fnmatch(patterns[count], function, 0))
-			return true;
-	}
-	return false;
-}
-
 static const char *entry_of(const char *function)
 {
 	if (!strcmp(function, "ksys_mmap_pgoff"))
@@ -132,7 +123,7 @@ static const char *entry_of(const char *function)
 		if (!strncmp(function, system_call_prefixes[i], length))
 			return intern_format("%s()", function + length);
 	}
-	return matches(function, faults, ARRAY_SIZE(faults)) ? intern(PAGE_FAULT) : NULL;
+	return matches_any(function, faults, ARRAY_SIZE(faults)) ? intern(PAGE_FAULT) : NULL;
 }
 
 static const struct meaning *meaning_of(const char *symbol)
@@ -148,7 +139,7 @@ static const struct meaning *meaning_of(const char *symbol)
 	meaning->is_known = true;
 	meaning->function = entry_of(function);
 	meaning->is_entry = meaning->function;
-	if (!meaning->is_entry && !matches(function, plumbing, ARRAY_SIZE(plumbing)))
+	if (!meaning->is_entry && !matches_any(function, plumbing, ARRAY_SIZE(plumbing)))
 		meaning->function = function;
 	return meaning;
 }
