@@ -16,29 +16,13 @@ struct older_wait {
 	bool has_run; /* since its stack was read */
 };
 
-/* Whatever the filters: a wait that they hide is no older for that. False if it failed. */
-static bool list_known_waiters(const struct capture *capture, struct id_list *tids)
-{
-	struct records records;
-
-	if (device_waiters(&capture->device, 0, &records))
-		return false;
-	for (size_t i = 0; i < records.layout.count; i++) {
-		const struct lockstat_waiter *record = records_at(&records, i);
-
-		APPEND(tids->ids, tids->count, record->wait.thread.id);
-	}
-	records_unmap(&records);
-	ids_sort(tids);
-	return true;
-}
-
 /* A task that sleeps from before the module's list until after it, and is not on it, is older. */
 static void read_unknown_sleepers(const struct capture *capture, struct sleeper_choice choice,
 				  struct sleepers *sleepers)
 {
 	struct id_list before = {}, after = {};
-	bool listed = list_known_waiters(capture, &before);
+	/* Whatever the filters: a wait that they hide is no older for that. */
+	bool listed = !device_waiting_threads(&capture->device, 0, &before);
 	size_t kept = 0;
 
 	*sleepers = (struct sleepers){};
@@ -47,7 +31,7 @@ static void read_unknown_sleepers(const struct capture *capture, struct sleeper_
 	if (listed)
 		sleepers_read(sleepers, &choice);
 	if (sleepers->count)
-		listed = list_known_waiters(capture, &after);
+		listed = !device_waiting_threads(&capture->device, 0, &after);
 	if (!listed)
 		sleepers->failure = "the module had no memory to list the waits that it knows";
 	for (size_t i = 0; listed && i < sleepers->count; i++) {

@@ -302,6 +302,22 @@ int device_waiters(const struct device *device, u32 flags, struct records *recor
 	return errno;
 }
 
+int device_waiting_threads(const struct device *device, u32 flags, struct id_list *threads)
+{
+	struct records records;
+	int error = device_waiters(device, flags, &records);
+
+	*threads = (struct id_list){};
+	for (size_t i = 0; i < records.layout.count; i++) {
+		const struct lockstat_waiter *record = records_at(&records, i);
+
+		APPEND(threads->ids, threads->count, record->wait.thread.id);
+	}
+	records_unmap(&records);
+	ids_sort(threads);
+	return error;
+}
+
 const char *device_waiters_failure(int error)
 {
 	return explain(LOCKSTAT_IOC_WAITERS, error);

@@ -4,6 +4,7 @@
 #define DEVICE_DEVICE_H
 
 #include "device/records.h"
+#include "util/list.h"
 
 #define MAX_TABLES (LOCKSTAT_MAX_TABLES + LOCKSTAT_MORE_TABLES)
 
@@ -75,6 +76,8 @@ void device_snapshot(const struct device *device, struct lockstat_snapshot *snap
 		     struct records *records);
 /* @flags are LOCKSTAT_WAITERS_* bits. Returns 0, or ENOMEM or EDQUOT and no records. */
 int device_waiters(const struct device *device, u32 flags, struct records *records);
+/* Likewise, but it only fills a new, sorted list with the @threads that wait. */
+int device_waiting_threads(const struct device *device, u32 flags, struct id_list *threads);
 /* The cause and cure of such an error. */
 const char *device_waiters_failure(int error);
 /* @generation is that of a wait, or 0 for the present. */

@@ -17,35 +17,20 @@ struct old_sleep {
 	bool is_over;
 };
 
-static struct id_list counted_threads(const struct side *sleeps)
-{
-	struct id_list threads = {};
-	struct records records = {};
-
-	if (sleeps->is_on)
-		device_waiters(&sleeps->capture.device, LOCKSTAT_WAITERS_FILTERED, &records);
-	for (size_t i = 0; i < records.layout.count; i++) {
-		const struct lockstat_waiter *record = records_at(&records, i);
-
-		APPEND(threads.ids, threads.count, record->wait.thread.id);
-	}
-	records_unmap(&records);
-	ids_sort(&threads);
-	return threads;
-}
-
 /* One that the module lacks after the search, and that has still not run after that, is older. */
 void old_sleeps_find(struct old_sleeps *old, const struct capture *locks, const struct side *sleeps,
 		     u64 start_ns)
 {
 	struct sleepers *sleepers = &old->sleepers;
-	struct id_list counted;
+	struct id_list counted = {};
 
 	*old = (struct old_sleeps){ .start_ns = start_ns };
 	if (scope_is_command(&locks->request->scope))
 		return;
 	older_read_uninterruptible(locks, sleepers);
-	counted = counted_threads(sleeps);
+	if (sleeps->is_on)
+		device_waiting_threads(&sleeps->capture.device, LOCKSTAT_WAITERS_FILTERED,
+				       &counted);
 	old->all = zalloc((sleepers->count + 1) * sizeof(*old->all));
 	for (size_t i = 0; i < sleepers->count; i++) {
 		const struct sleeper *sleeper = &sleepers->all[i];
