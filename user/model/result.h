@@ -6,6 +6,7 @@
 #ifndef MODEL_RESULT_H
 #define MODEL_RESULT_H
 
+#include "model/coverage.h"
 #include "model/hangs.h"
 #include "model/origin.h"
 

@@ -35,12 +35,6 @@ static inline bool type_is_user(unsigned int type)
 	return type >= LOCKSTAT_FIRST_USER_TYPE && type < TYPE_MIXED;
 }
 
-/* A word for programs, and a phrase for people. */
-struct description {
-	const char *name;
-	const char *reason;
-};
-
 const char *type_name(unsigned int type);
 const char *type_kind_name(unsigned int type);
 /* The names of the kernel's structs for such a lock, between spaces; NULL for no type. */
@@ -55,23 +49,7 @@ const char *type_kind_names(void);
 u32 types_from_name(const char *name);
 /* The first of that set, or TYPE_MIXED. */
 unsigned int type_from_name(const char *name);
-
-/* An enum lockstat_coverage, as a word for programs and as a phrase for people. */
-const char *coverage_name(unsigned int coverage);
-const char *coverage_reason(unsigned int coverage);
-/* Whether waits can happen and go unseen. */
-bool coverage_is_blind(unsigned int coverage);
-/* Each has an element for every type. A span is blind wherever any @part of it is. */
-void coverage_add(u8 *span, const u8 *part);
-/* Where the module's events come from. */
-const char *source_name(const struct lockstat_info *info);
-/* The waits that go unseen although their type is covered; NULL if there are none. */
-const struct description *coverage_gap(const struct lockstat_info *info, unsigned int type);
 /* Whether a wait that spins and then sleeps may pass for all sleep. */
 bool type_spin_is_lower_bound(const struct lockstat_info *info, unsigned int type);
-
-/* An enum lockstat_loss, as a word and as a phrase. */
-const char *loss_name(enum lockstat_loss loss);
-const char *loss_reason(enum lockstat_loss loss);
 
 #endif /* MODEL_TYPE_H */
