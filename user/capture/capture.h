@@ -13,9 +13,6 @@
 #include "symbols/names.h"
 #include "util/run.h"
 
-#define UNSORTED_REMARK \
-	"some waits are given as futex because their type is not known; they may be idle"
-
 struct capture {
 	struct device device;
 	struct names names;
