@@ -11,7 +11,6 @@
 #include "symbols/cgroup_scope.h"
 #include "symbols/cgroups.h"
 #include "symbols/names.h"
-#include "util/run.h"
 
 struct capture {
 	struct device device;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "capture/open_waits.h"
+#include "util/run.h"
 #include "util/transient.h"
 
 /* A wait that began earlier and has ended is worth a remark from this age, if not stuck sooner. */

@@ -4,6 +4,7 @@
 #define CAPTURE_RUNNING_H
 
 #include "capture/open_waits.h"
+#include "util/run.h"
 
 /* Starts @capture and releases @run, which follows its waits in @open, and stops it in the end. */
 void capture_run(struct capture *capture, struct open_waits *open, struct run *run);

@@ -3,7 +3,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "capture/capture.h"
+#include "capture/request.h"
 #include "cli/cli.h"
 #include "formats/history.h"
 #include "render/render.h"

@@ -13,6 +13,7 @@
 #include "inquiry/look.h"
 #include "inquiry/old_sleeps.h"
 #include "inquiry/sampler.h"
+#include "util/run.h"
 
 struct inquiry {
 	struct capture_request request;

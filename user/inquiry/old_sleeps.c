@@ -6,6 +6,7 @@
 #include "inquiry/old_sleeps.h"
 #include "inquiry/sleeps.h"
 #include "util/proc.h"
+#include "util/run.h"
 
 #define MIN_PERIOD_NS (50 * NSEC_PER_MSEC)
 /* Following takes at most this part of the reader's time, however many tasks sleep. */

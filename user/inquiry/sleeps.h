@@ -3,7 +3,6 @@
 #ifndef INQUIRY_SLEEPS_H
 #define INQUIRY_SLEEPS_H
 
-#include "inquiry/side.h"
 #include "why/evidence.h"
 
 #define SLEEP_KEYS (KEY_CALLER | KEY_STACK)

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "model/stalls.h"
-#include "util/transient.h"
 
 /* So that the weights of many stalls add up without wrapping. */
 #define MAX_WEIGHT_NS (1ULL << 54)

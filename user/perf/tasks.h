@@ -5,7 +5,6 @@
 
 #include "perf/record.h"
 #include "symbols/kernel_symbols.h"
-#include "util/list.h"
 
 #define KERNEL_OBJECT "[kernel.kallsyms]"
 #define GUEST_OBJECT "[guest]"
