@@ -15,7 +15,7 @@ hot += $(addprefix object/,block.o catalog.o files.o net.o sketch.o) wait/object
 hot += $(addprefix source/,releases.o switches.o tracepoints.o unlocks.o wrapper.o)
 hot += $(addprefix app/,futexes.o user_stacks.o view.o) hold/user_handover.o wait/user_waits.o
 hot += source/user_locks.o
-hot += $(addprefix arch/,edge.o frame_kinds.o memo.o return_hooks.o stack.o)
+hot += $(addprefix arch/,edge.o frame_kinds.o memo.o return_hooks.o saving.o)
 hot += $(addprefix arch/$(SRCARCH)/,$(arch_hot))
 
 cold := main.o base/memory.o base/workqueue.o

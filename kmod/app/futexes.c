@@ -54,7 +54,8 @@ static noinline void add_object(const struct lockstat_user_lock *lock, struct ta
 void lockstat_futex_find(struct lockstat_user_lock *lock, const struct lockstat_view *view,
 			 const struct lockstat_request *request, struct lockstat_catalog *catalog)
 {
-	*lock = (struct lockstat_user_lock){ request->futex, lockstat_program_id(view->task) };
+	*lock = (struct lockstat_user_lock){ lockstat_user_data_address(request->futex),
+					     lockstat_program_id(view->task) };
 	if (unlikely(!request->is_private))
 		find_in_file(lock, view);
 	if (catalog && unlikely(!lockstat_catalog_has(catalog, lock->object)))

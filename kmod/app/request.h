@@ -12,7 +12,7 @@ struct lockstat_request {
 	enum lockstat_occasion occasion;
 	bool is_32_bit;
 
-	unsigned long futex;
+	unsigned long futex; /* with its tag, if it has one: a read may be checked against that */
 	u32 operation; /* FUTEX_*; or F_SETLKW or F_OFD_SETLKW; or for flock(), 0 */
 	u32 value; /* that the futex should have; or LOCK_SH or LOCK_EX */
 	bool is_private;
@@ -56,14 +56,14 @@ static __always_inline bool lockstat_request_of(struct lockstat_request *request
 	switch (call.number) {
 	case __NR_futex:
 		request->occasion = LOCKSTAT_AT_FUTEX_WAIT;
-		request->futex = lockstat_user_data_address(call.arguments[0]);
+		request->futex = call.arguments[0];
 		request->operation = call.arguments[1] & FUTEX_CMD_MASK;
 		request->value = call.arguments[2];
 		request->is_private = call.arguments[1] & FUTEX_PRIVATE_FLAG;
 		return lockstat_futex_operation_is(request->operation, LOCKSTAT_FUTEX_WAITS);
 	case __NR_futex_wait:
 		request->occasion = LOCKSTAT_AT_FUTEX_WAIT;
-		request->futex = lockstat_user_data_address(call.arguments[0]);
+		request->futex = call.arguments[0];
 		request->operation = FUTEX_WAIT;
 		request->value = call.arguments[1];
 		request->is_private = call.arguments[3] & FUTEX_PRIVATE_FLAG;
@@ -78,7 +78,7 @@ static __always_inline bool lockstat_request_of(struct lockstat_request *request
 		request->occasion = LOCKSTAT_AT_FILE_LOCK_WAIT;
 		request->fd = call.arguments[0];
 		request->operation = call.arguments[1];
-		request->range = lockstat_user_data_address(call.arguments[2]);
+		request->range = call.arguments[2];
 		return request->operation == F_SETLKW || request->operation == F_OFD_SETLKW;
 	default:
 		return false;

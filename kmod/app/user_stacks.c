@@ -93,6 +93,14 @@ static bool points_at_code(const struct lockstat_view *view, unsigned long word,
 	       lockstat_view_page(view, word, &page) && page.is_executable;
 }
 
+/* A function that a fault has stopped may keep any number in the link register. */
+static __always_inline unsigned long link_mark(const struct lockstat_view *view, unsigned long link,
+					       enum lockstat_occasion occasion)
+{
+	return link && occasion == LOCKSTAT_AT_KERNEL_LOCK && !points_at_code(view, link, 0) ? 0 :
+											       link;
+}
+
 /* With no room for more marks, the stack ends at the last, so that no frame beyond it is shown. */
 static void find_marks(struct lockstat_user_stack *stack, const struct lockstat_view *view,
 		       unsigned long sp, u32 most_bytes)
@@ -189,7 +197,8 @@ static __always_inline u32 find(struct lockstat_user_stacks *stacks,
 }
 
 static bool is_sample_of(const struct lockstat_kept_sample *kept,
-			 const struct lockstat_user_stack *stack, u32 id)
+			 const struct lockstat_user_stack *stack, u32 id,
+			 const struct lockstat_view *view)
 {
 	u64 marks;
 
@@ -202,7 +211,8 @@ static bool is_sample_of(const struct lockstat_kept_sample *kept,
 			return false;
 	}
 	return kept->sample.ip == stack->ip &&
-	       (kept->sample.process ^ lockstat_sample_link(&kept->sample)) == stack->program;
+	       (kept->sample.process ^ link_mark(view, lockstat_sample_link(&kept->sample),
+						 stack->occasion)) == stack->program;
 }
 
 static bool still_asks(struct task_struct *task, const struct lockstat_request *request)
@@ -227,8 +237,8 @@ static bool add_sample(struct lockstat_user_stacks *stacks, u32 id,
 
 	if (!kept)
 		return false;
-	is_true =
-		view->is_own || (is_sample_of(kept, stack, id) && still_asks(view->task, request));
+	is_true = view->is_own ||
+		  (is_sample_of(kept, stack, id, view) && still_asks(view->task, request));
 	lockstat_samples_pass_on(stacks->samples, kept, is_true ? id : 0);
 	return is_true;
 }
@@ -248,9 +258,11 @@ u32 lockstat_user_stack_of(struct lockstat_user_stacks *stacks, const struct loc
 			   const struct lockstat_request *request)
 {
 	struct pt_regs *regs = task_pt_regs(view->task);
-	const struct place place = { lockstat_program_id(view->task) ^ lockstat_link_register(regs),
-				     instruction_pointer(regs), user_stack_pointer(regs),
-				     request->occasion };
+	const struct place place = {
+		lockstat_program_id(view->task) ^
+			link_mark(view, lockstat_link_register(regs), request->occasion),
+		instruction_pointer(regs), user_stack_pointer(regs), request->occasion
+	};
 	u32 id;
 
 	if (unlikely(!lockstat_runs_64_bit(regs) || !place.ip || place.sp % sizeof(long) ||

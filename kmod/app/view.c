@@ -64,6 +64,7 @@ bool lockstat_view_page(const struct lockstat_view *view, unsigned long address,
 {
 	struct walk walk = {};
 
+	address = lockstat_user_data_address(address);
 	if (address >= LOCKSTAT_USER_END)
 		return false;
 	page->pfn = walk_down(&walk, view->mm, address);

@@ -3,7 +3,8 @@
 #ifndef LOCKSTAT_ARCH_IMAGE_H
 #define LOCKSTAT_ARCH_IMAGE_H
 
-#include <linux/types.h>
+#include <linux/module.h>
+#include <linux/rculist.h>
 
 struct lockstat_area {
 	unsigned long start;
@@ -32,5 +33,12 @@ static __always_inline bool lockstat_has_symbol(unsigned long address)
 {
 	return IS_ENABLED(CONFIG_KALLSYMS_ALL) && lockstat_in_image(address);
 }
+
+/* Under rcu_read_lock(). The true head of the list is among the kernel's own variables. */
+#define lockstat_for_each_other_module(module)                                  \
+	list_for_each_entry_rcu(module, &THIS_MODULE->list, list)               \
+		if (!lockstat_in_module_area((unsigned long)&(module)->list) || \
+		    READ_ONCE((module)->state) == MODULE_STATE_UNFORMED) {      \
+		} else
 
 #endif

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What each architecture does for arch/stack.c. */
+/* What each architecture does for arch/saving.c. */
 #ifndef LOCKSTAT_ARCH_WALK_H
 #define LOCKSTAT_ARCH_WALK_H
 

@@ -292,6 +292,7 @@ void lockstat_filter_fork(struct lockstat_filter *filter, struct task_struct *ch
 	if (!filter->processes || !thread_group_leader(child))
 		return;
 
+	smp_mb(); /* the child is in the list first; see lockstat_filter_adopt() */
 	if (filter->descendants && test_bit(current->tgid, filter->processes))
 		set_bit(child->pid, filter->processes);
 	else if (test_bit(child->pid, filter->processes))

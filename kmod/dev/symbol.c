@@ -10,6 +10,18 @@
 #include "dev/symbol.h"
 #include "key/zones.h"
 
+static void name_module_at(unsigned long address, struct lockstat_symbol *symbol)
+{
+	struct module *module;
+
+	rcu_read_lock();
+	lockstat_for_each_other_module(module) {
+		if (within_module(address, module))
+			strscpy(symbol->module, module->name, sizeof(symbol->module));
+	}
+	rcu_read_unlock();
+}
+
 /* @symbol has the present name. It was looked up first, so that a change in between is noticed. */
 static void name_as_it_was(unsigned long address, struct lockstat_symbol *symbol)
 {
@@ -52,17 +64,18 @@ int lockstat_symbol_name(const struct lockstat_opener *opener, struct lockstat_s
 	if (lockstat_percpu_find(address, &symbol->cpu, &address))
 		symbol->flags |= LOCKSTAT_SYMBOL_PERCPU;
 
-	if (symbol_at(address, text, &place)) {
+	/* With no names for a module's variables, some kernels give that of its last function. */
+	if (symbol_at(address, text, &place) &&
+	    (IS_ENABLED(CONFIG_KALLSYMS_ALL) || place.offset < place.size)) {
+		strscpy(symbol->name, text, sizeof(symbol->name));
 		strscpy(symbol->module, place.module, sizeof(symbol->module));
-		/* With no names for a module's variables, the kernel gives that of its last function. */
-		if (IS_ENABLED(CONFIG_KALLSYMS_ALL) || place.offset < place.size) {
-			strscpy(symbol->name, text, sizeof(symbol->name));
-			symbol->offset = place.offset;
-		}
+		symbol->offset = place.offset;
 	} else if (symbol->flags & LOCKSTAT_SYMBOL_PERCPU) {
 		/* One that counts from zero gives nothing away. */
 		if ((long)address >= 0 || !opener->addresses_hidden)
 			symbol->offset = address;
+	} else if (!IS_ENABLED(CONFIG_KALLSYMS_ALL) && lockstat_in_module_area(address)) {
+		name_module_at(address, symbol);
 	}
 	if (symbol->generation && lockstat_generation(address))
 		name_as_it_was(address, symbol);

@@ -15,13 +15,13 @@
 #include "arch/generation.c"
 #include "arch/memo.c"
 #include "arch/return_hooks.c"
-#include "arch/stack.c"
+#include "arch/saving.c"
 #ifdef CONFIG_X86_64
 #include "arch/x86/sleeper.c"
 #include "arch/x86/untrace.c"
 #include "arch/x86/walk.c"
 #else
-#include "arch/arm64/image.c"
+#include "arch/arm64/bounds.c"
 #include "arch/arm64/walk.c"
 #endif
 #include "compat/compat.h"

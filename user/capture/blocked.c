@@ -80,7 +80,7 @@ static enum symbol_verdict keep_wanted(const struct symbol *symbol, const void *
 
 static unsigned int type_at(const struct finder *finder, u64 function)
 {
-	struct kernel_name name = kernel_name_now(finder->kernel, function, false);
+	struct kernel_name name = kernel_name_now(finder->kernel, function);
 
 	return name.symbol && !name.offset ? type_of_function(name.symbol) : NO_TYPE;
 }
@@ -108,7 +108,7 @@ static unsigned int type_behind_wrapper(const struct finder *finder, u64 functio
 
 		if (!target || type_at(finder, target) == NO_TYPE)
 			continue;
-		if (kernel_name_now(finder->kernel, function + at, false).offset != at)
+		if (kernel_name_now(finder->kernel, function + at).offset != at)
 			break;
 		return type_at(finder, target);
 	}

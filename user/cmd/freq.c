@@ -91,7 +91,7 @@ static void add_sample(const struct sample *sample, const struct tasks *tasks, v
 		.symbol = location.symbol ?: UNKNOWN,
 		.samples = 1,
 		.weight = sample->counts[0],
-		.counts = counts_empty(0),
+		.counts = counts_empty(),
 	};
 
 	row.counts.ns = *count++;

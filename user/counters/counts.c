@@ -3,12 +3,12 @@
 
 #include "counters/counts.h"
 
-struct counts counts_empty(u32 measured)
+struct counts counts_empty(void)
 {
 	struct counts counts = { .idle_ns = NAN, .spin_ns = NAN };
 
 	for (enum counter counter = 0; counter < NR_COUNTERS; counter++)
-		counts.of[counter] = measured & BIT(counter) ? 0 : NAN;
+		counts.of[counter] = NAN;
 	return counts;
 }
 

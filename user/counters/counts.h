@@ -22,8 +22,8 @@ struct cpu_counts {
 	struct counts counts;
 };
 
-/* Zero for the counters in the set @measured and for the time, and NAN for the rest. */
-struct counts counts_empty(u32 measured);
+/* Zero for the time, and NAN for the rest. */
+struct counts counts_empty(void);
 /* The figures of the sum are averages over CPUs, cores or packages, but SMIs add up. */
 struct counts counts_total(const struct cpu_counts *cpus, size_t nr_cpus);
 

@@ -108,14 +108,16 @@ static void read_idle_time(struct metered_cpu *cpu, struct counts *counts, const
 {
 	u64 idle_ns = proc_cpu_idle_ns(stat, cpu->latest.cpu);
 
-	counts->idle_ns = fmin(idle_ns - min_u64(cpu->idle_ns, idle_ns), counts->ns);
+	/* A container may hide the CPU. */
+	if (idle_ns)
+		counts->idle_ns = fmin(idle_ns - min_u64(cpu->idle_ns, idle_ns), counts->ns);
 	cpu->idle_ns = idle_ns;
 }
 
 /* Groups are read at different moments, and ref-cycles may be multiplexed: scale to one time. */
 static bool read_cpu(struct metered_cpu *cpu, struct counts *counts, const char *stat)
 {
-	*counts = counts_empty(0);
+	*counts = counts_empty();
 	if (!read_group(&cpu->groups[0], counts, &counts->ns))
 		return false;
 	for (struct group *group = &cpu->groups[1]; group < cpu->groups + NR_GROUPS; group++) {

@@ -45,6 +45,7 @@ void shift_begin(struct shift *shift, u64 interval_ns, u64 threshold_ns)
 	};
 	capture_open(capture, &shift->request);
 	shift->is_open = true;
+	kernel_symbols_preload(capture->names.kernel);
 	sampled_start(capture);
 	device_status(&capture->device, capture->id, &status);
 	shift->begin_ns = monotonic_ns() - status.duration_ns;

@@ -28,9 +28,14 @@ struct candidate {
 
 static enum symbol_verdict keep_text_start(const struct symbol *symbol, const void *found)
 {
+	const struct symtab *kept = found;
+
 	if (!strcmp(symbol->name, "_text") || !strcmp(symbol->name, "_stext"))
 		return SYMBOL_KEEP;
-	return ((const struct symtab *)found)->count == 2 ? SYMBOL_STOP : SYMBOL_SKIP;
+	/* Not every kernel lists both. */
+	if (kept->count == 2 || (kept->count && symbol->address > kept->symbols->address))
+		return SYMBOL_STOP;
+	return SYMBOL_SKIP;
 }
 
 void kallsyms_require(const char *what)
@@ -99,11 +104,15 @@ static void try_candidate(void *context)
 			 strstr(basename(candidate->path), "vmlinux"));
 }
 
-/* The kernel names its own functions. */
-static enum symbol_verdict keep_variable(const struct symbol *symbol, const void *unused)
+/* The kernel names its own functions. In an image, a linker's mark among them passes for a variable. */
+static enum symbol_verdict keep_variable(const struct symbol *symbol, const void *text_end)
 {
-	(void)unused;
-	return symbol->is_function ? SYMBOL_SKIP : SYMBOL_KEEP;
+	const struct symbol *end = text_end;
+
+	if (symbol->is_function ||
+	    (end && !symbol_is_zero_based(symbol) && symbol->address < end->address))
+		return SYMBOL_SKIP;
+	return SYMBOL_KEEP;
 }
 
 static bool read_variables(struct symtab *variables, const struct device *device, const char *path)
@@ -114,7 +123,7 @@ static bool read_variables(struct symtab *variables, const struct device *device
 	bool is_usable = !failure && symtab_named(&all, "schedule");
 
 	if (is_usable)
-		symtab_select(variables, &all, keep_variable, NULL);
+		symtab_select(variables, &all, keep_variable, symtab_named(&all, "_etext"));
 	symtab_free(&all);
 	free(failure);
 	return is_usable;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The running kernel's symbols from a file, moved to where it has been loaded. */
-#ifndef KERNEL_FILE_H
-#define KERNEL_FILE_H
+#ifndef SYMBOLS_KERNEL_FILE_H
+#define SYMBOLS_KERNEL_FILE_H
 
 #include "device/device.h"
 #include "symbols/symtab.h"
@@ -21,4 +21,4 @@ const char *kernel_file_find(struct symtab *symtab, const struct device *device)
 /* Fatal if a container hides kallsyms. The message says that we cannot do @what. */
 void kallsyms_require(const char *what);
 
-#endif /* KERNEL_FILE_H */
+#endif /* SYMBOLS_KERNEL_FILE_H */

@@ -7,7 +7,6 @@
 
 #include "symbols/kernel_symbols.h"
 #include "symbols/module_files.h"
-#include "util/proc.h"
 
 /* What kallsyms gives as the module of the code that ftrace and kprobes generate. */
 #define BUILTIN_MODULE "[__builtin__"
@@ -75,6 +74,14 @@ const char *kernel_symbols_variables_file(struct kernel_symbols *kernel)
 	return kernel->path;
 }
 
+void kernel_symbols_preload(struct kernel_symbols *kernel)
+{
+	if (!device_lacks_variables(kernel->device))
+		return;
+	variables_from_file(kernel);
+	module_files_preload(&kernel->module_files);
+}
+
 void kernel_symbols_select(struct kernel_symbols *kernel, struct symtab *selected,
 			   symbol_judge *judge, const void *argument, bool wants_variables)
 {
@@ -96,7 +103,14 @@ static bool rename_to(const struct symbol *symbol, u64 address, struct kernel_na
 
 static void name_zero_based(struct kernel_symbols *kernel, struct kernel_name *name)
 {
-	if (rename_to(symtab_at(variables_from_file(kernel), name->offset), name->offset, name))
+	const struct symbol *symbol;
+
+	/* The address is hidden. */
+	if (!name->offset)
+		return;
+	/* The modules' variables follow the section, where the image has other things. */
+	symbol = symtab_at(variables_from_file(kernel), name->offset);
+	if (symbol && symbol->is_percpu && rename_to(symbol, name->offset, name))
 		return;
 	if (!kernel->have_zero_based) {
 		symtab_read_kallsyms(&kernel->zero_based, PROC_KALLSYMS, keep_zero_based, NULL);
@@ -212,10 +226,9 @@ struct kernel_name kernel_name_during(struct kernel_symbols *kernel, u64 address
 	return name;
 }
 
-struct kernel_name kernel_name_now(struct kernel_symbols *kernel, u64 address,
-				   bool is_return_address)
+struct kernel_name kernel_name_now(struct kernel_symbols *kernel, u64 address)
 {
-	return kernel_name_during(kernel, address, is_return_address, 0);
+	return kernel_name_during(kernel, address, false, 0);
 }
 
 static bool reaches(const struct kernel_symbols *kernel, u64 start, u64 offset)
@@ -234,7 +247,7 @@ u64 kernel_symbols_span(struct kernel_symbols *kernel, u64 start, const char *sy
 
 	if (device_hides_addresses(kernel->device))
 		return 0;
-	name = kernel_name_now(kernel, start, false);
+	name = kernel_name_now(kernel, start);
 	if (strcmp(name.symbol ?: "", symbol) != 0)
 		return 0;
 	if (!*name.answer->name && !name.offset && variable_at(kernel, start))

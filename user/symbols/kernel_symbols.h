@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Between the kernel's addresses and its symbols. Nothing else reads kallsyms. There are two ways:
+ * Between the kernel's addresses and its symbols. There are two ways:
  *
  * The module looks one address up in the kernel's own table. That is far cheaper than reading all
  * of kallsyms, and works when addresses are hidden.
@@ -35,11 +35,12 @@ struct kernel_symbols;
 /* The first way. Only a file of @files is read at once. */
 struct kernel_symbols *kernel_symbols_open(const struct device *device,
 					   const struct symbol_files *files);
+/* Reads now whatever files the names could come to need, so that no name ever waits for a disk. */
+void kernel_symbols_preload(struct kernel_symbols *kernel);
 /* The name that @address had during a wait of this @generation, if that is certain. */
 struct kernel_name kernel_name_during(struct kernel_symbols *kernel, u64 address,
 				      bool is_return_address, u32 generation);
-struct kernel_name kernel_name_now(struct kernel_symbols *kernel, u64 address,
-				   bool is_return_address);
+struct kernel_name kernel_name_now(struct kernel_symbols *kernel, u64 address);
 /* How far @symbol, which begins at @start, is from the next one; 0 if that cannot be told. */
 u64 kernel_symbols_span(struct kernel_symbols *kernel, u64 start, const char *symbol);
 /* What @judge keeps of the running kernel's symbols, followed by the same of the files'. */

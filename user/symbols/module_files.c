@@ -100,7 +100,8 @@ const struct symtab *module_variables(struct module_files *files, const char *na
 	if (module->load_id != load_id) {
 		module->load_id = load_id;
 		symtab_free(&module->variables);
-		read_variables(files, module);
+		if (!files->is_closed)
+			read_variables(files, module);
 	}
 	return &module->variables;
 }
@@ -120,6 +121,20 @@ void module_variables_select(struct module_files *files, struct symtab *selected
 				      argument);
 	}
 	closedir(directory);
+}
+
+static enum symbol_verdict keep_none(const struct symbol *symbol, const void *unused)
+{
+	(void)symbol, (void)unused;
+	return SYMBOL_SKIP;
+}
+
+void module_files_preload(struct module_files *files)
+{
+	module_variables_select(files, &(struct symtab){}, keep_none, NULL);
+	free(files->index);
+	files->index = NULL;
+	files->is_closed = true;
 }
 
 static void free_module(void *module)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The names of modules' variables, from their files, for a kernel that keeps none. */
-#ifndef MODULE_FILES_H
-#define MODULE_FILES_H
+#ifndef SYMBOLS_MODULE_FILES_H
+#define SYMBOLS_MODULE_FILES_H
 
 #include "symbols/symtab.h"
 
@@ -11,6 +11,7 @@
 struct module_files {
 	void *modules;
 	char *index; /* modules.dep */
+	bool is_closed;
 };
 
 /* Those of the module as it is loaded now. It is empty if no file of that very build is installed. */
@@ -18,9 +19,11 @@ const struct symtab *module_variables(struct module_files *files, const char *na
 /* Of every module, adds those that @judge keeps. */
 void module_variables_select(struct module_files *files, struct symtab *selected,
 			     symbol_judge *judge, const void *argument);
+/* Reads those of the modules that are loaded now, and never another. */
+void module_files_preload(struct module_files *files);
 void module_files_free(struct module_files *files);
 
 /* Each load of a module makes a new directory in sysfs. Returns 0 if it is not loaded. */
 u64 module_load_id(const char *name);
 
-#endif /* MODULE_FILES_H */
+#endif /* SYMBOLS_MODULE_FILES_H */

@@ -174,7 +174,7 @@ static void load_elf_symbols(struct loader *loader, Elf *elf, Elf_Data *data, si
 			symbol.address += start;
 		}
 		/* On arm64, "$x" and "$d" mark where code and data begin. */
-		if (symbol.name && *symbol.name && *symbol.name != '$' &&
+		if (symbol.name && *symbol.name && (*symbol.name != '$' || type != STT_NOTYPE) &&
 		    entry.st_shndx != SHN_UNDEF && type <= STT_FUNC)
 			load_symbol(loader, symbol, true);
 	}

@@ -25,7 +25,7 @@ TEST(published_readings)
 
 static struct cpu_counts one_second(const char *core, double core_c6, double smis)
 {
-	struct cpu_counts cpu = { 0, intern(core), intern("0-2"), counts_empty(0) };
+	struct cpu_counts cpu = { 0, intern(core), intern("0-2"), counts_empty() };
 
 	cpu.counts.ns = 1e9;
 	cpu.counts.of[COUNTER_TSC] = 2e9;

@@ -88,8 +88,15 @@ static const char *const faults[] = { "*exc_page_fault",    "*do_page_fault",
 
 /* The first few are tail calls in some builds, and then only a later one is on the stack. */
 static const char *const system_call_prefixes[] = {
-	"__x64_sys_", "__ia32_sys_", "__ia32_compat_sys_", "__arm64_sys_", "__se_sys_", "__do_sys_",
-	"ksys_",      "__sys_",
+	"__x64_sys_",
+	"__ia32_sys_",
+	"__ia32_compat_sys_",
+	"__arm64_sys_",
+	"__arm64_compat_sys_",
+	"__se_sys_",
+	"__do_sys_",
+	"ksys_",
+	"__sys_",
 };
 
 /* These are all that a tail call leaves of their system calls, if nothing is above them. */

@@ -59,10 +59,10 @@ static inline void lockstat_other_module_areas(struct lockstat_area *below,
 	*above = (struct lockstat_area){ lockstat_kernel_area.end, LOCKSTAT_REACH_START + SZ_4G };
 }
 
-/* The scheduler's are the first variables that every kernel exports. What is before has no locks. */
+/* The scheduler's are the first that every kernel exports. Only softirq_ctrl has a lock before them. */
 static inline unsigned long lockstat_percpu_start(void)
 {
-	return (__force unsigned long)&kstat & PAGE_MASK;
+	return ((__force unsigned long)&kstat - SZ_1K) & PAGE_MASK;
 }
 
 #endif

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 #include <linux/notifier.h>
-#include <linux/rculist.h>
 #include <linux/sched/task.h>
 
 #include "arch/image.h"
@@ -73,11 +72,8 @@ int lockstat_image_init(void)
 
 	add_module(THIS_MODULE);
 	rcu_read_lock();
-	/* The true head of the list is among the kernel's own variables. */
-	list_for_each_entry_rcu(module, &THIS_MODULE->list, list)
-		if (lockstat_in_module_area((unsigned long)&module->list) &&
-		    READ_ONCE(module->state) != MODULE_STATE_UNFORMED)
-			add_module(module);
+	lockstat_for_each_other_module(module)
+		add_module(module);
 	rcu_read_unlock();
 	return 0;
 }
