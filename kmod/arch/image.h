@@ -34,11 +34,18 @@ static __always_inline bool lockstat_has_symbol(unsigned long address)
 	return IS_ENABLED(CONFIG_KALLSYMS_ALL) && lockstat_in_image(address);
 }
 
-/* Under rcu_read_lock(). The true head of the list is among the kernel's own variables. */
-#define lockstat_for_each_other_module(module)                                  \
-	list_for_each_entry_rcu(module, &THIS_MODULE->list, list)               \
-		if (!lockstat_in_module_area((unsigned long)&(module)->list) || \
-		    READ_ONCE((module)->state) == MODULE_STATE_UNFORMED) {      \
-		} else
+/* The true head of the list is among the kernel's own variables. */
+static inline struct module *lockstat_next_module(struct module *module)
+{
+	do
+		module = list_entry_rcu(module->list.next, struct module, list);
+	while (!lockstat_in_module_area((unsigned long)&module->list) ||
+	       READ_ONCE(module->state) == MODULE_STATE_UNFORMED);
+	return module;
+}
+
+/* Under rcu_read_lock(). */
+#define lockstat_for_each_other_module(module) \
+	for (module = THIS_MODULE; (module = lockstat_next_module(module)) != THIS_MODULE;)
 
 #endif

@@ -6,7 +6,8 @@
 #include <linux/atomic.h>
 
 /* Gives a writer the position at @next, unless @room of them are in use from @oldest on. */
-static __always_inline bool lockstat_ring_claim(u32 *next, const u32 *oldest, s32 room, u32 *position)
+static __always_inline bool lockstat_ring_claim(u32 *next, const u32 *oldest, s32 room,
+						u32 *position)
 {
 	do {
 		*position = READ_ONCE(*next);

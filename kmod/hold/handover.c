@@ -161,7 +161,8 @@ void lockstat_history_observe(struct lockstat_histories *histories,
 	if (scratch->owner_state == LOCKSTAT_OWNER_PREEMPTED)
 		throttler = lockstat_catalog_cgroup(histories->catalog, lockstat_throttler(owner));
 	if (owner && lockstat_queue_take_turn(&history->queue)) {
-		if (lockstat_is_held_by(history, owner->pid) && holder->origin != LOCKSTAT_ORIGIN_SLEEP) {
+		if (lockstat_is_held_by(history, owner->pid) &&
+		    holder->origin != LOCKSTAT_ORIGIN_SLEEP) {
 			holder->state = scratch->owner_state;
 			holder->throttler = throttler;
 			set_stack(holder, stack, LOCKSTAT_ORIGIN_SLEEP);

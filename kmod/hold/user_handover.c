@@ -72,7 +72,8 @@ void lockstat_user_history_fill_in(struct lockstat_histories *histories,
 {
 	if (!lockstat_history_take_turn(histories, history))
 		return;
-	if (lockstat_is_held_by(history, LOCKSTAT_TASK_UNKNOWN) && history->present.start_ns <= seen_ns)
+	if (lockstat_is_held_by(history, LOCKSTAT_TASK_UNKNOWN) &&
+	    history->present.start_ns <= seen_ns)
 		name_present(histories, history, holder, LOCKSTAT_BASIS_HELD);
 	lockstat_queue_end_turn(&history->queue);
 }

@@ -119,8 +119,7 @@ static __always_inline void lockstat_describe_waiter(struct lockstat_key *key,
 		return;
 
 	rcu_read_lock();
-	lockstat_describe_task(&key->process, task->tgid,
-			       lockstat_leader_of(task));
+	lockstat_describe_task(&key->process, task->tgid, lockstat_leader_of(task));
 #define FILL(name, member, form, value) \
 	((parts) & (LOCKSTAT_KEY_##name) ? key->member = (value) : 0)
 	LOCKSTAT_WAITER_FIELDS(FILL);

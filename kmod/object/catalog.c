@@ -61,7 +61,8 @@ struct lockstat_catalog *lockstat_catalog_alloc(u32 max_objects, struct pid_name
 
 	if (!catalog)
 		return NULL;
-	catalog->texts = lockstat_alloc_percpu(sizeof(*catalog->texts), __alignof__(*catalog->texts));
+	catalog->texts =
+		lockstat_alloc_percpu(sizeof(*catalog->texts), __alignof__(*catalog->texts));
 	if (!catalog->texts) {
 		lockstat_free(catalog);
 		return NULL;

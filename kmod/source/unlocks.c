@@ -114,8 +114,8 @@ static const struct function *function_at(lockstat_frame_t frame)
  *
  * Return: who lets go there.
  */
-enum lockstat_unlocker lockstat_find_unlock(const lockstat_frame_t *frames,
-					    enum lockstat_type type, unsigned int *outermost)
+enum lockstat_unlocker lockstat_find_unlock(const lockstat_frame_t *frames, enum lockstat_type type,
+					    unsigned int *outermost)
 {
 	enum lockstat_unlocker unlocker = LOCKSTAT_NO_UNLOCKER;
 	unsigned int i;

@@ -14,8 +14,8 @@ enum lockstat_unlocker {
 	LOCKSTAT_READER_OR_WRITER,
 };
 
-enum lockstat_unlocker lockstat_find_unlock(const lockstat_frame_t *frames,
-					    enum lockstat_type type, unsigned int *outermost);
+enum lockstat_unlocker lockstat_find_unlock(const lockstat_frame_t *frames, enum lockstat_type type,
+					    unsigned int *outermost);
 size_t lockstat_unlocks_bytes(void);
 
 #endif

@@ -8,8 +8,8 @@ GUEST=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
 CHECKOUT=$(realpath "$GUEST/../..")
 CACHE=$(realpath -m "${LOCKSTAT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/lockstat}")
 TREE_PATH=/usr/sbin:/usr/bin:/sbin:/bin
-READER_LIBRARIES=(libc6-dev libdw-dev libelf-dev libjson-c-dev libncurses-dev libnl-genl-3-dev)
-READER_PACKAGES=(gcc make pkg-config g++ "${READER_LIBRARIES[@]}")
+READER_DEV_PACKAGES=(libc6-dev libdw-dev libelf-dev libjson-c-dev libncurses-dev libnl-genl-3-dev)
+READER_PACKAGES=(gcc make pkg-config g++ "${READER_DEV_PACKAGES[@]}")
 
 die() {
 	echo "${0##*/}: $*" >&2
@@ -139,9 +139,9 @@ fetch_trees() {
 	else
 		mapfile -t tools < <(packages_for cross)
 		TREE=$("$GUEST/foreign-tree" "$RELEASE-$FLAVOUR" "$MACHINE" "${packages[@]}" \
-			"${READER_LIBRARIES[@]}" "$@")
+			"${READER_DEV_PACKAGES[@]}" "$@")
 		BUILD_TREE=$("$GUEST/tree" "$RELEASE-cross" "${tools[@]}" \
-			"${READER_LIBRARIES[@]/%/:$MACHINE}")
+			"${READER_DEV_PACKAGES[@]/%/:$MACHINE}")
 	fi
 }
 

@@ -115,4 +115,3 @@ void map_and_unmap_page(void)
 {
 	REQUIRE(!munmap(map_memory(getpagesize(), 0), getpagesize()));
 }
-

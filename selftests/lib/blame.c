@@ -59,7 +59,8 @@ struct snapshot blame_standing_by(__u32 keys)
 
 	while (status.tables[table].keys != keys)
 		REQUIRE(++table < LOCKSTAT_MAX_TABLES);
-	snapshot = snapshot_take_with(fd, LOCKSTAT_CAPTURE_STANDING, table, keys == LOCKSTAT_KEY_OWNER ? BLAME_ATTRIBUTES : 0);
+	snapshot = snapshot_take_with(fd, LOCKSTAT_CAPTURE_STANDING, table,
+				      keys == LOCKSTAT_KEY_OWNER ? BLAME_ATTRIBUTES : 0);
 	close(fd);
 	return snapshot;
 }

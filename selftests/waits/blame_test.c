@@ -104,7 +104,8 @@ static bool another_lock_had_waits(const struct turns *turns)
 
 	for_each_snapshot_row(row, &locks) {
 		if (with_owners >> row->wait.type & 1 &&
-		    row->wait.lock - turns->locks.address >= turns->locks.count * turns->locks.stride)
+		    row->wait.lock - turns->locks.address >=
+			    turns->locks.count * turns->locks.stride)
 			return true;
 	}
 	return false;

@@ -17,7 +17,8 @@ TEST(module_finds_what_the_kernel_offers)
 	EXPECT_EQ(kernel_has("tracepoints") ? LOCKSTAT_SOURCE_TRACEPOINTS : LOCKSTAT_SOURCE_PROBES,
 		  info.source);
 	EXPECT_EQ(kernel_has("releases"), !!(info.config_flags & LOCKSTAT_CONFIG_RELEASES));
-	EXPECT_STREQ(strcmp(fact("spinlock"), "release") ? "sleeping" : "all", json_text(reader_json(reader_run("info --json")), "holders"));
+	EXPECT_STREQ(strcmp(fact("spinlock"), "release") ? "sleeping" : "all",
+		     json_text(reader_json(reader_run("info --json")), "holders"));
 	EXPECT_TRUE(info.config_flags & LOCKSTAT_CONFIG_WAKERS);
 	EXPECT_EQ(kernel_has("lock_stat"), !!(info.config_flags & LOCKSTAT_CONFIG_LOCKDEP));
 	EXPECT_EQ(kernel_has("lock_stat"), !!(info.keys & LOCKSTAT_KEY_CLASS));

@@ -479,7 +479,6 @@ TEST_F(paths, cap_perfmon_alone_gets_none)
 	EXPECT_TRUE(text_matches(json_text(result, "remarks"), "CAP_DAC_READ_SEARCH"));
 }
 
-
 /* Unlike the ledger's, this hold outlasts its waiters. */
 static void keep_locked(const char *directory)
 {

@@ -125,7 +125,8 @@ void module_variables_select(struct module_files *files, struct symtab *selected
 
 static enum symbol_verdict keep_none(const struct symbol *symbol, const void *unused)
 {
-	(void)symbol, (void)unused;
+	(void)symbol;
+	(void)unused;
 	return SYMBOL_SKIP;
 }
 

@@ -28,7 +28,8 @@ static __always_inline unsigned long without_signature(unsigned long address)
 }
 
 /* For all but plain frames. A tracer knows a call by the frame pointer of its caller. */
-static noinline bool add_unusual(struct walker *walker, unsigned long ip, unsigned long fp, enum frame_kind kind)
+static noinline bool add_unusual(struct walker *walker, unsigned long ip, unsigned long fp,
+				 enum frame_kind kind)
 {
 	bool follows_generated_code = walker->in_generated_code;
 
