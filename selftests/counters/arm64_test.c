@@ -29,8 +29,10 @@ TEST(cpu_shows_the_load_and_the_clock_rate)
 	pin_to(1);
 	spinner = fork();
 	REQUIRE(spinner >= 0);
-	while (!spinner)
-		;
+	if (!spinner) {
+		for (;;)
+			;
+	}
 	pin_to(0);
 	EXPECT_RECOVERED(tells_busy_from_idle());
 	kill(spinner, SIGKILL);

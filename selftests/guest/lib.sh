@@ -134,14 +134,14 @@ fetch_trees() {
 
 	mapfile -t packages < <(packages_for all "$RELEASE" "$MACHINE")
 	if [[ $MACHINE == amd64 ]]; then
-		TREE=$("$GUEST/tree" "$RELEASE" "${packages[@]}" "${READER_PACKAGES[@]}" "$@")
+		TREE=$("$GUEST/tree" "$RELEASE" "${packages[@]}" "${READER_PACKAGES[@]}" "$@") || exit
 		BUILD_TREE=$TREE
 	else
 		mapfile -t tools < <(packages_for cross)
 		TREE=$("$GUEST/foreign-tree" "$RELEASE-$FLAVOUR" "$MACHINE" "${packages[@]}" \
-			"${READER_DEV_PACKAGES[@]}" "$@")
+			"${READER_DEV_PACKAGES[@]}" "$@") || exit
 		BUILD_TREE=$("$GUEST/tree" "$RELEASE-cross" "${tools[@]}" \
-			"${READER_DEV_PACKAGES[@]/%/:$MACHINE}")
+			"${READER_DEV_PACKAGES[@]/%/:$MACHINE}") || exit
 	fi
 }
 

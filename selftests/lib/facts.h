@@ -33,15 +33,15 @@ static inline const char *global_lock(const char *name, const char *taker)
 	return kernel_has("names_globals") ? name : taker;
 }
 
-/* The functions that every system call passes through: the outermost, and one near it. */
+/* The outermost function of every system call, one near it, and the first of ioctl()'s own. */
 #ifdef __aarch64__
 #define SYSCALL_ENTRY "el0t_64_sync"
 #define SYSCALL_DISPATCHER "do_el0_svc"
-#define SYSCALL_PREFIX "__arm64_sys_"
+#define IOCTL_ENTRY "__arm64_sys_ioctl"
 #else
 #define SYSCALL_ENTRY "entry_SYSCALL_64"
 #define SYSCALL_DISPATCHER "do_syscall_64"
-#define SYSCALL_PREFIX "__x64_sys_"
+#define IOCTL_ENTRY "__x64_sys_ioctl"
 #endif
 
 /* In this boot, which may or may not show the kernel a hypervisor. */

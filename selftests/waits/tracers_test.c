@@ -13,7 +13,7 @@ static const char *const functions[] = {
 	"wait_for_completion_killable",
 	"known_take_killable",
 	"known_holder_sleeps",
-	SYSCALL_PREFIX "ioctl",
+	IOCTL_ENTRY,
 	NULL,
 };
 
