@@ -5,6 +5,7 @@
 #include "lib/harness.h"
 
 #define FIXTURES "../user/tests/"
+#define FIRST_COUNT 5
 
 /* clang-format off */
 FIXTURE(saved) { };
@@ -17,6 +18,23 @@ FIXTURE_SETUP(saved) { }
 FIXTURE_TEARDOWN(saved) { }
 /* clang-format on */
 
+/* A history's line has an array for each type: four times, a bucket's number, and the counts. */
+static int64_t sum_folded(json_object *line, const char *field)
+{
+	json_object *folded = json_object_object_get(line, "folded") ?: json_object_new_object();
+	bool is_count = !strcmp(field, "contended");
+	int64_t sum = 0;
+
+	json_object_object_foreach(folded, type, figures) {
+		size_t end = is_count ? json_object_array_length(figures) : 1;
+
+		(void)type;
+		for (size_t i = is_count ? FIRST_COUNT : 0; i < end; i++)
+			sum += json_object_get_int64(json_object_array_get_idx(figures, i));
+	}
+	return sum;
+}
+
 /* Over the rows of all the results in the file, one to a line. */
 static int64_t sum_in(const char *path, const char *field)
 {
@@ -24,7 +42,8 @@ static int64_t sum_in(const char *path, const char *field)
 	int64_t sum = 0;
 
 	while ((line = strsep(&rest, "\n")) && *line)
-		sum += rows_sum(json_tokener_parse(line), field, "");
+		sum += rows_sum(json_tokener_parse(line), field, "") +
+		       sum_folded(json_tokener_parse(line), field);
 	REQUIRE(sum);
 	return sum;
 }
