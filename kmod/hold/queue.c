@@ -3,20 +3,19 @@
 
 #include "hold/queue.h"
 
-/* So far below 0 that all who try to join meanwhile leave it there. */
-#define CLAIMED (INT_MIN / 2)
-
 static struct lockstat_queue *claim_idle(const struct lockstat_queues *queues, unsigned long name)
 {
 	size_t first = lockstat_first_way(queues, name), way, other;
+	/* So far below 0 that all who try to join meanwhile leave it there. */
+	int claimed = INT_MIN / 2;
 
 	for (way = first; way < first + queues->ways; way++) {
 		struct lockstat_queue *queue = lockstat_queue_at(queues, way);
 
-		if (atomic_read(&queue->waiters) || atomic_cmpxchg(&queue->waiters, 0, CLAIMED))
+		if (atomic_read(&queue->waiters) || atomic_cmpxchg(&queue->waiters, 0, claimed))
 			continue;
 		WRITE_ONCE(queues->names[way], name);
-		atomic_fetch_add(1 - CLAIMED, &queue->waiters);
+		atomic_fetch_add(1 - claimed, &queue->waiters);
 
 		/* Two waiters may have claimed at once. Later ones find the lower way. */
 		for (other = first; other < way; other++) {

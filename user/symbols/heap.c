@@ -165,11 +165,25 @@ static bool is_held_by_cache(const char *struct_name, const void *cache)
 }
 
 /* The sizes of kmalloc() are the powers of two, 96 and 192. */
-static u32 previous_kmalloc_size(u32 size)
+static u32 size_below(u32 size)
 {
 	if (size == 96 || size == 192)
 		return size / 3 * 2;
 	return size == 128 || size == 256 ? size / 4 * 3 : size / 2;
+}
+
+static bool lists_kmalloc(u32 size)
+{
+	return !access(intern_format("/sys/kernel/slab/kmalloc-%u", size), F_OK);
+}
+
+/* Where DMA needs objects aligned to a cache line, as on arm64, some small sizes are left out. */
+static u32 previous_kmalloc_size(u32 size)
+{
+	do
+		size = size_below(size);
+	while (size && size < 256 && lists_kmalloc(256) && !lists_kmalloc(size));
+	return size;
 }
 
 struct verdict heap_judge(struct heap *heap, const struct lockstat_slab *slab, unsigned int type,
