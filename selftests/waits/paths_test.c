@@ -184,14 +184,24 @@ TEST_F(contained, reader)
 	container_stop(&container);
 }
 
+/* On arm64 the C library's poll() is that system call too, but gives no size for a set of signals. */
+static bool is_in_ppoll(pid_t pid)
+{
+	unsigned long set_size;
+	int number;
+
+	return sscanf(read_proc(pid, "syscall"), "%d %*x %*x %*x %*x %lx", &number, &set_size) ==
+		       2 &&
+	       number == SYS_ppoll && set_size;
+}
+
 /* It rests in ppoll() between two looks at the mounts, and the first may have begun already. */
 static void let_reader_look(const struct reader *reader)
 {
 	for (int i = 0; i < 2; i++) {
 		int sleeps = sleeps_of(reader->pid);
 
-		while (sleeps_of(reader->pid) == sleeps ||
-		       atoi(read_proc(reader->pid, "syscall")) != SYS_ppoll)
+		while (sleeps_of(reader->pid) == sleeps || !is_in_ppoll(reader->pid))
 			usleep(20000);
 	}
 }

@@ -174,7 +174,7 @@ static u32 size_below(u32 size)
 
 static bool lists_kmalloc(u32 size)
 {
-	return !access(intern_format("/sys/kernel/slab/kmalloc-%u", size), F_OK);
+	return !access(intern_format(CACHE_DIRECTORY "/kmalloc-%u", size), F_OK);
 }
 
 /* Where DMA needs objects aligned to a cache line, as on arm64, some small sizes are left out. */
