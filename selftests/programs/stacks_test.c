@@ -193,7 +193,8 @@ TEST_F(stacks, a_user_lock_keeps_the_kernel_locks_inside_it)
 	int calls, sleeps;
 
 	ASSERT_EQ(0, mkdir(WITNESS, 0700));
-	text_write(SWITCHES "filter", "prev_comm == \"porter\" && prev_state == 1");
+	text_write(SWITCHES "filter", "prev_comm == \"porter\" && prev_state == %d",
+		   1 << kernel_has("shifts_states"));
 	text_write(SWITCHES "enable", "1");
 	calls = atoi(shop_play(&shop));
 	result = capture_result(reader);
