@@ -85,7 +85,8 @@ TEST_F(chains, three_behind_flock)
 	waiters = list_waiters();
 	EXPECT_EQ(3, rows_count(waiters, "type=file-lock symbol=" LEDGER_FILE " owner_tid=%d",
 				holder));
-	EXPECT_SAYS(reader_run("waiters")->err, "-U also lists");
+	/* It says so only of an empty list, and any task may be waiting for a moment. */
+	EXPECT_TRUE(EVENTUALLY(strstr(reader_run("waiters")->err, "-U also lists")));
 	screen = screen_of(reader_run("why -d 1"));
 	EXPECT_SAYS(screen, STUCK " now: 3 tasks, " SENTENCE "the file lock on " LEDGER_FILE);
 	EXPECT_SAYS(screen, "flock\\[%d\\] holds it", holder);
