@@ -12,6 +12,10 @@
 #define LOCKSTAT_HINT_BITS 13
 #define LOCKSTAT_HINT_WAYS 4
 
+/* The words after a futex that a verdict may call its holder's id. */
+#define LOCKSTAT_FIRST_OWNER_OFFSET 8
+#define LOCKSTAT_NR_OWNER_OFFSETS 3
+
 /* As in struct lockstat_verdict. The type is 0 until there is one. */
 struct lockstat_sorting {
 	u8 type;

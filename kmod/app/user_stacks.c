@@ -326,7 +326,9 @@ static bool is_valid(const struct lockstat_verdict *verdict)
 		    verdict->offsets[i] >= LOCKSTAT_SAMPLE_STACK)
 			return false;
 	return verdict->id && !(verdict->flags & ~flags) && !(verdict->futex_offset % 4) &&
-	       (!owner || owner == 8 || owner == 12 || owner == 16) &&
+	       (!owner ||
+		(!(owner % sizeof(u32)) && (owner - LOCKSTAT_FIRST_OWNER_OFFSET) / sizeof(u32) <
+						   LOCKSTAT_NR_OWNER_OFFSETS)) &&
 	       verdict->nr_returns <= LOCKSTAT_MAX_RETURNS;
 }
 

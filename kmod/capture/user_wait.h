@@ -3,12 +3,11 @@
 #ifndef LOCKSTAT_CAPTURE_USER_WAIT_H
 #define LOCKSTAT_CAPTURE_USER_WAIT_H
 
+#include "app/stack_ring.h"
 #include "capture/beds.h"
 
 /* Idle threads take none once their stack has its verdict. Half full, a room overflows rarely. */
 #define LOCKSTAT_USER_ROOMS 4096
-#define LOCKSTAT_FIRST_OWNER_OFFSET 8
-#define LOCKSTAT_NR_OWNER_OFFSETS 3
 
 struct lockstat_user_wait {
 	struct lockstat_bed bed; /* its epoch is 0 if it is not to be counted */

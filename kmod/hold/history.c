@@ -98,8 +98,7 @@ void lockstat_history_close_hold(struct lockstat_histories *histories,
 		history->previous = add_hold(histories, history, present);
 
 	*present = (struct lockstat_hold){
-		.holder.task.id = LOCKSTAT_TASK_UNKNOWN,
-		.holder.pid = LOCKSTAT_TASK_UNKNOWN,
+		.holder = LOCKSTAT_NO_HOLDER,
 		.start_ns = present->end_ns,
 	};
 	history->is_shared = false;

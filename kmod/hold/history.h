@@ -27,6 +27,9 @@ struct lockstat_holder {
 	u8 origin; /* enum lockstat_owner_origin */
 };
 
+#define LOCKSTAT_NO_HOLDER \
+	((struct lockstat_holder){ .task.id = LOCKSTAT_TASK_UNKNOWN, .pid = LOCKSTAT_TASK_UNKNOWN })
+
 /* It lasts until the next begins, so the time that a waiter takes to wake up has a holder too. */
 struct lockstat_hold {
 	struct lockstat_holder holder;

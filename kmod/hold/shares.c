@@ -161,8 +161,7 @@ const struct lockstat_portion *lockstat_shares_find(struct lockstat_shares *shar
 	struct lockstat_portion *owner;
 
 	shares->portions[0] = (struct lockstat_portion){
-		.holder.task.id = LOCKSTAT_TASK_UNKNOWN,
-		.holder.pid = LOCKSTAT_TASK_UNKNOWN,
+		.holder = LOCKSTAT_NO_HOLDER,
 	};
 	shares->count = 1;
 	shares->left_ns = span->ns;

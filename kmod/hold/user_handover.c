@@ -104,8 +104,7 @@ static struct lockstat_hold *released_hold(struct lockstat_histories *histories,
 		/* A release was missed, and nothing tells when. */
 		if (release->is_of_sole_holder)
 			*present = (struct lockstat_hold){
-				.holder.task.id = LOCKSTAT_TASK_UNKNOWN,
-				.holder.pid = LOCKSTAT_TASK_UNKNOWN,
+				.holder = LOCKSTAT_NO_HOLDER,
 				.start_ns = present->start_ns,
 			};
 		return NULL;

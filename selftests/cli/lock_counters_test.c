@@ -17,12 +17,8 @@
 
 static void begin_afresh(void)
 {
-	int fd;
-
 	load_modules("");
-	fd = device_open();
-	REQUIRE(!device_control(fd, LOCKSTAT_IOC_RESET, LOCKSTAT_CAPTURE_STANDING));
-	close(fd);
+	device_control_standing(LOCKSTAT_IOC_RESET);
 }
 
 static const char *metrics(void)

@@ -42,14 +42,6 @@ struct snapshot blame_end(int fd)
 	return snapshot;
 }
 
-void blame_reset_standing(void)
-{
-	int fd = device_open();
-
-	REQUIRE(!device_control(fd, LOCKSTAT_IOC_RESET, LOCKSTAT_CAPTURE_STANDING));
-	close(fd);
-}
-
 struct snapshot blame_standing_by(__u32 keys)
 {
 	int fd = device_open();

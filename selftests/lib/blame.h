@@ -33,7 +33,6 @@ struct verdict {
 struct lockstat_config blame_config(const struct turns *turns);
 /* Stops the private capture of @fd, which must have lost no wait, and closes that. */
 struct snapshot blame_end(int fd);
-void blame_reset_standing(void);
 /* The standing capture's table by owner. It has the waits for other locks too. */
 struct snapshot blame_standing_by(__u32 keys);
 #define blame_standing() blame_standing_by(LOCKSTAT_KEY_OWNER)

@@ -233,3 +233,11 @@ __u64 device_waits(int fd, __u32 table, __u32 flags)
 	snapshot_free(&snapshot);
 	return waits;
 }
+
+void device_control_standing(unsigned long request)
+{
+	int fd = device_open();
+
+	REQUIRE(!device_control(fd, request, LOCKSTAT_CAPTURE_STANDING));
+	close(fd);
+}

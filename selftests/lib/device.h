@@ -31,6 +31,8 @@ int device_open(void);
 /* These two return 0 or -errno. */
 int device_ioctl(int fd, unsigned long request, void *argument);
 int device_control(int fd, unsigned long request, enum lockstat_capture_id capture);
+/* On a file of its own. */
+void device_control_standing(unsigned long request);
 
 struct lockstat_info device_info(int fd);
 struct lockstat_status device_status(int fd, enum lockstat_capture_id capture);

@@ -52,8 +52,4 @@ int ledger_reuses(void);
 		EXPECT_EQ(0, counted.wrong);                 \
 	} while (0)
 
-/* Creates or opens a file for reading and writing, and the directories on its way. */
-__printf(1, 2) int make_file(const char *format, ...);
-__printf(1, 2) void make_directory(const char *format, ...);
-
 #endif

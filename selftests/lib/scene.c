@@ -22,19 +22,11 @@ static void find_locks(struct scene *scene)
 		 scene->semaphore_address);
 }
 
-static void control_standing(unsigned long request)
-{
-	int fd = device_open();
-
-	REQUIRE(!device_control(fd, request, LOCKSTAT_CAPTURE_STANDING));
-	close(fd);
-}
-
 void scene_start(struct scene *scene)
 {
 	load_modules("");
 	/* An earlier test may have stopped it. */
-	control_standing(LOCKSTAT_IOC_START);
+	device_control_standing(LOCKSTAT_IOC_START);
 	start_pair(&scene->alice, "alice", "alice-holder");
 	start_pair(&scene->bob, "bob", "bob-holder");
 	find_locks(scene);
@@ -49,10 +41,10 @@ void scene_play(struct scene *scene)
 
 void scene_record(struct scene *scene)
 {
-	control_standing(LOCKSTAT_IOC_RESET);
-	control_standing(LOCKSTAT_IOC_START);
+	device_control_standing(LOCKSTAT_IOC_RESET);
+	device_control_standing(LOCKSTAT_IOC_START);
 	scene_play(scene);
-	control_standing(LOCKSTAT_IOC_STOP);
+	device_control_standing(LOCKSTAT_IOC_STOP);
 }
 
 void scene_stop(struct scene *scene)

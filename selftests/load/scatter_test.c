@@ -12,12 +12,8 @@
 /* Only the field waits for semaphores, so the standing capture's are known too. */
 static void begin_afresh(void)
 {
-	int fd;
-
 	load_modules("");
-	fd = device_open();
-	REQUIRE(!device_control(fd, LOCKSTAT_IOC_RESET, LOCKSTAT_CAPTURE_STANDING));
-	close(fd);
+	device_control_standing(LOCKSTAT_IOC_RESET);
 }
 
 static struct reader *read_standing(const char *view)

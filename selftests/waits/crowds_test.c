@@ -37,7 +37,7 @@ static void pile_up(struct turns *turns, enum turns_type type, struct snapshot *
 	int fd;
 
 	set_stage(turns, type, 1 + PILE);
-	blame_reset_standing();
+	device_control_standing(LOCKSTAT_IOC_RESET);
 	fd = capture_by(turns, LOCKSTAT_KEY_OWNER);
 	turns_hold(turns, PART("slow", { .gate = 1, .hold_us = 800 * MS }));
 	for (int i = 0; i < PILE; i++)
@@ -128,7 +128,7 @@ TEST(each_of_many_locks_has_its_own_holder)
 
 	load_turns();
 	turns_open(&turns, reads ? TURNS_RWSEM : TURNS_MUTEX, LOCKS, 2 * LOCKS);
-	blame_reset_standing();
+	device_control_standing(LOCKSTAT_IOC_RESET);
 	fd = capture_by(&turns, LOCKSTAT_KEY_OWNER | LOCKSTAT_KEY_THREAD);
 	for (int i = 0; i < LOCKS; i++)
 		turns_enter(&turns, PART("holder", { .lock = i, .gate = 1 }, .lingers = true));

@@ -58,7 +58,7 @@ static void play(struct turns *turns, json_object **private, json_object **event
 	struct reader *watch =
 		reader_begin("watch -p %d --json --min-wait 1ms -Y mutex,rt-mutex", getpid());
 
-	blame_reset_standing();
+	device_control_standing(LOCKSTAT_IOC_RESET);
 	set_stage(turns, TURNS_MUTEX, 4);
 	turns_hold(turns,
 		   PART("slow", { .gate = 1, .hold_us = 300 * MS }, ROUNDS, .cpu = TURNS_ANY_CPU));

@@ -17,6 +17,7 @@
 #include "lib/affinity.h"
 #include "lib/container.h"
 #include "lib/facts.h"
+#include "lib/files.h"
 #include "lib/harness.h"
 #include "lib/kallsyms.h"
 #include "lib/ledger.h"
