@@ -3,11 +3,15 @@
 
 #include "hold/queue.h"
 
+/*
+ * So far below 0 that all who try to join meanwhile leave it there. Of a constant, sparse would
+ * warn in arm64's cmpxchg(), where that is written for smaller sizes.
+ */
+static int claimed = INT_MIN / 2;
+
 static struct lockstat_queue *claim_idle(const struct lockstat_queues *queues, unsigned long name)
 {
 	size_t first = lockstat_first_way(queues, name), way, other;
-	/* So far below 0 that all who try to join meanwhile leave it there. */
-	int claimed = INT_MIN / 2;
 
 	for (way = first; way < first + queues->ways; way++) {
 		struct lockstat_queue *queue = lockstat_queue_at(queues, way);

@@ -80,8 +80,8 @@ static void read_variables(struct module_files *files, struct module *module)
 	if (fd < 0)
 		return;
 	elf_version(EV_CURRENT);
-	elf = dwelf_elf_begin(fd);
-	if (elf && is_loaded_build(elf, module->name))
+	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	if (elf_kind(elf) == ELF_K_ELF && is_loaded_build(elf, module->name))
 		symtab_read_module(&module->variables, elf,
 				   intern_format(MODULE_DIRECTORY "/%s/sections", module->name));
 	elf_end(elf);
