@@ -3,11 +3,8 @@
 
 #include "hold/queue.h"
 
-/*
- * So far below 0 that all who try to join meanwhile leave it there. Of a constant, sparse would
- * warn in arm64's cmpxchg(), where that is written for smaller sizes.
- */
-static int claimed = INT_MIN / 2;
+/* So far below 0 that all who try to join meanwhile leave it there. */
+#define CLAIMED (INT_MIN / 2)
 
 static struct lockstat_queue *claim_idle(const struct lockstat_queues *queues, unsigned long name)
 {
@@ -16,10 +13,10 @@ static struct lockstat_queue *claim_idle(const struct lockstat_queues *queues, u
 	for (way = first; way < first + queues->ways; way++) {
 		struct lockstat_queue *queue = lockstat_queue_at(queues, way);
 
-		if (atomic_read(&queue->waiters) || atomic_cmpxchg(&queue->waiters, 0, claimed))
+		if (atomic_read(&queue->waiters) || atomic_cmpxchg(&queue->waiters, 0, CLAIMED))
 			continue;
 		WRITE_ONCE(queues->names[way], name);
-		atomic_fetch_add(1 - claimed, &queue->waiters);
+		atomic_fetch_add(1 - CLAIMED, &queue->waiters);
 
 		/* Two waiters may have claimed at once. Later ones find the lower way. */
 		for (other = first; other < way; other++) {
