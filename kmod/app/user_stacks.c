@@ -103,7 +103,7 @@ static __always_inline unsigned long link_mark(const struct lockstat_view *view,
 
 /* With no room for more marks, the stack ends at the last, so that no frame beyond it is shown. */
 static void find_marks(struct lockstat_user_stack *stack, const struct lockstat_view *view,
-		       unsigned long sp, u32 most_bytes)
+		       unsigned long sp, unsigned long first_word, u32 most_bytes)
 {
 	unsigned long words[WORDS_AT_A_TIME];
 	unsigned int count = 0;
@@ -124,16 +124,16 @@ static void find_marks(struct lockstat_user_stack *stack, const struct lockstat_
 	} while (i == ARRAY_SIZE(words) && offset < most_bytes);
 	/* With none, it would match every other stack. */
 	if (!count) {
-		lockstat_view_word(view, words, sp);
 		stack->offsets[count] = 0;
-		stack->words[count++] = lockstat_user_code_address(*words);
+		stack->words[count++] = lockstat_user_code_address(first_word);
 	}
 	stack->length = offset;
 	stack->all_marks = BIT_ULL(count) - 1;
 }
 
 static u32 add_stack(struct lockstat_user_stacks *stacks, u32 *chain,
-		     const struct lockstat_view *view, const struct place *place)
+		     const struct lockstat_view *view, const struct place *place,
+		     unsigned long first_word)
 {
 	u32 id = atomic_inc_return(&stacks->last_id) ?: atomic_inc_return(&stacks->last_id);
 	struct lockstat_user_stack *stack = lockstat_user_stack_at(stacks, id);
@@ -144,7 +144,7 @@ static u32 add_stack(struct lockstat_user_stacks *stacks, u32 *chain,
 	stack->ip = place->ip;
 	stack->occasion = place->occasion;
 	stack->wants_sample = true;
-	find_marks(stack, view, place->sp, stacks->length);
+	find_marks(stack, view, place->sp, first_word, stacks->length);
 	WRITE_ONCE(stack->marks, with_id(stack->all_marks, id));
 	stack->older = xchg(chain, id);
 	smp_store_release(&stack->id, id); /* after all of it */
@@ -172,7 +172,7 @@ static noinline u32 find_on_chain(struct lockstat_user_stacks *stacks,
 		/* See add_stack(). */
 		id = smp_load_acquire(&stack->id) == id ? READ_ONCE(stack->older) : 0;
 	}
-	return add_stack(stacks, chain, view, place);
+	return add_stack(stacks, chain, view, place, word);
 }
 
 static __always_inline u32 find(struct lockstat_user_stacks *stacks,
@@ -258,16 +258,14 @@ u32 lockstat_user_stack_of(struct lockstat_user_stacks *stacks, const struct loc
 			   const struct lockstat_request *request)
 {
 	struct pt_regs *regs = task_pt_regs(view->task);
-	const struct place place = {
-		lockstat_program_id(view->task) ^
-			link_mark(view, lockstat_link_register(regs), request->occasion),
-		instruction_pointer(regs), user_stack_pointer(regs), request->occasion
-	};
+	struct place place = { lockstat_program_id(view->task), instruction_pointer(regs),
+			       user_stack_pointer(regs), request->occasion };
 	u32 id;
 
 	if (unlikely(!lockstat_runs_64_bit(regs) || !place.ip || place.sp % sizeof(long) ||
 		     !lockstat_samples_admit(stacks->samples, view->task)))
 		return 0;
+	place.program ^= link_mark(view, lockstat_link_register(regs), request->occasion);
 	id = find(stacks, view, &place);
 	if (unlikely(READ_ONCE(lockstat_user_stack_at(stacks, id)->wants_sample)) && id)
 		take_sample(stacks, id, view, request);

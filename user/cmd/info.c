@@ -178,7 +178,7 @@ static void print_spin_bounds(FILE *out, const struct lockstat_info *info)
 
 static void print_counters(FILE *out)
 {
-	u32 listed = counters_listed();
+	u32 listed;
 
 	fputs("\ncounters:\n", out);
 	if (!IS_X86) {
@@ -186,6 +186,7 @@ static void print_counters(FILE *out)
 			ONLY_ON_X86);
 		return;
 	}
+	listed = counters_listed();
 	for (enum counter counter = 0; counter < NR_COUNTERS; counter++) {
 		if (listed & BIT(counter))
 			fprintf(out, "  %s\n", counter_name(counter));

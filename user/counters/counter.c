@@ -106,10 +106,11 @@ u32 counters_listed(void)
 
 u32 counters_required(void)
 {
-	u32 listed = counters_listed();
+	u32 listed;
 
 	if (!IS_X86)
 		die("core_misc is unavailable: %s", ONLY_ON_X86);
+	listed = counters_listed();
 	if (!(listed & BIT(COUNTER_TSC)))
 		die("%s lists neither core_misc nor msr; run 'modprobe lockstat'", PMU_DIRECTORY);
 	return listed;

@@ -131,15 +131,13 @@ static bool read_cpu(struct metered_cpu *cpu, struct counts *counts, const char 
 	return true;
 }
 
-static void open_cpu(struct meter *meter, u32 id)
+static void open_cpu(struct meter *meter, u32 id, const char *stat)
 {
 	struct metered_cpu *cpu = zalloc(sizeof(*cpu));
-	char *stat = read_stat();
 
 	meter->cpus[id] = cpu;
 	cpu->latest.cpu = id;
 	cpu->idle_ns = proc_cpu_idle_ns(stat, id);
-	free(stat);
 	cpu->latest.core_sharers = counter_sharers(COUNTER_CORE_C6, id);
 	cpu->latest.pkg_sharers = counter_sharers(COUNTER_PKG_C6, id);
 	for (size_t i = 0; i < NR_GROUPS; i++) {
@@ -158,6 +156,7 @@ static void open_cpu(struct meter *meter, u32 id)
 static void open_new_cpus(struct meter *meter)
 {
 	struct id_list online;
+	char *stat = NULL;
 
 	online_cpus(&online);
 	for (size_t i = 0; i < online.count; i++) {
@@ -165,9 +164,12 @@ static void open_new_cpus(struct meter *meter)
 
 		while (meter->nr_cpus <= id)
 			APPEND(meter->cpus, meter->nr_cpus, NULL);
-		if (!meter->cpus[id] && (!meter->chosen->count || has_id(meter->chosen, id)))
-			open_cpu(meter, id);
+		if (meter->cpus[id] || (meter->chosen->count && !has_id(meter->chosen, id)))
+			continue;
+		stat = stat ?: read_stat();
+		open_cpu(meter, id, stat);
 	}
+	free(stat);
 	free(online.ids);
 }
 

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
 #include "symbols/heap.h"
 #include "util/proc.h"
 #include "util/transient.h"
@@ -180,9 +181,11 @@ static bool lists_kmalloc(u32 size)
 /* Where DMA needs objects aligned to a cache line, as on arm64, some small sizes are left out. */
 static u32 previous_kmalloc_size(u32 size)
 {
-	do
+	size = size_below(size);
+	if (IS_X86 || !lists_kmalloc(256))
+		return size;
+	while (size && size < 256 && !lists_kmalloc(size))
 		size = size_below(size);
-	while (size && size < 256 && lists_kmalloc(256) && !lists_kmalloc(size));
 	return size;
 }
 

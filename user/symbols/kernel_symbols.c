@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <dirent.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -243,6 +242,7 @@ static bool reaches(const struct kernel_symbols *kernel, u64 start, u64 offset)
 u64 kernel_symbols_span(struct kernel_symbols *kernel, u64 start, const char *symbol)
 {
 	u64 inside = 0, outside = MAX_SYMBOL_SIZE;
+	const struct symbol *variable;
 	struct kernel_name name;
 
 	if (device_hides_addresses(kernel->device))
@@ -250,8 +250,9 @@ u64 kernel_symbols_span(struct kernel_symbols *kernel, u64 start, const char *sy
 	name = kernel_name_now(kernel, start);
 	if (strcmp(name.symbol ?: "", symbol) != 0)
 		return 0;
-	if (!*name.answer->name && !name.offset && variable_at(kernel, start))
-		return variable_at(kernel, start)->size;
+	variable = *name.answer->name || name.offset ? NULL : variable_at(kernel, start);
+	if (variable)
+		return variable->size;
 	if (!reaches(kernel, start, 0))
 		return 0;
 	while (outside - inside > 1) {
@@ -264,23 +265,21 @@ u64 kernel_symbols_span(struct kernel_symbols *kernel, u64 start, const char *sy
 
 static void list_modules(struct kernel_symbols *kernel)
 {
-	DIR *directory = opendir(MODULE_DIRECTORY);
-	struct dirent *entry;
+	const char **names;
+	size_t count = loaded_modules(&names);
 
-	if (!directory)
-		return;
-	while ((entry = readdir(directory))) {
-		struct module module = {
-			.name = intern_format("[%s]", entry->d_name),
-			.directory = intern(entry->d_name),
+	for (size_t i = 0; i < count; i++) {
+		const struct module module = {
+			.name = intern_format("[%s]", names[i]),
+			.directory = names[i],
+			.load_id = module_load_id(names[i]),
 		};
 
-		module.load_id = module_load_id(module.directory);
 		if (module.load_id)
 			tree_get(&kernel->modules, &module, sizeof(module),
 				 compare_leading_pointer);
 	}
-	closedir(directory);
+	free(names);
 }
 
 static bool was_still_loaded(struct kernel_symbols *kernel, const char *name, u64 time)

@@ -29,6 +29,24 @@ u64 module_load_id(const char *name)
 	return stat(intern_format(MODULE_DIRECTORY "/%s", name), &status) ? 0 : status.st_ino;
 }
 
+size_t loaded_modules(const char ***names)
+{
+	DIR *directory = opendir(MODULE_DIRECTORY);
+	struct dirent *entry;
+	size_t count = 0;
+
+	*names = NULL;
+	if (!directory)
+		return 0;
+	while ((entry = readdir(directory))) {
+		/* What is built in has a directory too. */
+		if (!access(intern_format(MODULE_DIRECTORY "/%s/initstate", entry->d_name), F_OK))
+			APPEND(*names, count, intern(entry->d_name));
+	}
+	closedir(directory);
+	return count;
+}
+
 /* A file's name may have hyphens for the module's underscores. */
 static bool is_file_of(const char *file, const char *name)
 {
@@ -109,18 +127,12 @@ const struct symtab *module_variables(struct module_files *files, const char *na
 void module_variables_select(struct module_files *files, struct symtab *selected,
 			     symbol_judge *judge, const void *argument)
 {
-	DIR *directory = opendir(MODULE_DIRECTORY);
-	struct dirent *entry;
+	const char **names;
+	size_t count = loaded_modules(&names);
 
-	if (!directory)
-		return;
-	while ((entry = readdir(directory))) {
-		/* What is built in has a directory too. */
-		if (module_load_id(intern_format("%s/sections", entry->d_name)))
-			symtab_select(selected, module_variables(files, entry->d_name), judge,
-				      argument);
-	}
-	closedir(directory);
+	for (size_t i = 0; i < count; i++)
+		symtab_select(selected, module_variables(files, names[i]), judge, argument);
+	free(names);
 }
 
 static enum symbol_verdict keep_none(const struct symbol *symbol, const void *unused)
