@@ -4,8 +4,19 @@
 
 #include "key/key.h"
 
-bool lockstat_running_stack(lockstat_frame_t *frames, const struct lockstat_key *key, pid_t owner,
-			    unsigned int cpu);
+struct lockstat_interrupts;
+
+/* An owner that was running when we looked. */
+struct lockstat_runner {
+	pid_t pid; /* 0 for none */
+	unsigned int cpu;
+};
+
+struct lockstat_interrupts *lockstat_interrupts_create(void);
+bool lockstat_made_way_for_us(struct task_struct *owner,
+			      const struct lockstat_interrupts *interrupts);
+void lockstat_interrupt_owner(struct lockstat_key *key, struct lockstat_runner runner,
+			      struct lockstat_interrupts *interrupts);
 void lockstat_running_stacks_exit(void);
 
 #endif

@@ -18,36 +18,16 @@
 
 /* Room for the waits that begin between counting and copying. */
 #define SPARE_RECORDS 64
-#define MAX_INTERRUPTS 16
-#define SWITCH_NS (50 * NSEC_PER_USEC)
 
 struct waiter_record {
 	struct lockstat_waiter waiter;
 	u64 frames[2 * LOCKSTAT_MAX_FRAMES];
 };
 
-/* An owner is interrupted once for all of its lock's waiters. */
-struct interrupts {
-	unsigned int cpu; /* on which the request began */
-	u64 arrival_ns; /* of its task there, on that CPU's scheduler clock */
-	unsigned int count;
-	struct interrupt {
-		u64 lock;
-		pid_t owner;
-		lockstat_frame_t frames[LOCKSTAT_MAX_FRAMES]; /* none if it did not answer */
-	} all[MAX_INTERRUPTS];
-};
-
-/* An owner that was running when we looked. */
-struct runner {
-	pid_t pid; /* 0 for none */
-	unsigned int cpu;
-};
-
 struct collection {
 	const struct lockstat_capture *capture; /* whose filters apply, or NULL */
 	struct lockstat_catalog *catalog; /* or NULL */
-	struct interrupts *interrupts; /* NULL if none is wanted */
+	struct lockstat_interrupts *interrupts; /* NULL if none is wanted */
 	struct lockstat_user_stacks *user_stacks; /* likewise */
 	struct lockstat_capture *of_user_locks; /* likewise */
 	struct lockstat_user_choice user_choice;
@@ -128,13 +108,6 @@ static void describe_cgroups(struct lockstat_key *key, struct task_struct *owner
 	local_irq_enable();
 }
 
-/* A sampler that wakes up may itself have pushed the owner off its CPU. */
-static bool made_way_for_us(struct task_struct *owner, const struct interrupts *interrupts)
-{
-	return interrupts && task_cpu(owner) == interrupts->cpu &&
-	       READ_ONCE(owner->se.exec_start) + SWITCH_NS >= interrupts->arrival_ns;
-}
-
 /* @owner may be NULL. */
 static void describe_holder(struct lockstat_key *key, struct task_struct *owner, bool is_read_held,
 			    const struct collection *collection)
@@ -156,8 +129,8 @@ static void describe_holder(struct lockstat_key *key, struct task_struct *owner,
 		key->owner_user_stack = lockstat_user_stack_of_task(collection->user_stacks, owner);
 }
 
-static struct runner describe_owner(struct lockstat_key *key, void *lock,
-				    const struct collection *collection)
+static struct lockstat_runner describe_owner(struct lockstat_key *key, void *lock,
+					     const struct collection *collection)
 {
 	bool guesses = collection->attributes & BIT_ULL(LOCKSTAT_ATTR_BASIS) &&
 		       lockstat_is_read_held(lock, key->type);
@@ -166,36 +139,13 @@ static struct runner describe_owner(struct lockstat_key *key, void *lock,
 
 	describe_holder(key, owner, guesses, collection);
 	if (key->owner_state == LOCKSTAT_OWNER_PREEMPTED && !key->owner_throttler &&
-	    made_way_for_us(owner, collection->interrupts)) {
+	    lockstat_made_way_for_us(owner, collection->interrupts)) {
 		key->owner_state = LOCKSTAT_OWNER_RUNNING;
-		return (struct runner){};
+		return (struct lockstat_runner){};
 	}
 	if (key->owner_state != LOCKSTAT_OWNER_RUNNING || owner == current)
-		return (struct runner){};
-	return (struct runner){ owner->pid, task_cpu(owner) };
-}
-
-static void interrupt_owner(struct lockstat_key *key, struct runner runner,
-			    struct interrupts *interrupts)
-{
-	struct interrupt *interrupt = interrupts->all, *end = interrupt + interrupts->count;
-
-	while (interrupt < end && (interrupt->lock != key->lock || interrupt->owner != runner.pid))
-		interrupt++;
-	if (interrupt == interrupts->all + MAX_INTERRUPTS)
-		return;
-	if (interrupt == end) {
-		interrupts->count++;
-		interrupt->lock = key->lock;
-		interrupt->owner = runner.pid;
-		lockstat_running_stack(interrupt->frames, key, runner.pid, runner.cpu);
-	}
-	if (!interrupt->frames[0])
-		return;
-
-	memcpy(key->owner_frames, interrupt->frames, sizeof(key->owner_frames));
-	key->owner_origin = LOCKSTAT_ORIGIN_INTERRUPT;
-	key->owner_generation = lockstat_frames_generation(key->owner_frames, LOCKSTAT_MAX_FRAMES);
+		return (struct lockstat_runner){};
+	return (struct lockstat_runner){ owner->pid, task_cpu(owner) };
 }
 
 static void add_record(struct collection *collection, const struct lockstat_key *key, u64 age_ns)
@@ -214,7 +164,7 @@ static void collect(struct lockstat_slot *slot, enum lockstat_context context, v
 	struct collection *collection = arg;
 	struct lockstat_key key = {};
 	struct lockstat_stamp began;
-	struct runner runner = {};
+	struct lockstat_runner runner = {};
 	bool wanted;
 	void *lock;
 	u64 age_ns;
@@ -244,7 +194,7 @@ static void collect(struct lockstat_slot *slot, enum lockstat_context context, v
 	    smp_load_acquire(&slot->described) && /* or the stamp could be of the wait before */
 	    READ_ONCE(slot->began.ticks) == began.ticks) {
 		if (runner.pid && collection->interrupts)
-			interrupt_owner(&key, runner, collection->interrupts);
+			lockstat_interrupt_owner(&key, runner, collection->interrupts);
 		add_record(collection, &key, age_ns);
 	}
 	cond_resched();
@@ -277,17 +227,6 @@ static void collect_user_wait(struct lockstat_open_user_wait *wait, void *arg)
 static void count_one(struct lockstat_slot *slot, enum lockstat_context context, void *count)
 {
 	++*(unsigned int *)count;
-}
-
-static void note_arrival(struct interrupts *interrupts)
-{
-	const struct sched_entity *self = &current->se;
-
-	local_irq_disable();
-	interrupts->cpu = smp_processor_id();
-	interrupts->arrival_ns =
-		self->exec_start - (self->sum_exec_runtime - self->prev_sum_exec_runtime);
-	local_irq_enable();
 }
 
 static int collect_all(struct collection *collection, struct lockstat_outbox *outbox)
@@ -342,10 +281,9 @@ int lockstat_waiters_take(struct lockstat_waiters *request, struct lockstat_capt
 	if (request->flags & LOCKSTAT_WAITERS_SEARCH)
 		lockstat_user_waits_search(capture);
 	if (request->flags & LOCKSTAT_WAITERS_INTERRUPT) {
-		collection.interrupts = lockstat_alloc(sizeof(*collection.interrupts));
+		collection.interrupts = lockstat_interrupts_create();
 		if (!collection.interrupts)
 			return -ENOMEM;
-		note_arrival(collection.interrupts);
 	}
 	ret = collect_all(&collection, outbox);
 	lockstat_free(collection.interrupts);
