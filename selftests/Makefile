@@ -10,7 +10,8 @@ KSELFTEST_DIR ?= $(or $(dir $(wildcard $(KDIR)/tools/testing/selftests/kselftest
 	$(error set KSELFTEST_DIR to tools/testing/selftests in a kernel source tree))
 
 # Some programs test one architecture's counters, clock or hypervisors.
-MACHINE ?= $(if $(filter aarch64-%,$(shell $(CC) -dumpmachine)),arm64,amd64)
+# make clean needs no compiler.
+MACHINE ?= $(if $(filter aarch64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),arm64,amd64)
 ONLY_amd64 := $(patsubst %,counters/%_test,cpu freq pmu) cli/hypervisor_test waits/clock_test
 ONLY_arm64 := counters/arm64_test
 CC_32_amd64 = $(CC) -m32
