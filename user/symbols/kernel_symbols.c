@@ -266,7 +266,7 @@ u64 kernel_symbols_span(struct kernel_symbols *kernel, u64 start, const char *sy
 static void list_modules(struct kernel_symbols *kernel)
 {
 	const char **names;
-	size_t count = loaded_modules(&names);
+	size_t count = module_directories(&names);
 
 	for (size_t i = 0; i < count; i++) {
 		const struct module module = {

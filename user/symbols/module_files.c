@@ -29,7 +29,7 @@ u64 module_load_id(const char *name)
 	return stat(intern_format(MODULE_DIRECTORY "/%s", name), &status) ? 0 : status.st_ino;
 }
 
-size_t loaded_modules(const char ***names)
+size_t module_directories(const char ***names)
 {
 	DIR *directory = opendir(MODULE_DIRECTORY);
 	struct dirent *entry;
@@ -38,11 +38,8 @@ size_t loaded_modules(const char ***names)
 	*names = NULL;
 	if (!directory)
 		return 0;
-	while ((entry = readdir(directory))) {
-		/* What is built in has a directory too. */
-		if (!access(intern_format(MODULE_DIRECTORY "/%s/initstate", entry->d_name), F_OK))
-			APPEND(*names, count, intern(entry->d_name));
-	}
+	while ((entry = readdir(directory)))
+		APPEND(*names, count, intern(entry->d_name));
 	closedir(directory);
 	return count;
 }
@@ -128,10 +125,13 @@ void module_variables_select(struct module_files *files, struct symtab *selected
 			     symbol_judge *judge, const void *argument)
 {
 	const char **names;
-	size_t count = loaded_modules(&names);
+	size_t count = module_directories(&names);
 
-	for (size_t i = 0; i < count; i++)
-		symtab_select(selected, module_variables(files, names[i]), judge, argument);
+	for (size_t i = 0; i < count; i++) {
+		/* What is built in has a directory too. */
+		if (module_load_id(intern_format("%s/sections", names[i])))
+			symtab_select(selected, module_variables(files, names[i]), judge, argument);
+	}
 	free(names);
 }
 

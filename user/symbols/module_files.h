@@ -23,8 +23,8 @@ void module_variables_select(struct module_files *files, struct symtab *selected
 void module_files_preload(struct module_files *files);
 void module_files_free(struct module_files *files);
 
-/* Returns how many there are. The caller frees the array. */
-size_t loaded_modules(const char ***names);
+/* Lists MODULE_DIRECTORY, and returns the count. The caller frees the array. */
+size_t module_directories(const char ***names);
 /* Each load of a module makes a new directory in sysfs. Returns 0 if it is not loaded. */
 u64 module_load_id(const char *name);
 
