@@ -4,8 +4,10 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/mount.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/syscall.h>
 
 #include "lib/harness.h"
@@ -13,7 +15,7 @@
 #include "lib/mount.h"
 
 #define RESULT "/tmp/result"
-#define DISK_BYTES 16384
+#define ROOM_BYTES 16384
 #define PIPE_BYTES 4096
 #define SUDO_USER 1234
 #define SUDO_GROUP 5678
@@ -28,7 +30,7 @@ FIXTURE(recording)
 FIXTURE_SETUP(recording)
 {
 	load_modules("");
-	mount_privately("tmpfs", "/tmp", "tmpfs", "size=16384");
+	mount_privately("tmpfs", "/tmp", "tmpfs", NULL);
 	self->umask = umask(022);
 }
 
@@ -92,7 +94,6 @@ TEST_F(recording, new_files_are_private_and_the_invoking_users)
 
 TEST_F(recording, metrics_stay_readable)
 {
-	mount_privately("tmpfs", "/tmp", "tmpfs", NULL);
 	ASSERT_EQ(0, reader_run("metrics --output " RESULT)->status);
 	EXPECT_EQ(0644, status_of(RESULT).st_mode & 0777);
 }
@@ -107,25 +108,43 @@ TEST_F(recording, file_that_another_user_left_in_tmp_is_refused)
 	EXPECT_EQ(0, reader_run("-l -E 1 --output " RESULT)->status);
 }
 
+/* Leaves @room bytes free, and returns the size. It is refused if more than that came meanwhile. */
+static size_t shrink_tmp(size_t room)
+{
+	struct statvfs disk;
+	char option[32];
+	size_t size;
+
+	REQUIRE(!statvfs("/tmp", &disk));
+	size = (disk.f_blocks - disk.f_bfree) * disk.f_frsize + room;
+	snprintf(option, sizeof(option), "size=%zu", size);
+	return mount(NULL, "/tmp", NULL, MS_REMOUNT, option) ? 0 : size;
+}
+
+/* The disk gets small only once the command runs, which can take as long as many intervals. */
 TEST_F(recording, full_disk_keeps_what_fitted_and_ends_the_command)
 {
 	static const char *const lines[] = { WATCH, INTERVALS };
+	size_t room = MAX(ROOM_BYTES, getpagesize());
 
 	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
 		struct reader *reader = reader_begin("%s -a --output " RESULT, lines[i]);
 		int command_input = dup(reader->input);
+		size_t disk_bytes;
 		char byte;
 
-		ASSERT_EQ(0, known_time_out(100));
+		ASSERT_TRUE(EVENTUALLY((disk_bytes = shrink_tmp(room))));
+		ASSERT_EQ(0, known_time_out(100 * room / ROOM_BYTES));
 		EXPECT_EQ(EXIT_FAILURE, reader_wait(reader)->status);
 		EXPECT_TRUE(text_matches(reader->err, RESULT ": No space left"));
-		EXPECT_EQ(DISK_BYTES, status_of(RESULT).st_size);
+		EXPECT_EQ(disk_bytes, status_of(RESULT).st_size);
 		EXPECT_LT(5, whole_records(RESULT));
 		EXPECT_EQ(1, files_in_tmp());
 		ASSERT_TRUE(EVENTUALLY(!recv(command_input, &byte, 1, MSG_DONTWAIT)));
 		if (i)
 			EXPECT_TRUE(text_matches(reader_run("-i " RESULT)->out, "contended"));
 		unlink(RESULT);
+		ASSERT_EQ(0, mount(NULL, "/tmp", NULL, MS_REMOUNT, "size=50%"));
 	}
 }
 
@@ -216,6 +235,8 @@ static struct reader *start_blocked(const char *line, const char *scope)
 	struct reader *reader;
 
 	REQUIRE(!pipe2(unread, O_CLOEXEC) && fcntl(unread[1], F_SETPIPE_SZ, PIPE_BYTES) > 0);
+	/* A pipe holds at least a page. */
+	REQUIRE(dprintf(unread[1], "%*s", getpagesize() - PIPE_BYTES, "") >= 0);
 	reader_prepare = write_to_unread_pipe;
 	reader = reader_start("%s %s", line, scope);
 	REQUIRE(!known_time_out(100));
