@@ -14,6 +14,7 @@ TEST(idlers_do_not_crowd_out_a_mutex)
 	reader = reader_begin("-a -Y user -u --json --by lock,caller,thread,owner -M 64");
 	duel = shop_duel(&shop);
 	result = capture_result(reader);
+	EXPECT_STREQ("closed\n", shop_play(&shop));
 	shop_end(&shop);
 
 	EXPECT_EQ(duel.waits,

@@ -180,10 +180,13 @@ void play_buffers(const char *unused)
 struct idler {
 	pthread_mutex_t mutex;
 	pthread_cond_t work;
+	pthread_t thread;
+	bool is_dismissed;
 };
 
 static struct idler *idlers;
 static _Atomic int nr_idle;
+static _Atomic bool is_closing;
 
 static FRAME void *await_work(void *argument)
 {
@@ -191,7 +194,7 @@ static FRAME void *await_work(void *argument)
 
 	pthread_mutex_lock(&idler->mutex);
 	nr_idle++;
-	for (;;)
+	while (!idler->is_dismissed)
 		pthread_cond_wait(&idler->work, &idler->mutex);
 	return NULL;
 }
@@ -202,14 +205,14 @@ static void start_idlers(int count)
 	prctl(PR_FUTEX_HASH, PR_FUTEX_HASH_SET_SLOTS, FUTEX_BUCKETS, 0, 0);
 	idlers = calloc(count, sizeof(*idlers));
 	for (int i = 0; i < count; i++)
-		start_thread("idler", await_work, &idlers[i]);
+		idlers[i].thread = start_thread("idler", await_work, &idlers[i]);
 	WAIT_UNTIL(nr_idle == count);
 }
 
 /* Each wakes, finds nothing to do, and sleeps again. */
 static void *rouse_idlers(void *unused)
 {
-	for (;;) {
+	while (!is_closing) {
 		for (int i = 0; i < nr_idle; i++)
 			pthread_cond_signal(&idlers[i].work);
 		usleep(20000);
@@ -225,10 +228,29 @@ void play_idlers(const char *count)
 	stay();
 }
 
+/* Thousands of threads that exit at once can keep RCU's own from an emulated CPU until it warns. */
+static void dismiss_one_by_one(void)
+{
+	for (struct idler *idler = idlers; idler < idlers + nr_idle; idler++) {
+		pthread_mutex_lock(&idler->mutex);
+		idler->is_dismissed = true;
+		pthread_mutex_unlock(&idler->mutex);
+		pthread_cond_signal(&idler->work);
+		pthread_join(idler->thread, NULL);
+	}
+}
+
+/* A second cue closes the shop. */
 void play_duel_among(const char *count)
 {
+	pthread_t rouser;
+
 	start_idlers(atoi(count));
-	start_thread("rouser", rouse_idlers, NULL);
+	rouser = start_thread("rouser", rouse_idlers, NULL);
 	play_duel("mutex");
-	pause();
+	getchar();
+	is_closing = true;
+	pthread_join(rouser, NULL);
+	dismiss_one_by_one();
+	tell("closed");
 }
