@@ -177,7 +177,7 @@ TEST_F(seeing, programs_take_cap_sys_ptrace)
 	EXPECT_TRUE(reader_refused(reader_run("-U -d 0.1"), EXIT_FAILURE, "CAP_SYS_PTRACE"));
 	EXPECT_TRUE(reader_refused(reader_run("waiters -u"), EXIT_FAILURE, "CAP_SYS_PTRACE"));
 	EXPECT_SAYS(reader_run("info")->out, "^user locks: .*CAP_SYS_PTRACE");
-	EXPECT_SAYS(reader_run("why -d 0.2")->out, "Not seen:([^.]|\n)*user-space[ \n]locks");
+	EXPECT_SAYS(reader_run("why -d 0.2")->out, "Not seen:([^.]|\n)*user-space[[:space:]]locks");
 
 	drop_ptrace();
 	config.flags = LOCKSTAT_CONFIG_USER_STACKS;
