@@ -202,8 +202,10 @@ static bool is_lower_bound(json_object *row)
 	return json_object_get_boolean(json_object_object_get(row, "spin_is_lower_bound"));
 }
 
-static void watch_spins(struct turns *turns, json_object **rows, json_object **cpus)
+/* Returns how long CPU 0 waited for spinlocks meanwhile. */
+static __u64 watch_spins(struct turns *turns, json_object **rows, json_object **cpus)
 {
+	struct reader *others = reader_begin("-C 0 --json -l -Y spinlock,rwlock");
 	struct reader *by_thread = reader_begin("-p %d --json -t -Y mutex,rwsem", getpid());
 	struct reader *by_cpu = reader_begin("cpu --json");
 
@@ -215,18 +217,36 @@ static void watch_spins(struct turns *turns, json_object **rows, json_object **c
 	spin_behind_a_runner(turns);
 	*cpus = capture_result(by_cpu);
 	*rows = capture_result(by_thread);
+	return rows_sum(capture_result(others), "wait_total_ns", "%s", "");
+}
+
+static double spin_ns_of_cpu_0(json_object *cpus)
+{
+	return json_object_get_double(json_at(rows_one(cpus, "cpu=0"), "spin_percent")) / 100 *
+	       json_number(cpus, "duration_ns");
+}
+
+/* A host that stalls the holder of some spinlock makes CPU 0 spin for that one too. */
+static bool is_spoilt(const struct player *spinner, json_object *cpus, __u64 others_ns)
+{
+	double excess_ns = spin_ns_of_cpu_0(cpus) - burnt_ns(spinner);
+
+	return excess_ns > burnt_ns(spinner) * MAX_ERROR_PERCENT / 100.0 &&
+	       others_ns > excess_ns / 2;
 }
 
 TEST_F(spin, is_shown_by_row_and_by_cpu)
 {
 	const struct player *spinner;
 	json_object *rows, *cpus, *row;
-	double spin_percent;
+	__u64 others_ns;
 
 	if (obstacle())
 		SKIP(return, "%s", obstacle());
-	PLAY_UNTIL(watch_spins(&self->turns, &rows, &cpus), has_only_spun(&self->turns.players[1]),
-		   "the spinner slept");
+	PLAY_UNTIL(others_ns = watch_spins(&self->turns, &rows, &cpus),
+		   has_only_spun(&self->turns.players[1]) &&
+			   !is_spoilt(&self->turns.players[1], cpus, others_ns),
+		   "the spinner slept, or others spun");
 	spinner = &self->turns.players[1];
 
 	row = rows_one(rows, "tid=%d", spinner->tid);
@@ -234,9 +254,7 @@ TEST_F(spin, is_shown_by_row_and_by_cpu)
 	EXPECT_EQ(!kernel_has("tracepoints"), is_lower_bound(row));
 	EXPECT_TRUE(is_lower_bound(rows_one(rows, "comm=writer")));
 
-	spin_percent = json_object_get_double(json_at(rows_one(cpus, "cpu=0"), "spin_percent"));
-	expect_close(_metadata, "Spin%", spin_percent / 100 * json_number(cpus, "duration_ns"),
-		     burnt_ns(spinner));
+	expect_close(_metadata, "Spin%", spin_ns_of_cpu_0(cpus), burnt_ns(spinner));
 }
 
 TEST_HARNESS_MAIN
